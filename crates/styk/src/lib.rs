@@ -38,32 +38,16 @@
     unnameable_types
 )]
 
-mod error;
+use styk_kernel::{bvh, choice, convex, error, math, primitive};
 
-mod choice;
-
-// Each module uses only those above it, but for two caches that a mesh holds.
-mod math;
-
-pub mod enclosure;
-
-mod primitive;
-
-mod convex;
-
-mod volume;
-
-mod tree;
-
+// Each module uses only the kernel and the modules before it.
 mod mesh;
 
 mod solid;
 
-mod field;
+mod sdf;
 
 mod shape;
-
-mod ray;
 
 mod query;
 
@@ -77,9 +61,11 @@ pub mod deform;
 
 pub mod clash;
 
+pub use bvh::{Arity, Build, Counts, Layout, Volume};
 pub use convex::{Feature, WarmStart};
-pub use error::{Error, Place, Result};
-pub use field::{FieldFault, FieldLayout};
+pub use error::{Error, FieldFault, Place, Result};
+#[doc(inline)]
+pub use math::enclosure;
 pub use math::simd::simd_level;
 pub use math::{MAX_COORDINATE, Pose};
 pub use mesh::MAX_TRIANGLES;
@@ -90,10 +76,10 @@ pub use query::{Contact, ContactId, Manifold, SeparatingAxis, contacts, separati
 pub use query::{Distance, Query, batch, crossing_pairs, crossing_pairs_into, distance, intersects, within};
 pub use query::{GjkSimplex, GjkStep, GjkTrace, Projection, contains, project, trace_gjk};
 pub use query::{Impact, MAX_TURN, Moving, Sweep, Swept, sweep};
-pub use ray::{Ray, RayHit, raycast};
+pub use query::{Ray, RayHit, raycast};
 pub use scene::{Against, BodyId, Groups, MAX_BODIES, Scene, Step, View};
+pub use sdf::FieldLayout;
 pub use shape::{Body, MAX_NESTING, Mesh, Shape};
 pub use shape::{Field, FieldBuilder, Lookup};
 pub use shape::{Polytope, minkowski};
 pub use solid::MeshReport;
-pub use tree::{Arity, Build, Counts, Layout, Volume};

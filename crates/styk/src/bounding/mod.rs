@@ -22,7 +22,7 @@ pub use oriented::{ConvexHull, Obb};
 pub use round::{Sphere, SweptCore, SweptSphere};
 pub use slabs::{Aabb, Dop};
 
-use crate::convex::{Convex, Goal, Pair};
+use crate::convex::{Convex, DistanceParams, Pair};
 use crate::error::{Result, check_count, check_points};
 use crate::math::{Isometry, Vec3, max, max_norm, rounding};
 
@@ -70,8 +70,8 @@ fn padding(points: impl IntoIterator<Item = Vec3>) -> f64 {
 /// GJK's proven lower bound, or 0.
 fn convex_bound(a: (&Convex, &Isometry), b: (&Convex, &Isometry), planar: bool) -> f64 {
     let pair = Pair::new(a.0, a.1, b.0, b.1, planar);
-    if pair.is_within(Goal { limit: 0.0, ..Goal::FULL }) {
+    if pair.is_within(DistanceParams { limit: 0.0, ..DistanceParams::FULL }) {
         return 0.0;
     }
-    pair.gap(Goal::FULL).map_or(0.0, |gap| max(gap.lower, 0.0))
+    pair.gap(DistanceParams::FULL).map_or(0.0, |gap| max(gap.lower, 0.0))
 }

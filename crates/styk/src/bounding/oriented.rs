@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{BoundingVolume, checked, convex_bound, padding};
+use crate::bvh::volume::OrientedBox;
 use crate::convex::{Convex, Core, Hull};
 use crate::error::Result;
 use crate::math::{Isometry, Vec3, lower, max};
-use crate::volume::OrientedBox;
 
 /// An oriented box, along the principal axes of its points. Overlap is decided on all 15 separating axes.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,11 +3,11 @@
 use std::f64::consts::PI;
 
 use super::{BoundingVolume, checked, convex_bound, padding};
+use crate::bvh::Extent;
+use crate::bvh::volume::OrientedBox;
 use crate::convex::Convex;
 use crate::error::Result;
 use crate::math::{Isometry, Mat3, Vec3, lower, max, norm};
-use crate::tree::Extent;
-use crate::volume::OrientedBox;
 
 /// A centre and a radius.
 type Ball = (Vec3, f64);

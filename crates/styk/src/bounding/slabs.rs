@@ -3,9 +3,9 @@
 use std::array::from_fn;
 
 use super::{BoundingVolume, checked, padding};
+use crate::bvh::volume::dop_directions;
 use crate::error::Result;
 use crate::math::{Vec3, lower, max, min, norm};
-use crate::volume::dop_directions;
 
 /// Takes a length back below the truth after a subtraction and a norm.
 const SHORTEN: f64 = 1.0 - 8.0 * f64::EPSILON;

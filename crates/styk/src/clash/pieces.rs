@@ -1,6 +1,6 @@
 //! The parts of an assembly, with their compounds unfolded, and the pairs of pieces that may be close.
 
-use crate::error::{Error, Result};
+use crate::error::{self, Result};
 use crate::shape::Placed;
 use crate::{BodyId, Pose, Scene, Shape};
 
@@ -20,9 +20,9 @@ impl Pieces {
     pub fn new(parts: &[(Shape, Pose)]) -> Result<Self> {
         let (mut scene, mut owners) = (Scene::new(), Vec::new());
         for (part, (shape, pose)) in parts.iter().enumerate() {
-            shape.0.each_piece(&pose.0, &mut |piece, pose| {
+            shape.0.each_piece(&pose.isometry(), &mut |piece, pose| {
                 owners.push(part);
-                scene.insert(Shape(piece.clone()), Pose(*pose)).map(drop)
+                scene.insert(Shape(piece.clone()), pose.to_pose()).map(drop)
             })?;
         }
         Ok(Self { scene, owners })
@@ -50,7 +50,7 @@ impl Pieces {
             Vec::from_iter(all.filter(|&Candidate { parts: [a, b], .. }| a != b && accepts(a, b)));
         if wanted.iter().any(|pair| self.of(pair).iter().all(|piece| piece.class.bounds().is_none())) {
             let needs = "one bounded part in each pair: make all half-spaces one compound";
-            return Err(Error::WrongShape { operation: "a clash check", needs });
+            return Err(error::wrong_shape("a clash check", needs));
         }
         wanted.sort_unstable_by_key(|pair| (pair.parts, pair.pieces.map(BodyId::index)));
         Ok(wanted)

@@ -3,12 +3,12 @@
 use std::ops::ControlFlow;
 
 use super::cell::Region;
+use crate::bvh::volume::{Boxes, Precision};
+use crate::bvh::{DepthFirst, Slot, Visitor, search};
 use crate::math::simd::*;
 use crate::math::{Isometry, Vec3, max, rounding, triangle_normal};
 use crate::mesh::Surface;
 use crate::primitive::triangle_lanes::span;
-use crate::tree::{DepthFirst, Slot, Visitor, search};
-use crate::volume::{Boxes, Precision};
 
 /// A triangle with some area that [`Region::meets`]. Those towards the region's middle are tried first.
 /// The surface has the `pose` in the region's frame.

@@ -65,7 +65,7 @@ pub(super) fn default(parts: &[(Shape, Pose)], rounding: Rounding) -> f64 {
         let bounds = shape.0.class().bounds();
         let (local, radius) =
             bounds.map_or((Vec3::ZERO, 0.0), |it| (it.center, it.half.length() + it.radius));
-        Ball { local, center: pose.0.apply(local), radius }
+        Ball { local, center: pose.isometry().apply(local), radius }
     };
     let balls = Vec::from_iter(parts.iter().map(ball));
     let middle = balls.iter().map(|ball| ball.center).sum::<Vec3>() / balls.len() as f64;

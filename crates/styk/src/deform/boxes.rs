@@ -7,9 +7,9 @@
 use rayon::prelude::*;
 
 use super::items::{Items, Rows};
+use crate::bvh::{Counts, PARALLEL_ITEMS};
 use crate::math::simd::*;
 use crate::mesh::transposed;
-use crate::tree::{Counts, PARALLEL_ITEMS};
 
 /// Every tree has this many levels, so that one box can bound three edges to each of the most triangles.
 pub(super) const LEVELS: usize = 11;
@@ -80,7 +80,7 @@ impl Boxes {
             let (below, above) = self.nodes.split_at_mut(self.starts[level + 1]);
             merge(&below[self.starts[level]..], above);
         }
-        Counts { volume_updates: (items.len() + self.starts[LEVELS - 1]) as u64, ..Counts::ZERO }.record();
+        Counts::record_volume_updates((items.len() + self.starts[LEVELS - 1]) as u64);
     }
 
     /// The longest side of the whole, to single precision.

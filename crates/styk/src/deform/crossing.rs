@@ -12,12 +12,12 @@ use super::neighbours::meet_beyond_shared;
 use super::search::{Search, Side};
 use super::walls::{Faces, named_rows};
 use crate::Mesh;
+use crate::bvh::PARALLEL_ITEMS;
 use crate::error::Result;
 use crate::math::Vec3;
 use crate::math::simd::*;
 use crate::mesh::check_mesh;
 use crate::primitive::triangles_meet;
-use crate::tree::PARALLEL_ITEMS;
 
 /// What the first filter leaves waits until there is this much, so that the second has its lanes full.
 const SECOND_BATCH: usize = 128;

@@ -7,7 +7,7 @@ use super::body::{Body, Class, Frame, Moving, Topology};
 use super::candidates::Setting;
 use super::crossing::{self, Corners};
 use super::near::{NearPair, near};
-use crate::error::{Error, Result, check_length};
+use crate::error::{self, Error, Result, check_length};
 use crate::math::{lift, lower};
 use crate::mesh::check_mesh;
 
@@ -141,12 +141,10 @@ fn new_body(
 ) -> Result<Body> {
     let is_used = check_mesh(&vertices, &faces).map_err(|error| match error {
         Error::IndexOutOfRange { vertex, vertices, .. } if is_polyline => {
-            Error::NoSuchVertex { vertex, vertices }
+            error::no_such_vertex(vertex, vertices)
         }
-        Error::TooFew { count, least, .. } if is_polyline => Error::TooFew { what: "segments", count, least },
-        Error::TooMany { count, limit, .. } if is_polyline => {
-            Error::TooMany { what: "segments", count, limit }
-        }
+        Error::TooFew { count, least, .. } if is_polyline => error::too_few("segments", count, least),
+        Error::TooMany { count, limit, .. } if is_polyline => error::too_many("segments", count, limit),
         error => error,
     })?;
     let topology = Topology::new(&is_used, faces, is_polyline, dimension);

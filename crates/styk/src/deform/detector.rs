@@ -4,9 +4,9 @@ use super::Motion;
 use super::advance::Difference;
 use super::candidates::Setting;
 use super::impact::{Impact, Impacts};
+use crate::bvh::Extent;
 use crate::error::{Result, check_length, check_point};
 use crate::math::Vec3;
-use crate::tree::Extent;
 
 /// The default tolerance, as a share of the size.
 const TOLERANCE: f64 = 1e-6;

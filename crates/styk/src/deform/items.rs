@@ -1,8 +1,8 @@
 //! Vertices, edges or faces, seated in leaves of eight so that those under one node are near each other.
 
+use crate::bvh::seating::{Key, seat};
 use crate::math::Vec3;
 use crate::math::simd::{LANES, narrow};
-use crate::tree::seating::{Key, seat};
 
 /// How many points speak for all in choosing an origin.
 const SAMPLE: usize = 16;

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use crate::bvh::{Counts, PARALLEL_ITEMS};
 use crate::math::simd::LANES;
-use crate::tree::{Counts, PARALLEL_ITEMS};
 
 /// A node of each tree.
 #[derive(Clone, Copy)]

@@ -9,11 +9,11 @@ use styk_oracle::Rng;
 use styk_oracle::figures::{Approach, figure};
 
 use super::{MeshPair, Surface};
+use crate::bvh::likelihood::{Estimator, Evidence, Meeting, TOTAL_FEATURES, logistic};
+use crate::bvh::volume::FEATURES;
+use crate::bvh::{Children, Layout, Meter, Queue};
 use crate::math::simd::*;
 use crate::math::{Pose, norm};
-use crate::tree::likelihood::{Estimator, Evidence, Meeting, TOTAL_FEATURES, logistic};
-use crate::tree::{Children, Layout, Meter, Queue};
-use crate::volume::FEATURES;
 
 const MESHES: usize = 60;
 const SCENES: usize = 12_000;
@@ -72,11 +72,11 @@ fn scene<'a>(rng: &mut Rng, meshes: &'a [(Vec<usize>, Surface)]) -> Option<Scene
     };
     let meet = |position| {
         let [own, other] = poses(position);
-        MeshPair::new(a, &own.0, b, &other.0, false).any_crossing().is_some()
+        MeshPair::new(a, &own.isometry(), b, &other.isometry(), false).any_crossing().is_some()
     };
     let poses = poses(approach.position(reach, reach * rng.pick(&BANDS) * rng.between(-1.0, 1.0), meet)?);
     let mut pairs = Vec::new();
-    MeshPair::new(a, &poses[0].0, b, &poses[1].0, false).all_crossings(&mut pairs);
+    MeshPair::new(a, &poses[0].isometry(), b, &poses[1].isometry(), false).all_crossings(&mut pairs);
     let mut crossings =
         Vec::from_iter(pairs.iter().map(|&[i, j]| [leaves_a[i as usize], leaves_b[j as usize]]));
     crossings.dedup();
@@ -87,7 +87,8 @@ fn scene<'a>(rng: &mut Rng, meshes: &'a [(Vec<usize>, Surface)]) -> Option<Scene
 fn samples(scenes: &[Scene], weights: &[f32; FEATURES]) -> (Samples<FEATURES>, Samples<TOTAL_FEATURES>) {
     let (pairs, mut totals) = (RefCell::new(Vec::new()), Vec::new());
     for scene @ Scene { surfaces: [a, b], poses, crossings } in scenes {
-        let pair = MeshPair::new(a, &poses[0].0, b, &poses[1].0, false);
+        let poses = poses.map(|pose| pose.isometry());
+        let pair = MeshPair::new(a, &poses[0], b, &poses[1], false);
         let rank = |children: &Children| {
             let meeting = Meeting::of_pair(pair.filled_trees(), &pair.frames, children);
             let features = vectorized!(simd => meeting.features(simd).map(|lanes| *lanes));

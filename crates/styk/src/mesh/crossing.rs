@@ -4,19 +4,19 @@ use std::ops::ControlFlow;
 
 use super::MeshPair;
 use super::walk::{Leaf, Question, walk_from};
+use crate::bvh::{BatchedPairs, DepthFirstPairs, Metered, Traversal};
 use crate::math::simd::*;
 use crate::primitive::triangle_lanes::{Triangles, boxes_meet, crossing};
-use crate::tree::{Dive, Flood, Metered, Traversal};
 
 impl MeshPair<'_> {
     /// Some pair that meets.
     pub fn any_crossing(&self) -> Option<[u32; 2]> {
-        self.crossings::<Dive>(None)
+        self.crossings::<DepthFirstPairs>(None)
     }
 
     /// Adds every pair that meets, in no particular order.
     pub fn all_crossings(&self, pairs: &mut Vec<[u32; 2]>) {
-        self.crossings::<Flood>(Some(pairs));
+        self.crossings::<BatchedPairs>(Some(pairs));
     }
 
     /// Some pair that meets, if the frontier pays for finding it.

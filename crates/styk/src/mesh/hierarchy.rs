@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use super::MeshPair;
 use super::walk::{Question, walk};
-use crate::tree::{Extent, Layout, Topology, Traversal, Tree, Volume};
-use crate::volume::{AlignedLanes, BoxLanes, DopLanes, HullLanes, SphereLanes, SweptLanes};
+use crate::bvh::volume::{AlignedLanes, BoxLanes, DopLanes, HullLanes, SphereLanes, SweptLanes};
+use crate::bvh::{Extent, Layout, Topology, Traversal, Tree, Volume};
 
 macro_rules! hierarchies {
     ($($volume:ident: $lanes:ty,)*) => {
@@ -18,6 +18,7 @@ macro_rules! hierarchies {
             pub fn unfitted(topology: &Topology, layout: Layout, extent: Extent) -> Self {
                 match layout.volume {
                     $(Volume::$volume => Self::$volume(Tree::unfitted(topology, layout.arity, extent)),)*
+                    _ => unreachable!("every volume has a hierarchy"),
                 }
             }
         }

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::map_range;
+use crate::bvh::{PARALLEL_ITEMS, Points};
 use crate::math::prefetch;
 use crate::math::simd::*;
-use crate::tree::{PARALLEL_ITEMS, Points};
 
 #[derive(Clone)]
 pub(crate) struct Leaves {

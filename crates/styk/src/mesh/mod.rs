@@ -23,10 +23,10 @@ pub(crate) use pair::MeshPair;
 pub(crate) use resume::Narrowing;
 pub(crate) use vertices::{check_coordinates, check_mesh};
 
+use crate::bvh::{Extent, Fill, Fit, Item, Layout, MAX_ITEMS, PARALLEL_ITEMS, Recipe, Topology, Tree};
 use crate::error::Result;
 use crate::math::simd::LANES;
 use crate::math::{Vec3, max_norm};
-use crate::tree::{Extent, Fill, Fit, Item, Layout, MAX_ITEMS, PARALLEL_ITEMS, Recipe, Topology, Tree};
 use hierarchy::{Hierarchy, with_tree};
 use precise::PreciseTree;
 use update::{Measures, Upkeep};
@@ -50,7 +50,7 @@ pub(crate) struct Surface {
     pub is_solid: bool,
     pub inside: crate::solid::Cache,
     /// The table that makes a solid a field. No mesh that a user can deform has one.
-    pub field: Option<Arc<crate::field::Table>>,
+    pub field: Option<Arc<crate::sdf::Table>>,
     hierarchy: Hierarchy,
     /// The size of a typical triangle.
     detail: f64,

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use super::MeshPair;
 use super::precise::SLACK;
 use super::walk::{Leaf, Question};
-use crate::convex::{Convex, Gap, Goal, Pair};
+use crate::bvh::BestFirst;
+use crate::convex::{Convex, DistanceParams, Gap, Pair};
 use crate::math::simd::*;
 use crate::math::{Vec3, max, min};
 use crate::primitive::triangle_lanes::Triangles;
-use crate::tree::BestFirst;
 
 /// Where single precision may be too coarse, it gets this many nodes and exact pairs to show that it is not.
 const SINGLE_STEPS: u32 = 1 << 12;
@@ -44,7 +44,7 @@ impl MeshPair<'_> {
     /// A common point of two triangles that meet, and the way to part them.
     pub(super) fn contact(&self, numbers: [u32; 2]) -> Option<(Gap, [u32; 2])> {
         let gap = self.measure(numbers, |pair| {
-            Some(Gap::new(0.0, 0.0, pair.common_point(), pair.gap(Goal::FULL)?.normal))
+            Some(Gap::new(0.0, 0.0, pair.common_point(), pair.gap(DistanceParams::FULL)?.normal))
         })?;
         // Before their vertices were rounded into the world, the meshes may have been just apart.
         Some((Gap { upper: self.rounding, ..gap }, numbers))
@@ -129,7 +129,7 @@ impl<'a> Nearest<'a> {
     pub fn consider(&mut self, numbers: [u32; 2]) -> ControlFlow<()> {
         self.spend();
         let pair = self.pair;
-        let goal = Goal { accuracy: Some(0.0), limit: self.limit + pair.rounding };
+        let goal = DistanceParams { accuracy: Some(0.0), limit: self.limit + pair.rounding };
         let Some(gap) = pair.measure(numbers, |pair| pair.gap(goal)) else {
             return ControlFlow::Continue(());
         };

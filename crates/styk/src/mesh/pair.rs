@@ -5,11 +5,11 @@
 
 use super::Surface;
 use super::walk::Leaf;
+use crate::bvh::volume::{Frame, Precision};
 use crate::math::simd::*;
 use crate::math::{Isometry, Vec3, max, max_norm, rounding};
 use crate::primitive::triangle_lanes::{direction, span};
 use crate::primitive::{piercing_edges, triangles_meet};
-use crate::volume::{Frame, Precision};
 
 /// Single precision is too coarse once it mistakes this many triangles in a row for the nearest.
 const BLUR: f64 = 4.0;

@@ -4,12 +4,12 @@
 use std::ops::ControlFlow;
 
 use super::{MeshPair, Surface, typical};
-use crate::math::simd::*;
-use crate::math::{Isometry, Vec3, max};
-use crate::tree::{
+use crate::bvh::volume::OrientedBox;
+use crate::bvh::{
     Arity, Build, DepthFirst, Extent, Item, PairVisitor, Recipe, Slot, Topology, Tree, search_pair,
 };
-use crate::volume::OrientedBox;
+use crate::math::simd::*;
+use crate::math::{Isometry, Vec3, max};
 
 /// Leaves are small, as their triangles go straight to the exact tests.
 const LEAF_BITS: u32 = 1;

@@ -3,10 +3,10 @@
 use super::MeshPair;
 use super::nearest::Nearest;
 use super::walk::walk_from;
+use crate::bvh::likelihood::{Estimator, FilledTree, Meeting};
+use crate::bvh::{Children, Meter, Metered, Queue};
 use crate::convex::Gap;
 use crate::math::{max, min};
-use crate::tree::likelihood::{Estimator, FilledTree, Meeting};
-use crate::tree::{Children, Meter, Metered, Queue};
 
 /// Where single precision may be too coarse, it gets this many tests and so many more for each triangle.
 /// That is about what building the trees in doubles costs, and then the ordinary query takes over.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::hierarchy::{Hierarchy, with_tree};
 use super::vertices::{checked_extent, extent_of, local_rows};
 use super::{Spares, Surface, detail};
-use crate::error::{Error, Result, check_count, check_point};
+use crate::bvh::{Extent, Fit, PARALLEL_ITEMS};
+use crate::error::{self, Result, check_count, check_point};
 use crate::math::simd::{LANES, PointLanes};
-use crate::tree::{Extent, Fit, PARALLEL_ITEMS};
 
 /// A tree has decayed once the summed area of its volumes, measured in typical triangles, has grown by
 /// this factor since it was built. The cost of a search grows roughly as that area does.
@@ -80,7 +80,7 @@ impl Surface {
     pub fn check_moves(&self, moves: &[(u32, [f64; 3])]) -> Result<()> {
         for &(vertex, place) in moves {
             if vertex as usize >= self.vertices.len() {
-                return Err(Error::NoSuchVertex { vertex, vertices: self.vertices.len() });
+                return Err(error::no_such_vertex(vertex, self.vertices.len()));
             }
             check_point(("vertex", vertex as usize), place)?;
         }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::MAX_TRIANGLES;
-use crate::error::{Error, Result, check_count, check_point};
+use crate::bvh::Extent;
+use crate::error::{self, Result, check_count, check_point};
 use crate::math::simd::*;
 use crate::math::{MAX_COORDINATE, Vec3};
-use crate::tree::Extent;
 
 /// Whether each vertex is the corner of a triangle, if the mesh is valid.
 pub(crate) fn check_mesh(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Arc<[bool]>> {
@@ -18,7 +18,7 @@ pub(crate) fn check_mesh(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Resul
 fn used_vertices(vertices: usize, triangles: &[[u32; 3]]) -> Result<Arc<[bool]>> {
     let mut used = vec![false; vertices];
     for (at, &vertex) in triangles.as_flattened().iter().enumerate() {
-        let out_of_range = || Error::IndexOutOfRange { triangle: at / 3, vertex, vertices };
+        let out_of_range = || error::index_out_of_range(at / 3, vertex, vertices);
         *used.get_mut(vertex as usize).ok_or_else(out_of_range)? = true;
     }
     Ok(used.into())

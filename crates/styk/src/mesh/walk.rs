@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::{Leaves, MeshPair};
+use crate::bvh::volume::{BoxLanes, Cuboid, Family, Precision, Test};
+use crate::bvh::{Frontier, PairVisitor, Slot, Traversal, Tree, search_pair_from};
 use crate::math::simd::*;
-use crate::tree::{Frontier, PairVisitor, Slot, Traversal, Tree, search_pair_from};
-use crate::volume::{BoxLanes, Cuboid, Family, Precision, Test};
 
 /// A leaf of a mesh's tree, with a box about its triangles.
 pub(super) struct Leaf<'a> {

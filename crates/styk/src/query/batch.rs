@@ -12,9 +12,9 @@
 
 use rayon::prelude::*;
 
+use crate::bvh::in_space_order;
 use crate::error::check_point;
 use crate::shape::Class;
-use crate::tree::in_space_order;
 use crate::{Body, Distance, Projection, Ray, RayHit, Result};
 
 /// [`intersects`](crate::intersects) for each pair.

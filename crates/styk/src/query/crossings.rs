@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 
 use super::parts::Parts;
 use super::proximity::is_within;
-use super::{Ask, in_order};
+use super::{QueryParams, in_order};
 use crate::mesh::MeshPair;
 use crate::shape::{Class, Placed};
 
-pub(super) fn list(a: &Placed, b: &Placed, ask: Ask, pairs: &mut Vec<[u32; 2]>) {
+pub(super) fn list(a: &Placed, b: &Placed, ask: QueryParams, pairs: &mut Vec<[u32; 2]>) {
     pairs.clear();
     if let (Class::Surface(surface_a), Class::Surface(surface_b)) = (a.class, b.class) {
         MeshPair::new(surface_a, &a.pose, surface_b, &b.pose, ask.planar).all_crossings(pairs);
@@ -29,8 +29,8 @@ pub(super) fn list(a: &Placed, b: &Placed, ask: Ask, pairs: &mut Vec<[u32; 2]>) 
 fn each_near_part(
     whole: &Placed,
     other: &Placed,
-    ask: Ask,
-    visit: &mut dyn FnMut(u32, &Placed, &Placed, Ask),
+    ask: QueryParams,
+    visit: &mut dyn FnMut(u32, &Placed, &Placed, QueryParams),
 ) {
     if matches!(whole.class, Class::Convex(_) | Class::HalfSpace(_)) {
         return visit(0, whole, other, ask);

@@ -6,11 +6,11 @@ use std::ops::ControlFlow;
 
 use super::nearest::{Separation, in_any_order};
 use super::parts::Parts;
-use super::{Ask, Distance};
-use crate::convex::{Convex, Core, Gap, Goal};
-use crate::error::{Error, Result};
-use crate::field::{Sample, Sampler};
+use super::{Distance, QueryParams};
+use crate::convex::{Convex, Core, DistanceParams, Gap};
+use crate::error::{self, Result};
 use crate::math::{Isometry, Vec3, max, max_norm, min, rounding};
+use crate::sdf::{Sample, Sampler};
 use crate::shape::{Body, Class, Placed};
 use crate::solid::holds;
 
@@ -70,8 +70,7 @@ pub fn deepest_point<'a, const D: usize>(
     let (a, b) = (a.into().0, b.into().0);
     let swapped = sampler(&a).is_none();
     let (field, other) = if swapped { (b, a) } else { (a, b) };
-    let sampler =
-        sampler(&field).ok_or(Error::WrongShape { operation: "the deepest point", needs: "a field" })?;
+    let sampler = sampler(&field).ok_or(error::wrong_shape("the deepest point", "a field"))?;
     Ok(Distance::new(deepest(sampler, &field, &other), swapped))
 }
 
@@ -91,8 +90,8 @@ fn deepest(sampler: Sampler, field: &Placed, other: &Placed) -> Separation {
     Separation { gap: gap.widened(parts.rounding).moved(&field.pose), parts: [None, part] }
 }
 
-fn unsigned(limit: f64) -> Ask {
-    Ask::new::<3>(Goal::FULL).of_parts(limit)
+fn unsigned(limit: f64) -> QueryParams {
+    QueryParams::new::<3>(DistanceParams::FULL).of_parts(limit)
 }
 
 /// A box of the field's frame, and a lower bound on the distance in the other body's part of it.

@@ -9,24 +9,26 @@ mod half_space;
 mod nearest;
 mod options;
 mod parts;
-mod projection;
+mod project;
 mod proximity;
+mod raycast;
 mod separating;
 mod solids;
-mod sweep;
+mod toi;
 mod trace;
 
 pub use contacts::{Contact, ContactId, Manifold, contacts};
 pub use field::deepest_point;
 pub(crate) use nearest::ignoring_insides;
 pub use options::Query;
-pub(crate) use projection::project_point;
-pub use projection::{Projection, contains, project};
+pub(crate) use project::project_point;
+pub use project::{Projection, contains, project};
+pub use raycast::{Ray, RayHit, raycast};
 pub use separating::{SeparatingAxis, separating_axis};
-pub use sweep::{Impact, MAX_TURN, Moving, Sweep, Swept, sweep};
+pub use toi::{Impact, MAX_TURN, Moving, Sweep, Swept, sweep};
 pub use trace::{GjkSimplex, GjkStep, GjkTrace, trace_gjk};
 
-use crate::convex::Goal;
+use crate::convex::DistanceParams;
 use crate::error::Result;
 use crate::math::lower;
 use crate::shape::{Body, Placed};
@@ -82,7 +84,12 @@ impl<const D: usize> Distance<D> {
 /// rounding or, with a curved shape, within the accuracy of [`distance`].
 #[inline]
 pub fn intersects<'a, const D: usize>(a: impl Into<Body<'a, D>>, b: impl Into<Body<'a, D>>) -> bool {
-    proximity::is_within(&a.into().0, &b.into().0, Ask::new::<D>(Goal { limit: 0.0, ..Goal::FULL }), None)
+    proximity::is_within(
+        &a.into().0,
+        &b.into().0,
+        QueryParams::new::<D>(DistanceParams { limit: 0.0, ..DistanceParams::FULL }),
+        None,
+    )
 }
 
 /// Whether two bodies are at most `distance` apart. It stops as soon as it knows.
@@ -102,7 +109,7 @@ pub fn within<'a, const D: usize>(
 /// It is accurate to 1e-9 of the larger body's size, or 1e-6 with a curved shape, plus rounding.
 #[inline]
 pub fn distance<'a, const D: usize>(a: impl Into<Body<'a, D>>, b: impl Into<Body<'a, D>>) -> Distance<D> {
-    let distance = options::distance(&a.into().0, &b.into().0, Goal::FULL, None);
+    let distance = options::distance(&a.into().0, &b.into().0, DistanceParams::FULL, None);
     distance.expect("every body has a point, and no distance is beyond an infinite limit")
 }
 
@@ -125,27 +132,32 @@ pub fn crossing_pairs_into<'a, const D: usize>(
     b: impl Into<Body<'a, D>>,
     pairs: &mut Vec<[u32; 2]>,
 ) {
-    crossings::list(&a.into().0, &b.into().0, Ask::new::<D>(Goal { limit: 0.0, ..Goal::FULL }), pairs);
+    crossings::list(
+        &a.into().0,
+        &b.into().0,
+        QueryParams::new::<D>(DistanceParams { limit: 0.0, ..DistanceParams::FULL }),
+        pairs,
+    );
 }
 
 /// What is asked of two bodies, or of their parts.
 #[derive(Clone, Copy)]
-struct Ask {
-    goal: Goal,
+struct QueryParams {
+    goal: DistanceParams,
     planar: bool,
     /// An overlap is wanted as a depth. Parts of a whole give 0 and a common point instead.
     signed: bool,
 }
 
-impl Ask {
+impl QueryParams {
     #[inline(always)]
-    fn new<const D: usize>(goal: Goal) -> Self {
+    fn new<const D: usize>(goal: DistanceParams) -> Self {
         Self { goal, planar: D == 2, signed: true }
     }
 
     #[inline(always)]
     fn of_parts(self, limit: f64) -> Self {
-        Self { goal: Goal { limit, ..self.goal }, signed: false, ..self }
+        Self { goal: DistanceParams { limit, ..self.goal }, signed: false, ..self }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::parts::Parts;
-use super::{Ask, field, half_space, in_order, solids};
+use super::{QueryParams, field, half_space, in_order, solids};
 use crate::convex::{Gap, Pair, WarmStart};
 use crate::math::simd::vectorized;
 use crate::math::{Vec3, max, min};
@@ -28,7 +28,7 @@ impl Separation {
 pub(super) fn in_fixed_order(
     a: &Placed,
     b: &Placed,
-    ask: Ask,
+    ask: QueryParams,
     warm: Option<&mut WarmStart>,
 ) -> Option<Separation> {
     let gap = match (a.class, b.class) {
@@ -73,7 +73,7 @@ fn unsigned(gap: Gap, common_point: impl FnOnce() -> Vec3) -> Gap {
     }
 }
 
-pub(super) fn in_any_order(a: &Placed, b: &Placed, ask: Ask) -> Option<Separation> {
+pub(super) fn in_any_order(a: &Placed, b: &Placed, ask: QueryParams) -> Option<Separation> {
     let (first, second, swapped) = in_order(a, b);
     let found = in_fixed_order(first, second, ask, None)?;
     Some(if swapped { found.flipped() } else { found })
@@ -82,7 +82,7 @@ pub(super) fn in_any_order(a: &Placed, b: &Placed, ask: Ask) -> Option<Separatio
 /// The least over the parts of `whole`, the lowest-numbered of equals. Of those that touch, the one that
 /// the default tree finds first.
 #[inline(never)]
-fn nearest_part(whole: &Placed, other: &Placed, ask: Ask) -> Option<Separation> {
+fn nearest_part(whole: &Placed, other: &Placed, ask: QueryParams) -> Option<Separation> {
     let parts = Parts::new(whole, other, ask.planar);
     let (mut limit, mut lower, mut best) =
         (ask.goal.limit + parts.rounding, f64::INFINITY, None::<Separation>);
@@ -111,7 +111,8 @@ fn nearest_part(whole: &Placed, other: &Placed, ask: Ask) -> Option<Separation> 
 
 /// The gap between two bodies in space that are not compounds, with meshes taken as their triangles alone.
 pub(crate) fn ignoring_insides(a: &Placed, b: &Placed, limit: f64) -> Option<Gap> {
-    let ask = Ask::new::<3>(crate::convex::Goal { limit, ..crate::convex::Goal::FULL });
+    let ask =
+        QueryParams::new::<3>(crate::convex::DistanceParams { limit, ..crate::convex::DistanceParams::FULL });
     match (a.class, b.class) {
         (Class::Surface(own), Class::Surface(other)) => {
             Some(MeshPair::new(own, &a.pose, other, &b.pose, false).nearest(limit)?.0)

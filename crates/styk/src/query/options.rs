@@ -1,7 +1,7 @@
 //! Queries with options.
 
-use super::{Ask, Distance, Manifold, contacts, in_order, nearest, proximity};
-use crate::convex::{Goal, WarmStart};
+use super::{Distance, Manifold, QueryParams, contacts, in_order, nearest, proximity};
+use crate::convex::{DistanceParams, WarmStart};
 use crate::error::{Result, check_length};
 use crate::shape::{Body, Placed};
 
@@ -81,7 +81,7 @@ impl<'w> Query<'w> {
         b: impl Into<Body<'a, D>>,
         distance: f64,
     ) -> Result<bool> {
-        let ask = Ask::new::<D>(self.goal("distance", distance)?);
+        let ask = QueryParams::new::<D>(self.goal("distance", distance)?);
         Ok(proximity::is_within(&a.into().0, &b.into().0, ask, self.warm_start))
     }
 
@@ -103,9 +103,9 @@ impl<'w> Query<'w> {
     }
 
     #[inline]
-    pub(super) fn goal(&self, name: &'static str, limit: f64) -> Result<Goal> {
+    pub(super) fn goal(&self, name: &'static str, limit: f64) -> Result<DistanceParams> {
         let accuracy = self.accuracy.map(|accuracy| check_length("accuracy", accuracy)).transpose()?;
-        Ok(Goal { accuracy, limit: if limit > 0.0 { limit } else { check_length(name, limit)? } })
+        Ok(DistanceParams { accuracy, limit: if limit > 0.0 { limit } else { check_length(name, limit)? } })
     }
 }
 
@@ -113,9 +113,9 @@ impl<'w> Query<'w> {
 pub(super) fn distance<const D: usize>(
     a: &Placed,
     b: &Placed,
-    goal: Goal,
+    goal: DistanceParams,
     warm: Option<&mut WarmStart>,
 ) -> Option<Distance<D>> {
     let (first, second, swapped) = in_order(a, b);
-    Some(Distance::new(nearest::in_fixed_order(first, second, Ask::new::<D>(goal), warm)?, swapped))
+    Some(Distance::new(nearest::in_fixed_order(first, second, QueryParams::new::<D>(goal), warm)?, swapped))
 }

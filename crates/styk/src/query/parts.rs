@@ -4,13 +4,13 @@ mod resume;
 
 use std::ops::ControlFlow;
 
-use crate::convex::{Convex, Core, Goal, Pair};
+use crate::bvh::volume::{Block, Boxes, Frame, Precision};
+use crate::bvh::{DepthFirst, Slot, Tree, Visitor, search};
+use crate::convex::{Convex, Core, DistanceParams, Pair};
 use crate::math::simd::*;
 use crate::math::{Isometry, Vec3, max_norm, rounding};
 use crate::primitive::triangle_lanes::{Triangles, span};
 use crate::shape::{Class, Placed};
-use crate::tree::{DepthFirst, Slot, Tree, Visitor, search};
-use crate::volume::{Block, Boxes, Frame, Precision};
 
 /// Takes a part's number and the part. It continues with the limit from then on, which may only fall.
 pub(super) type Visit<'v> = dyn FnMut(u32, &Placed) -> ControlFlow<(), f64> + 'v;
@@ -111,7 +111,8 @@ impl NearParts<'_, '_> {
         let (pose, half) = boxes.get(lane);
         let (cuboid, pose) =
             (Convex::cuboid(half), Isometry { translation: pose.translation + self.center, ..pose });
-        let goal = Goal { accuracy: Some(0.1 * cuboid.size()), limit: self.limit + self.precision.slack };
+        let goal =
+            DistanceParams { accuracy: Some(0.1 * cuboid.size()), limit: self.limit + self.precision.slack };
         Pair::new(convex, &self.parts.other.pose, &cuboid, &pose, self.parts.planar).is_within(goal)
     }
 }

@@ -3,13 +3,13 @@
 use std::ops::ControlFlow;
 
 use super::parts::Parts;
-use super::{Ask, field, half_space, in_order, solids};
+use super::{QueryParams, field, half_space, in_order, solids};
 use crate::convex::{Pair, WarmStart};
 use crate::math::simd::vectorized;
 use crate::mesh::MeshPair;
 use crate::shape::{Class, Placed};
 
-pub(super) fn is_within(a: &Placed, b: &Placed, ask: Ask, warm: Option<&mut WarmStart>) -> bool {
+pub(super) fn is_within(a: &Placed, b: &Placed, ask: QueryParams, warm: Option<&mut WarmStart>) -> bool {
     let (a, b, _) = in_order(a, b);
     if let Some(verdict) = field::verdict(a, b, ask.goal.limit) {
         return verdict;
@@ -28,7 +28,7 @@ pub(super) fn is_within(a: &Placed, b: &Placed, ask: Ask, warm: Option<&mut Warm
 }
 
 #[inline(never)]
-fn any_part_within(whole: &Placed, other: &Placed, ask: Ask) -> bool {
+fn any_part_within(whole: &Placed, other: &Placed, ask: QueryParams) -> bool {
     let parts = Parts::new(whole, other, ask.planar);
     let limit = ask.goal.limit + parts.rounding;
     let search =

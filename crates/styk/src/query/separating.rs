@@ -2,7 +2,7 @@
 
 use super::in_order;
 use crate::convex::{Feature, Pair};
-use crate::error::{Error, Result};
+use crate::error::{self, Result};
 use crate::math::lower;
 use crate::shape::{Body, Class};
 
@@ -47,10 +47,10 @@ pub fn separating_axis<'a, const D: usize>(
         }
         _ => None,
     };
-    let best = best.ok_or(Error::WrongShape {
-        operation: "the separating axis test",
-        needs: "boxes, hulls, convex polygons, triangles, segments or points, with no margin",
-    })?;
+    let best = best.ok_or(error::wrong_shape(
+        "the separating axis test",
+        "boxes, hulls, convex polygons, triangles, segments or points, with no margin",
+    ))?;
     let axis = first.pose.rotate(best.direction);
     Ok(SeparatingAxis {
         axis: lower(if swapped { -axis } else { axis }),

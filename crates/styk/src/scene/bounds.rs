@@ -66,13 +66,13 @@ impl<const D: usize> Placements<D> {
 
     #[inline(always)]
     pub fn aabb(&self, body: usize) -> Aabb<f64, D> {
-        Aabb::around(self.bounds[body], &self.poses[body].0)
+        Aabb::around(self.bounds[body], &self.poses[body].isometry())
     }
 
     /// Gives the new box. It comes from the argument, as reading the pose back would wait for the write.
     #[inline(always)]
     pub fn set_pose(&mut self, body: usize, pose: Pose<D>) -> Aabb<f64, D> {
-        let aabb = Aabb::around(self.bounds[body], &pose.0);
+        let aabb = Aabb::around(self.bounds[body], &pose.isometry());
         self.poses[body] = pose;
         aabb
     }

@@ -2,7 +2,7 @@
 
 mod against;
 mod bounds;
-mod broad;
+mod broad_phase;
 mod handle;
 mod pairs;
 mod rays;
@@ -18,10 +18,10 @@ pub use handle::{BodyId, Groups, MAX_BODIES};
 pub use step::Step;
 pub use view::View;
 
-use crate::error::{Error, Result, check_count};
+use crate::error::{self, Result, check_count};
 use crate::{Body, Pose, Shape};
 use bounds::Placements;
-use broad::{LazyTree, Tree};
+use broad_phase::{LazyTree, Tree};
 use step::History;
 
 /// Bodies in `D` dimensions, 2 or 3, with a tree over them.
@@ -182,7 +182,7 @@ impl<const D: usize> Scene<D> {
 
     #[inline]
     fn index_of(&self, id: BodyId) -> Result<usize> {
-        if self.contains(id) { Ok(id.index()) } else { Err(Error::UnknownBody { index: id.index() }) }
+        if self.contains(id) { Ok(id.index()) } else { Err(error::unknown_body(id.index())) }
     }
 
     #[inline]

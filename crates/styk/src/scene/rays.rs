@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::Continue;
 
 use super::bounds::{Aabb, with_rounding};
-use super::broad::Probe;
+use super::broad_phase::Probe;
 use super::{BodyId, Scene, View};
 use crate::math::{max, max_norm, min, rounding};
 use crate::{Ray, RayHit};

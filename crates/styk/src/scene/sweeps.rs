@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use super::bounds::{Aabb, with_rounding};
-use super::broad::Probe;
+use super::broad_phase::Probe;
 use super::{BodyId, Scene, View};
 use crate::error::Result;
 use crate::math::{Vec3, max, max_norm, min, norm, rounding};

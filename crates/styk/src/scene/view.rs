@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::bounds::{Aabb, query_error, with_rounding};
-use super::broad::Probe;
+use super::broad_phase::Probe;
 use super::pairs::check_distance;
 use super::{BodyId, Scene};
 use crate::error::Result;

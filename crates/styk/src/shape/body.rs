@@ -87,7 +87,7 @@ impl<'a> Class<'a> {
 impl<const D: usize> Body<'_, D> {
     /// The body's pose.
     pub fn pose(&self) -> Pose<D> {
-        Pose(self.0.pose)
+        self.0.pose.to_pose()
     }
 }
 

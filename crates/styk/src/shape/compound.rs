@@ -3,12 +3,12 @@
 use std::sync::OnceLock;
 
 use super::{Bounds, Class, Geometry, Placed};
+use crate::bvh::volume::Boxes;
+use crate::bvh::{Arity, Build, Extent, Fill, Fit, Item, MAX_ITEMS, Points, Recipe, Topology, Tree};
 use crate::convex::Convex;
 use crate::error::{Result, check_count, check_length};
 use crate::math::simd::*;
 use crate::math::{Isometry, Vec3, norm};
-use crate::tree::{Arity, Build, Extent, Fill, Fit, Item, MAX_ITEMS, Points, Recipe, Topology, Tree};
-use crate::volume::Boxes;
 
 /// How deep compounds may lie inside compounds, and Minkowski sums inside sums.
 pub const MAX_NESTING: usize = 32;

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use super::{Compound, Geometry, HalfSpace, Mesh, Shape};
 use crate::convex::{Convex, Core, Custom, Hull};
-use crate::error::{Error, Result, check_count, check_length, check_lengths, check_point, check_points};
+use crate::error::{
+    self, Error, Result, check_count, check_length, check_lengths, check_point, check_points,
+};
 use crate::math::{Pose, Vec3, lift, lower, max_norm, unit};
 use crate::mesh::MAX_TRIANGLES;
 use crate::mesh::outline::{OutlineFault, is_convex, triangulate};
@@ -56,14 +58,13 @@ impl<const D: usize> Shape<D> {
 
     /// The points x with `normal`·x ≤ 0.
     pub fn half_space(normal: impl Into<[f64; D]>) -> Result<Self> {
-        let normal =
-            unit(check_point("normal", normal.into())?).ok_or(Error::Zero { place: "normal".into() })?;
+        let normal = unit(check_point("normal", normal.into())?).ok_or(error::zero("normal"))?;
         Ok(Self(Geometry::HalfSpace(HalfSpace { normal, offset: 0.0 })))
     }
 
     /// The union of one or more posed shapes of any kind. Answers number them in this order, from 0.
     pub fn compound(parts: impl IntoIterator<Item = (Self, Pose<D>)>) -> Result<Self> {
-        let parts = parts.into_iter().map(|(shape, pose)| (shape.0, pose.0)).collect();
+        let parts = parts.into_iter().map(|(shape, pose)| (shape.0, pose.isometry())).collect();
         Ok(Self(Geometry::Compound(Arc::new(Compound::new(parts)?))))
     }
 
@@ -147,7 +148,7 @@ impl Shape<2> {
         }
         let triangles = triangulate(&outline).map_err(|fault| match fault {
             OutlineFault::NoArea => Error::NoArea,
-            OutlineFault::MeetsItself { edge } => Error::NotSimple { edge: edge as usize },
+            OutlineFault::MeetsItself { edge } => error::not_simple(edge as usize),
         })?;
         Self::flat_mesh(&points, triangles)
     }

@@ -4,13 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Body, Mesh, Shape};
+use crate::bvh::in_space_order;
 use crate::error::{Result, check_point};
-use crate::field::{
-    DEFAULT_FIELD_MEMORY, FETCHED_TOGETHER, FIELD_MAGIC, FieldLayout, Options, Sample, Sampler, Table,
-};
 use crate::math::{Pose, lower, prefetch};
 use crate::mesh::Surface;
-use crate::tree::in_space_order;
+use crate::sdf::{
+    DEFAULT_FIELD_MEMORY, FETCHED_TOGETHER, FIELD_MAGIC, FieldLayout, Options, Sample, Sampler, Table,
+};
 
 /// The signed distance to a solid mesh, tabulated to a tolerance. It is negative inside.
 ///

@@ -21,6 +21,6 @@ impl<const D: usize> Shape<D> {
     pub fn compound_parts(&self) -> Option<Vec<(Self, Pose<D>)>> {
         let Geometry::Compound(compound) = &self.0 else { return None };
         let Members::Listed(parts) = &compound.parts else { return None };
-        Some(parts.iter().map(|(geometry, pose)| (Self(geometry.clone()), Pose(*pose))).collect())
+        Some(parts.iter().map(|(geometry, pose)| (Self(geometry.clone()), pose.to_pose())).collect())
     }
 }

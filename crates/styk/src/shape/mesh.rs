@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Body, Class, Placed};
+use crate::bvh::Layout;
 use crate::error::Result;
 use crate::math::Pose;
 use crate::mesh::Surface;
-use crate::tree::Layout;
 
 /// A surface of triangles, with a tree over them.
 ///
@@ -74,7 +74,7 @@ impl Mesh {
     /// The mesh at a pose, ready for a query. It touches no vertex and no node.
     #[inline]
     pub fn at(&self, pose: Pose<3>) -> Body<'_, 3> {
-        Body(Placed { class: Class::Surface(&self.0), pose: pose.0 })
+        Body(Placed { class: Class::Surface(&self.0), pose: pose.isometry() })
     }
 
     /// The vertices, as given or as last moved.

@@ -25,7 +25,7 @@ pub use mesh::Mesh;
 pub use polytope::Polytope;
 
 use crate::convex::Convex;
-use crate::error::{Error, Result, check_length};
+use crate::error::{self, Result, check_length};
 use crate::math::{Pose, Vec3};
 
 /// A shape in `D` dimensions, 2 or 3, in its own frame.
@@ -65,7 +65,7 @@ impl<const D: usize> Shape<D> {
     /// The shape at a pose, ready for a query. It costs no more than copying the pose.
     #[inline]
     pub fn at(&self, pose: Pose<D>) -> Body<'_, D> {
-        Body(Placed { class: self.0.class(), pose: pose.0 })
+        Body(Placed { class: self.0.class(), pose: pose.isometry() })
     }
 
     /// The shape grown by a ball of radius `margin`. It must be convex or a half-space.
@@ -80,7 +80,7 @@ impl<const D: usize> Shape<D> {
                 normal,
                 offset: check_length("margin", offset + margin)?,
             }))),
-            _ => Err(Error::WrongShape { operation: "a margin", needs: "a convex shape or a half-space" }),
+            _ => Err(error::wrong_shape("a margin", "a convex shape or a half-space")),
         }
     }
 

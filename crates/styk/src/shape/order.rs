@@ -66,7 +66,7 @@ fn compare_shapes(a: Class, b: Class) -> Ordering {
             let [own, other] =
                 [a, b].map(|convex| (convex.half.to_array(), convex.center.to_array(), convex.radius));
             order(own, other).then_with(|| {
-                let [own, other] = [a, b].map(|convex| (0..).map_while(|at| convex.core.listed_vertex(at)));
+                let [own, other] = [a, b].map(|convex| (0..).map_while(|at| listed_vertex(&convex.core, at)));
                 own.partial_cmp(other).unwrap_or(Ordering::Equal)
             })
         }
@@ -74,11 +74,9 @@ fn compare_shapes(a: Class, b: Class) -> Ordering {
     }
 }
 
-impl Core {
-    /// The vertices that the core's box does not already determine.
-    fn listed_vertex(&self, number: u32) -> Option<[f64; 3]> {
-        matches!(self, Self::Triangle(_) | Self::Hull(_)).then(|| self.vertex(number))?.map(Into::into)
-    }
+/// The vertices that the core's box does not already determine.
+fn listed_vertex(core: &Core, number: u32) -> Option<[f64; 3]> {
+    matches!(core, Core::Triangle(_) | Core::Hull(_)).then(|| core.vertex(number))?.map(Into::into)
 }
 
 /// No number in a shape or a pose is NaN.

@@ -2,7 +2,7 @@
 
 use super::{Body, Class, Placed, Shape};
 use crate::convex::{Convex, Core, polytope};
-use crate::error::{Error, Result, check_point};
+use crate::error::{self, Result, check_point};
 use crate::math::{Vec3, lower, unit};
 
 /// The vertices and faces of a convex shape with flat sides, in its own frame.
@@ -54,7 +54,7 @@ impl<const D: usize> Body<'_, D> {
     pub fn support_point(&self, direction: impl Into<[f64; D]>) -> Result<[f64; D]> {
         let (convex, pose) = (self.0.convex("a support point")?, &self.0.pose);
         let direction = check_point("direction", direction.into())?;
-        let direction = unit(direction).ok_or(Error::Zero { place: "direction".into() })?;
+        let direction = unit(direction).ok_or(error::zero("direction"))?;
         Ok(lower(pose.apply(convex.core.farthest(pose.unrotate(direction)).0) + direction * convex.radius))
     }
 }
@@ -64,7 +64,7 @@ impl<'a> Placed<'a> {
     pub fn convex(&self, operation: &'static str) -> Result<&'a Convex> {
         match self.class {
             Class::Convex(convex) => Ok(convex),
-            _ => Err(Error::WrongShape { operation, needs: "bounded convex shapes" }),
+            _ => Err(error::wrong_shape(operation, "bounded convex shapes")),
         }
     }
 }

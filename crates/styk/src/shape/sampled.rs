@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{Compound, Geometry, Mesh, Shape};
+use crate::bvh::MAX_ITEMS;
 use crate::convex::{Convex, Core};
-use crate::error::{Error, Result, check_count, check_length, check_lengths, check_number, check_point};
+use crate::error::{self, Result, check_count, check_length, check_lengths, check_number, check_point};
 use crate::math::Vec3;
 use crate::mesh::MAX_TRIANGLES;
-use crate::tree::MAX_ITEMS;
 
 impl Shape<3> {
     /// The surface through a grid of heights, given row by row, with at least two rows and two `columns`.
@@ -20,7 +20,7 @@ impl Shape<3> {
         let (rows, spacing) = (heights.len() / columns, check_lengths("spacing", spacing.into())?);
         check_count("rows", rows, 2, usize::MAX)?;
         if rows * columns != heights.len() {
-            return Err(Error::WrongShape { operation: "a height field", needs: "rows of equal length" });
+            return Err(error::wrong_shape("a height field", "rows of equal length"));
         }
         check_count("triangles", 2 * (rows - 1) * (columns - 1), 1, MAX_TRIANGLES)?;
         let centred = |index: usize, count: usize| index as f64 - 0.5 * (count - 1) as f64;

@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use crate::bvh::volume::{Boxes, Precision};
+use crate::bvh::{Slot, Visitor, descend};
 use crate::math::predicates::orient3d;
 use crate::math::simd::*;
 use crate::math::{
@@ -9,8 +11,6 @@ use crate::math::{
 };
 use crate::mesh::Surface;
 use crate::primitive::triangle_lanes::{NEVER_ZERO, span};
-use crate::tree::{Slot, Visitor, descend};
-use crate::volume::{Boxes, Precision};
 
 const MOST_WAITING: usize = 8;
 

@@ -25,7 +25,7 @@ use std::fmt;
 pub use costs::UnitCosts;
 pub use trial::Trial;
 
-use crate::choice::choice;
+use crate::choice;
 use crate::error::{Result, check_count};
 use crate::{Layout, Mesh, Pose};
 use trial::Workload;

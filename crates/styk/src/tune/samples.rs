@@ -38,7 +38,7 @@ pub(super) fn poses([a, b]: [&Mesh; 2], motion: MotionKind, count: usize) -> Res
         let turn = if motion == MotionKind::Rigid { [i, j, k, w] } else { [0.0, 0.0, 0.0, 1.0] };
         let turn = Pose::from_quaternion_xyzw([0.0; 3], turn)?;
         let at = |along: f64| {
-            let position = own.center + direction * along - turn.0.rotate(other.center);
+            let position = own.center + direction * along - turn.isometry().rotate(other.center);
             turn.with_position(position.clamp(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE)))
         };
         let mut along = own.radius + other.radius;

@@ -6,9 +6,9 @@ use super::boxes::{Boxes, LEVELS};
 use super::fans::Fans;
 use super::items::Items;
 use super::jobs::{Job, Pairs};
+use crate::bvh::Counts;
 use crate::math::simd::*;
 use crate::math::{Pool, Scratch, Vec3};
-use crate::tree::Counts;
 use overlaps::{bits, sharing};
 
 /// A search is cut into at least this many jobs, unless they would be below [`LOWEST_JOB_LEVEL`].

@@ -5,7 +5,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use super::net::BORDER;
 use super::sheet::Sheet;
-use crate::convex::{Convex, Goal, Pair};
+use crate::convex::{Convex, DistanceParams, Pair};
 use crate::deform::neighbours::meet_beyond_shared;
 use crate::math::simd::LaneSet;
 use crate::math::{Random, Vec3, max, min};
@@ -147,7 +147,8 @@ impl Scene<'_> {
             return triangles_meet(a, b);
         }
         let [own, other] = [a, b].map(|corners| Convex::triangle(corners.map(|corner| corner - a[0])));
-        Pair::in_one_frame(&own, &other, false).is_within(Goal { limit: self.thickness, ..Goal::FULL })
+        Pair::in_one_frame(&own, &other, false)
+            .is_within(DistanceParams { limit: self.thickness, ..DistanceParams::FULL })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crate::tree::Meter;
+use crate::bvh::Meter;
 
 /// A search that nobody watches looks up after this many tests, to see if its precision will do.
 pub(super) const SLICE: u64 = 1 << 12;

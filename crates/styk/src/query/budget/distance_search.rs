@@ -6,10 +6,10 @@ use std::ops::ControlFlow;
 use super::allowance::{Account, SLICE};
 use super::gap::{GapTask, Progress};
 use super::{Budget, placed};
-use crate::convex::Goal;
+use crate::convex::DistanceParams;
 use crate::error::{Result, check_length};
 use crate::math::{Pose, max, min};
-use crate::query::{Ask, Distance, in_order};
+use crate::query::{Distance, QueryParams, in_order};
 use crate::shape::Shape;
 
 /// A search for the distance between two bodies, whose bounds narrow each time it is resumed.
@@ -56,8 +56,10 @@ impl<const D: usize> DistanceSearch<D> {
     /// `lower` and `upper` always hold the true distance. The rest of the answer is about the nearest
     /// pair of points found so far.
     pub fn resume(&mut self, budget: Budget) -> Distance<D> {
-        let ([a, b], ask) =
-            (placed(&self.bodies), Ask::new::<D>(Goal { accuracy: self.accuracy, ..Goal::FULL }));
+        let ([a, b], ask) = (
+            placed(&self.bodies),
+            QueryParams::new::<D>(DistanceParams { accuracy: self.accuracy, ..DistanceParams::FULL }),
+        );
         let (first, second, swapped) = in_order(&a, &b);
         self.account.spend(budget, SLICE, |meter| {
             let Some(task) = &mut self.task else { return ControlFlow::Break(()) };

@@ -3,14 +3,14 @@
 use std::ops::ControlFlow;
 
 use super::{is_simple, under_standard_tree, with_part};
+use crate::bvh::{Meter, Queue};
 use crate::convex::Gap;
 use crate::math::{max, min};
 use crate::mesh::{MeshPair, Narrowing};
 use crate::query::nearest::{Separation, in_fixed_order};
 use crate::query::parts::Parts;
-use crate::query::{Ask, in_order, solids};
+use crate::query::{QueryParams, in_order, solids};
 use crate::shape::{Class, Placed};
-use crate::tree::{Meter, Queue};
 
 /// How far the search on two bodies has got.
 #[derive(Clone)]
@@ -30,13 +30,13 @@ pub(super) struct Progress {
 impl GapTask {
     /// Goes on for as long as the meter pays. If it must stop and the meter wants a sample, it measures
     /// one more pair of parts, so that even a search with no tests has points to show.
-    pub fn advance(&mut self, [a, b]: [&Placed; 2], ask: Ask, meter: &Meter) -> Progress {
+    pub fn advance(&mut self, [a, b]: [&Placed; 2], ask: QueryParams, meter: &Meter) -> Progress {
         let (first, second, swapped) = in_order(a, b);
         let progress = self.advance_in_order(first, second, ask, meter);
         Progress { best: progress.best.map(|best| if swapped { best.flipped() } else { best }), ..progress }
     }
 
-    pub fn advance_in_order(&mut self, a: &Placed, b: &Placed, ask: Ask, meter: &Meter) -> Progress {
+    pub fn advance_in_order(&mut self, a: &Placed, b: &Placed, ask: QueryParams, meter: &Meter) -> Progress {
         if is_simple(a) {
             return Progress { best: in_fixed_order(a, b, ask, None), rest: None };
         }
@@ -66,7 +66,7 @@ impl GapTask {
 }
 
 /// The answer, if it is the signed distance from a solid to a point or if one body has a point inside the other.
-fn by_insides(a: &Placed, b: &Placed, ask: Ask) -> Option<Separation> {
+fn by_insides(a: &Placed, b: &Placed, ask: QueryParams) -> Option<Separation> {
     match (a.class.solid(), b.class) {
         (Some(_), Class::Convex(convex)) if ask.signed && solids::is_point(convex) => {
             in_fixed_order(a, b, ask, None)
@@ -99,7 +99,7 @@ impl PartsTask {
         Self { queue: Queue::roots(), found }
     }
 
-    fn advance(&mut self, whole: &Placed, other: &Placed, ask: Ask, meter: &Meter) -> Progress {
+    fn advance(&mut self, whole: &Placed, other: &Placed, ask: QueryParams, meter: &Meter) -> Progress {
         let parts = Parts::new(whole, other, ask.planar);
         self.found.limit = min(self.found.limit, ask.goal.limit + parts.rounding);
         let rest = self.search(whole, &parts, ask, meter).continue_value();
@@ -116,7 +116,13 @@ impl PartsTask {
     }
 
     /// Breaks at a touch, and else gives a lower bound on what is in the queue.
-    fn search(&mut self, whole: &Placed, parts: &Parts, ask: Ask, meter: &Meter) -> ControlFlow<(), f64> {
+    fn search(
+        &mut self,
+        whole: &Placed,
+        parts: &Parts,
+        ask: QueryParams,
+        meter: &Meter,
+    ) -> ControlFlow<(), f64> {
         let Self { queue, found } = self;
         for (number, mut task, floor) in std::mem::take(&mut found.waiting) {
             let progress = with_part(whole, number, |part| {

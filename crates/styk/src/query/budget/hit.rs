@@ -3,13 +3,13 @@
 use std::ops::ControlFlow;
 
 use super::{is_simple, under_standard_tree, with_part};
+use crate::bvh::likelihood::{Estimator, Evidence};
+use crate::bvh::{Meter, Queue};
 use crate::mesh::MeshPair;
 use crate::query::parts::Parts;
 use crate::query::proximity::is_within;
-use crate::query::{Ask, field, in_order, solids};
+use crate::query::{QueryParams, field, in_order, solids};
 use crate::shape::{Class, Placed};
-use crate::tree::likelihood::{Estimator, Evidence};
-use crate::tree::{Meter, Queue};
 
 /// How far the search on two bodies has got.
 #[derive(Clone)]
@@ -26,7 +26,12 @@ impl HitTask {
     }
 
     /// The answer, if the meter pays for it.
-    pub fn advance(&mut self, [a, b]: [&Placed; 2], ask: Ask, job: (&Meter, Estimator)) -> Option<bool> {
+    pub fn advance(
+        &mut self,
+        [a, b]: [&Placed; 2],
+        ask: QueryParams,
+        job: (&Meter, Estimator),
+    ) -> Option<bool> {
         let ((a, b, _), meter) = (in_order(a, b), job.0);
         if is_simple(a) {
             return Some(is_within(a, b, ask, None));
@@ -53,7 +58,7 @@ impl HitTask {
         &mut self,
         whole: &Placed,
         other: &Placed,
-        ask: Ask,
+        ask: QueryParams,
         job: (&Meter, Estimator),
     ) -> ControlFlow<()> {
         let parts = Parts::new(whole, other, ask.planar);
@@ -85,6 +90,6 @@ impl HitTask {
 }
 
 /// What a field's table, or a point of one body inside the other, proves at the start.
-fn by_insides(a: &Placed, b: &Placed, ask: Ask) -> Option<bool> {
+fn by_insides(a: &Placed, b: &Placed, ask: QueryParams) -> Option<bool> {
     field::verdict(a, b, ask.goal.limit).or_else(|| solids::first_buried(a, b).map(|_| true))
 }

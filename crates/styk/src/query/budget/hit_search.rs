@@ -6,12 +6,12 @@ use std::ops::ControlFlow;
 use super::allowance::{Account, SLICE};
 use super::hit::HitTask;
 use super::{Budget, Estimator, placed};
-use crate::convex::Goal;
-use crate::error::{Error, Result};
+use crate::bvh::likelihood::Evidence;
+use crate::convex::DistanceParams;
+use crate::error::{self, Result};
 use crate::math::Pose;
-use crate::query::Ask;
+use crate::query::QueryParams;
 use crate::shape::{Placed, Shape};
-use crate::tree::likelihood::Evidence;
 
 /// With a threshold, the first estimates are made after every node.
 const WATCHED_SLICE: u64 = 8;
@@ -103,7 +103,10 @@ impl<const D: usize> HitSearch<D> {
     pub fn resume(&mut self, budget: Budget) -> Verdict {
         let Self { bodies, estimator, thresholds, task, account, proven } = self;
         if proven.is_none() {
-            let ([a, b], ask) = (placed(bodies), Ask::new::<D>(Goal { limit: 0.0, ..Goal::FULL }));
+            let ([a, b], ask) = (
+                placed(bodies),
+                QueryParams::new::<D>(DistanceParams { limit: 0.0, ..DistanceParams::FULL }),
+            );
             *proven = task.resume([&a, &b], ask, (account, budget), *estimator, *thresholds);
         }
         match *proven {
@@ -123,7 +126,7 @@ impl HitTask {
     fn resume(
         &mut self,
         bodies: [&Placed; 2],
-        ask: Ask,
+        ask: QueryParams,
         (account, budget): (&mut Account, Budget),
         estimator: Estimator,
         [low, high]: [f64; 2],
@@ -162,9 +165,5 @@ impl<const D: usize> fmt::Debug for HitSearch<D> {
 }
 
 fn check_probability(name: &'static str, value: f64) -> Result<f64> {
-    if (0.0..=1.0).contains(&value) {
-        Ok(value)
-    } else {
-        Err(Error::NotProbability { place: name.into(), value })
-    }
+    if (0.0..=1.0).contains(&value) { Ok(value) } else { Err(error::not_probability(name, value)) }
 }

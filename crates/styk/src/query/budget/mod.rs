@@ -22,7 +22,7 @@ mod gap;
 mod hit;
 mod hit_search;
 
-pub use crate::tree::likelihood::Estimator;
+pub use crate::bvh::likelihood::Estimator;
 pub use allowance::Budget;
 pub use distance_search::DistanceSearch;
 pub use hit_search::{HitSearch, Verdict};

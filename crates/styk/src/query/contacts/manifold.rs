@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::convex::{Feature, Touch};
+use crate::convex::{ContactPoint, Feature};
 use crate::math::{Isometry, Vec3, lower};
 
 /// One point of a [`Manifold`].
@@ -60,22 +60,23 @@ impl<const D: usize> Manifold<D> {
     /// `None` without a touch. `parts` outrank the touches' triangles.
     #[inline]
     pub(super) fn new(
-        touches: &[Touch],
+        touches: &[ContactPoint],
         normal: Vec3,
         pose: &Isometry,
         parts: [Option<u32>; 2],
     ) -> Option<Self> {
         let normal = pose.rotate(normal);
-        let contact = |&Touch { point, distance, features: [feature_a, feature_b], triangle }: &Touch| {
-            let point = pose.apply(point);
-            let id = ContactId { part_a: parts[0].or(triangle), part_b: parts[1], feature_a, feature_b };
-            Contact {
-                point_a: lower(point),
-                point_b: lower(point + normal * distance),
-                distance: distance + 0.0,
-                id,
-            }
-        };
+        let contact =
+            |&ContactPoint { point, distance, features: [feature_a, feature_b], triangle }: &ContactPoint| {
+                let point = pose.apply(point);
+                let id = ContactId { part_a: parts[0].or(triangle), part_b: parts[1], feature_a, feature_b };
+                Contact {
+                    point_a: lower(point),
+                    point_b: lower(point + normal * distance),
+                    distance: distance + 0.0,
+                    id,
+                }
+            };
         let mut contacts = [contact(touches.first()?); 4];
         contacts.iter_mut().zip(touches).skip(1).for_each(|(slot, touch)| *slot = contact(touch));
         Some(Self { normal: lower(normal), contacts, len: touches.len().min(4) })

@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use super::pieces::{Piece, Skin};
+use super::pieces::{MeshBoundary, Piece};
 use super::surface::Visitor;
 use super::{Collector, Context};
-use crate::convex::{Convex, Feature, Goal, Pair, Touch};
+use crate::convex::{ContactPoint, Convex, DistanceParams, Feature, Pair};
 use crate::math::{Isometry, Pool, Scratch, min};
 use crate::mesh::{MeshPair, Surface};
 use crate::query::parts::Parts;
@@ -37,7 +37,7 @@ impl<const D: usize> Collector<'_, D> {
                 let distance = up.dot(point - parts.other.pose.translation) - half_space.offset;
                 let features = [Feature::Vertex(vertex), Feature::Face(0)];
                 if distance <= limit {
-                    touches.push(Touch { point, distance, features, triangle: Some(number) });
+                    touches.push(ContactPoint { point, distance, features, triangle: Some(number) });
                 }
             }
             ControlFlow::Continue(limit)
@@ -66,7 +66,7 @@ impl<const D: usize> Collector<'_, D> {
 
     /// Each near edge of b's outline, as a segment against a. Gives the rounding of their distances.
     fn outlines(&mut self, [own, other]: [&Surface; 2], [a, b]: [&Placed; 2], context: &Context) -> f64 {
-        let (skin, parts) = (Skin::new(other, true, own.extent.reach), Parts::new(b, a, true));
+        let (skin, parts) = (MeshBoundary::new(other, true, own.extent.reach), Parts::new(b, a, true));
         let limit = self.goal.limit + parts.rounding;
         let _ = parts.each_near(limit, &mut |number, _| {
             skin.each_piece(number, |piece| {
@@ -88,10 +88,11 @@ impl<const D: usize> Collector<'_, D> {
         let origin = corners[0][0];
         let [own, other] = corners.map(|corners| Convex::triangle(corners.map(|corner| corner - origin)));
         let pair = Pair::in_one_frame(&own, &other, D == 2);
-        let Some(gap) = pair.gap(Goal::FULL) else { return };
+        let Some(gap) = pair.gap(DistanceParams::FULL) else { return };
         let features = self.toucher.features_of(&pair, &gap);
         let features = [0, 1].map(|side| pieces[side].name(features[side]));
-        let touch = Touch { point: gap.point_a, distance: min(gap.distance, 0.0), features, triangle: None };
+        let touch =
+            ContactPoint { point: gap.point_a, distance: min(gap.distance, 0.0), features, triangle: None };
         let context = context.with_part(0, pieces[0].triangle).with_part(1, pieces[1].triangle);
         self.push(&[touch], gap.normal, &Isometry::shift(origin), &context);
     }

@@ -15,7 +15,7 @@ use surface::Visitor;
 
 use super::parts::Parts;
 use super::{half_space, in_order};
-use crate::convex::{Feature, Goal, Pair, Tolerance, Touch, Toucher, WarmStart};
+use crate::convex::{ContactPoint, DistanceParams, Feature, ManifoldBuilder, Pair, Tolerance, WarmStart};
 use crate::math::{Isometry, Mat3, Vec3, max, max_norm, rounding};
 use crate::shape::{Body, Class, HalfSpace, Placed};
 
@@ -40,7 +40,13 @@ pub fn contacts<'a, const D: usize>(
     b: impl Into<Body<'a, D>>,
 ) -> Vec<Manifold<D>> {
     let mut manifolds = Vec::new();
-    list(&a.into().0, &b.into().0, Goal { limit: 0.0, ..Goal::FULL }, None, &mut manifolds);
+    list(
+        &a.into().0,
+        &b.into().0,
+        DistanceParams { limit: 0.0, ..DistanceParams::FULL },
+        None,
+        &mut manifolds,
+    );
     manifolds
 }
 
@@ -48,11 +54,16 @@ pub fn contacts<'a, const D: usize>(
 pub(super) fn list<const D: usize>(
     a: &Placed,
     b: &Placed,
-    goal: Goal,
+    goal: DistanceParams,
     warm: Option<&mut WarmStart>,
     manifolds: &mut Vec<Manifold<D>>,
 ) {
-    Collector { manifolds, toucher: &mut Toucher::borrow(), goal }.any_order(a, b, Context::default(), warm);
+    Collector { manifolds, toucher: &mut ManifoldBuilder::borrow(), goal }.any_order(
+        a,
+        b,
+        Context::default(),
+        warm,
+    );
 }
 
 /// The wholes that two bodies are parts of.
@@ -87,8 +98,8 @@ impl Context {
 
 struct Collector<'c, const D: usize> {
     manifolds: &'c mut Vec<Manifold<D>>,
-    toucher: &'c mut Toucher,
-    goal: Goal,
+    toucher: &'c mut ManifoldBuilder,
+    goal: DistanceParams,
 }
 
 impl<const D: usize> Collector<'_, D> {
@@ -112,7 +123,7 @@ impl<const D: usize> Collector<'_, D> {
                 // The smaller shape sets the scale: a wide floor must not blur a small box.
                 let size = own.size().min(other.size());
                 let accuracy = max(own.relative_accuracy, other.relative_accuracy) * size;
-                let goal = Goal { accuracy: self.goal.accuracy.or(Some(accuracy)), ..self.goal };
+                let goal = DistanceParams { accuracy: self.goal.accuracy.or(Some(accuracy)), ..self.goal };
                 if let Some(normal) = self.toucher.between(&pair, goal, warm) {
                     self.emit(normal, &a.pose, context, accuracy + pair.rounding);
                 }
@@ -146,7 +157,8 @@ impl<const D: usize> Collector<'_, D> {
             let gap = half_space::gap(own, pose, other);
             if gap.lower <= self.goal.limit {
                 let features = [Feature::Face(0); 2];
-                let touch = Touch { point: gap.point_a, distance: gap.distance, features, triangle: None };
+                let touch =
+                    ContactPoint { point: gap.point_a, distance: gap.distance, features, triangle: None };
                 self.push(&[touch], gap.normal, &Isometry::IDENTITY, context);
             }
             return;
@@ -172,7 +184,7 @@ impl<const D: usize> Collector<'_, D> {
         ));
     }
 
-    fn push(&mut self, touches: &[Touch], normal: Vec3, pose: &Isometry, context: &Context) {
+    fn push(&mut self, touches: &[ContactPoint], normal: Vec3, pose: &Isometry, context: &Context) {
         self.manifolds.extend(Manifold::new(touches, normal, &context.in_world(pose), context.parts));
     }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::convex::{Convex, Feature, Gap, Goal, Pair};
+use crate::convex::{Convex, DistanceParams, Feature, Gap, Pair};
 use crate::math::{Isometry, Vec3, max, max_norm, rounding, triangle_normal, unit};
 use crate::mesh::Surface;
 use crate::query::parts::Parts;
@@ -47,14 +47,14 @@ impl Piece {
 
 /// A surface in its own frame.
 #[derive(Clone, Copy)]
-pub(super) struct Skin<'a> {
+pub(super) struct MeshBoundary<'a> {
     pub surface: &'a Surface,
     pub planar: bool,
     /// Triangles this near each other are joined.
     pub seam: f64,
 }
 
-impl<'a> Skin<'a> {
+impl<'a> MeshBoundary<'a> {
     /// A mesh may have passed through single precision, which opens its T-junctions; but no gap that
     /// is noticeable beside a visitor of the given `size` is closed. Outlines have no T-junctions.
     pub fn new(surface: &'a Surface, planar: bool, size: f64) -> Self {
@@ -162,6 +162,7 @@ impl<'a> Skin<'a> {
         let (triangle, origin) =
             (Convex::triangle(corners.map(|corner| corner - point)), Convex::cuboid(Vec3::ZERO));
         let limit = self.seam + rounding(max_norm(point));
-        Pair::in_one_frame(&triangle, &origin, self.planar).is_within(Goal { limit, ..Goal::FULL })
+        Pair::in_one_frame(&triangle, &origin, self.planar)
+            .is_within(DistanceParams { limit, ..DistanceParams::FULL })
     }
 }

@@ -5,8 +5,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::pieces::{Piece, Skin};
-use crate::convex::{Convex, Core, Custom, Gap, Goal, Pair};
+use super::pieces::{MeshBoundary, Piece};
+use crate::convex::{Convex, Core, Custom, DistanceParams, Gap, Pair};
 use crate::math::{Isometry, Vec3};
 
 /// A shape that is blocked by more triangles than this is deep in, where faces guide it better.
@@ -35,11 +35,11 @@ impl Ridge {
     /// An open gap from the surface around `start` to a posed shape, and the piece that holds its point.
     pub fn way_out(
         &self,
-        skin: &Skin,
+        skin: &MeshBoundary,
         start: Piece,
         convex: &Convex,
         pose: &Isometry,
-        goal: Goal,
+        goal: DistanceParams,
     ) -> Option<(Piece, Gap)> {
         let pieces = || self.pieces.lock().unwrap_or_else(PoisonError::into_inner);
         pieces().clear();

@@ -1,7 +1,7 @@
 //! Contacts of what lies wholly inside a solid. It leaves past the nearest triangle.
 
 use super::{Collector, Context};
-use crate::convex::{Feature, Touch};
+use crate::convex::{ContactPoint, Feature};
 use crate::math::Isometry;
 use crate::query::solids::{Buried, buried, to_point};
 use crate::shape::{Class, HalfSpace, Placed};
@@ -37,7 +37,7 @@ impl<const D: usize> Collector<'_, D> {
         let mut features = [Feature::Face(nearest), Feature::Vertex(surface.triangles[triangle as usize][0])];
         features.swap(0, holder);
         let (point, normal) = if holder == 0 { (gap.point_a, gap.normal) } else { (point, -gap.normal) };
-        let touch = Touch { point, distance: gap.distance.min(0.0), features, triangle: None };
+        let touch = ContactPoint { point, distance: gap.distance.min(0.0), features, triangle: None };
         self.push(&[touch], normal, &Isometry::IDENTITY, &context.with_part(1 - holder, triangle));
     }
 }

@@ -3,12 +3,12 @@
 use std::ops::ControlFlow;
 
 use super::{Parts, Probe, Visit};
+use crate::bvh::likelihood::{Estimator, FilledTree, Lone, Meeting};
+use crate::bvh::volume::{Cuboid, Frame};
+use crate::bvh::{Children, Fill, Meter, Queue, Tree, search_from};
 use crate::math::simd::*;
 use crate::math::{Isometry, Mat3, Vec3};
 use crate::shape::Class;
-use crate::tree::likelihood::{Estimator, FilledTree, Lone, Meeting};
-use crate::tree::{Children, Fill, Meter, Queue, Tree, search_from};
-use crate::volume::{Cuboid, Frame};
 
 impl<'a> Parts<'a> {
     /// The parts that no tree holds.

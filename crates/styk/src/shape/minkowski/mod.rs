@@ -20,7 +20,7 @@ use std::sync::Arc;
 use super::polytope::corners;
 use super::{Body, Geometry, MAX_NESTING, Placed, Shape};
 use crate::convex::{Convex, Core, Custom};
-use crate::error::{Error, Result, check_count, check_point};
+use crate::error::{self, Result, check_count, check_point};
 use crate::math::{Isometry, Vec3, norm};
 
 /// The most shapes that nested [`sum`]s and [`difference`]s may add up, each counted as often as it
@@ -110,8 +110,7 @@ fn by_support<const D: usize>([a, b]: [Term; 2]) -> Result<Shape<D>> {
 fn as_hull<const D: usize>([a, b]: [Term; 2]) -> Result<Shape<D>> {
     let posed = |term: &Term| {
         let needs = "shapes with flat sides, which may have margins";
-        let corners =
-            corners(&term.convex).ok_or(Error::WrongShape { operation: "an explicit sum", needs })?;
+        let corners = corners(&term.convex).ok_or(error::wrong_shape("an explicit sum", needs))?;
         let checked = |corner| check_point("a posed vertex", term.place(corner).to_array());
         corners.into_iter().map(checked).collect::<Result<Vec<_>>>()
     };

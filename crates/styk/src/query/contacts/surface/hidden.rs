@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::{Plane, Visit, face_gap, height, is_same};
-use crate::convex::{Convex, Gap, Goal};
+use crate::convex::{Convex, DistanceParams, Gap};
 use crate::math::{Vec3, max};
 use crate::query::contacts::pieces::Piece;
 
@@ -146,7 +146,7 @@ impl Visit<'_> {
     fn is_in_polygon(&self) -> bool {
         let meets = |&number: &u32| {
             let triangle = Convex::triangle(self.skin.surface.triangle(number));
-            self.pair(&triangle).is_within(Goal { limit: 0.0, ..self.goal })
+            self.pair(&triangle).is_within(DistanceParams { limit: 0.0, ..self.goal })
         };
         self.skin.planar && self.lists.near.iter().any(meets)
     }
@@ -155,7 +155,8 @@ impl Visit<'_> {
         let (mut nearest, mut limit) = (None, f64::INFINITY);
         self.skin.each_near(&self.body(), limit, |number| {
             self.skin.each_piece(number, |piece| {
-                let gap = self.pair(&Convex::triangle(piece.corners)).gap(Goal { limit, ..self.goal });
+                let gap =
+                    self.pair(&Convex::triangle(piece.corners)).gap(DistanceParams { limit, ..self.goal });
                 if let Some(gap) = gap.filter(|gap| gap.distance < limit) {
                     (nearest, limit) = (Some((piece, gap)), max(gap.distance, 0.0));
                 }

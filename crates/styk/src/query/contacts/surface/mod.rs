@@ -9,10 +9,10 @@ mod hidden;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use super::pieces::{Piece, Skin};
+use super::pieces::{MeshBoundary, Piece};
 use super::ridge::Ridge;
 use super::{Collector, Context};
-use crate::convex::{Convex, Gap, Goal, Pair, Touch, Toucher};
+use crate::convex::{ContactPoint, Convex, DistanceParams, Gap, ManifoldBuilder, Pair};
 use crate::math::{Isometry, Pool, Scratch, Vec3, max};
 use crate::mesh::Surface;
 use crate::shape::{Class, Placed};
@@ -30,7 +30,7 @@ pub(super) struct Visitor<'v> {
     pub convex: &'v Convex,
     pub pose: Isometry,
     /// The outline that it is a piece of, if any, whose joints are then hidden too.
-    pub outline: Option<(Skin<'v>, Piece)>,
+    pub outline: Option<(MeshBoundary<'v>, Piece)>,
 }
 
 /// A normal, and the height along it of the highest piece that pushes that way.
@@ -47,7 +47,7 @@ struct Lists {
     hidden: Vec<Hidden>,
     planes: Vec<Plane>,
     /// Each with the number of its plane.
-    touches: Vec<(usize, Touch)>,
+    touches: Vec<(usize, ContactPoint)>,
     ridge: Option<Ridge>,
 }
 
@@ -63,9 +63,9 @@ impl<const D: usize> Collector<'_, D> {
         Visitor { convex, pose, outline }: Visitor,
         context: &Context,
     ) {
-        let (skin, mut lists) = (Skin::new(surface, D == 2, convex.size()), Scratch::borrow(&LISTS));
+        let (skin, mut lists) = (MeshBoundary::new(surface, D == 2, convex.size()), Scratch::borrow(&LISTS));
         let accuracy = convex.relative_accuracy * convex.size();
-        let goal = Goal { accuracy: self.goal.accuracy.or(Some(accuracy)), ..self.goal };
+        let goal = DistanceParams { accuracy: self.goal.accuracy.or(Some(accuracy)), ..self.goal };
         let pose = surface_pose.relative(&pose);
         Visit { skin, convex, pose, outline, goal, toucher: self.toucher, lists: &mut lists, owed: None }
             .run();
@@ -81,12 +81,12 @@ impl<const D: usize> Collector<'_, D> {
 
 /// One convex shape, posed in the frame of a surface.
 struct Visit<'v> {
-    skin: Skin<'v>,
+    skin: MeshBoundary<'v>,
     convex: &'v Convex,
     pose: Isometry,
-    outline: Option<(Skin<'v>, Piece)>,
-    goal: Goal,
-    toucher: &'v mut Toucher,
+    outline: Option<(MeshBoundary<'v>, Piece)>,
+    goal: DistanceParams,
+    toucher: &'v mut ManifoldBuilder,
     lists: &'v mut Lists,
     owed: Option<Owed>,
 }
@@ -186,7 +186,7 @@ impl<'v> Visit<'v> {
         plane.height = max(plane.height, height(piece, plane.normal));
         touches.extend(self.toucher.touches.iter().map(|&touch| {
             let features = [piece.name(touch.features[0]), touch.features[1]];
-            (number, Touch { features, triangle: Some(piece.triangle), ..touch })
+            (number, ContactPoint { features, triangle: Some(piece.triangle), ..touch })
         }));
         Some(number)
     }

@@ -1,0 +1,120 @@
+//! The support function of a polytope: a vector scan if it is small, hill climbing if it is large.
+
+use super::climb::Graph;
+use super::fast::Outline;
+use super::polytope::Polytope;
+use super::scout::Sketch;
+use crate::math::Vec3;
+use crate::math::simd::*;
+
+/// Up to this many vertices, looking at all of them is faster than climbing.
+const MOST_TO_SCAN: usize = 64;
+
+pub struct Hull {
+    pub polytope: Polytope,
+    /// Present for small polygons in 2D.
+    pub(super) outline: Option<Box<Outline>>,
+    /// Present in 3D, but for the largest hulls.
+    pub(super) sketch: Option<Sketch>,
+    search: Search,
+}
+
+enum Search {
+    /// The vertices, and the number of low bits that it takes to number them all.
+    Scan {
+        blocks: Vec<Block>,
+        bits: u32,
+    },
+    Climb(Graph),
+}
+
+/// Up to eight vertices and their numbers. The last fills any lanes that are left.
+struct Block {
+    points: [Quad; 2],
+    numbers: [u64; 8],
+}
+
+impl Block {
+    #[inline(always)]
+    fn highest<S: Simd>(&self, simd: S, direction: Vec3, mask: u64) -> f64x4<S> {
+        let ([first, second], direction) = (&self.points, splat(simd, direction));
+        let first =
+            numbered(first.load(simd).dot(direction), u64x4::from_slice(simd, &self.numbers[..4]), mask);
+        first.max(numbered(
+            second.load(simd).dot(direction),
+            u64x4::from_slice(simd, &self.numbers[4..]),
+            mask,
+        ))
+    }
+}
+
+impl Hull {
+    /// With the tables that speed up queries on pairs, in the plane or in space.
+    pub fn new(points: &[Vec3], planar: bool) -> Self {
+        let hull = Self::bare(points);
+        match planar {
+            true => Self { outline: Outline::new(&hull.polytope), ..hull },
+            false => Self { sketch: Sketch::new(&hull.polytope), ..hull },
+        }
+    }
+
+    /// With its support function alone.
+    pub fn bare(points: &[Vec3]) -> Self {
+        let polytope = Polytope::new(points);
+        let vertices = polytope.vertices();
+        let search = if vertices.len() > MOST_TO_SCAN {
+            Search::Climb(Graph::new(&polytope))
+        } else {
+            let block = |(index, points): (usize, &[Vec3])| Block {
+                points: Quad::pair(points),
+                numbers: std::array::from_fn(|lane| (8 * index + lane.min(points.len() - 1)) as u64),
+            };
+            Search::Scan {
+                blocks: vertices.chunks(8).enumerate().map(block).collect(),
+                bits: vertices.len().next_power_of_two().ilog2(),
+            }
+        };
+        Self { polytope, outline: None, sketch: None, search }
+    }
+
+    /// How much lower than the highest a support point can be, in units of ε × reach, beyond the
+    /// rounding of a height.
+    pub fn support_error(&self) -> f64 {
+        match self.search {
+            Search::Scan { bits, .. } => f64::from((1 << bits) - 1),
+            Search::Climb(_) => 0.0,
+        }
+    }
+
+    /// The radius of a ball about `center` that is surely inside, or minus infinity.
+    pub fn inner_radius(&self, center: Vec3) -> f64 {
+        /// Far more than the error of a face's normal.
+        const DOUBT: f64 = 1e-9;
+        let polytope = &self.polytope;
+        let room = |face: u32| {
+            let offset = polytope.vertices()[polytope.face(face)[0] as usize] - center;
+            polytope.face_normal(face).dot(offset) - DOUBT * offset.length()
+        };
+        let least = (0..polytope.face_count() as u32).map(room).reduce(f64::min);
+        least.filter(|&room| room > 0.0 && polytope.dimension() == 3).unwrap_or(f64::NEG_INFINITY)
+    }
+
+    #[inline(always)]
+    pub fn support<S: Simd>(&self, simd: S, direction: Vec3) -> (Vec3, u32) {
+        let vertices = self.polytope.vertices();
+        let vertex = match &self.search {
+            Search::Scan { blocks, bits } => scan(simd, blocks, (1 << bits) - 1, direction),
+            Search::Climb(graph) => graph.highest(simd, vertices, direction),
+        };
+        (vertices[vertex], vertex as u32)
+    }
+}
+
+#[inline(always)]
+fn scan<S: Simd>(simd: S, blocks: &[Block], mask: u64, direction: Vec3) -> usize {
+    let mut highest = blocks[0].highest(simd, direction, mask);
+    for block in &blocks[1..] {
+        highest = highest.max(block.highest(simd, direction, mask));
+    }
+    (highest.reduce_max().to_bits() & mask) as usize
+}

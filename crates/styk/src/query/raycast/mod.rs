@@ -1,0 +1,150 @@
+//! Where a ray first meets a body.
+
+mod closed_form;
+mod line;
+mod support;
+mod tree;
+mod triangle;
+
+use crate::error::{self, Result, check_length, check_point};
+use crate::math::simd::vectorized;
+use crate::math::{Isometry, PARALLEL, Vec3, lower, max_norm};
+use crate::shape::{Body, Class, HalfSpace, Placed};
+use crate::solid::holds;
+use line::Line;
+
+/// The points `origin + time × direction`, from time 0 on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray<const D: usize = 3> {
+    pub(crate) origin: Vec3,
+    pub(crate) direction: Vec3,
+    pub(crate) max_time: f64,
+}
+
+impl<const D: usize> Ray<D> {
+    /// A ray with no end. The direction may have any length but zero, and is the unit of time.
+    pub fn new(origin: impl Into<[f64; D]>, direction: impl Into<[f64; D]>) -> Result<Self> {
+        let origin = check_point("origin", origin.into())?;
+        match check_point("direction", direction.into())? {
+            Vec3::ZERO => Err(error::zero("direction")),
+            direction => Ok(Self { origin, direction, max_time: f64::INFINITY }),
+        }
+    }
+
+    /// The ray up to and including `max_time`, which may be infinite but not negative or NaN.
+    pub fn max_time(self, max_time: f64) -> Result<Self> {
+        let max_time = if max_time > 0.0 { max_time } else { check_length("max_time", max_time)? };
+        Ok(Self { max_time, ..self })
+    }
+}
+
+/// The first point that a ray has in common with a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit<const D: usize = 3> {
+    /// The hit is at `origin + time × direction`. It is 0 if the ray starts in or on the body.
+    pub time: f64,
+    /// The point. It keeps its accuracy when the origin is so far away that `time` cannot.
+    pub point: [f64; D],
+    /// The unit normal there, on the ray's side. At time 0 it is opposite to the direction.
+    pub normal: [f64; D],
+    /// The triangle of a mesh, the segment of a polyline or the part of a compound; the lowest of equals.
+    pub part: Option<u32>,
+}
+
+/// Where a ray first meets a body, if it does.
+///
+/// With a mesh, hit or miss is exact on the vertices as [`Pose::transform`](crate::Pose::transform)
+/// gives them. A convex shape may also be hit by a ray that passes within rounding of it.
+///
+/// ```
+/// use styk::{Pose, Ray, Shape};
+///
+/// let ball = Shape::ball(1.0)?;
+/// let ray = Ray::new([0.0, 0.0], [2.0, 0.0])?;
+/// let body = ball.at(Pose::at([5.0, 0.0])?);
+/// assert_eq!(styk::raycast(body, &ray).map(|hit| (hit.time, hit.normal)), Some((2.0, [-1.0, 0.0])));
+/// assert_eq!(styk::raycast(body, &ray.max_time(1.9)?), None);
+/// # Ok::<(), styk::Error>(())
+/// ```
+pub fn raycast<'a, const D: usize>(body: impl Into<Body<'a, D>>, ray: &Ray<D>) -> Option<RayHit<D>> {
+    let exponent = libm::ilogb(max_norm(ray.direction));
+    let cast = Cast {
+        origin: ray.origin,
+        direction: ray.direction.map(|x| libm::scalbn(x, -exponent)),
+        // One step further, since a time that underflows is rounded.
+        end: libm::scalbn(ray.max_time.next_up(), exponent),
+        planar: D == 2,
+    };
+    let hit = cast.on(&body.into().0)?;
+    let time = libm::scalbn(hit.time, -exponent);
+    (time <= ray.max_time).then(|| RayHit {
+        time,
+        point: lower(hit.point),
+        normal: lower(hit.normal),
+        part: hit.part,
+    })
+}
+
+/// A ray in the world, its direction scaled by a power of two to a largest coordinate from 1 to 2.
+struct Cast {
+    origin: Vec3,
+    direction: Vec3,
+    end: f64,
+    planar: bool,
+}
+
+/// A hit in the world, timed by the scaled direction.
+#[derive(Clone, Copy)]
+struct Hit {
+    time: f64,
+    point: Vec3,
+    normal: Vec3,
+    part: Option<u32>,
+}
+
+impl Cast {
+    #[inline(never)]
+    fn on(&self, body: &Placed) -> Option<Hit> {
+        if body.class.solid().is_some_and(|solid| holds(solid, &body.pose, self.origin)) {
+            return Some(self.at_origin());
+        }
+        let hit = match body.class {
+            Class::Convex(convex) => {
+                let line = Line::new(self, &body.pose, convex.reach);
+                let entry = closed_form::enter(convex, &line)
+                    .unwrap_or_else(|| support::enter(convex, &line, self.planar))?;
+                if entry.at <= line.start {
+                    return Some(self.at_origin());
+                }
+                let (point, normal) = (body.pose.apply(line.at(entry.at)), body.pose.rotate(entry.normal));
+                Hit { time: entry.at - line.start, point, normal, part: None }
+            }
+            Class::HalfSpace(half_space) => self.on_half_space(half_space, &body.pose)?,
+            Class::Surface(_) | Class::Compound(_) => vectorized!(simd => tree::first_hit(simd, self, body))?,
+        };
+        (hit.time <= self.end).then_some(hit)
+    }
+
+    fn on_half_space(&self, half_space: &HalfSpace, pose: &Isometry) -> Option<Hit> {
+        let normal = pose.rotate(half_space.normal);
+        let height = normal.dot(self.origin - pose.translation) - half_space.offset;
+        if height <= 0.0 {
+            return Some(self.at_origin());
+        }
+        let slope = normal.dot(self.direction);
+        let time = height / -slope;
+        let point = self.origin + self.direction * time;
+        let point = point - normal * (normal.dot(point - pose.translation) - half_space.offset);
+        (slope < -PARALLEL * self.direction.length() && point.is_finite()).then_some(Hit {
+            time,
+            point,
+            normal,
+            part: None,
+        })
+    }
+
+    fn at_origin(&self) -> Hit {
+        Hit { time: 0.0, point: self.origin, normal: -self.direction.normalize(), part: None }
+    }
+}

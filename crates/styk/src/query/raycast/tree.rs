@@ -1,0 +1,198 @@
+//! The first of the triangles of a mesh, or the parts of a compound, along a ray.
+//!
+//! Places on the ray are depths: lengths along it from where it passes the tree's centre. So the
+//! errors of single precision go with the size of the body, however far away the origin is.
+
+use std::ops::ControlFlow;
+
+use super::line::Line;
+use super::{Cast, Hit, triangle};
+use crate::bvh::volume::{Boxes, Precision};
+use crate::bvh::{DepthFirst, Slot, Tree, Visitor, search};
+use crate::math::simd::*;
+use crate::math::{Isometry, Triple, Vec3, max_norm, min, rounding};
+use crate::primitive::triangle_lanes::z_axis_entries;
+use crate::shape::{Class, Compound, Placed};
+
+/// The accuracy of a point on a triangle, as a fraction of the mesh's radius.
+const ACCURACY: f64 = 1e-12;
+
+/// Raising a slope to this moves the ray by less than one more rounding, and keeps quotients finite.
+const LEAST_SLOPE: f32 = f32::EPSILON;
+
+#[inline(always)]
+pub(super) fn first_hit<S: Simd>(simd: S, cast: &Cast, body: &Placed) -> Option<Hit> {
+    let tree = match body.class {
+        Class::Surface(surface) => Some(surface.tree()),
+        Class::Compound(compound) => compound.tree.as_ref(),
+        Class::Convex(_) | Class::HalfSpace(_) => None,
+    };
+    let mut first = First::new(cast, body, tree);
+    if let Class::Compound(compound) = body.class {
+        compound.unbounded.iter().for_each(|&number| first.try_part(compound, number));
+    }
+    if let Some(tree) = tree
+        && let Some(beam) = Beam::new(cast, body, tree)
+    {
+        let _ = search::<DepthFirst, _>(simd, tree, &mut Along { beam, first: &mut first });
+    }
+    first.best.map(|(hit, _)| hit)
+}
+
+/// The first hit so far.
+struct First<'a> {
+    cast: &'a Cast,
+    body: &'a Placed<'a>,
+    /// Depths are measured from this point of the world, along this unit vector.
+    center: Vec3,
+    forward: Vec3,
+    accuracy: f64,
+    /// Depths this close may be one depth rounded in two ways.
+    tie: f64,
+    least_depth: f64,
+    best: Option<(Hit, f64)>,
+}
+
+impl<'a> First<'a> {
+    #[inline]
+    fn new(cast: &'a Cast, body: &'a Placed<'a>, tree: Option<&Tree>) -> Self {
+        let (center, radius) =
+            tree.map_or((Vec3::ZERO, 0.0), |tree| (tree.extent.center, tree.extent.radius));
+        let (center, accuracy) = (body.pose.apply(center), ACCURACY * radius);
+        let tie = 4.0 * (accuracy + f64::EPSILON * max_norm(center));
+        let forward = cast.direction.normalize();
+        Self { cast, body, center, forward, accuracy, tie, least_depth: f64::INFINITY, best: None }
+    }
+
+    fn try_triangle(&mut self, corners: [Vec3; 3], number: u32) {
+        let posed = corners.map(|corner| self.body.pose.apply(corner));
+        self.offer(triangle::hit(self.cast, posed, self.accuracy), number);
+    }
+
+    fn try_part(&mut self, compound: &Compound, number: u32) {
+        let (part, whole) = (compound.part(number), &self.body.pose);
+        let pose = Isometry {
+            rotation: whole.rotation * part.pose.rotation,
+            translation: whole.apply(part.pose.translation),
+        };
+        self.offer(self.cast.on(&Placed { pose, ..part }), number);
+    }
+
+    fn offer(&mut self, hit: Option<Hit>, number: u32) {
+        let Some(hit) = hit.filter(|hit| hit.time <= self.cast.end) else { return };
+        let depth = (hit.point - self.center).dot(self.forward);
+        self.least_depth = min(self.least_depth, depth);
+        let ties_up_to = self.least_depth + self.tie;
+        let gives_way = |(best, best_depth): (Hit, f64)| best_depth > ties_up_to || Some(number) < best.part;
+        if depth <= ties_up_to && self.best.is_none_or(gives_way) {
+            self.best = Some((Hit { part: Some(number), ..hit }, depth));
+        }
+    }
+}
+
+/// The ray in a tree's coordinates, thickened by all that rounding can do.
+struct Beam {
+    /// At depth 0.
+    anchor: [f32; 3],
+    /// Two unit vectors across the ray, then one along it.
+    axes: [[f32; 3]; 3],
+    start: f32,
+    end: f64,
+    precision: Precision,
+}
+
+impl Beam {
+    /// `None` if the ray misses the tree's ball. Within that, a box's centre is at most two radii from
+    /// the anchor and a hit at most one, so three radii are the scale of every sum and product.
+    #[inline]
+    fn new(cast: &Cast, body: &Placed, tree: &Tree) -> Option<Self> {
+        let (extent, line) = (&tree.extent, Line::new(cast, &body.pose, body.class.reach()));
+        let posing = f64::EPSILON * max_norm(body.pose.translation);
+        let precision = Precision::new(3.0 * extent.radius, 4.0 * (line.rounding + posing));
+        let (middle, speed) = (line.abreast_of(extent.center), line.direction.length());
+        let (anchor, radius) = (line.at(middle) - extent.center, extent.radius + precision.slack);
+        let start = (line.start - middle) * speed - rounding(line.start.abs()) - precision.slack;
+        let forward = line.direction / speed;
+        let left = forward.cross(if forward.z.abs() < 0.5 { Vec3::Z } else { Vec3::X }).normalize();
+        (anchor.length() <= radius).then(|| Self {
+            anchor: narrow(anchor),
+            axes: [left, forward.cross(left), forward].map(narrow),
+            start: start as f32,
+            end: min((line.end - middle) * speed, radius),
+            precision,
+        })
+    }
+
+    /// The least depth of each triangle, or infinity if the ray surely misses it.
+    #[inline(always)]
+    fn triangle_depths<S: Simd>(&self, simd: S, [a, b, c]: [Vec3x8<S>; 3]) -> f32x8<S> {
+        let (anchor, [x, y, z]) = (Vec3x8::splat(simd, self.anchor), self.axes);
+        let per_scale = f32x8::splat(simd, self.precision.per_scale);
+        let axes =
+            [Vec3x8::splat(simd, x) * per_scale, Vec3x8::splat(simd, y) * per_scale, Vec3x8::splat(simd, z)];
+        let (a, b, c) = ((a - anchor).along(&axes), (b - anchor).along(&axes), (c - anchor).along(&axes));
+        z_axis_entries([a, b, c], self.start, self.precision.slack as f32 * self.precision.per_scale)
+    }
+}
+
+/// The depths between which the ray is within `half` of a plane that it starts `height` below.
+#[inline(always)]
+fn slab<S: Simd>(height: f32x8<S>, slope: f32x8<S>, half: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    let middle = slope.simd_lt(0.0).select(-height, height);
+    let per_slope = f32x8::splat(slope.simd, 1.0) / slope.abs().max(LEAST_SLOPE);
+    ((middle - half) * per_slope, (middle + half) * per_slope)
+}
+
+struct Along<'a, 'f> {
+    beam: Beam,
+    first: &'f mut First<'a>,
+}
+
+impl Visitor for Along<'_, '_> {
+    #[inline(always)]
+    fn threshold(&self) -> f32 {
+        self.beam.precision.threshold(min(self.beam.end, self.first.least_depth + self.first.tie))
+    }
+
+    #[inline(always)]
+    fn bounds<S: Simd>(&self, simd: S, boxes: &Boxes<S>) -> f32x8<S> {
+        let Beam { anchor, axes, start, precision, .. } = self.beam;
+        let heights = (boxes.center - Vec3x8::splat(simd, anchor)).along(&boxes.axes);
+        let slopes = Vec3x8::splat(simd, axes[2]).along(&boxes.axes);
+        let Triple { x, y, z } = boxes.half + Vec3x8::splat(simd, [precision.slack as f32; 3]);
+        let (x, y, z) =
+            (slab(heights.x, slopes.x, x), slab(heights.y, slopes.y, y), slab(heights.z, slopes.z, z));
+        let (enter, exit) = (x.0.max(y.0).max(z.0).max(start), x.1.min(y.1).min(z.1));
+        enter.simd_le(exit).select(enter, f32x8::splat(simd, f32::INFINITY))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, leaf: usize) {
+        if let Class::Surface(surface) = self.first.body.class {
+            surface.leaves.prefetch(leaf);
+        }
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, slot: Slot) -> ControlFlow<()> {
+        let (leaf, lanes) = slot.leaf();
+        match self.first.body.class {
+            Class::Surface(surface) => {
+                let depths = self.beam.triangle_depths(simd, surface.leaves.load(simd, leaf));
+                for lane in lanes.and(depths.simd_le(self.threshold())) {
+                    let number = surface.leaves.number(leaf, lane);
+                    self.first.try_triangle(surface.triangle(number), number);
+                }
+            }
+            Class::Compound(compound) => {
+                let lanes = match compound.leaf_boxes(simd, leaf) {
+                    Some(boxes) => lanes.and(self.bounds(simd, &boxes).simd_le(self.threshold())),
+                    None => lanes,
+                };
+                lanes.for_each(|lane| self.first.try_part(compound, compound.number(leaf, lane)));
+            }
+            Class::Convex(_) | Class::HalfSpace(_) => {}
+        }
+        ControlFlow::Continue(())
+    }
+}

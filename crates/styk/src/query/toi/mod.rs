@@ -1,0 +1,196 @@
+//! The first contact between two rigid bodies in motion.
+//!
+//! `search` goes down both trees in order of time, with `lanes` bounding eight children at once.
+//! `advance` takes two convex pieces from plane to plane, by the steps that `step` proves safe.
+
+mod advance;
+mod course;
+mod frontier;
+mod lanes;
+mod moving;
+mod node;
+mod outcome;
+mod parting;
+mod pieces;
+mod search;
+mod step;
+mod view;
+
+pub use moving::{MAX_TURN, Moving};
+pub use outcome::{Impact, Swept};
+
+use super::nearest::{Separation, in_fixed_order};
+use super::{Distance, QueryParams, proximity};
+use crate::convex::DistanceParams;
+use crate::error::{Result, check_length};
+use crate::math::Isometry;
+use crate::shape::{Class, Placed};
+use course::{Margins, RelativeMotion};
+use search::Search;
+
+/// Enough for two fine meshes that rub past each other all over, yet it ends in seconds.
+const DEFAULT_MAX_STEPS: u64 = 10_000_000;
+
+/// The first contact between two bodies, either or both of which move while time goes from 0 to 1.
+///
+/// No contact is missed, however fast or thin the bodies are, and starting in contact is a hit at 0. At the
+/// hit the gap is at most 1e-6 of the larger body's size, so a pass closer than that may count as one.
+///
+/// ```
+/// use styk::{Pose, Shape};
+///
+/// let (bullet, wall) = (Shape::ball(0.01)?, Shape::cuboid([0.001, 5.0, 5.0])?);
+/// let flight = bullet.at(Pose::at([-50.0, 0.0, 0.0])?).moving_to(Pose::at([50.0, 0.0, 0.0])?);
+/// let impact = styk::sweep(flight, &wall).hit().expect("the wall is in the way");
+/// assert!((impact.time - 0.49989).abs() < 1e-6 && impact.normal[0] > 0.999);
+/// # Ok::<(), styk::Error>(())
+/// ```
+#[inline]
+pub fn sweep<'a, const D: usize>(
+    a: impl Into<Moving<'a, D>>,
+    b: impl Into<Moving<'a, D>>,
+) -> Swept<Impact<D>> {
+    Sweep::new().until(&a.into(), &b.into(), 1.0)
+}
+
+/// A [`sweep`] with options. Its last step checks them, and fails if one is negative or not finite.
+///
+/// ```
+/// use styk::{Pose, Shape, Sweep};
+///
+/// let (floor, parcel) = (Shape::half_space([0.0, 1.0])?, Shape::cuboid([0.5, 0.5])?);
+/// let slide = parcel.at(Pose::at([0.0, 0.5])?).moving_by([3.0, 0.0])?;
+/// assert_eq!(styk::sweep(slide, &floor).safe_time(), 0.0);
+/// assert!(Sweep::new().ignore_parting(true).run(slide, &floor)?.is_free());
+/// # Ok::<(), styk::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Sweep {
+    pub(crate) clearance: f64,
+    tolerance: Option<f64>,
+    ignores_parting: bool,
+    max_steps: u64,
+}
+
+impl Default for Sweep {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Sweep {
+    /// The defaults of [`sweep`].
+    pub const fn new() -> Self {
+        Self { clearance: 0.0, tolerance: None, ignores_parting: false, max_steps: DEFAULT_MAX_STEPS }
+    }
+
+    /// Counts coming within this distance as contact.
+    pub fn clearance(self, clearance: f64) -> Self {
+        Self { clearance, ..self }
+    }
+
+    /// How much more than the clearance the gap at a hit may be. It is raised to what rounding allows.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// Ignores a contact at the start that is parting or sliding, for as long as it gets no deeper than it
+    /// was by more than the tolerance. Other contacts count as ever.
+    pub fn ignore_parting(self, ignores_parting: bool) -> Self {
+        Self { ignores_parting, ..self }
+    }
+
+    /// Gives [`Swept::FreeUntil`] after so many steps, each a test of a node or of two convex pieces.
+    /// The default is ten million.
+    pub fn max_steps(self, max_steps: u64) -> Self {
+        Self { max_steps, ..self }
+    }
+
+    /// As [`sweep`].
+    #[inline]
+    pub fn run<'a, const D: usize>(
+        self,
+        a: impl Into<Moving<'a, D>>,
+        b: impl Into<Moving<'a, D>>,
+    ) -> Result<Swept<Impact<D>>> {
+        Ok(self.checked()?.until(&a.into(), &b.into(), 1.0))
+    }
+
+    #[inline]
+    pub(crate) fn checked(self) -> Result<Self> {
+        check_length("clearance", self.clearance)?;
+        check_length("tolerance", self.tolerance.unwrap_or(0.0))?;
+        Ok(self)
+    }
+
+    /// The sweep of the time before `end`.
+    #[inline]
+    pub(crate) fn until<const D: usize>(&self, a: &Moving<D>, b: &Moving<D>, end: f64) -> Swept<Impact<D>> {
+        let swapped = a.body.comes_after(&b.body);
+        let (a, b) = if swapped { (b, a) } else { (a, b) };
+        self.in_fixed_order([&a.body, &b.body], [&a.path, &b.path], end, D == 2).map(|(time, found)| {
+            let Distance { distance, point_a, point_b, normal, part_a, part_b, .. } =
+                Distance::new(found, swapped);
+            Impact { time, distance, point_a, point_b, normal, part_a, part_b }
+        })
+    }
+
+    fn in_fixed_order(
+        &self,
+        bodies: [&Placed; 2],
+        paths: [&moving::Path; 2],
+        end: f64,
+        planar: bool,
+    ) -> Swept<(f64, Separation)> {
+        let (course, mounted) =
+            (RelativeMotion::new(paths), [paths[0].mount(bodies[0]), paths[1].mount(bodies[1])]);
+        let margins = Margins::new(self, &course, &mounted, paths[0]);
+        let mut search = Search::new(margins, planar, self.max_steps);
+        let surfaces_touch = self.ignores_parting && search.note_start(&course, mounted);
+        // The search sees only surfaces. A body that starts outside a solid has to cross one to get in.
+        if !surfaces_touch && let Some(found) = overlap(bodies, planar) {
+            return Swept::Hit((0.0, found));
+        }
+        let end = end.min(course.period());
+        let swept = search.run(&course, mounted, end);
+        // One that starts on a solid's surface may have parted from it inwards.
+        let halfway = 0.5 * swept.time_or(end, |&(time, _)| time);
+        if surfaces_touch && halfway > 0.0 && self.is_buried(&course, mounted, halfway, (margins, planar)) {
+            let found = in_fixed_order(bodies[0], bodies[1], unsigned(planar), None);
+            return Swept::Hit((0.0, found.expect("no distance is beyond an infinite limit")));
+        }
+        swept.map(|(time, found)| {
+            let origin = Isometry::shift(paths[0].pivot + paths[0].velocity * time);
+            (time, Separation { gap: found.gap.moved(&origin), ..found })
+        })
+    }
+
+    /// Whether the bodies overlap at a time while their surfaces are apart.
+    fn is_buried(
+        &self,
+        course: &RelativeMotion,
+        mounted: [Placed; 2],
+        time: f64,
+        (margins, planar): (Margins, bool),
+    ) -> bool {
+        let posed =
+            [0, 1].map(|side| Placed { pose: course.pose(side, &mounted[side].pose, time), ..mounted[side] });
+        overlap(posed.each_ref(), planar).is_some()
+            && !Search::new(margins, planar, self.max_steps).note_start(&RelativeMotion::STILL, posed)
+    }
+}
+
+fn unsigned(planar: bool) -> QueryParams {
+    QueryParams { goal: DistanceParams::FULL, planar, signed: false }
+}
+
+/// A common point of two bodies, if either may have an inside that its pieces do not fill.
+fn overlap([a, b]: [&Placed; 2], planar: bool) -> Option<Separation> {
+    let may_be_solid =
+        |body: &Placed| matches!(body.class, Class::Compound(_)) || body.class.solid().is_some();
+    let ask = unsigned(planar);
+    let meet = (may_be_solid(a) || may_be_solid(b)) && proximity::is_within(a, b, ask.of_parts(0.0), None);
+    let found = meet.then(|| in_fixed_order(a, b, ask, None))??;
+    (found.gap.distance <= 0.0).then_some(found)
+}

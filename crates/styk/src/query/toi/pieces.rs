@@ -1,0 +1,71 @@
+//! Two convex shapes or half-spaces on their course.
+
+use super::course::{Margins, RelativeMotion};
+use super::step::Plane;
+use crate::convex::{DistanceParams, Gap, Pair};
+use crate::math::Vec3;
+use crate::query::half_space;
+use crate::shape::{Class, Placed};
+
+pub(super) struct Pieces<'a> {
+    pub mounted: [Placed<'a>; 2],
+    pub course: RelativeMotion,
+    pub planar: bool,
+    pub drift: f64,
+}
+
+impl<'a> Pieces<'a> {
+    pub fn new(mounted: [Placed<'a>; 2], course: &RelativeMotion, margins: &Margins, planar: bool) -> Self {
+        let course = course.without_idle_spins(mounted.each_ref(), margins);
+        Self { mounted, course, planar, drift: margins.drift }
+    }
+
+    #[inline]
+    pub fn at(&self, time: f64) -> [Placed<'a>; 2] {
+        let ([a, b], course) = (self.mounted, &self.course);
+        [
+            Placed { pose: course.pose(0, &a.pose, time), ..a },
+            Placed { pose: course.pose(1, &b.pose, time), ..b },
+        ]
+    }
+
+    /// The gap to a half-space, or else what `between_convex` finds.
+    #[inline]
+    pub fn gap_by(
+        &self,
+        [a, b]: &[Placed; 2],
+        between_convex: impl FnOnce(&Pair) -> Option<Gap>,
+    ) -> Option<Gap> {
+        let gap = match (a.class, b.class) {
+            (Class::Convex(own), Class::Convex(other)) => {
+                let pair = Pair::new(own, &a.pose, other, &b.pose, self.planar);
+                return Some(between_convex(&pair)?.moved(&a.pose));
+            }
+            (Class::HalfSpace(own), _) => half_space::gap(own, &a.pose, b),
+            (_, Class::HalfSpace(own)) => half_space::gap(own, &b.pose, a).flipped(),
+            _ => unreachable!("a piece is convex or a half-space"),
+        };
+        Some(Gap::new(gap.distance, 0.0, gap.point_a, gap.normal))
+    }
+
+    /// The signed gap, also where the cores meet.
+    pub fn signed_gap(&self, posed: &[Placed; 2], accuracy: f64) -> Gap {
+        let goal = |pair: &Pair| DistanceParams {
+            accuracy: Some(accuracy.min(pair.default_accuracy())),
+            ..DistanceParams::FULL
+        };
+        self.gap_by(posed, |pair| pair.gap(goal(pair))).expect("no distance is beyond an infinite limit")
+    }
+
+    /// The gap along a direction. `None` with a half-space, which only its own normal parts from anything.
+    pub fn gap_along(&self, [a, b]: &[Placed; 2], normal: Vec3) -> Option<f64> {
+        let (Class::Convex(own), Class::Convex(other)) = (a.class, b.class) else { return None };
+        let (pair, local) = (Pair::new(own, &a.pose, other, &b.pose, self.planar), a.pose.unrotate(normal));
+        Some(local.dot(pair.lowest(local).point) - pair.radii())
+    }
+
+    /// As [`Plane::step`].
+    pub fn step(&self, posed: &[Placed; 2], normal: Vec3, room: f64, time: f64, left: f64) -> f64 {
+        Plane { course: &self.course, pieces: posed, time, left, normal, room, drift: self.drift }.step()
+    }
+}

@@ -1,0 +1,235 @@
+//! Two trees, opened in the order of the times at which their nodes can first meet.
+//!
+//! Children start from the time that their parents have reached, and whatever cannot meet before the earliest
+//! contact so far is dropped. So when the work runs out, the earliest node left gives the time that is proven.
+
+use super::Swept;
+use super::advance::{Progress, TimeInterval};
+use super::course::{Band, Margins, RelativeMotion};
+use super::frontier::{Entry, Frontier, Known};
+use super::lanes::Eight;
+use super::node::{Node, Side, children};
+use super::parting::Excuses;
+use super::pieces::Pieces;
+use super::step::LONG_TURN;
+use super::view::View;
+use crate::math::max;
+use crate::math::simd::LANES;
+use crate::query::nearest::Separation;
+use crate::shape::{Class, Placed};
+
+/// A pair takes so many steps and then waits its turn, as another may show that it need not go on.
+const STEPS_IN_A_ROW: u64 = 24;
+
+/// A box is opened once it is nearer than this share of its girth.
+const NEAR: f64 = 0.25;
+
+pub(super) struct Search {
+    margins: Margins,
+    planar: bool,
+    steps: u64,
+    /// Only earlier times still matter.
+    until: f64,
+    found: Swept<(f64, Separation)>,
+    excuses: Option<Excuses>,
+    /// Contacts go to the excuses, and do not end the search.
+    is_noting: bool,
+}
+
+impl Search {
+    pub fn new(margins: Margins, planar: bool, steps: u64) -> Self {
+        Self { margins, planar, steps, until: 0.0, found: Swept::Free, excuses: None, is_noting: false }
+    }
+
+    /// Finds the contacts at the start, to ignore those that part. Whether there may be any.
+    pub fn note_start(&mut self, course: &RelativeMotion, mounted: [Placed; 2]) -> bool {
+        (self.excuses, self.is_noting) = (Some(Excuses::new()), true);
+        let is_complete = self.run(course, mounted, f64::MIN_POSITIVE).is_free();
+        self.excuses.take_if(|excuses| !excuses.has_contact);
+        self.is_noting = false;
+        self.excuses.is_some() || !is_complete
+    }
+
+    pub fn run(
+        &mut self,
+        course: &RelativeMotion,
+        [a, b]: [Placed; 2],
+        until: f64,
+    ) -> Swept<(f64, Separation)> {
+        (self.until, self.found) = (until, Swept::Free);
+        self.bodies(course, [Side::whole(a), Side::whole(b)], 0.0);
+        self.found
+    }
+
+    fn give_up(&mut self, time: f64) {
+        if time < self.until {
+            (self.until, self.found) = (time, Swept::FreeUntil(time));
+        }
+    }
+
+    /// Sweeps two sides, which are apart before `from`.
+    fn bodies(&mut self, course: &RelativeMotion, mut sides: [Side; 2], from: f64) {
+        for which in 0..2 {
+            let side = sides[which];
+            if side.node != Node::Whole {
+                continue;
+            }
+            if let Class::Compound(compound) = side.body.class {
+                for &number in &compound.unbounded {
+                    self.bodies(
+                        course,
+                        with(sides, which, side.entered(number, compound.part(number))),
+                        from,
+                    );
+                }
+            }
+            match (side.tree(), side.body.class) {
+                (Some(_), _) => sides[which].node = Node::Slot(0),
+                (None, Class::Compound(_)) => return,
+                (None, _) => {}
+            }
+        }
+        if sides.iter().any(|side| side.node != Node::Whole) {
+            let course = course.without_idle_spins([&sides[0].body, &sides[1].body], &self.margins);
+            return self.trees(&course, sides, from);
+        }
+        let (pieces, mut time) =
+            (Pieces::new([sides[0].body, sides[1].body], course, &self.margins, self.planar), from);
+        while time < self.until {
+            time = self.pieces(&pieces, &sides, time);
+        }
+    }
+
+    fn trees(&mut self, course: &RelativeMotion, mut sides: [Side; 2], from: f64) {
+        let mut frontier = Frontier::new();
+        frontier.push(from, [sides[0].node, sides[1].node], Known::Nothing);
+        while let Some(Entry { time, nodes, known, .. }) = frontier.pop_before(self.until) {
+            let Some(steps) = self.steps.checked_sub(1) else { return self.give_up(time) };
+            (self.steps, sides[0].node, sides[1].node) = (steps, nodes[0], nodes[1]);
+            if let Some(inner) = (0..2).find_map(|which| Some(with(sides, which, sides[which].nested()?))) {
+                self.bodies(course, inner, time);
+                continue;
+            }
+            let until = self.until;
+            let mut push = |time: f64, nodes, known| {
+                if time < until {
+                    frontier.push(time, nodes, known);
+                }
+            };
+            match (sides[0].girth(), sides[1].girth()) {
+                (None, None) => {
+                    let [a, b] = [sides[0].piece(), sides[1].piece()];
+                    let mounted = [a.under(&sides[0].body.pose), b.under(&sides[1].body.pose)];
+                    let pieces = Pieces::new(mounted, course, &self.margins, self.planar);
+                    push(self.pieces(&pieces, &sides, time), nodes, Known::Nothing);
+                }
+                (a, b) => self.nodes(course, &sides, usize::from(b > a), (time, known), &mut push),
+            }
+        }
+    }
+
+    /// Advances two nodes, or opens the slot of `sides[own]` if they are near.
+    fn nodes(
+        &mut self,
+        course: &RelativeMotion,
+        sides: &[Side; 2],
+        own: usize,
+        (mut time, known): (f64, Known),
+        push: &mut impl FnMut(f64, [Node; 2], Known),
+    ) {
+        let (Some((tree, slot)), Some(girth)) = (sides[own].slot(), sides[own].girth()) else { return };
+        let nodes = [sides[0].node, sides[1].node];
+        let turns_long = known == Known::Nothing && course.turn() * (self.until - time) > 2.0 * LONG_TURN;
+        let is_rough = turns_long || known != Known::Near && sides[1 - own].is_loose_beside(girth);
+        if is_rough {
+            let (later, known) = self.roughly(course, sides, time, NEAR * girth);
+            if later > time || known != Known::Near {
+                return push(later, nodes, known);
+            }
+        }
+        let (start, slot) = (time, tree.slot_at(slot));
+        let view = View::new(sides, own, course, (&self.margins, self.planar), [time, self.until]);
+        if let Some(view) =
+            view.as_ref().filter(|_| known == Known::Nothing && !is_rough && !course.is_straight())
+        {
+            let (boxes, lane) = slot.volume();
+            let clear = view.clear_of(Eight::Boxes(boxes));
+            time += clear.steps[lane];
+            if time >= self.until || time > start && view.length(clear.gaps[lane]) > NEAR * girth {
+                return push(time, nodes, Known::Nothing);
+            }
+        }
+        let (eight, lanes, children) = children(sides[own].body.class, tree, slot);
+        let steps = view.map_or([0.0; LANES], |view| view.clear_of(eight).steps);
+        for lane in lanes {
+            let later = max(start + steps[lane], time);
+            push(
+                later,
+                with(nodes, own, children[lane]),
+                if later > start { Known::Nothing } else { Known::BoxesMeet },
+            );
+        }
+    }
+
+    /// Advances the boxes or pieces that stand for two nodes, until they are within `near`.
+    fn roughly(&mut self, course: &RelativeMotion, sides: &[Side; 2], from: f64, near: f64) -> (f64, Known) {
+        let ([a, b], margins) = ([sides[0].piece(), sides[1].piece()], self.margins);
+        let mounted = [a.under(&sides[0].body.pose), b.under(&sides[1].body.pose)];
+        let slack = sides[0].slack() + sides[1].slack();
+        let band = |time| {
+            let (aim, near) = (margins.clearance + margins.tolerance(time) + slack, near + slack);
+            Band { aim, touch: aim + near, accuracy: NEAR * near }
+        };
+        match self.advance(&Pieces::new(mounted, course, &margins, false), from, &band, true) {
+            Progress::Clear => (f64::INFINITY, Known::Nothing),
+            Progress::Reached(time) => (time, Known::Nothing),
+            Progress::Contact(time, _) | Progress::Stalled(time) => (time, Known::Near),
+        }
+    }
+
+    fn advance(
+        &mut self,
+        pieces: &Pieces,
+        from: f64,
+        band: &dyn Fn(f64) -> Band,
+        is_rough: bool,
+    ) -> Progress {
+        let allowed = self.steps.min(STEPS_IN_A_ROW);
+        let mut leg = TimeInterval { from, until: self.until, band, is_rough, steps: allowed };
+        let progress = pieces.advance(&mut leg);
+        self.steps -= allowed - leg.steps;
+        progress
+    }
+
+    /// Advances two pieces, and gives the time from which they need more work.
+    fn pieces(&mut self, pieces: &Pieces, sides: &[Side; 2], from: f64) -> f64 {
+        let margins = self.margins;
+        match self.advance(pieces, from, &|time| margins.band(time), false) {
+            Progress::Clear => {}
+            Progress::Reached(time) if self.steps > 0 => return time,
+            Progress::Reached(time) | Progress::Stalled(time) => self.give_up(time),
+            Progress::Contact(time, gap) => {
+                if let Some(excuses) = &mut self.excuses {
+                    if self.is_noting {
+                        excuses.note(pieces, &margins);
+                        return f64::INFINITY;
+                    }
+                    let later = time + excuses.step(pieces, &margins, time, self.until - time);
+                    if later > time {
+                        return later;
+                    }
+                }
+                let gap =
+                    gap.unwrap_or_else(|| pieces.signed_gap(&pieces.at(time), margins.band(time).accuracy));
+                let found = Separation { gap, parts: [sides[0].part(), sides[1].part()] };
+                (self.until, self.found) = (time, Swept::Hit((time, found)));
+            }
+        }
+        f64::INFINITY
+    }
+}
+
+fn with<T>(mut pair: [T; 2], which: usize, value: T) -> [T; 2] {
+    pair[which] = value;
+    pair
+}
