@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::Cause;
 use crate::assembly::Model;
 use crate::error::Fault;
+use crate::mesh::{collada, gltf, obj, off, ply, stl, three_mf};
 use crate::text::quoted;
-use crate::{Cause, collada, gltf, obj, off, ply, stl, three_mf};
 
 type Reader = fn(Source) -> Result<Model, Fault>;
 

@@ -18,25 +18,15 @@
 )]
 
 mod assembly;
-mod builder;
-mod collada;
 mod error;
 mod field;
 mod format;
-mod gltf;
 mod limits;
-mod obj;
-mod off;
-mod ply;
-mod polygon;
-mod scalar;
-mod stl;
+mod mesh;
+mod robot;
 // Shared with styk-cli, which asks for this exact version. It is no part of the API.
 #[doc(hidden)]
 pub mod text;
-mod three_mf;
-mod transform;
-mod urdf;
 mod write;
 mod xml;
 
@@ -45,7 +35,7 @@ use std::path::Path;
 pub use assembly::{Assembly, Joined, Part};
 pub use error::{Cause, Error, Place};
 pub use field::{is_field_file, load_field, save_field};
-pub use urdf::Urdf;
+pub use robot::Urdf;
 // As `text`.
 #[doc(hidden)]
 pub use write::write_by_rename;

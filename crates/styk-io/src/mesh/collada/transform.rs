@@ -3,8 +3,8 @@
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use crate::Cause;
+use crate::mesh::transform::{affine, scale_turn_move};
 use crate::text::Words;
-use crate::transform::{affine, scale_turn_move};
 
 /// `None` for an element that is no transform.
 pub(super) fn read(name: &str, words: Words) -> Result<Option<DAffine3>, Cause> {

@@ -7,9 +7,9 @@ use body::Body;
 use header::{Element, Encoding, Header, Kind, Property, Role};
 
 use crate::assembly::Model;
-use crate::builder::{Builder, corner, strip};
 use crate::error::Fault;
 use crate::format::Source;
+use crate::mesh::builder::{Builder, corner, strip};
 use crate::text::{self, whole_number};
 use crate::{Cause, Place};
 

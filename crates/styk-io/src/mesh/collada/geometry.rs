@@ -3,9 +3,9 @@
 use super::document::Element;
 use super::frame::Frame;
 use crate::assembly::Selector;
-use crate::builder::{Builder, corner, fan, strip};
 use crate::error::Fault;
 use crate::limits::Budget;
+use crate::mesh::builder::{Builder, corner, fan, strip};
 use crate::text::Words;
 use crate::{Cause, MeshData};
 

@@ -1,7 +1,7 @@
 //! Joins holes to a face's outline by bridges, after Eberly, "Triangulation by Ear Clipping".
 
 use super::{Point, counter_clockwise_view, turn};
-use crate::builder::fan;
+use crate::mesh::builder::fan;
 use crate::{Cause, limits};
 
 /// One outline that covers the face but not its holes, which may be wound either way.

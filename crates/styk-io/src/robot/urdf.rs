@@ -1,16 +1,12 @@
-//! Robots from URDF, with the pairs that an SRDF lets touch.
-
-mod element;
-mod meshes;
-mod packages;
-mod srdf;
+//! The links and joints of a URDF file.
 
 use std::path::{Path, PathBuf};
 
-use element::{Document, Element};
-use meshes::Meshes;
+use super::element::{Document, Element};
+use super::meshes::Meshes;
 use styk_robot::{Description, Geometry, Joint, JointKind, Link, Origin, Robot};
 
+use super::srdf;
 use crate::error::Fault;
 use crate::limits::LINKS;
 use crate::text::quoted;

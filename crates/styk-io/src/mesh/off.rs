@@ -1,9 +1,9 @@
 //! Geomview's Object File Format.
 
 use crate::assembly::Model;
-use crate::builder::{Builder, corner};
 use crate::error::Fault;
 use crate::format::Source;
+use crate::mesh::builder::{Builder, corner};
 use crate::text::{Lines, Words};
 use crate::{Cause, Place};
 
@@ -11,7 +11,7 @@ pub(crate) fn read(source: Source) -> Result<Model, Fault> {
     let mut lines = Lines::new(source.bytes());
     let mut parser = Parser::default();
     while let Some(line) = lines.next_line()? {
-        let words = Words(crate::obj::without_comment(line.text));
+        let words = Words(crate::mesh::obj::without_comment(line.text));
         if !words.is_empty() {
             parser.line(words).map_err(|cause| cause.at(Place::Line(line.number)))?;
         }

@@ -1,6 +1,6 @@
 //! Wavefront OBJ.
 
-use crate::builder::Builder;
+use crate::mesh::builder::Builder;
 use std::collections::HashMap;
 
 use crate::assembly::{Groups, Model};

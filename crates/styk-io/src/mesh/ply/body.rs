@@ -2,7 +2,7 @@
 
 use super::header::Encoding;
 use crate::Cause;
-use crate::scalar::Scalar;
+use crate::mesh::scalar::Scalar;
 use crate::text::{Words, without_padding};
 
 const CUT_SHORT: Cause = Cause::Truncated("the last element that its header counts");

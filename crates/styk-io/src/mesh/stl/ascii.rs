@@ -1,9 +1,9 @@
 //! Text STL: any number of solids, with keywords in any case.
 
 use crate::assembly::{Groups, Model};
-use crate::builder::Builder;
 use crate::error::Fault;
 use crate::format::Source;
+use crate::mesh::builder::Builder;
 use crate::text::{Lines, Words};
 use crate::{Cause, Place};
 

@@ -8,8 +8,8 @@ use super::container::{DRACO, refuse_extension};
 use super::data::Data;
 use super::schema::{Mesh, Primitive, Whole};
 use crate::assembly::{Graph, Selector};
-use crate::builder::{check_point, corner, fan, strip};
 use crate::error::entry;
+use crate::mesh::builder::{check_point, corner, fan, strip};
 use crate::text::whole_number;
 use crate::{Cause, MeshData};
 

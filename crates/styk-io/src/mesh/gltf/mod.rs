@@ -15,7 +15,7 @@ use schema::{Attributes, Document, Whole};
 use crate::assembly::{Assembly, Graph, Model, Node};
 use crate::error::{Fault, entry};
 use crate::format::Source;
-use crate::transform::{affine, scale_turn_move};
+use crate::mesh::transform::{affine, scale_turn_move};
 use crate::{Cause, limits};
 
 const NO_TURN: [f64; 4] = [0.0, 0.0, 0.0, 1.0];

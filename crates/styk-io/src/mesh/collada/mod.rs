@@ -12,10 +12,10 @@ use frame::Frame;
 use glam::{DAffine3, DVec3};
 
 use crate::assembly::{Assembly, Graph, Model, Node};
-use crate::builder::check_point;
 use crate::error::Fault;
 use crate::format::Source;
 use crate::limits::{self, Budget};
+use crate::mesh::builder::check_point;
 use crate::text::{self, Words};
 use crate::{Cause, MeshData};
 

@@ -13,7 +13,7 @@ use crate::Cause;
 use crate::error::{Fault, entry};
 use crate::format::Source;
 use crate::limits::{self, Budget};
-use crate::scalar::Scalar;
+use crate::mesh::scalar::Scalar;
 use crate::text::{quoted, whole_number};
 
 pub(super) struct Data<'a> {

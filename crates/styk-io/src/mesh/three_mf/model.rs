@@ -8,7 +8,7 @@ use glam::DAffine3;
 use super::{Objects, ROOT};
 use crate::Cause;
 use crate::assembly::Node;
-use crate::builder::{Builder, corner};
+use crate::mesh::builder::{Builder, corner};
 use crate::text::{Words, quoted, whole_number};
 use crate::xml::{Event, Tag};
 

@@ -3,9 +3,9 @@
 use std::io::{BufReader, Read};
 
 use crate::assembly::Model;
-use crate::builder::Builder;
 use crate::error::Fault;
 use crate::format::Source;
+use crate::mesh::builder::Builder;
 use crate::{Cause, Place, limits};
 
 const HEADER_BYTES: usize = 84;

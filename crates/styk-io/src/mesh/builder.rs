@@ -8,7 +8,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use styk::MAX_COORDINATE;
 
 use crate::error::Fault;
-use crate::polygon::{Triangulator, join_holes};
+use crate::mesh::polygon::{Triangulator, join_holes};
 use crate::{Cause, MeshData, Place};
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use crate::Cause;
 use crate::error::Fault;
-use crate::scalar::Scalar;
+use crate::mesh::scalar::Scalar;
 use crate::text::{Words, line_at, quoted};
 
 #[derive(Clone, Copy)]

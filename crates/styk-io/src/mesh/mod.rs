@@ -1,0 +1,13 @@
+//! A reader for each mesh format, and what they share.
+
+pub(crate) mod builder;
+pub(crate) mod collada;
+pub(crate) mod gltf;
+pub(crate) mod obj;
+pub(crate) mod off;
+pub(crate) mod ply;
+mod polygon;
+mod scalar;
+pub(crate) mod stl;
+pub(crate) mod three_mf;
+mod transform;
