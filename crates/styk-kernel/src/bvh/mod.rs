@@ -4,6 +4,7 @@
 //! precision, relative to its centre. Volumes lie in blocks of eight slots, which one vector test
 //! covers; a block holds one node of arity 8, two of 4 or four of 2. Children follow their parents.
 
+mod box_tree;
 mod cluster;
 mod collapse;
 mod counts;
@@ -24,6 +25,7 @@ mod split;
 mod traversals;
 pub mod volume;
 
+pub use box_tree::{BoxNode, BoxTree};
 pub use counts::Counts;
 pub use descend::descend;
 pub use fill::Fill;
@@ -38,7 +40,7 @@ pub use traversals::{BatchedPairs, BestFirst, DepthFirstPairs, Traversal};
 
 use crate::bvh::volume::{Block, BoxLanes, Precision};
 use crate::math::simd::*;
-use crate::math::{Vec3, norm, prefetch};
+use crate::math::{Aabb, Vec3, norm, prefetch};
 
 /// Leaf numbers have 28 bits, and slots eight times as many values as nodes.
 pub const MAX_ITEMS: usize = 1 << 27;
@@ -59,16 +61,16 @@ pub struct Extent {
     pub reach: f64,
 }
 
+impl From<Aabb> for Extent {
+    fn from(aabb: Aabb) -> Self {
+        let (center, half) = (aabb.center(), aabb.half());
+        Self { center, half, radius: norm(half), reach: norm(aabb.high.max(-aabb.low)) }
+    }
+}
+
 impl Extent {
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        let grow = |(low, high): (Vec3, Vec3), point| (low.min(point), high.max(point));
-        let (low, high) = points.into_iter().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), grow);
-        Self::between(low, high)
-    }
-
-    pub fn between(low: Vec3, high: Vec3) -> Self {
-        let half = (high - low) * 0.5;
-        Self { center: (low + high) * 0.5, half, radius: norm(half), reach: norm(high.max(-low)) }
+        Self::from(Aabb::of(points))
     }
 
     /// The extent about the same centre that holds `point` too.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Hull;
 use crate::math::simd::{Simd, vectorized};
-use crate::math::{ROUNDING_UNITS, Vec3, max, max_norm, unit};
+use crate::math::{Aabb, ROUNDING_UNITS, Vec3, max, max_norm, unit};
 
 /// A squared length below this is negligible beside any search direction that GJK keeps.
 const NEGLIGIBLE_SQUARED: f64 = 1e-300;
@@ -163,32 +163,31 @@ impl Convex {
         let extreme = |sign: f64| {
             Vec3::from_array([0, 1, 2].map(|axis| core.farthest(Vec3::AXES[axis] * sign).0[axis]))
         };
-        let (low, high) = (extreme(-1.0), extreme(1.0));
+        let aabb = Aabb { low: extreme(-1.0), high: extreme(1.0) };
         let error = if let Core::Hull(hull) = &core { hull.support_error() } else { 0.0 };
-        let convex = Self::in_box(core, low, high);
+        let convex = Self::in_box(core, aabb);
         Self { reach: convex.reach * (1.0 + error / ROUNDING_UNITS), ..convex }
     }
 
     #[inline]
     pub fn cuboid(half: Vec3) -> Self {
-        Self::in_box(Core::Cuboid(half), -half, half)
+        Self::in_box(Core::Cuboid(half), Aabb { low: -half, high: half })
     }
 
     #[inline]
     pub fn triangle(corners: [Vec3; 3]) -> Self {
-        let [a, b, c] = corners;
-        Self::in_box(Core::Triangle(corners), a.min(b).min(c), a.max(b).max(c))
+        Self::in_box(Core::Triangle(corners), Aabb::of_triangle(&corners))
     }
 
     #[inline]
-    fn in_box(core: Core, low: Vec3, high: Vec3) -> Self {
-        let far_corner = high.max(-low);
+    fn in_box(core: Core, aabb: Aabb) -> Self {
+        let far_corner = aabb.high.max(-aabb.low);
         Self {
             radius: 0.0,
             is_segment: matches!(core, Core::Cuboid(half) if half.cmpne(Vec3::ZERO).bitmask().count_ones() <= 1),
-            inner_radius: core.inner_radius((low + high) * 0.5),
-            center: (low + high) * 0.5,
-            half: (high - low) * 0.5,
+            inner_radius: core.inner_radius(aabb.center()),
+            center: aabb.center(),
+            half: aabb.half(),
             reach: max(far_corner.length(), max_norm(far_corner)),
             relative_accuracy: if core.is_curved() { CURVED_ACCURACY } else { POLYTOPE_ACCURACY },
             core,

@@ -2,6 +2,7 @@
 //!
 //! Everything is 3D: a 2D shape lies in the plane z = 0, and stays exactly in it.
 
+mod aabb;
 pub mod determinant;
 mod double_double;
 pub mod enclosure;
@@ -15,6 +16,7 @@ mod scratch;
 pub mod simd;
 mod triple;
 
+pub use aabb::Aabb;
 pub use double_double::{DoubleDouble, Real};
 pub use glam::{DMat3 as Mat3, DVec2 as Vec2, DVec3 as Vec3};
 pub use isometry::Isometry;

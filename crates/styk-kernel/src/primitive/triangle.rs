@@ -4,7 +4,7 @@
 //! orientation tests and comparisons of coordinates decide.
 
 use crate::math::predicates::{orient2d, orient3d};
-use crate::math::{Vec2, Vec3};
+use crate::math::{Aabb, Vec2, Vec3};
 
 const EDGES: [(usize, usize); 3] = [(0, 1), (1, 2), (2, 0)];
 
@@ -56,10 +56,7 @@ fn line_pierces(p: Vec3, q: Vec3, triangle: &[Vec3; 3]) -> bool {
 
 /// Projection along an axis keeps common points, and along at least one axis it makes no new ones.
 fn coplanar_meet(a: &[Vec3; 3], b: &[Vec3; 3]) -> bool {
-    let lowest = |t: &[Vec3; 3]| t[0].min(t[1]).min(t[2]);
-    let highest = |t: &[Vec3; 3]| t[0].max(t[1]).max(t[2]);
-    let boxes_meet = lowest(a).cmple(highest(b)).all() && lowest(b).cmple(highest(a)).all();
-    boxes_meet
+    Aabb::of_triangle(a).meets(&Aabb::of_triangle(b))
         && EDGES.iter().all(|&(x, y)| {
             let [a, b] = [a, b].map(|triangle| triangle.map(|p| Vec2::new(p[x], p[y])));
             !an_edge_separates(&a, &b) && !an_edge_separates(&b, &a)

@@ -5,46 +5,38 @@ use std::array::from_fn;
 use super::{BoundingVolume, checked, padding};
 use crate::bvh::volume::dop_directions;
 use crate::error::Result;
-use crate::math::{Vec3, lower, max, min, norm};
+use crate::math::{self, Vec3, lower, max, min, norm};
 
 /// Takes a length back below the truth after a subtraction and a norm.
 const SHORTEN: f64 = 1.0 - 8.0 * f64::EPSILON;
 
 /// A box along the coordinate axes. It needs no padding.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Aabb<const D: usize = 3> {
-    low: Vec3,
-    high: Vec3,
-}
+pub struct Aabb<const D: usize = 3>(math::Aabb);
 
 impl<const D: usize> Aabb<D> {
     /// The corner with the least coordinates.
     pub fn min(&self) -> [f64; D] {
-        lower(self.low)
+        lower(self.0.low)
     }
 
     /// The corner with the greatest coordinates.
     pub fn max(&self) -> [f64; D] {
-        lower(self.high)
-    }
-
-    fn around(points: &[Vec3]) -> Self {
-        let corner = |pick: fn(Vec3, Vec3) -> Vec3| points.iter().copied().fold(points[0], pick);
-        Self { low: corner(Vec3::min), high: corner(Vec3::max) }
+        lower(self.0.high)
     }
 }
 
 impl<const D: usize> BoundingVolume<D> for Aabb<D> {
     fn fit(points: impl IntoIterator<Item = impl Into<[f64; D]>>) -> Result<Self> {
-        Ok(Self::around(&checked(points)?))
+        Ok(Self(math::Aabb::of(checked(points)?)))
     }
 
     fn merge(&self, other: &Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+        Self(self.0.union(other.0))
     }
 
     fn distance_bound(&self, other: &Self) -> f64 {
-        SHORTEN * norm((other.low - self.high).max(self.low - other.high).max(Vec3::ZERO))
+        SHORTEN * norm(self.0.gaps(&other.0))
     }
 }
 
@@ -60,7 +52,8 @@ pub struct Dop<const K: usize, const D: usize = 3> {
 impl<const K: usize, const D: usize> Dop<K, D> {
     /// Each slab's direction, which has whole coordinates, and the least and greatest dot product with it.
     pub fn slabs(&self) -> impl Iterator<Item = ([f64; D], [f64; 2])> {
-        let axes = (0..D).map(|axis| (Vec3::AXES[axis], [self.aligned.low[axis], self.aligned.high[axis]]));
+        let axes =
+            (0..D).map(|axis| (Vec3::AXES[axis], [self.aligned.0.low[axis], self.aligned.0.high[axis]]));
         axes.chain(Self::diagonals().zip(self.heights))
             .map(|(direction, heights)| (lower(direction), heights))
     }
@@ -80,7 +73,7 @@ impl<const K: usize, const D: usize> BoundingVolume<D> for Dop<K, D> {
             let along = || points.iter().map(|point| point.dot(direction));
             *slab = [along().fold(f64::MAX, min) - padding, along().fold(f64::MIN, max) + padding];
         }
-        Ok(Self { aligned: Aabb::around(&points), heights })
+        Ok(Self { aligned: Aabb(math::Aabb::of(points)), heights })
     }
 
     fn merge(&self, other: &Self) -> Self {

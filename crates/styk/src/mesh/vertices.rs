@@ -6,7 +6,7 @@ use super::MAX_TRIANGLES;
 use crate::bvh::Extent;
 use crate::error::{self, Result, check_count, check_point};
 use crate::math::simd::*;
-use crate::math::{MAX_COORDINATE, Vec3};
+use crate::math::{Aabb, MAX_COORDINATE, Vec3};
 
 /// Whether each vertex is the corner of a triangle, if the mesh is valid.
 pub(crate) fn check_mesh(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Arc<[bool]>> {
@@ -73,7 +73,7 @@ fn survey_with<S: Simd>(simd: S, vertices: &[[f64; 3]], used: &[bool]) -> (Exten
     let high =
         highs.as_flattened().as_chunks().0.iter().fold(others.1, |high, &corner| high.max(corner.into()));
     // Adding 0 gives a zero one sign, whichever a minimum of equals takes.
-    (Extent::between(low + 0.0, high + 0.0), others.2 && in_range.all_true())
+    (Extent::from(Aabb { low: low + 0.0, high: high + 0.0 }), others.2 && in_range.all_true())
 }
 
 #[inline(always)]

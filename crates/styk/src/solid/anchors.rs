@@ -1,9 +1,9 @@
 //! One vertex of each connected piece of a surface. A piece that does not meet a solid's triangles lies
 //! on the same side of them as its anchor.
 
-use super::boxes::{Aabb, BoxTree};
 use super::edges::{Sets, weld};
-use crate::math::Vec3;
+use crate::bvh::BoxTree;
+use crate::math::{Aabb, Vec3};
 use crate::mesh::Surface;
 
 /// Trying this many anchors costs less than finding the vertices that coincide.
@@ -29,7 +29,7 @@ impl Anchors {
 
     /// At least those in a box.
     pub fn within(&self, center: Vec3, half: Vec3) -> impl Iterator<Item = u32> {
-        let bounds = Aabb { low: center - half, high: center + half };
+        let bounds = Aabb::around(center, half);
         self.0.find(move |_, node| node.bounds.meets(&bounds))
     }
 }

@@ -5,12 +5,11 @@
 
 use std::ops::ControlFlow;
 
-use super::boxes::Aabb;
 use crate::bvh::volume::{Boxes, Precision};
 use crate::bvh::{AnyOrder, Extent, Slot, Visitor, search};
 use crate::math::predicates::{orient2d, orient3d, sign};
 use crate::math::simd::*;
-use crate::math::{Isometry, Triple, Vec2, Vec3, rounding};
+use crate::math::{Aabb, Isometry, Triple, Vec2, Vec3, rounding};
 use crate::mesh::Surface;
 use crate::primitive::triangle_lanes::z_axis_entries;
 use crate::primitive::triangles_meet;

@@ -3,8 +3,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::boxes::{BoxTree, Node};
 use super::patches::tree_over;
+use crate::bvh::{BoxNode, BoxTree};
 use crate::math::predicates::orient3d;
 use crate::math::{Vec3, max, max_norm};
 use crate::mesh::Surface;
@@ -30,7 +30,7 @@ pub(super) struct Dipoles {
 impl Dipoles {
     pub fn new(surface: &Surface, triangles: &[u32], weights: &[i8]) -> Self {
         let tree = tree_over(surface, triangles.iter().copied());
-        let dipole = |node: &Node| {
+        let dipole = |node: &BoxNode| {
             let (middle, mut moment, mut offset, mut area) =
                 (node.bounds.center(), Vec3::ZERO, Vec3::ZERO, 0.0);
             for &triangle in tree.items(node) {

@@ -3,10 +3,9 @@
 //! No triangle is nearer to a point than its distance, so a lattice point that is nearer has its sign.
 
 use super::Solid;
-use super::boxes::Aabb;
 use super::crossings::AxisRay;
 use crate::math::predicates::orient3d;
-use crate::math::{Vec3, max, rounding};
+use crate::math::{Aabb, Vec3, max, rounding};
 
 const POINTS_PER_TRIANGLE: usize = 64;
 const MOST_POINTS: usize = 1 << 26;

@@ -4,7 +4,6 @@
 //! material. A point is inside where their winding number is above a half.
 
 mod anchors;
-mod boxes;
 mod continuity;
 mod crossings;
 mod dipoles;

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
-use super::boxes::{Aabb, BoxTree};
 use super::crossings::AxisRay;
 use super::dipoles::{Dipoles, SAFE_MARGIN};
 use super::patches::tree_over;
 use super::rim::Rim;
+use crate::bvh::BoxTree;
+use crate::math::Aabb;
 use crate::mesh::Surface;
 use crate::primitive::triangles_meet;
 

@@ -1,9 +1,9 @@
 //! Sets of triangles that hang together, each wound one way.
 
-use super::boxes::{Aabb, BoxTree};
 use super::crossings::AxisRay;
 use super::edges::{Edges, Sets, Use};
-use crate::math::{Vec3, max_norm};
+use crate::bvh::BoxTree;
+use crate::math::{Aabb, Vec3, max_norm};
 use crate::mesh::Surface;
 
 /// How many triangles of an open patch are asked which way it faces.

@@ -6,10 +6,10 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::boxes::{Aabb, BoxTree};
 use super::crossings::AxisRay;
 use super::nearest::Foot;
-use crate::math::{Vec2, Vec3, max_norm, min};
+use crate::bvh::BoxTree;
+use crate::math::{Aabb, Vec2, Vec3, max_norm, min};
 
 /// Directed edges, each as often as the weighted triangles leave it unmatched.
 pub(super) struct Rim {

@@ -1,10 +1,10 @@
 //! What the file's own winding says of the open patches. It tells shells apart where their angles cannot.
 
-use super::boxes::{Aabb, BoxTree};
 use super::crossings::AxisRay;
 use super::edges::{Edges, Sets};
 use super::patches::Patches;
-use crate::math::{Vec3, triangle_normal};
+use crate::bvh::BoxTree;
+use crate::math::{Aabb, Vec3, triangle_normal};
 use crate::mesh::Surface;
 
 /// A smaller angle, between two triangles or within one, may be the rounding of single precision.
@@ -73,7 +73,7 @@ impl Winding {
 /// and would leave none.
 pub(super) fn fills(surface: &Surface, patches: &Patches, group: &[u32], factors: &[i8]) -> bool {
     let boxes = group.iter().map(|&triangle| Aabb::of(surface.triangle(triangle)));
-    let (tree, all) = (BoxTree::new((0..).zip(boxes.clone())), boxes.fold(Aabb::EMPTY, Aabb::with));
+    let (tree, all) = (BoxTree::new((0..).zip(boxes.clone())), boxes.fold(Aabb::EMPTY, Aabb::union));
     let mut axes = [0, 1, 2];
     axes.sort_by(|&a, &b| (all.high - all.low)[a].total_cmp(&(all.high - all.low)[b]));
     let says_inside = |point: Vec3, axis: usize| {

@@ -2,7 +2,7 @@
 
 use super::Block;
 use crate::math::simd::LANES;
-use crate::math::{Isometry, Mat3, Vec3, max, max_norm, unit};
+use crate::math::{Aabb, Isometry, Mat3, Vec3, max, max_norm, unit};
 
 /// Jacobi's method converges quadratically; this many sweeps reach rounding.
 const JACOBI_SWEEPS: usize = 6;
@@ -24,9 +24,8 @@ impl OrientedBox {
 
     pub fn along(axes: [Vec3; 3], points: &[Vec3]) -> Self {
         let pose = Isometry { rotation: Mat3::from_cols(axes[0], axes[1], axes[2]), translation: points[0] };
-        let local = points.iter().map(|&point| pose.unapply(point));
-        let (low, high) = local.fold((Vec3::ZERO, Vec3::ZERO), |(low, high), p| (low.min(p), high.max(p)));
-        Self { center: pose.apply((low + high) * 0.5), axes, half: (high - low) * 0.5 }
+        let local = Aabb::of(points.iter().map(|&point| pose.unapply(point)));
+        Self { center: pose.apply(local.center()), axes, half: local.half() }
     }
 
     /// In proportion to the surface area, with a trace of the length to compare boxes that are lines.

@@ -7,7 +7,7 @@
 use super::lanes::{Point, lane_numbers, next, number_of_highest, point_of, wide};
 use crate::convex::polytope::Polytope;
 use crate::math::simd::*;
-use crate::math::{Triple, Vec3, max_norm};
+use crate::math::{Aabb, Triple, Vec3, max_norm};
 
 /// A hull of up to this many vertices has one list of them all.
 const MOST_IN_ONE_LIST: usize = 64;
@@ -43,14 +43,13 @@ impl Sketch {
     /// `None` for a point, and for a hull with too long a list.
     pub fn new(polytope: &Polytope) -> Option<Self> {
         let vertices = polytope.vertices();
-        let low = vertices.iter().copied().reduce(Vec3::min)?;
-        let high = vertices.iter().copied().reduce(Vec3::max)?;
-        let (center, unit) = ((low + high) * 0.5, max_norm((high - low) * 0.5));
+        let aabb = Aabb::of(vertices.iter().copied());
+        let (center, unit) = (aabb.center(), max_norm(aabb.half()));
         if vertices.len() > MOST_VERTICES || unit == 0.0 {
             return None;
         }
         let points: Vec<Vec3> = vertices.iter().map(|&vertex| (vertex - center) / unit).collect();
-        let weights = ((high - low) * 0.5 / unit).max(Vec3::splat(LEAST_WEIGHT));
+        let weights = (aabb.half() / unit).max(Vec3::splat(LEAST_WEIGHT));
         let lists = if points.len() <= MOST_IN_ONE_LIST {
             vec![(0..points.len() as u32).collect()]
         } else {

@@ -1,50 +1,16 @@
-//! A binary tree of aligned boxes in doubles, over a part of a mesh or over its shells.
+//! A binary tree of aligned boxes in doubles, stored in depth-first order.
 //!
-//! Unlike a mesh's own tree it compares exactly, and costs next to nothing to build for a few items.
+//! Unlike the wide [`Tree`](super::Tree) it compares exactly, and costs next to nothing to build for a few items.
 
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use crate::math::Vec3;
+use crate::math::Aabb;
 
 const LEAF_ITEMS: usize = 4;
 
-#[derive(Clone, Copy)]
-pub(super) struct Aabb {
-    pub low: Vec3,
-    pub high: Vec3,
-}
-
-impl Aabb {
-    pub const EMPTY: Self = Self { low: Vec3::INFINITY, high: Vec3::NEG_INFINITY };
-
-    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |all, point| all.with(Self { low: point, high: point }))
-    }
-
-    pub fn with(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
-    }
-
-    pub fn meets(&self, other: &Self) -> bool {
-        self.low.cmple(other.high).all() && other.low.cmple(self.high).all()
-    }
-
-    pub fn surrounds(&self, other: &Self) -> bool {
-        self.low.cmplt(other.low).all() && other.high.cmplt(self.high).all()
-    }
-
-    pub fn center(&self) -> Vec3 {
-        (self.low + self.high) * 0.5
-    }
-
-    pub fn girth(&self) -> f64 {
-        (self.high - self.low).element_sum()
-    }
-}
-
 /// Its first child is the next node.
-pub(super) struct Node {
+pub struct BoxNode {
     pub bounds: Aabb,
     pub items: Range<u32>,
     /// The first node that is not under this one.
@@ -52,14 +18,15 @@ pub(super) struct Node {
     highest_item: u32,
 }
 
-impl Node {
+impl BoxNode {
+    #[inline]
     pub fn is_leaf(&self) -> bool {
         self.items.len() <= LEAF_ITEMS
     }
 }
 
-pub(super) struct BoxTree {
-    pub nodes: Vec<Node>,
+pub struct BoxTree {
+    pub nodes: Vec<BoxNode>,
     items: Vec<u32>,
 }
 
@@ -71,15 +38,16 @@ impl BoxTree {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.nodes.capacity() * size_of::<Node>() + size_of_val(&self.items[..])
+        self.nodes.capacity() * size_of::<BoxNode>() + size_of_val(&self.items[..])
     }
 
-    pub fn items(&self, node: &Node) -> &[u32] {
+    #[inline]
+    pub fn items(&self, node: &BoxNode) -> &[u32] {
         &self.items[node.items.start as usize..node.items.end as usize]
     }
 
     /// The items of the leaves that are reached by opening just the nodes that `opens` accepts.
-    pub fn find(&self, mut opens: impl FnMut(usize, &Node) -> bool) -> impl Iterator<Item = u32> {
+    pub fn find(&self, mut opens: impl FnMut(usize, &BoxNode) -> bool) -> impl Iterator<Item = u32> {
         let mut next = 0;
         let leaves = std::iter::from_fn(move || {
             loop {
@@ -101,7 +69,7 @@ impl BoxTree {
             loop {
                 let (item, number) = heap.pop()?;
                 let Some(number) = number else { return Some(item) };
-                let node: &Node = &self.nodes[number];
+                let node: &BoxNode = &self.nodes[number];
                 if node.bounds.surrounds(&inner) && node.is_leaf() {
                     heap.extend(self.items(node).iter().map(|&item| (item, None)));
                 } else if node.bounds.surrounds(&inner) {
@@ -114,11 +82,11 @@ impl BoxTree {
 }
 
 /// Halves the items by the most varied of their six coordinates, which also sorts concentric boxes.
-fn split(items: &mut [(u32, Aabb)], first: u32, nodes: &mut Vec<Node>) {
+fn split(items: &mut [(u32, Aabb)], first: u32, nodes: &mut Vec<BoxNode>) {
     let (lows, highs) = (Aabb::of(items.iter().map(|i| i.1.low)), Aabb::of(items.iter().map(|i| i.1.high)));
     let (at, highest_item) = (nodes.len(), items.iter().fold(0, |highest, item| item.0.max(highest)));
     let bounds = Aabb { low: lows.low, high: highs.high };
-    nodes.push(Node { bounds, items: first..first + items.len() as u32, end: 0, highest_item });
+    nodes.push(BoxNode { bounds, items: first..first + items.len() as u32, end: 0, highest_item });
     if items.len() > LEAF_ITEMS {
         let spreads = [lows.high - lows.low, highs.high - highs.low];
         let side = usize::from(spreads[1].max_element() > spreads[0].max_element());
