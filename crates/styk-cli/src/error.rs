@@ -29,6 +29,12 @@ impl Error {
     }
 }
 
+impl From<styk_io::Error> for Error {
+    fn from(error: styk_io::Error) -> Self {
+        Self::new(error)
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -12,7 +12,7 @@ use crate::text::printable;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Error {
-    /// The file, as the caller named it.
+    /// The file, as the caller named it. It is empty if no one file is at fault.
     pub path: PathBuf,
     /// Where in the file, unless the whole file is at fault.
     pub place: Option<Place>,
@@ -145,7 +145,9 @@ pub enum Cause {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: ", printable(&self.path.to_string_lossy()))?;
+        if !self.path.as_os_str().is_empty() {
+            write!(f, "{}: ", printable(&self.path.to_string_lossy()))?;
+        }
         match self.place {
             Some(Place::Line(line)) => write!(f, "line {line}: ")?,
             Some(Place::Triangle(triangle)) => write!(f, "triangle {triangle}: ")?,
@@ -157,6 +159,17 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl Error {
+    /// A fault of an option, or of several files together.
+    pub(crate) fn invalid(message: impl fmt::Display) -> Self {
+        Self::invalid_file(Path::new(""), message)
+    }
+
+    pub(crate) fn invalid_file(path: &Path, message: impl fmt::Display) -> Self {
+        Fault::from(Cause::invalid(message)).in_file(path)
+    }
+}
 
 /// An error of a reader, which does not know its file's name.
 #[derive(Debug)]

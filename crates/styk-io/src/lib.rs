@@ -32,7 +32,7 @@ mod xml;
 
 use std::path::Path;
 
-pub use assembly::{Assembly, Joined, Part};
+pub use assembly::{Assembly, Input, Inputs, Joined, Length, Part, Reading, Side, Stated, Unit, UnitRule};
 pub use error::{Cause, Error, Place};
 pub use field::{is_field_file, load_field, save_field};
 pub use robot::Urdf;

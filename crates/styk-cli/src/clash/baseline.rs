@@ -5,8 +5,8 @@ use std::path::Path;
 
 use styk::clash::{Finding, Kind};
 
+use super::Unit;
 use super::json::{FORMAT, VERSION};
-use super::unit::Unit;
 use crate::error::Result;
 use crate::json::{self, Node};
 

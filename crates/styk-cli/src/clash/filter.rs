@@ -6,8 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 use wildmatch::WildMatch;
 
 use super::Loaded;
-use super::inputs::Side;
 use crate::error::{Error, Result};
+use styk_io::Side;
 
 /// Two sets of parts, as a flag for each part. It covers the pairs with one part in each.
 struct Rule([Vec<bool>; 2]);

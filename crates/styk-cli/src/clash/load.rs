@@ -6,14 +6,12 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 use styk::clash::{Rounding, default_touch};
 use styk::{Pose, Shape};
-use styk_io::{Assembly, Joined};
+use styk_io::{Assembly, Input, Inputs, Joined, Reading, Side, Stated, Unit, UnitRule};
 
 use super::Part;
-use super::inputs::{Input, Inputs, Side};
 use super::scene::Scene;
-use super::table::{counted, figure};
-use super::unit::{Reading, Stated, Unit, UnitRule};
 use crate::error::{Error, Result};
+use styk_io::text::{counted, figure};
 
 /// As a multiple of the default `touch` for single precision, at least the radius of the assembly.
 const REACH_PER_TOUCH: f64 = 3.2e5;
@@ -119,7 +117,7 @@ impl Content {
     fn unit(&self) -> Stated {
         match self {
             Self::Meshes(assembly) => Stated::by(assembly),
-            Self::Scene(scene) => Stated { unit: scene.unit, applied_scale: 1.0 },
+            Self::Scene(scene) => Stated::unscaled(scene.unit),
         }
     }
 

@@ -6,12 +6,12 @@ use std::path::Path;
 use styk::{Pose, Shape};
 use styk_io::text::quoted;
 
-use super::table::counted;
-use super::unit::Unit;
+use super::Unit;
 use super::unscaled::Unscaled;
 use crate::body::{Bodies, Files, Placed};
 use crate::error::Result;
 use crate::json::{self, Node};
+use styk_io::text::counted;
 
 const VERSION: u32 = 1;
 

@@ -2,7 +2,7 @@
 
 use console::{Style, measure_text_width};
 use styk::clash::Kind;
-use styk_io::text::printable;
+use styk_io::text::{counted, figure, printable};
 
 use super::{Entry, Report};
 
@@ -12,7 +12,6 @@ const MOST_LISTED: usize = 10;
 /// A longer name pushes its own row out of line, rather than widening all.
 const WIDEST_COLUMN: usize = 40;
 
-const FIGURE_DIGITS: usize = 3;
 const LOCATION_DIGITS: f64 = 5.0;
 
 pub fn render(report: &Report, notes: &[String], lists_all: bool) -> String {
@@ -30,10 +29,6 @@ pub fn render(report: &Report, notes: &[String], lists_all: bool) -> String {
     lines.extend(open_parts(report, lists_all));
     lines.push(summary(report, if hides_touches { " (--all lists them)" } else { "" }));
     lines.join("\n") + "\n"
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn is_plain_touch(entry: &Entry) -> bool {
@@ -110,9 +105,4 @@ fn summary(report: &Report, about_touches: &str) -> String {
     format!(
         "{verdict}: {contained} contained, {clash} clashing, {near} near; {touch} touching{about_touches}"
     )
-}
-
-pub fn figure(number: f64) -> String {
-    let number: f64 = format!("{number:.*e}", FIGURE_DIGITS - 1).parse().unwrap_or(number);
-    format!("{number:?}").trim_end_matches(".0").to_owned()
 }

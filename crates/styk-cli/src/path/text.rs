@@ -3,7 +3,7 @@
 use styk_io::text::printable;
 
 use super::{Report, Verdict};
-use crate::clash::table::{counted, figure};
+use styk_io::text::{counted, figure};
 
 pub fn render(report: &Report) -> String {
     let facts = facts(report).into_iter().map(|(term, text)| format!("  {term:<8} {text}\n"));

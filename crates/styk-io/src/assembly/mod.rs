@@ -2,18 +2,24 @@
 
 mod graph;
 mod groups;
+mod inputs;
 mod meshes;
 mod names;
 mod patches;
 mod precision;
 mod rounding;
 mod seams;
+mod unit;
+mod unit_rule;
 
 use glam::{DAffine3, DVec3};
 
 pub(crate) use graph::{Graph, Node};
 pub(crate) use groups::{Groups, Selector};
+pub use inputs::{Input, Inputs, Side};
 pub use patches::Joined;
+pub use unit::{Length, Unit};
+pub use unit_rule::{Reading, Stated, UnitRule};
 
 use crate::MeshData;
 

@@ -3,9 +3,11 @@
 
 mod encoding;
 mod lines;
+mod wording;
 mod words;
 
 pub use lines::{Line, Lines, MAX_LINE_BYTES};
+pub use wording::{counted, figure};
 pub(crate) use words::{Words, whole_number};
 
 /// How many bytes of a file's text a message repeats.

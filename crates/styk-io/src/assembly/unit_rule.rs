@@ -1,109 +1,28 @@
-//! Units of length: of files, of options and of the report.
+//! The unit of each file, from what it states and what the user gives.
 
 use std::path::Path;
 use std::str::FromStr;
 
-use styk_io::text::quoted;
 use wildmatch::WildMatch;
 
-use crate::error::{Error, Result};
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Unit {
-    pub symbol: &'static str,
-    pub metres: f64,
-}
-
-/// Each with its symbol first.
-const UNITS: &[(f64, &[&str])] = &[
-    (1e-6, &["um", "µm", "μm", "micron", "micrometre", "micrometer"]),
-    (1e-3, &["mm", "millimetre", "millimeter"]),
-    (1e-2, &["cm", "centimetre", "centimeter"]),
-    (1.0, &["m", "metre", "meter"]),
-    (0.0254, &["in", "inch", "inches"]),
-    (0.3048, &["ft", "foot", "feet"]),
-];
-
-impl Unit {
-    pub const METRE: Self = Self { symbol: "m", metres: 1.0 };
-
-    fn all() -> impl Iterator<Item = (Self, &'static [&'static str])> {
-        UNITS.iter().map(|&(metres, names)| (Self { symbol: names[0], metres }, names))
-    }
-
-    pub fn of_metres(metres: f64) -> Option<Self> {
-        Self::all().map(|(unit, _)| unit).find(|unit| unit.is(metres))
-    }
-
-    /// Of a unit of this many metres.
-    pub fn name(metres: f64) -> String {
-        Self::of_metres(metres).map_or_else(|| format!("{metres} m"), |unit| unit.symbol.into())
-    }
-
-    /// A file may state its unit in single precision.
-    fn is(self, metres: f64) -> bool {
-        (metres / self.metres - 1.0).abs() <= f32::EPSILON.into()
-    }
-
-    /// What a length in one unit is multiplied by to be in another; 1 unless both are known.
-    pub fn factor(from: Option<Self>, to: Option<Self>) -> f64 {
-        from.zip(to).map_or(1.0, |(from, to)| from.metres / to.metres)
-    }
-}
-
-impl FromStr for Unit {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let name = text.trim().to_lowercase();
-        let is_named =
-            |names: &[&str]| names.iter().any(|&it| name == it || name.strip_suffix('s') == Some(it));
-        let found = Self::all().find(|(_, names)| is_named(names)).map(|(unit, _)| unit);
-        found.ok_or_else(|| format!("{} is no unit; use um, mm, cm, m, in or ft", quoted(text.as_bytes())))
-    }
-}
-
-/// A number that is not negative, and perhaps its unit.
-#[derive(Clone, Copy)]
-pub struct Length {
-    pub value: f64,
-    pub unit: Option<Unit>,
-}
-
-impl Length {
-    pub fn in_unit(self, unit: Option<Unit>) -> Result<f64> {
-        if let (Some(own), None) = (self.unit, unit) {
-            let length = format!("{} {}", self.value, own.symbol);
-            return Err(Error::new(format_args!(
-                "{length} cannot be used until --unit names the files' unit"
-            )));
-        }
-        Ok(self.value * Unit::factor(self.unit, unit))
-    }
-}
-
-impl FromStr for Length {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (number, unit) = text.split_at(text.trim_end().trim_end_matches(char::is_alphabetic).len());
-        let value = number.trim().parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0);
-        let value = value.ok_or("expected 0 or more, with a decimal point, such as 0.5 or 0.5mm")?;
-        Ok(Self { value, unit: (!unit.trim().is_empty()).then(|| unit.parse()).transpose()? })
-    }
-}
+use super::{Assembly, Unit};
+use crate::{Error, Result};
 
 /// What a file says of its lengths.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Stated {
     /// Of the parts as they were read.
     pub unit: Option<Unit>,
     /// From the file's own numbers to those.
-    pub applied_scale: f64,
+    applied_scale: f64,
 }
 
 /// How a file's lengths are taken.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct Reading {
+    /// The stated unit, or the one that the user gave.
     pub unit: Option<Unit>,
     /// From the parts as they were read to that unit.
     pub scale: f64,
@@ -112,11 +31,17 @@ pub struct Reading {
 }
 
 impl Stated {
-    pub fn by(assembly: &styk_io::Assembly) -> Self {
+    /// Of a mesh file.
+    pub fn by(assembly: &Assembly) -> Self {
         Self {
             unit: assembly.metres_per_unit.and_then(Unit::of_metres),
             applied_scale: assembly.applied_scale,
         }
+    }
+
+    /// Of a file whose numbers the reader has not scaled.
+    pub fn unscaled(unit: Option<Unit>) -> Self {
+        Self { unit, applied_scale: 1.0 }
     }
 
     /// The unit of the file's own numbers.
@@ -132,8 +57,9 @@ impl Stated {
     }
 }
 
-/// `UNIT` or `FILES=UNIT`.
-#[derive(Clone)]
+/// The unit of files that state none or a wrong one. It is parsed from `UNIT` or `FILES=UNIT`, such as `mm` or
+/// `vendor*.stl=in`.
+#[derive(Clone, Debug)]
 pub struct UnitRule {
     files: Option<WildMatch>,
     unit: Unit,
@@ -172,7 +98,7 @@ impl UnitRule {
     pub fn apply(rules: &[Self], files: &[(&Path, Stated)]) -> Result<Vec<Reading>> {
         let is_idle = |rule: &&Self| !files.iter().any(|(path, _)| rule.names(path));
         if let Some(pattern) = rules.iter().filter(is_idle).find_map(|rule| rule.files.as_ref()) {
-            return Err(Error::new(format_args!("--unit: no file is named `{pattern}`")));
+            return Err(Error::invalid(format_args!("--unit: no file is named `{pattern}`")));
         }
         let own = |path: &Path| rules.iter().rfind(|rule| rule.names(path)).map(|rule| rule.unit);
         let rest =
@@ -180,7 +106,7 @@ impl UnitRule {
         let general = Self::general(rules);
         let correction = general.filter(|_| rest.iter().all(Option::is_some));
         if correction.is_some() && rest.iter().any(|&unit| unit != rest[0]) {
-            return Err(Error::new(
+            return Err(Error::invalid(
                 "the files state different units: say which is wrong with --unit FILE=UNIT",
             ));
         }
@@ -191,7 +117,7 @@ impl UnitRule {
         let first =
             |is_known| Some(files[units.iter().position(|it| it.unit.is_some() == is_known)?].0.display());
         match first(false).zip(first(true)) {
-            Some((unknown, known)) => Err(Error::new(format_args!(
+            Some((unknown, known)) => Err(Error::invalid(format_args!(
                 "{unknown} states no unit, but {known} has one: name it with --unit, such as --unit mm"
             ))),
             None => Ok(units),

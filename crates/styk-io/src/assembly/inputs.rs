@@ -1,37 +1,48 @@
-//! The files that the command line names, with folders listed.
+//! The files that the user names, with folders listed.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::Scene;
-use crate::error::{Error, Result};
+use crate::{Cause, Error, Result};
 
 /// How many skipped files a note names.
 const NAMED_SKIPS: usize = 3;
 
-/// Parts are checked `--against` those of another side.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// Where one set is checked against another, a part meets only those of other sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Side {
+    /// The set that is checked.
     First,
+    /// The set that it is checked against.
     Second,
     /// A file that is in both sets is a side of its own, with this number.
     Both(usize),
 }
 
+/// One file.
+#[derive(Debug)]
 pub struct Input {
+    /// As the user named it, or its folder.
     pub path: PathBuf,
     /// What its parts are named after. It is unique, and absent if the file was given alone.
-    pub label: Option<String>,
+    label: Option<String>,
+    /// The set that it is in.
     pub side: Side,
     /// Whether it was found in a folder.
     is_listed: bool,
 }
 
 impl Input {
+    /// Whether it is named as a JSON scene.
+    pub fn is_scene(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    }
+
     /// The names of its parts among those of the other files.
     pub fn labelled(&self, names: Vec<String>) -> impl Iterator<Item = String> {
-        let is_single = names.len() == 1 && !Scene::is_named(&self.path);
+        let is_single = names.len() == 1 && !self.is_scene();
         names.into_iter().map(move |name| match &self.label {
             Some(label) if is_single => label.clone(),
             Some(label) => format!("{label}/{name}"),
@@ -40,14 +51,17 @@ impl Input {
     }
 }
 
-#[derive(Default)]
+/// Mesh files and JSON scenes, each once.
+#[derive(Debug, Default)]
 pub struct Inputs {
+    /// In the order given, with the files of a folder sorted.
     pub files: Vec<Input>,
     /// The files in folders that are not meshes.
     skipped: Vec<PathBuf>,
 }
 
 impl Inputs {
+    /// Lists the folders among `paths`, and among the set that they are checked `against`, which may be empty.
     pub fn list(paths: &[PathBuf], against: &[PathBuf]) -> Result<Self> {
         let mut inputs = Self::default();
         for (paths, side) in [(paths, Side::First), (against, Side::Second)] {
@@ -63,6 +77,7 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// Names the files in folders that were skipped.
     pub fn note(&self) -> Option<String> {
         let names =
             Vec::from_iter(self.skipped.iter().take(NAMED_SKIPS).map(|path| path.display().to_string()));
@@ -82,11 +97,11 @@ impl Inputs {
             return Ok(());
         }
         let (meshes, others): (Vec<_>, Vec<_>) =
-            files_under(path)?.into_iter().partition(|it| styk_io::is_mesh_file(it));
+            files_under(path)?.into_iter().partition(|it| crate::is_mesh_file(it));
         refuse_unread_models(&meshes, &others)?;
         if meshes.is_empty() {
             let formats = "OBJ, STL, PLY, OFF, glTF, COLLADA or 3MF";
-            return Err(Error::new(format_args!("{}: the folder has no {formats} file", path.display())));
+            return Err(Error::invalid_file(path, format_args!("the folder has no {formats} file")));
         }
         self.files
             .extend(meshes.iter().map(|it| input(it.clone(), it.strip_prefix(path).unwrap_or(it), true)));
@@ -127,9 +142,11 @@ impl Inputs {
 fn refuse_unread_models(meshes: &[PathBuf], others: &[PathBuf]) -> Result<()> {
     let exported: HashSet<_> = meshes.iter().map(|path| path.file_stem()).collect();
     let missing = others.iter().filter(|path| !exported.contains(&path.file_stem()));
-    let mut refusals = missing.filter_map(|path| styk_io::read_mesh(path).err());
-    match refusals.find(|error| matches!(error.cause, styk_io::Cause::Feature { .. })) {
-        Some(error) => Err(Error::new(format_args!("{error}. To check without it, name the other files"))),
+    let mut refusals = missing.filter_map(|path| crate::read_mesh(path).err());
+    match refusals.find(|error| matches!(error.cause, Cause::Feature { .. })) {
+        Some(error) => {
+            Err(Error::invalid(format_args!("{error}. To check without it, name the other files")))
+        }
         None => Ok(()),
     }
 }
@@ -153,9 +170,8 @@ fn files_under(top: &Path) -> Result<Vec<PathBuf>> {
             }
             Ok(())
         };
-        list().map_err(|error| {
-            Error::new(format_args!("{}: cannot list the folder: {error}", folder.display()))
-        })?;
+        list()
+            .map_err(|error| Error::invalid_file(&folder, format_args!("cannot list the folder: {error}")))?;
     }
     files.sort();
     Ok(files)
