@@ -11,6 +11,8 @@ mod choice;
 
 pub mod math;
 
+pub mod topology;
+
 pub mod primitive;
 
 pub mod convex;

@@ -38,7 +38,7 @@
     unnameable_types
 )]
 
-use styk_kernel::{bvh, choice, convex, error, math, primitive};
+use styk_kernel::{bvh, choice, convex, error, math, primitive, topology};
 
 // Each module uses only the kernel and the modules before it.
 mod mesh;

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use super::expansion::{SlotPair, primitive_tests, visit};
 use super::frontier::{Children, Frontier, Order, Transient};
-use super::opening::{SlotPair, primitive_tests, visit};
 use super::{Counts, Slot, Tree};
 use crate::bvh::volume::{Block, Boxes};
 use crate::math::simd::*;
@@ -120,13 +120,13 @@ pub fn search_pair_from<S: Simd, V: Block>(
             }
             continue;
         }
-        let opening = pair.opening(trees);
-        if !frontier.affords(opening.children(simd).0.count_ones()) {
+        let expansion = pair.expansion(trees);
+        if !frontier.affords(expansion.used(simd).0.count_ones()) {
             break;
         }
-        let ((lanes, bounds), brood) = (opening.test(simd, visitor, &mut counts), opening.brood);
+        let ((lanes, bounds), children) = (expansion.test(simd, visitor, &mut counts), expansion.children);
         let lanes = lanes.and(bounds.simd_le(visitor.threshold()));
-        frontier.push(&Children { bounds: *bounds, lanes, first: brood.first, step: brood.step() });
+        frontier.push(&Children { bounds: *bounds, lanes, first: children.first, step: children.step() });
     }
     counts.record();
     flow

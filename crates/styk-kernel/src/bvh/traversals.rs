@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::ops::ControlFlow;
 
-use super::opening::{ChildPairs, NodeExpansion, visit};
+use super::expansion::{ChildPairs, NodeExpansion, visit};
 use super::{Counts, LANE_BITS, PairVisitor, Tree};
 use crate::bvh::volume::Block;
 use crate::math::simd::*;
@@ -43,29 +43,29 @@ impl Traversal for DepthFirstPairs {
         visitor: &mut impl PairVisitor<V>,
     ) -> ControlFlow<()> {
         let (mut path, mut counts) = (Scratch::borrow(&KEYED), Counts::ZERO);
-        let (mut keys, mut brood) =
+        let (mut keys, mut children) =
             (u32x8::simd_from(simd, [ROOTS_KEY, 0, 0, 0, 0, 0, 0, 0]), ChildPairs::ROOTS);
         path.clear();
         let flow = loop {
             let key = keys.reduce_max();
             if key == 0 {
                 let Some(parent) = path.pop() else { break ControlFlow::Continue(()) };
-                (keys, brood) = (parent.0.simd_into(simd), parent.1);
+                (keys, children) = (parent.0.simd_into(simd), parent.1);
                 continue;
             }
             keys = without(keys, key);
-            brood.prefetch(trees, key & LANE_BITS, visitor);
-            let pair = brood.pair(trees, key & LANE_BITS);
+            children.prefetch(trees, key & LANE_BITS, visitor);
+            let pair = children.pair(trees, key & LANE_BITS);
             if pair.are_leaves() {
                 if visit(simd, pair.slots, visitor, &mut counts).is_break() {
                     break ControlFlow::Break(());
                 }
                 continue;
             }
-            path.push((*keys, brood));
+            path.push((*keys, children));
             drop_last_if(&mut path, keys.simd_eq(0).all_true());
-            let opening = pair.opening(trees);
-            (keys, brood) = (keys_of(simd, &opening, visitor, &mut counts), opening.brood);
+            let expansion = pair.expansion(trees);
+            (keys, children) = (keys_of(simd, &expansion, visitor, &mut counts), expansion.children);
         };
         counts.record();
         flow
@@ -85,24 +85,24 @@ impl Traversal for BatchedPairs {
     ) -> ControlFlow<()> {
         let (mut waiting, mut counts, roots) =
             (Scratch::borrow(&WAITING), Counts::ZERO, ChildPairs::ROOTS.pair(trees, 0));
-        let (mut openings, mut leaves) = ([roots.opening(trees); WAVE], [roots.slots; WAVE]);
+        let (mut expansions, mut leaves) = ([roots.expansion(trees); WAVE], [roots.slots; WAVE]);
         waiting.clear();
         waiting.push((1, ChildPairs::ROOTS));
         let flow = 'waves: loop {
             let (mut opened, mut reached) = (0, 0);
             while opened < WAVE && reached < WAVE {
-                let Some((lanes, brood)) = waiting.last_mut() else { break };
-                let (pair, rest) = (brood.pair(trees, lanes.trailing_zeros()), *lanes & (*lanes - 1));
+                let Some((lanes, children)) = waiting.last_mut() else { break };
+                let (pair, rest) = (children.pair(trees, lanes.trailing_zeros()), *lanes & (*lanes - 1));
                 *lanes = rest;
                 drop_last_if(&mut waiting, rest == 0);
-                (openings[opened], leaves[reached]) = (pair.opening(trees), pair.slots);
+                (expansions[opened], leaves[reached]) = (pair.expansion(trees), pair.slots);
                 opened += usize::from(!pair.are_leaves());
                 reached += usize::from(pair.are_leaves());
             }
-            for opening in &openings[..opened] {
-                let (lanes, bounds) = opening.test(simd, visitor, &mut counts);
+            for expansion in &expansions[..opened] {
+                let (lanes, bounds) = expansion.test(simd, visitor, &mut counts);
                 let lanes = lanes.and(bounds.simd_le(visitor.threshold()));
-                waiting.push((lanes.0, opening.brood));
+                waiting.push((lanes.0, expansion.children));
                 drop_last_if(&mut waiting, lanes.is_empty());
             }
             for &pair in &leaves[..reached] {
@@ -130,11 +130,11 @@ impl Traversal for BestFirst {
         trees: [&Tree<V>; 2],
         visitor: &mut impl PairVisitor<V>,
     ) -> ControlFlow<()> {
-        let (mut broods, mut heap, mut counts) =
+        let (mut expanded, mut heap, mut counts) =
             (Scratch::borrow(&KEYED), Scratch::borrow(&HEAPS), Counts::ZERO);
         let entry = |key: u32, place: usize| u64::from(key) << 32 | place as u64;
-        broods.clear();
-        broods.push(([0; LANES], ChildPairs::ROOTS));
+        expanded.clear();
+        expanded.push(([0; LANES], ChildPairs::ROOTS));
         heap.clear();
         heap.push(entry(ROOTS_KEY, 0));
         let flow = loop {
@@ -143,9 +143,9 @@ impl Traversal for BestFirst {
             if key | LANE_BITS < falling(f32x8::splat(simd, visitor.threshold()))[0] {
                 break ControlFlow::Continue(());
             }
-            let (keys, brood) = &mut broods[place];
+            let (keys, children) = &mut expanded[place];
             let (pair, rest) =
-                (brood.pair(trees, key & LANE_BITS), without(u32x8::simd_from(simd, *keys), key));
+                (children.pair(trees, key & LANE_BITS), without(u32x8::simd_from(simd, *keys), key));
             *keys = *rest;
             match rest.reduce_max() {
                 0 => drop(PeekMut::pop(top)),
@@ -157,11 +157,11 @@ impl Traversal for BestFirst {
                 }
                 continue;
             }
-            let opening = pair.opening(trees);
-            let keys = keys_of(simd, &opening, visitor, &mut counts);
+            let expansion = pair.expansion(trees);
+            let keys = keys_of(simd, &expansion, visitor, &mut counts);
             if let best @ 1.. = keys.reduce_max() {
-                heap.push(entry(best, broods.len()));
-                broods.push((*keys, opening.brood));
+                heap.push(entry(best, expanded.len()));
+                expanded.push((*keys, expansion.children));
             }
         };
         counts.record();
@@ -172,11 +172,11 @@ impl Traversal for BestFirst {
 #[inline(always)]
 fn keys_of<S: Simd, V: Block>(
     simd: S,
-    opening: &NodeExpansion<V>,
+    expansion: &NodeExpansion<V>,
     visitor: &mut impl PairVisitor<V>,
     counts: &mut Counts,
 ) -> u32x8<S> {
-    let (lanes, bounds) = opening.test(simd, visitor, counts);
+    let (lanes, bounds) = expansion.test(simd, visitor, counts);
     let keys = falling(bounds) & !LANE_BITS | u32x8::simd_from(simd, LANE_NUMBERS);
     (!lanes.others(simd) & bounds.simd_le(visitor.threshold())).select(keys, u32x8::splat(simd, 0))
 }

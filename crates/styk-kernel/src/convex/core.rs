@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Hull;
 use crate::math::simd::{Simd, vectorized};
-use crate::math::{Aabb, ROUNDING_UNITS, Vec3, max, max_norm, unit};
+use crate::math::{Aabb, ROUNDING_UNITS, Vec3, cuboid_corner, max, max_norm, unit};
 
 /// A squared length below this is negligible beside any search direction that GJK keeps.
 const NEGLIGIBLE_SQUARED: f64 = 1e-300;
@@ -96,10 +96,7 @@ impl Core {
     pub fn vertex(&self, feature: u32) -> Option<Vec3> {
         match self {
             Self::Point => Some(Vec3::ZERO),
-            Self::Cuboid(half) => {
-                let sign = |axis: u32| f64::from_bits(u64::from(feature >> axis) << 63);
-                Some(half.copysign(Vec3::new(sign(0), sign(1), sign(2))))
-            }
+            Self::Cuboid(half) => Some(cuboid_corner(*half, feature.into())),
             Self::Triangle(corners) => corners.get(feature as usize).copied(),
             Self::Hull(hull) => hull.polytope.vertices().get(feature as usize).copied(),
             _ => None,

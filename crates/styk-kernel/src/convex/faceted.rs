@@ -3,7 +3,7 @@
 use super::polytope::Polytope;
 use super::{Core, Hull};
 use crate::math::simd::vectorized;
-use crate::math::{Vec3, triangle_normal};
+use crate::math::{Vec3, cuboid_corner, triangle_normal};
 
 /// A vertex, an edge or a face of a shape. Its numbers depend on the shape alone, never on a pose.
 ///
@@ -81,10 +81,7 @@ impl<'a> Faceted<'a> {
     #[inline]
     pub fn vertex(&self, number: u32) -> Vec3 {
         match *self {
-            Self::Cuboid { half, .. } => {
-                let sign = |axis: u32| f64::from_bits(u64::from(number >> axis) << 63);
-                half.copysign(Vec3::new(sign(0), sign(1), sign(2)))
-            }
+            Self::Cuboid { half, .. } => cuboid_corner(half, number.into()),
             Self::Triangle { corners, .. } | Self::Segment { corners, .. } => corners[number as usize],
             Self::Hull(hull) => hull.polytope.vertices()[number as usize],
         }

@@ -1,9 +1,9 @@
 //! The support function of a polytope: a vector scan if it is small, hill climbing if it is large.
 
+use super::analytic::polygons::Outline;
 use super::climb::Graph;
-use super::fast::Outline;
+use super::filter::HullF32;
 use super::polytope::Polytope;
-use super::scout::Sketch;
 use crate::math::Vec3;
 use crate::math::simd::*;
 
@@ -15,11 +15,11 @@ pub struct Hull {
     /// Present for small polygons in 2D.
     pub(super) outline: Option<Box<Outline>>,
     /// Present in 3D, but for the largest hulls.
-    pub(super) sketch: Option<Sketch>,
-    search: Search,
+    pub(super) narrowed: Option<HullF32>,
+    search: SupportSearch,
 }
 
-enum Search {
+enum SupportSearch {
     /// The vertices, and the number of low bits that it takes to number them all.
     Scan {
         blocks: Vec<Block>,
@@ -54,7 +54,7 @@ impl Hull {
         let hull = Self::bare(points);
         match planar {
             true => Self { outline: Outline::new(&hull.polytope), ..hull },
-            false => Self { sketch: Sketch::new(&hull.polytope), ..hull },
+            false => Self { narrowed: HullF32::new(&hull.polytope), ..hull },
         }
     }
 
@@ -63,26 +63,26 @@ impl Hull {
         let polytope = Polytope::new(points);
         let vertices = polytope.vertices();
         let search = if vertices.len() > MOST_TO_SCAN {
-            Search::Climb(Graph::new(&polytope))
+            SupportSearch::Climb(Graph::new(&polytope))
         } else {
             let block = |(index, points): (usize, &[Vec3])| Block {
                 points: Quad::pair(points),
                 numbers: std::array::from_fn(|lane| (8 * index + lane.min(points.len() - 1)) as u64),
             };
-            Search::Scan {
+            SupportSearch::Scan {
                 blocks: vertices.chunks(8).enumerate().map(block).collect(),
                 bits: vertices.len().next_power_of_two().ilog2(),
             }
         };
-        Self { polytope, outline: None, sketch: None, search }
+        Self { polytope, outline: None, narrowed: None, search }
     }
 
     /// How much lower than the highest a support point can be, in units of ε × reach, beyond the
     /// rounding of a height.
     pub fn support_error(&self) -> f64 {
         match self.search {
-            Search::Scan { bits, .. } => f64::from((1 << bits) - 1),
-            Search::Climb(_) => 0.0,
+            SupportSearch::Scan { bits, .. } => f64::from((1 << bits) - 1),
+            SupportSearch::Climb(_) => 0.0,
         }
     }
 
@@ -103,8 +103,8 @@ impl Hull {
     pub fn support<S: Simd>(&self, simd: S, direction: Vec3) -> (Vec3, u32) {
         let vertices = self.polytope.vertices();
         let vertex = match &self.search {
-            Search::Scan { blocks, bits } => scan(simd, blocks, (1 << bits) - 1, direction),
-            Search::Climb(graph) => graph.highest(simd, vertices, direction),
+            SupportSearch::Scan { blocks, bits } => scan(simd, blocks, (1 << bits) - 1, direction),
+            SupportSearch::Climb(graph) => graph.highest(simd, vertices, direction),
         };
         (vertices[vertex], vertex as u32)
     }

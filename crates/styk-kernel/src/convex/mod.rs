@@ -1,28 +1,29 @@
 //! Convex shapes and the queries between two of them.
 //!
 //! A shape is a core grown by a radius. GJK finds the distance between cores, EPA their depth when
-//! they meet. The closed forms in `fast` and the single-precision search in `scout` answer common pairs sooner.
+//! they meet. The closed forms in `analytic` and the single-precision searches in `filter` answer common pairs
+//! sooner, and `dispatch` chooses among them. `sat` is the separating axis test, and `manifold` finds contact points.
 
+mod analytic;
 mod climb;
-mod contact;
 mod core;
 mod difference;
+mod dispatch;
 mod epa;
 mod faceted;
-mod fast;
+mod filter;
 pub mod gjk;
 mod hull;
+mod manifold;
 mod pair;
 pub mod polytope;
-mod probe;
-mod scout;
-mod separating;
+mod sat;
 
 pub use self::core::{Convex, Core, Custom};
-pub use contact::{ContactPoint, ManifoldBuilder, Tolerance};
 pub use faceted::Feature;
 pub use gjk::WarmStart;
 pub use hull::Hull;
+pub use manifold::{ContactPoint, ManifoldBuilder, Tolerance};
 pub use pair::{DistanceParams, Gap, Pair};
 
 /// Below this, a squared length may have lost bits to underflow.

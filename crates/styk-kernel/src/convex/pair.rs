@@ -1,12 +1,7 @@
-//! The queries between two convex shapes, worked out in the frame of the first.
+//! Two convex shapes in the frame of the first, and the signed distance between them.
 
-use super::gjk::{self, End, Outcome, Simplex, Stop};
-use super::{Convex, WarmStart, epa, fast, scout};
-use crate::math::simd::{Simd, vectorized};
-use crate::math::{Isometry, Vec3, max, max_norm, min, rounding};
-
-/// The share of the accuracy that the search may use up; the rest is for rounding.
-pub(super) const SEARCH_SHARE: f64 = 0.9;
+use super::Convex;
+use crate::math::{Isometry, Vec3, max, max_norm, rounding};
 
 /// A signed distance with its proof.
 #[derive(Clone, Copy, Debug)]
@@ -99,92 +94,6 @@ impl<'a> Pair<'a> {
         Self { a, b, pose: Isometry::IDENTITY, planar, scale, rounding: rounding(scale) }
     }
 
-    /// The signed distance, or `None` if it is proven greater than the goal's limit.
-    #[inline(always)]
-    pub fn gap_with<S: Simd>(
-        &self,
-        simd: S,
-        goal: DistanceParams,
-        mut warm: Option<&mut WarmStart>,
-    ) -> Option<Gap> {
-        let beyond = goal.limit + self.radii() + self.rounding;
-        let accuracy = goal.accuracy.unwrap_or_else(|| self.default_accuracy());
-        let tolerance = max(SEARCH_SHARE * accuracy, self.rounding);
-        let answer = if scout::measures(self) {
-            scout::gap(self, beyond, tolerance, warm.as_deref_mut())
-        } else {
-            fast::gap(simd, self, beyond, tolerance)
-        };
-        let cores = match answer {
-            fast::Answer::Beyond => return None,
-            fast::Answer::Gap(gap) => gap,
-            fast::Answer::Start(hint) => {
-                self.search(&hint, warm, Stop::at_distance(self, beyond, tolerance))?
-            }
-        };
-        let gap = cores.shrunk(self.a.radius, self.b.radius).widened(self.rounding);
-        (gap.lower <= goal.limit).then_some(gap)
-    }
-
-    /// [`Self::gap_with`] for callers outside a SIMD kernel.
-    pub fn gap(&self, goal: DistanceParams) -> Option<Gap> {
-        vectorized!(simd => self.gap_with(simd, goal, None))
-    }
-
-    /// `false` proves a distance greater than the goal's limit, which must not be negative. `true`
-    /// allows one greater by rounding or, with a curved shape, by the accuracy.
-    #[inline(always)]
-    pub fn is_within_with<S: Simd>(
-        &self,
-        simd: S,
-        goal: DistanceParams,
-        mut warm: Option<&mut WarmStart>,
-    ) -> bool {
-        let beyond = goal.limit + self.radii() + self.rounding;
-        if let Some(verdict) = fast::is_within(simd, self, beyond) {
-            return verdict;
-        }
-        if scout::decides(self)
-            && let Some(verdict) = scout::is_within(self, beyond, warm.as_deref_mut())
-        {
-            return verdict;
-        }
-        let curved = self.a.is_curved() || self.b.is_curved();
-        let allowance =
-            if curved { 0.5 * goal.accuracy.unwrap_or_else(|| self.default_accuracy()) } else { 0.0 };
-        let stop = Stop {
-            beyond,
-            close: beyond + allowance,
-            tolerance: max(allowance, self.rounding),
-            verdict: true,
-        };
-        self.run_gjk(&WarmStart::default(), warm, stop, &mut Simplex::new()).outcome != Outcome::Beyond
-    }
-
-    /// [`Self::is_within_with`] for callers outside a SIMD kernel.
-    pub fn is_within(&self, goal: DistanceParams) -> bool {
-        vectorized!(simd => self.is_within_with(simd, goal, None))
-    }
-
-    /// A point of both shapes, given that they meet.
-    pub fn common_point(&self) -> Vec3 {
-        let (offset, on_a) = self.closest_of_cores(self.rounding);
-        if self.radii() > 0.0 { on_a + offset * (self.a.radius / self.radii()) } else { on_a }
-    }
-
-    /// The offset from a point of a's core to one of b's, shortest to within `tolerance`, and the former.
-    pub(super) fn closest_of_cores(&self, tolerance: f64) -> (Vec3, Vec3) {
-        let mut simplex = Simplex::new();
-        gjk::run(
-            self,
-            &WarmStart::default(),
-            Stop { beyond: f64::INFINITY, close: tolerance, tolerance, verdict: false },
-            &mut simplex,
-            &mut (),
-        );
-        simplex.witness()
-    }
-
     #[inline(always)]
     pub fn radii(&self) -> f64 {
         self.a.radius + self.b.radius
@@ -193,37 +102,5 @@ impl<'a> Pair<'a> {
     #[inline(always)]
     pub fn default_accuracy(&self) -> f64 {
         max(self.a.relative_accuracy, self.b.relative_accuracy) * max(self.a.size(), self.b.size())
-    }
-
-    #[inline(always)]
-    fn run_gjk(
-        &self,
-        hint: &WarmStart,
-        warm: Option<&mut WarmStart>,
-        stop: Stop,
-        simplex: &mut Simplex,
-    ) -> End {
-        let start = warm.as_deref().filter(|warm| warm.direction != Vec3::ZERO).unwrap_or(hint);
-        let end = gjk::run(self, start, stop, simplex, &mut ());
-        if let Some(warm) = warm {
-            *warm = simplex.remember(&end);
-        }
-        end
-    }
-
-    /// The gap between the cores by GJK and, if they meet, EPA.
-    #[inline(always)]
-    fn search(&self, hint: &WarmStart, warm: Option<&mut WarmStart>, stop: Stop) -> Option<Gap> {
-        let mut simplex = Simplex::new();
-        let End { outcome, lower, normal } = self.run_gjk(hint, warm, stop, &mut simplex);
-        match outcome {
-            Outcome::Beyond => None,
-            Outcome::Close | Outcome::Meeting => Some(epa::depth(self, &simplex, stop.tolerance)),
-            Outcome::Converged | Outcome::Stalled => {
-                let (offset, point_a) = simplex.witness();
-                let distance = offset.length();
-                Some(Gap { distance, lower: min(lower, distance), upper: distance, point_a, normal })
-            }
-        }
     }
 }

@@ -3,7 +3,7 @@
 //! A direction is not a difference of two doubles, so the orientation tests cannot take one. What a
 //! plain evaluation leaves in doubt is summed in one long integer on the stack.
 
-use super::{ABOVE_UNDERFLOW, Vec3, max};
+use super::{ABOVE_UNDERFLOW, Vec3, cross_magnitudes, max};
 
 /// `u · (v[1] − v[0]) × (w[1] − w[0])`.
 #[derive(Clone, Copy)]
@@ -19,9 +19,7 @@ impl Determinant {
     pub fn estimate(&self) -> (f64, f64) {
         let (v, w) = (self.v[1] - self.v[0], self.w[1] - self.w[0]);
         let value = self.u.dot(v.cross(w));
-        let (v, w) = (v.abs(), w.abs());
-        let permanent = Vec3::new(v.y * w.z + v.z * w.y, v.z * w.x + v.x * w.z, v.x * w.y + v.y * w.x);
-        let error = 4.0 * f64::EPSILON * permanent.dot(self.u.abs()) + ABOVE_UNDERFLOW;
+        let error = 4.0 * f64::EPSILON * cross_magnitudes(v, w).dot(self.u.abs()) + ABOVE_UNDERFLOW;
         if value.abs() > error { (value, error) } else { (self.precise(), 0.0) }
     }
 
@@ -87,7 +85,7 @@ impl LongSum {
 }
 
 /// The size of `x` is the integer times 2^(shift − 1074).
-fn integer_and_shift(x: f64) -> (u128, usize) {
+pub(super) fn integer_and_shift(x: f64) -> (u128, usize) {
     let (exponent, fraction) = ((x.to_bits() >> 52) as usize & 0x7ff, x.to_bits() & ((1 << 52) - 1));
     (u128::from(fraction | u64::from(exponent > 0) << 52), exponent.saturating_sub(1))
 }

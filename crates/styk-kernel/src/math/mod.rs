@@ -7,6 +7,7 @@ pub mod determinant;
 mod double_double;
 pub mod enclosure;
 mod isometry;
+mod plane;
 mod pose;
 pub mod predicates;
 mod prefetch;
@@ -20,8 +21,8 @@ pub use aabb::Aabb;
 pub use double_double::{DoubleDouble, Real};
 pub use glam::{DMat3 as Mat3, DVec2 as Vec2, DVec3 as Vec3};
 pub use isometry::Isometry;
-pub use pose::Pose;
-pub use pose::turn_between;
+pub use plane::Plane;
+pub use pose::{Pose, turn_between};
 pub use prefetch::prefetch;
 pub use random::Random;
 pub use scratch::{Pool, Scratch};
@@ -42,7 +43,8 @@ pub const ABOVE_UNDERFLOW: f64 = 1e-280;
 /// An angle below this is the rounding of rotated directions, and counts as none.
 pub const PARALLEL: f64 = 16.0 * f64::EPSILON;
 
-pub const ROUNDING_UNITS: f64 = 40.0;
+/// The multiple of ε in [`rounding`].
+pub(crate) const ROUNDING_UNITS: f64 = 40.0;
 
 /// A bound on all that rounding does to a length measured between two posed shapes.
 ///
@@ -66,6 +68,26 @@ pub fn min(a: f64, b: f64) -> f64 {
 #[inline(always)]
 pub fn max(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
+}
+
+/// The least and the greatest of numbers that are not NaN.
+#[inline(always)]
+pub fn min_max(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (min(low, value), max(high, value)))
+}
+
+/// The corner of a centred cuboid that is on the negative side of axis `i` if bit `i` is set.
+#[inline(always)]
+pub(crate) fn cuboid_corner(half: Vec3, bits: u64) -> Vec3 {
+    let sign = |axis: u32| f64::from_bits(bits >> axis << 63);
+    half.copysign(Vec3::new(sign(0), sign(1), sign(2)))
+}
+
+/// The cross product with the size of each term in place of the term. It scales the product's rounding error.
+#[inline(always)]
+fn cross_magnitudes(e: Vec3, f: Vec3) -> Vec3 {
+    let (e, f) = (e.abs(), f.abs());
+    Vec3::new(e.y * f.z + e.z * f.y, e.z * f.x + e.x * f.z, e.x * f.y + e.y * f.x)
 }
 
 /// The largest size of a coordinate.
@@ -107,8 +129,7 @@ pub fn triangle_normal(a: Vec3, b: Vec3, c: Vec3) -> Option<Vec3> {
 fn sliver_normal(corners: [Vec3; 3]) -> Option<Vec3> {
     /// Double-doubles are off by about 1e-31 of their terms.
     const CANCELLED: f64 = 1e-19;
-    let [e, f] = [1, 2].map(|corner| (corners[corner] - corners[0]).abs());
-    let terms = Vec3::new(e.y * f.z + e.z * f.y, e.z * f.x + e.x * f.z, e.x * f.y + e.y * f.x);
+    let terms = cross_magnitudes(corners[1] - corners[0], corners[2] - corners[0]);
     let [a, b, c] = corners.map(Triple::<DoubleDouble>::from);
     let normal = (b - a).cross(c - a).rounded();
     unit(normal).filter(|_| max_norm(normal) > CANCELLED * max_norm(terms))

@@ -6,7 +6,8 @@
 
 use num_bigint::{BigInt, Sign};
 
-use super::{ABOVE_UNDERFLOW, Vec2, Vec3};
+use super::determinant::integer_and_shift;
+use super::{ABOVE_UNDERFLOW, Vec2, Vec3, cross_magnitudes};
 
 /// Doubles of at least this size are multiples of 2^-352, so a product of three cannot underflow.
 const SMALLEST_FOR_EXPANSIONS: f64 = 1e-90;
@@ -27,9 +28,7 @@ pub fn orient2d(a: Vec2, b: Vec2, c: Vec2) -> i8 {
 pub fn orient3d(a: Vec3, b: Vec3, c: Vec3, d: Vec3) -> i8 {
     let (e, f, g) = (b - a, c - a, d - a);
     let volume = e.cross(f).dot(g);
-    let (e, f) = (e.abs(), f.abs());
-    let permanent = Vec3::new(e.y * f.z + e.z * f.y, e.z * f.x + e.x * f.z, e.x * f.y + e.y * f.x);
-    if volume.abs() > 4.0 * f64::EPSILON * permanent.dot(g.abs()) + ABOVE_UNDERFLOW {
+    if volume.abs() > 4.0 * f64::EPSILON * cross_magnitudes(e, f).dot(g.abs()) + ABOVE_UNDERFLOW {
         return sign(volume);
     }
     orient3d_exactly(a, b, c, d)
@@ -51,7 +50,7 @@ fn orient2d_exactly(a: Vec2, b: Vec2, c: Vec2) -> i8 {
 }
 
 #[cold]
-pub fn orient3d_exactly(a: Vec3, b: Vec3, c: Vec3, d: Vec3) -> i8 {
+fn orient3d_exactly(a: Vec3, b: Vec3, c: Vec3, d: Vec3) -> i8 {
     if could_underflow(&[a, b, c, d]) {
         return orient_in_integers([a, b, c, d]);
     }
@@ -76,10 +75,6 @@ fn orient_in_integers(points: [Vec3; 4]) -> i8 {
 
 /// `x` as a multiple of 2^-1074.
 fn in_least_doubles(x: f64) -> BigInt {
-    let (exponent, fraction) = ((x.to_bits() >> 52) & 0x7ff, x.to_bits() & ((1 << 52) - 1));
-    let magnitude = match exponent {
-        0 => BigInt::from(fraction),
-        _ => BigInt::from(fraction | (1 << 52)) << (exponent - 1),
-    };
-    if x < 0.0 { -magnitude } else { magnitude }
+    let (integer, shift) = integer_and_shift(x);
+    (BigInt::from(integer) << shift) * sign(x)
 }

@@ -1,6 +1,6 @@
 //! Seeded random numbers, the same on every platform.
 
-/// The SplitMix64 generator of Steele, Lea and BatchedPairs (2014).
+/// The SplitMix64 generator of Steele, Lea and Flood (2014).
 #[derive(Clone)]
 pub struct Random(u64);
 

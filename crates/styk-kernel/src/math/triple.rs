@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Mul, Sub};
 
+use fearless_simd::{Select, Simd, SimdBase};
+
 use super::{Real, Vec3};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,6 +45,15 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Triple<T> {
     #[inline(always)]
     pub fn along(self, axes: &[Self; 3]) -> Self {
         Self::new(axes[0].dot(self), axes[1].dot(self), axes[2].dot(self))
+    }
+
+    /// The lanes of `yes` where the mask is set, and of `no` elsewhere.
+    #[inline(always)]
+    pub fn select<S: Simd>(mask: T::Mask, yes: Self, no: Self) -> Self
+    where
+        T: SimdBase<S>,
+    {
+        Self::new(mask.select(yes.x, no.x), mask.select(yes.y, no.y), mask.select(yes.z, no.z))
     }
 }
 

@@ -159,11 +159,6 @@ impl Simplex {
         Some(place)
     }
 
-    /// [`Self::push`] in double-doubles.
-    pub fn push_precisely(&mut self, apex: Vec3) -> usize {
-        vectorized!(simd => self.push::<_, DoubleDouble<f64x4<_>>>(simd, apex))
-    }
-
     /// [`Self::fill`] in double-doubles.
     pub fn fill_precisely(&mut self, corners: &[Vec3]) {
         vectorized!(simd => self.fill::<_, DoubleDouble<f64x4<_>>>(simd, corners))

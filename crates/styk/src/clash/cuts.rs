@@ -3,9 +3,9 @@
 //! Cells are cut along the parts' own planes and midway between them. The bounds are then exact on flush
 //! faces and in thin walls, where cubes would have to shrink to the size of the tolerance.
 
-use super::cell::{Plane, Region};
-use super::depth::{SLIVER, Search, Survey, outsides};
-use crate::math::{Vec3, max, min, unit};
+use super::depth::{DepthSearch, SLIVER, Survey, outsides};
+use crate::math::{Plane, Vec3, max, min, unit};
+use crate::primitive::ConvexRegion;
 
 /// How far in front of a face a first cut goes, as a fraction of `touch`, to clear its neighbours too,
 /// which rounding has tilted.
@@ -25,19 +25,25 @@ impl From<Plane> for Cut {
     }
 }
 
-impl Search<'_> {
-    pub fn trim(&self, side: usize, region: &Region, face: Plane, outside: Option<Vec3>) -> Option<Cut> {
+impl DepthSearch<'_> {
+    pub fn trim(
+        &self,
+        side: usize,
+        region: &ConvexRegion,
+        face: Plane,
+        outside: Option<Vec3>,
+    ) -> Option<Cut> {
         Some(Cut { plane: self.cut_along(side, region, face)?, trims: Some(side), outside })
     }
 
-    pub fn cut_in_front(&self, region: &Region, face: Plane) -> Option<Plane> {
+    pub fn cut_in_front(&self, region: &ConvexRegion, face: Plane) -> Option<Plane> {
         let standoff = max(STANDOFF * self.touch, SLIVER * self.goal());
         let (low, high) = face.span(&region.corners);
         (high > 2.0 * standoff && low < standoff / 2.0).then(|| face.raised(standoff))
     }
 
     /// Parts the outside of a face from the cell. The face of an open part is left in a sliver.
-    fn cut_along(&self, side: usize, region: &Region, face: Plane) -> Option<Plane> {
+    fn cut_along(&self, side: usize, region: &ConvexRegion, face: Plane) -> Option<Plane> {
         self.cut_in_front(region, face).or_else(|| {
             if self.sides[side].is_closed() {
                 return splitting(region, face, self.rounding);
@@ -91,13 +97,13 @@ impl Search<'_> {
         })
     }
 
-    fn worthwhile(&self, region: &Region, cut: Plane) -> Option<Plane> {
+    fn worthwhile(&self, region: &ConvexRegion, cut: Plane) -> Option<Plane> {
         splitting(region, cut, SLIVER * self.goal())
     }
 }
 
 /// The plane, if the region reaches more than `least` to either side of it.
-fn splitting(region: &Region, plane: Plane, least: f64) -> Option<Plane> {
+fn splitting(region: &ConvexRegion, plane: Plane, least: f64) -> Option<Plane> {
     let (low, high) = plane.span(&region.corners);
     (min(-low, high) > least).then_some(plane)
 }

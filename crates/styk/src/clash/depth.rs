@@ -10,11 +10,11 @@
 
 use std::collections::BinaryHeap;
 
-use super::cell::{Cell, Plane, Region};
 use super::cuts::Cut;
 use super::facet::Facet;
 use super::side::{Sample, Side};
-use crate::math::{Isometry, Vec3, max, max_norm, min, rounding};
+use crate::math::{Isometry, Plane, Vec3, max, max_norm, min, rounding};
+use crate::primitive::{ConvexCell, ConvexRegion};
 use crate::shape::Placed;
 
 /// A cell is dropped unless it may beat the best by this factor, which keeps the depth within 5 %.
@@ -36,6 +36,9 @@ const HALVING_PERIOD_OF_SOLIDS: u32 = 32;
 /// The most cells that are examined for one pair of parts.
 pub(super) const MAX_CELLS: usize = 1 << 20;
 
+/// A cell with this many planes, or over twice as many corners, is not cut further.
+const MAX_PLANES: usize = 64;
+
 pub(super) struct Overlap {
     /// The depth and its place, if that is above `touch`.
     pub deepest: Option<(f64, Vec3)>,
@@ -52,7 +55,7 @@ pub(super) fn overlap([a, b]: [Placed; 2], touch: f64) -> Overlap {
     let sides = [Side::new(a.class, Isometry::IDENTITY), Side::new(b.class, pose)];
     // The margin gives the box of a flat piece a volume.
     let [own, other] = sides.each_ref().map(|side| side.cell(SLIVER * touch));
-    let mut search = Search { sides, touch, rounding: rounding(scale), best: (touch, Vec3::ZERO) };
+    let mut search = DepthSearch { sides, touch, rounding: rounding(scale), best: (touch, Vec3::ZERO) };
     let mut planes = other.iter().flat_map(|cell| &cell.region.planes).map(|plane| plane.moved(&pose));
     let common = own.and_then(|own| planes.try_fold(own, |cell, plane| cell.behind(plane, search.rounding)));
     let unsettled = common.and_then(|cell| search.run(cell));
@@ -60,7 +63,7 @@ pub(super) fn overlap([a, b]: [Placed; 2], touch: f64) -> Overlap {
     Overlap { deepest: (depth > touch).then(|| (depth, a.pose.apply(point))), unsettled }
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct DepthSearch<'a> {
     pub sides: [Side<'a>; 2],
     pub touch: f64,
     pub rounding: f64,
@@ -70,7 +73,7 @@ pub(super) struct Search<'a> {
 
 /// What the triangles nearest to a cell's middle tell.
 pub(super) struct Survey<'a> {
-    pub region: &'a Region,
+    pub region: &'a ConvexRegion,
     pub center: Vec3,
     pub samples: &'a [Sample; 2],
     pub facets: [&'a Facet; 2],
@@ -78,13 +81,13 @@ pub(super) struct Survey<'a> {
     pub worst: Vec3,
 }
 
-impl Search<'_> {
+impl DepthSearch<'_> {
     /// Takes the cell with the highest bound first, and the newest of equals. Returns that bound if it gives up.
-    fn run(&mut self, root: Cell) -> Option<f64> {
+    fn run(&mut self, root: ConvexCell) -> Option<f64> {
         // The bits of doubles that are not negative are in their order.
         let mut queue = BinaryHeap::from([(f64::INFINITY.to_bits(), 0, 0)]);
         let (mut cells, mut vacant) = (vec![(root, 1)], Vec::new());
-        let (mut examined, mut abandoned, mut cell) = (0, 0.0, Cell::default());
+        let (mut examined, mut abandoned, mut cell) = (0, 0.0, ConvexCell::default());
         let period = if self.are_closed() { HALVING_PERIOD_OF_SOLIDS } else { HALVING_PERIOD };
         while let Some((bits, _, place)) = queue.pop() {
             let (inherited, level) = (f64::from_bits(bits), cells[place].1);
@@ -98,7 +101,7 @@ impl Search<'_> {
             let Some((bound, cut)) = self.examine(&cell.region) else { continue };
             let bound = min(bound, inherited);
             let cut = cut.filter(|_| level % period != 0).or_else(|| cell.region.bisector().map(Cut::from));
-            let Some(cut) = cut.filter(|_| !cell.is_full()) else {
+            let Some(cut) = cut.filter(|_| !is_full(&cell.region)) else {
                 abandoned = max(abandoned, bound);
                 continue;
             };
@@ -120,7 +123,7 @@ impl Search<'_> {
     }
 
     /// The first proof, for what a cut parts from a closed mesh. It takes no nearest triangle.
-    fn is_trimmed(&self, front: &Region, cut: &Cut) -> bool {
+    fn is_trimmed(&self, front: &ConvexRegion, cut: &Cut) -> bool {
         let Some(side) = cut.trims.filter(|&side| self.sides[side].is_closed()) else { return false };
         let holds = |point| front.planes.iter().all(|plane| plane.height(point) < -4.0 * self.rounding);
         self.entering(side, front, None).is_none()
@@ -136,7 +139,7 @@ impl Search<'_> {
     }
 
     /// A bound on the depth in a cell and a good cut, or `None` if the cell cannot beat the goal.
-    fn examine(&mut self, region: &Region) -> Option<(f64, Option<Cut>)> {
+    fn examine(&mut self, region: &ConvexRegion) -> Option<(f64, Option<Cut>)> {
         let center = region.center();
         let samples = &self.sample(center);
         let facets = [&samples[0].facet, &samples[1].facet];
@@ -192,7 +195,7 @@ impl Search<'_> {
 
     /// A triangle that enters the cell. One that only lies on its boundary counts if the part is open,
     /// since it may then have material on neither side.
-    pub fn entering(&self, side: usize, region: &Region, near: Option<&Facet>) -> Option<Plane> {
+    pub fn entering(&self, side: usize, region: &ConvexRegion, near: Option<&Facet>) -> Option<Plane> {
         let margin = if self.sides[side].is_closed() { -2.0 } else { 2.0 } * self.rounding;
         self.sides[side].piercing(region, margin, near)
     }
@@ -215,6 +218,10 @@ impl Search<'_> {
         }
         Lids::Hold
     }
+}
+
+pub(super) fn is_full(region: &ConvexRegion) -> bool {
+    region.planes.len() >= MAX_PLANES || region.corners.len() > 2 * MAX_PLANES
 }
 
 enum Lids {

@@ -12,7 +12,6 @@
 //! # Ok::<(), styk::Error>(())
 //! ```
 
-mod cell;
 mod cuts;
 mod depth;
 mod facet;

@@ -2,20 +2,20 @@
 
 use std::ops::ControlFlow;
 
-use super::cell::Region;
 use crate::bvh::volume::{Boxes, Precision};
 use crate::bvh::{DepthFirst, Slot, Visitor, search};
 use crate::math::simd::*;
 use crate::math::{Isometry, Vec3, max, rounding, triangle_normal};
 use crate::mesh::Surface;
+use crate::primitive::ConvexRegion;
 use crate::primitive::triangle_lanes::span;
 
-/// A triangle with some area that [`Region::meets`]. Those towards the region's middle are tried first.
+/// A triangle with some area that [`ConvexRegion::meets`]. Those towards the region's middle are tried first.
 /// The surface has the `pose` in the region's frame.
 pub(super) fn piercing(
     surface: &Surface,
     [pose, inverse]: [&Isometry; 2],
-    region: &Region,
+    region: &ConvexRegion,
     margin: f64,
 ) -> Option<u32> {
     let tree = surface.tree();
@@ -45,7 +45,7 @@ pub(super) fn piercing(
 struct Piercing<'a> {
     surface: &'a Surface,
     pose: &'a Isometry,
-    region: &'a Region,
+    region: &'a ConvexRegion,
     margin: f64,
     planes: Vec<([f32; 3], f32)>,
     corners: Vec<[f32; 3]>,

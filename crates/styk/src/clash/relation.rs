@@ -1,11 +1,11 @@
 //! How two pieces stand to each other, short of measuring an overlap.
 
-use super::cell::Cell;
-use super::depth::{HALVING_PERIOD, MAX_CELLS};
+use super::depth::{HALVING_PERIOD, MAX_CELLS, is_full};
 use super::side::Side;
 use crate::convex::{Convex, Gap};
 use crate::math::{Isometry, Vec3, max_norm, rounding};
 use crate::mesh::Surface;
+use crate::primitive::ConvexCell;
 use crate::query::ignoring_insides;
 use crate::shape::{Class, Placed};
 use crate::solid::{Solid, anchor_count, anchors_inside, holds};
@@ -128,7 +128,7 @@ fn holds_mesh(holder: &Side, surface: &Surface, touch: f64) -> bool {
 /// of the shape is not. Where that takes too long, the shape does not count as contained.
 fn holds_convex(holder: &Side, convex: &Convex, touch: f64, rounding: f64) -> bool {
     let inner = Side::new(Class::Convex(convex), Isometry::IDENTITY);
-    let mut cells: Vec<(Cell, u32)> = Vec::from_iter(inner.cell(4.0 * rounding).map(|cell| (cell, 1)));
+    let mut cells: Vec<(ConvexCell, u32)> = Vec::from_iter(inner.cell(4.0 * rounding).map(|cell| (cell, 1)));
     for _ in 0..MAX_CELLS {
         let Some((cell, level)) = cells.pop() else { return true };
         let (corner, height) = cell.region.highest(|corner| -holder.sample(corner).depth);
@@ -136,7 +136,7 @@ fn holds_convex(holder: &Side, convex: &Convex, touch: f64, rounding: f64) -> bo
             continue;
         }
         let near = inner.sample(corner);
-        if near.depth >= -8.0 * rounding || holder.sample(near.foot).depth <= touch || cell.is_full() {
+        if near.depth >= -8.0 * rounding || holder.sample(near.foot).depth <= touch || is_full(&cell.region) {
             return false;
         }
         let cuts = match cell.region.bisector().filter(|_| level % HALVING_PERIOD == 0) {

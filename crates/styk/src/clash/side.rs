@@ -1,9 +1,9 @@
 //! One of two pieces, as the search for their depth sees it.
 
-use super::cell::{Cell, Plane, Region};
 use super::facet::Facet;
 use super::pierce::piercing;
-use crate::math::{Isometry, Vec3, lift, min};
+use crate::math::{Isometry, Plane, Vec3, lift, min};
+use crate::primitive::{ConvexCell, ConvexRegion};
 use crate::shape::{Body, Class, Placed};
 use crate::solid::Solid;
 
@@ -43,9 +43,9 @@ impl<'a> Side<'a> {
     }
 
     /// Its box in its own frame, grown by `margin`, unless it is a half-space.
-    pub fn cell(&self, margin: f64) -> Option<Cell> {
+    pub fn cell(&self, margin: f64) -> Option<ConvexCell> {
         let bounds = self.piece.class.bounds()?;
-        Some(Cell::cuboid(bounds.center, bounds.half + bounds.radius + margin))
+        Some(ConvexCell::cuboid(bounds.center, bounds.half + bounds.radius + margin))
     }
 
     pub fn sample(&self, point: Vec3) -> Sample {
@@ -94,7 +94,7 @@ impl<'a> Side<'a> {
     }
 
     /// The plane of a facet that meets the region grown by `margin`: that of `near`, if it does.
-    pub fn piercing(&self, region: &Region, margin: f64, near: Option<&Facet>) -> Option<Plane> {
+    pub fn piercing(&self, region: &ConvexRegion, margin: f64, near: Option<&Facet>) -> Option<Plane> {
         if let Some(near) = near.filter(|near| near.meets(region, margin)) {
             return Some(near.plane);
         }

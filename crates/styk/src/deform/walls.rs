@@ -10,7 +10,7 @@ use super::items::Rows;
 use crate::math::simd::*;
 use crate::math::{Vec3, max, max_norm};
 use crate::primitive::triangle_lanes::Triangles;
-use crate::solid::weld;
+use crate::topology::weld;
 
 /// A height along a vector of length about R, between corners at most R apart and M from the origin,
 /// is off by less than this times R (M + R): 6ε from narrowing the corners, 9ε from the products and

@@ -6,7 +6,6 @@ mod crossing;
 mod hierarchy;
 mod leaves;
 mod nearest;
-pub(crate) mod outline;
 mod pair;
 mod precise;
 mod resume;

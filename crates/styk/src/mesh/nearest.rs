@@ -129,8 +129,8 @@ impl<'a> Nearest<'a> {
     pub fn consider(&mut self, numbers: [u32; 2]) -> ControlFlow<()> {
         self.spend();
         let pair = self.pair;
-        let goal = DistanceParams { accuracy: Some(0.0), limit: self.limit + pair.rounding };
-        let Some(gap) = pair.measure(numbers, |pair| pair.gap(goal)) else {
+        let params = DistanceParams { accuracy: Some(0.0), limit: self.limit + pair.rounding };
+        let Some(gap) = pair.measure(numbers, |pair| pair.gap(params)) else {
             return ControlFlow::Continue(());
         };
         let gap = gap.widened(pair.rounding);

@@ -70,7 +70,7 @@ impl MeshPair<'_> {
     #[inline(never)]
     pub(super) fn search_precisely(&self, limit: f64, visit: &mut Visit) -> ControlFlow<()> {
         let (trees, [a, b]) = (self.surfaces.map(Surface::precise), self.poses);
-        let mut search = Search {
+        let mut search = PrecisePairSearch {
             trees,
             poses: [a.relative(b), b.relative(a)],
             base: max(self.apart, 0.0),
@@ -82,7 +82,7 @@ impl MeshPair<'_> {
     }
 }
 
-struct Search<'a, 'v> {
+struct PrecisePairSearch<'a, 'v> {
     trees: [&'a PreciseTree; 2],
     /// Pose `i` takes the other mesh's coordinates into those of mesh `i`.
     poses: [Isometry; 2],
@@ -93,7 +93,7 @@ struct Search<'a, 'v> {
     visit: &'a mut Visit<'v>,
 }
 
-impl Search<'_, '_> {
+impl PrecisePairSearch<'_, '_> {
     /// Rounding is monotonic, so a bound within the limit stays within the threshold.
     fn narrowed(&self, bound: f64) -> f32 {
         ((bound - self.base) as f32).min(f32::MAX)
@@ -112,7 +112,7 @@ impl Search<'_, '_> {
     }
 }
 
-impl PairVisitor<Boxes> for Search<'_, '_> {
+impl PairVisitor<Boxes> for PrecisePairSearch<'_, '_> {
     fn threshold(&self) -> f32 {
         self.narrowed(self.limit + self.slack)
     }

@@ -55,13 +55,7 @@ pub(super) fn walk<T: Traversal, V: Family, Q: Question>(
     trees: [&Tree<V>; 2],
     question: &mut Q,
 ) -> ControlFlow<()> {
-    let views = [V::view(&pair.frames[0]), V::view(&pair.frames[1])];
-    let mut walk = Walk::<V, Q> {
-        leaves: pair.surfaces.map(|surface| &surface.leaves),
-        views,
-        precision: pair.precision,
-        question,
-    };
+    let mut walk = Walk::<V, Q>::new(pair, question);
     vectorized!(simd => T::search(simd, trees, &mut walk))
 }
 
@@ -73,12 +67,7 @@ pub(super) fn walk_from<Q: Question>(
     question: &mut Q,
 ) -> ControlFlow<()> {
     let trees = pair.surfaces.map(|surface| surface.tree());
-    let mut walk = Walk::<BoxLanes, Q> {
-        leaves: pair.surfaces.map(|surface| &surface.leaves),
-        views: pair.frames,
-        precision: pair.precision,
-        question,
-    };
+    let mut walk = Walk::<BoxLanes, Q>::new(pair, question);
     vectorized!(simd => search_pair_from(simd, trees, frontier, &mut walk))
 }
 
@@ -87,6 +76,14 @@ struct Walk<'a, V: Family, Q> {
     views: [V::View; 2],
     precision: Precision,
     question: &'a mut Q,
+}
+
+impl<'a, V: Family, Q> Walk<'a, V, Q> {
+    #[inline(always)]
+    fn new(pair: &MeshPair<'a>, question: &'a mut Q) -> Self {
+        let ([a, b], views) = (pair.surfaces, [pair.frames[0].into(), pair.frames[1].into()]);
+        Self { leaves: [&a.leaves, &b.leaves], views, precision: pair.precision, question }
+    }
 }
 
 impl<V: Family, Q: Question> PairVisitor<V> for Walk<'_, V, Q> {

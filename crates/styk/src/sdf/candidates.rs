@@ -6,46 +6,7 @@
 
 use super::cell::Cell;
 use crate::math::{Vec3, max, min};
-
-/// A triangle in unit coordinates.
-#[derive(Clone, Copy)]
-pub(super) struct Triangle(pub [Vec3; 3]);
-
-impl Triangle {
-    /// From a point of the triangle to `point`. It is the shortest such offset unless the triangle
-    /// is a sliver; the proofs only need it to start in the triangle.
-    #[inline]
-    pub fn offset_to(&self, point: Vec3) -> Vec3 {
-        let [a, b, c] = self.0;
-        let (e, f, offset) = (b - a, c - a, point - a);
-        let normal = e.cross(f);
-        let (turned, area) = (offset.cross(normal), normal.length_squared());
-        let (u, v) = (-f.dot(turned), e.dot(turned));
-        if (u > 0.0) & (v > 0.0) & (u + v < area) {
-            return offset - e * (u / area) - f * (v / area);
-        }
-        let shorter = |x: Vec3, y: Vec3| if y.length_squared() < x.length_squared() { y } else { x };
-        shorter(shorter(off_edge(offset, e), off_edge(offset, f)), off_edge(point - b, c - b))
-    }
-
-    #[inline]
-    pub fn distance(&self, point: Vec3) -> f64 {
-        self.offset_to(point).length()
-    }
-
-    /// How far `point` is past the triangle along a direction no longer than 1: at most its distance.
-    #[inline]
-    pub fn clearance(&self, point: Vec3, direction: Vec3) -> f64 {
-        let [a, b, c] = self.0;
-        min(min(direction.dot(point - a), direction.dot(point - b)), direction.dot(point - c))
-    }
-}
-
-#[inline]
-fn off_edge(offset: Vec3, edge: Vec3) -> Vec3 {
-    let along = offset.dot(edge) / max(edge.length_squared(), f64::MIN_POSITIVE);
-    offset - edge * min(max(along, 0.0), 1.0)
-}
+use crate::primitive::Triangle;
 
 /// The distance to a triangle is at least `height + slope`·(offset from the cell's centre).
 #[derive(Clone, Copy)]

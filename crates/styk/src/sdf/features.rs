@@ -6,13 +6,13 @@
 
 use std::ops::Range;
 
-use super::candidates::Triangle;
 use super::cell::Cell;
 use super::domain::Domain;
 use crate::math::simd::LaneSet;
 use crate::math::{ABOVE_UNDERFLOW, Vec3, max_norm};
 use crate::mesh::Surface;
-use crate::solid::weld;
+use crate::primitive::Triangle;
+use crate::topology::weld;
 
 /// Fewer neighbours only make a region larger. This bounds the work at the hub of a fan.
 const MOST_NEIGHBOURS: usize = 16;

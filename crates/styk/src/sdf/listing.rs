@@ -1,12 +1,13 @@
 //! When a cube of a Voronoi field becomes a leaf, and what it lists.
 
-use super::candidates::{Candidates, Triangle};
+use super::candidates::Candidates;
 use super::cell::Cell;
 use super::domain::Domain;
 use super::features::Features;
 use super::list::{self, MAX_LISTED, Side};
 use super::records::MESH;
 use super::subdivide::HOLE_SIZE;
+use crate::primitive::Triangle;
 use crate::solid::Solid;
 
 /// A list that is read at once. Shorter ones lose more in waits for memory than they save in arithmetic.

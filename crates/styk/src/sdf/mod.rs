@@ -36,7 +36,7 @@ use list::List;
 use options::Plan;
 use records::Place;
 use shortcuts::Shortcuts;
-use voronoi::Search;
+use voronoi::ListSearch;
 
 /// The signed distance at a point, in the field's own frame.
 #[derive(Clone, Copy)]
@@ -180,7 +180,7 @@ impl<'a> Sampler<'a> {
             Index::Octree(shortcuts) => records::evaluate(shortcuts.leaf(words, Place::of(unit)), unit)?,
             Index::Bsp => records::evaluate(records::bsp_leaf(words, unit), unit)?,
             Index::Voronoi(shortcuts, corners) => {
-                let search = Search { solid: self.solid, domain, corners };
+                let search = ListSearch { solid: self.solid, domain, corners };
                 let place = Place::of(unit);
                 let record = shortcuts.leaf(words, place);
                 return vectorized!(simd => search.sample(simd, List::read(record, place)?, point, unit));

@@ -5,11 +5,12 @@
 //! which is convex. Near the surface D(a) − |x − a| ≤ D(x) ≤ D(a) + |x − a| for any anchor a, and an
 //! anchor at s along or against the gradient makes one side tight to r²/2s in a cell of radius r.
 
-use super::candidates::{Candidates, Tangent, Triangle};
-use super::cell::{Cell, Plane};
+use super::candidates::{Candidates, Tangent};
+use super::cell::Cell;
 use super::domain::Domain;
 use crate::math::simd::{narrow, widen};
-use crate::math::{Vec3, max};
+use crate::math::{Plane, Vec3, max};
+use crate::primitive::Triangle;
 use crate::solid::Solid;
 
 /// D − `slope`·(offset from the centre) is between `low` and `high` throughout a cell.
@@ -65,11 +66,11 @@ impl Fit<'_> {
     }
 
     fn stored(&self, band: Band) -> Option<Piece> {
-        let [x, y, z] = narrow(band.slope);
+        debug_assert!(band.slope == widen(narrow(band.slope)), "the file holds the slope exactly");
         let offset = band.slope.dot(self.cell.center) - 0.5 * (band.low + band.high);
         let error = band.error() + (f64::from(offset as f32) - offset).abs();
         let piece =
-            Piece { plane: Plane([x, y, z, offset as f32]), error: (error.max(0.0) as f32).next_up() };
+            Piece { plane: Plane { normal: band.slope, offset }, error: (error.max(0.0) as f32).next_up() };
         (error <= self.allowance).then_some(piece)
     }
 

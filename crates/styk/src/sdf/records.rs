@@ -4,10 +4,10 @@
 //! it; for each other child it holds how many words after the split's start that child begins.
 
 use super::FieldLayout;
-use super::cell::{MAX_CUTS, Plane};
+use super::cell::MAX_CUTS;
 use super::list;
 use super::piece::Piece;
-use crate::math::{Vec3, max, min};
+use crate::math::{Plane, Vec3, max, min};
 
 /// Ask the mesh: one word.
 pub(super) const MESH: u32 = 0;
@@ -28,25 +28,25 @@ pub(super) const LARGEST: f32 = 64.0;
 /// The words of a split, before its offsets are known.
 pub(super) fn split(plane: Option<Plane>) -> Vec<u32> {
     match plane {
-        Some(plane) => [HALVES, 0].into_iter().chain(plane.0.map(f32::to_bits)).collect(),
+        Some(plane) => [HALVES, 0].into_iter().chain(plane.to_f32().map(f32::to_bits)).collect(),
         None => vec![OCTANTS, 0, 0, 0, 0, 0, 0, 0],
     }
 }
 
 pub(super) fn piece(Piece { plane, error }: Piece) -> Vec<u32> {
-    [PIECE].into_iter().chain(plane.0.map(f32::to_bits)).chain([error.to_bits()]).collect()
+    [PIECE].into_iter().chain(plane.to_f32().map(f32::to_bits)).chain([error.to_bits()]).collect()
 }
 
 #[inline(always)]
 fn read_plane(words: &[u32]) -> Plane {
-    Plane([words[0], words[1], words[2], words[3]].map(f32::from_bits))
+    Plane::from_f32([words[0], words[1], words[2], words[3]].map(f32::from_bits))
 }
 
 /// The value, the slope and the error of a leaf, if it is a piece.
 #[inline(always)]
 pub(super) fn evaluate(record: &[u32], unit: Vec3) -> Option<(f64, Vec3, f64)> {
     let plane = (record[0] == PIECE).then(|| read_plane(&record[1..]))?;
-    Some((plane.height(unit), plane.normal(), f32::from_bits(record[5]).into()))
+    Some((plane.height(unit), plane.normal, f32::from_bits(record[5]).into()))
 }
 
 /// Where a point is in an octree: the bits of its coordinates plus 3. From 2 to 4 the bits of a

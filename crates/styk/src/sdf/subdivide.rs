@@ -6,15 +6,16 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::FieldLayout;
-use super::candidates::{Candidates, Triangle};
-use super::cell::{Cell, MAX_CUTS, Plane};
+use super::candidates::Candidates;
+use super::cell::{Cell, MAX_CUTS};
 use super::domain::Domain;
 use super::features::Features;
 use super::listing::Listing;
 use super::options::Progress;
 use super::piece::Fit;
 use super::records::{self, MAX_LEVELS, MESH};
-use crate::math::Vec3;
+use crate::math::{Plane, Vec3};
+use crate::primitive::Triangle;
 use crate::solid::Solid;
 
 /// A cell in which the sign may jump is left to the mesh once its radius, or a Voronoi cube's side, is this small.
@@ -146,6 +147,8 @@ impl<'a> Subdivision<'a> {
             return (cell.depth < MAX_LEVELS).then(|| (None, cell.octants()));
         }
         let plane = (cell.depth < MAX_CUTS).then(|| crease.unwrap_or_else(|| cell.bisector()))?;
+        // The cells are cut by the plane that a lookup reads back.
+        let plane = Plane::from_f32(plane.to_f32());
         Some((Some(plane), cell.halves(plane)?))
     }
 }

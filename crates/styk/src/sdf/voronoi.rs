@@ -3,26 +3,20 @@
 //! Triangles are measured in doubles, four at a time and with no branch on where the point is. The
 //! sign is that at the cell's centre, changed by the triangles on the way from there.
 
-use fearless_simd::mask64x4;
-
 use super::Sample;
 use super::corners::{Corners, TOGETHER};
 use super::domain::Domain;
 use super::list::{GROUP, List};
 use crate::math::simd::*;
-use crate::math::{ABOVE_UNDERFLOW, Triple, Vec3};
-use crate::solid::{Foot, Solid};
+use crate::math::{Triple, Vec3};
+use crate::primitive::ClosestPoint;
+use crate::primitive::point_triangle_lanes::PointTriangles;
+use crate::solid::Solid;
 
-type Lanes<S> = Triple<f64x4<S>>;
-
-/// A triangle with a squared ratio of height to length below this is measured by slower means. On any
-/// other, rounding moves the foot by under 1e-9 along the triangle.
-const SLIVER: f64 = 1e-5;
-
-/// From this distance on, such a move changes the distance by under [`Solid::face_error`].
+/// From this distance on, rounding in [`PointTriangles`] changes the distance by under [`Solid::face_error`].
 const NEAREST: f64 = 1e-6;
 
-pub(super) struct Search<'a> {
+pub(super) struct ListSearch<'a> {
     pub solid: Solid<'a>,
     pub domain: &'a Domain,
     pub corners: &'a Corners,
@@ -37,40 +31,7 @@ struct Crossings {
     has_doubt: bool,
 }
 
-/// Triangles as two edges from one corner, and the point as seen from there.
-struct Spans<S: Simd> {
-    e: Lanes<S>,
-    f: Lanes<S>,
-    point: Lanes<S>,
-}
-
-impl<S: Simd> Spans<S> {
-    /// From the foot to the point, the squared length of the longer edge, and the slivers.
-    #[inline(always)]
-    fn offsets(&self) -> (Lanes<S>, f64x4<S>, mask64x4<S>) {
-        let (&Self { e, f, point }, zero) = (self, f64x4::splat(self.e.x.simd, 0.0));
-        let (ee, ef, ff, pe, pf) = (e.dot(e), e.dot(f), f.dot(f), point.dot(e), point.dot(f));
-        // The point is over s·e + t·f, once both are divided by the area.
-        let (area, s, t) = (ee * ff - ef * ef, ff * pe - ef * pf, ee * pf - ef * pe);
-        let (past_e, past_f, past_third) = (t.simd_lt(0.0), s.simd_lt(0.0), (s + t).simd_gt(area));
-        // Of two edges that the point is past, the foot is on the first unless it is past that one's end
-        // (Eberly, "Distance Between Point and Triangle in 3D", 1999).
-        let on_e = past_e & !(past_f & pe.simd_le(0.0) | past_third & pe.simd_ge(ee));
-        let on_f = past_f & !(past_third & pf.simd_ge(ff));
-        let along = on_e.select(pe, on_f.select(pf, (pf - pe) + (ee - ef)));
-        let length = on_e.select(ee, on_f.select(ff, (ff - ef) + (ee - ef)));
-        let (share, per_area) = (
-            (along / length.max(ABOVE_UNDERFLOW)).max(0.0).min(1.0),
-            (zero + 1.0) / area.max(ABOVE_UNDERFLOW),
-        );
-        let s = on_e.select(share, on_f.select(zero, past_third.select(-share + 1.0, s * per_area)));
-        let t = on_e.select(zero, (on_f | past_third).select(share, t * per_area));
-        let longer = ee.max(ff);
-        (point - e * s - f * t, longer, area.simd_le(longer * longer * SLIVER + ABOVE_UNDERFLOW))
-    }
-}
-
-impl Search<'_> {
+impl ListSearch<'_> {
     /// `None` so near the surface that the mesh must decide. `unit` is the point in unit coordinates.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, simd: S, list: List, point: Vec3, unit: Vec3) -> Option<Sample> {
@@ -106,11 +67,10 @@ impl Search<'_> {
             for places in &places.as_chunks().0[..left.div_ceil(TOGETHER)] {
                 let ([a, b, c], count) = (self.corners.gather(simd, places), left.min(TOGETHER));
                 left -= count;
-                let spans = Spans { e: b - a, f: c - a, point: point - a };
+                let spans = PointTriangles { e: b - a, f: c - a, point: point - a };
                 let (offset, longer, are_slivers) = spans.offsets();
-                let (squared, Triple { x, y, z }) = (offset.dot(offset), offset);
-                let wins = squared.simd_lt(least);
-                best = Triple::new(wins.select(x, best.x), wins.select(y, best.y), wins.select(z, best.z));
+                let squared = offset.dot(offset);
+                best = Triple::select(squared.simd_lt(least), offset, best);
                 least = squared.min(least);
                 slivers |= are_slivers.to_bitmask();
                 if list.side.turns().is_some() {
@@ -128,11 +88,11 @@ impl Search<'_> {
 
     #[inline(always)]
     fn measure_singly<S: Simd>(&self, simd: S, list: List, unit: Vec3) -> (Vec3, f64) {
-        let mut best = Foot::NONE;
+        let mut best = ClosestPoint::NONE;
         for first in (0..list.count).step_by(GROUP) {
             for place in list.group(simd, first) {
-                let foot = Foot::on_triangle(unit, self.corners.of(place));
-                best = if foot.distance < best.distance { foot } else { best };
+                let closest = ClosestPoint::on_triangle(unit, self.corners.of(place));
+                best = if closest.distance < best.distance { closest } else { best };
             }
         }
         (unit - best.point, best.distance)
@@ -142,8 +102,14 @@ impl Search<'_> {
 impl Crossings {
     /// Counts the first triangles by the way they are crossed. Every triangle that meets the cell is listed.
     #[inline(always)]
-    fn add<S: Simd>(&mut self, spans: &Spans<S>, to_center: Lanes<S>, doubt: f64x4<S>, count: usize) {
-        let (&Spans { e, f, point }, lanes) = (spans, LaneSet::first(count));
+    fn add<S: Simd>(
+        &mut self,
+        spans: &PointTriangles<S>,
+        to_center: Triple<f64x4<S>>,
+        doubt: f64x4<S>,
+        count: usize,
+    ) {
+        let (&PointTriangles { e, f, point }, lanes) = (spans, LaneSet::first(count));
         let (normal, across) = (e.cross(f), to_center.cross(point));
         // The line passes through the triangle if u, v and w agree in sign (Möller and Trumbore, 1997).
         // The point and the centre are on the two sides of its plane if `near` and `far` agree with them.

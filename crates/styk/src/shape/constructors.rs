@@ -11,7 +11,7 @@ use crate::error::{
 };
 use crate::math::{Pose, Vec3, lift, lower, max_norm, unit};
 use crate::mesh::MAX_TRIANGLES;
-use crate::mesh::outline::{OutlineFault, is_convex, triangulate};
+use crate::primitive::polygon::{OutlineFault, is_convex, triangulate};
 
 impl<const D: usize> Shape<D> {
     /// The local origin.

@@ -1,10 +1,10 @@
 //! One vertex of each connected piece of a surface. A piece that does not meet a solid's triangles lies
 //! on the same side of them as its anchor.
 
-use super::edges::{Sets, weld};
 use crate::bvh::BoxTree;
 use crate::math::{Aabb, Vec3};
 use crate::mesh::Surface;
+use crate::topology::{DisjointSets, weld};
 
 /// Trying this many anchors costs less than finding the vertices that coincide.
 const FEW: usize = 16;
@@ -14,7 +14,7 @@ pub(super) struct Anchors(pub BoxTree);
 
 impl Anchors {
     pub fn new(surface: &Surface) -> Self {
-        let mut sets = Sets::new(surface.vertices.len());
+        let mut sets = DisjointSets::new(surface.vertices.len());
         for &[a, b, c] in &surface.triangles {
             sets.join(a, b, 1);
             sets.join(a, c, 1);
@@ -34,7 +34,7 @@ impl Anchors {
     }
 }
 
-fn first_triangles(surface: &Surface, sets: &mut Sets) -> Vec<u32> {
+fn first_triangles(surface: &Surface, sets: &mut DisjointSets) -> Vec<u32> {
     let mut is_seen = vec![false; surface.vertices.len()];
     let is_first = |&triangle: &u32| {
         let (piece, _) = sets.find(surface.triangles[triangle as usize][0]);

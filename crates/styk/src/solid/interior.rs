@@ -1,13 +1,13 @@
 //! The preparation of a solid, from triangles as they come.
 
 use super::dipoles::Dipoles;
-use super::edges::Edges;
 use super::nesting::{Shell, hollow_out};
 use super::patches::Patches;
 use super::rim::Rim;
 use super::{MeshReport, walls};
 use crate::math::Vec3;
 use crate::mesh::Surface;
+use crate::topology::Edges;
 
 /// Up to this many edges, a sum over the rim is quicker than a walk over dipoles.
 const SHORT_RIM: usize = 128;
@@ -23,7 +23,7 @@ pub(super) struct Interior {
 
 impl Interior {
     pub fn new(surface: &Surface) -> Self {
-        let edges = Edges::new(surface);
+        let edges = Edges::new(&surface.vertices, &surface.triangles);
         let mut patches = Patches::new(&edges, surface.triangles.len());
         walls::remove(surface, &edges, &mut patches);
         let names = patches.names.clone();

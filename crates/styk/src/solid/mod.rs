@@ -7,7 +7,6 @@ mod anchors;
 mod continuity;
 mod crossings;
 mod dipoles;
-mod edges;
 mod interior;
 mod lattice;
 mod nearest;
@@ -21,7 +20,6 @@ mod winding;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use edges::weld;
 pub(crate) use posed::{anchor_count, anchors_inside, holds};
 pub use report::MeshReport;
 
@@ -32,7 +30,6 @@ use crossings::AxisRay;
 use dipoles::SAFE_MARGIN;
 use interior::Interior;
 use lattice::Lattice;
-pub(crate) use nearest::Foot;
 
 /// What is worked out about a surface on first need. It must be dropped when a vertex moves.
 #[derive(Clone, Default)]

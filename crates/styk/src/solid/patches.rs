@@ -1,10 +1,10 @@
 //! Sets of triangles that hang together, each wound one way.
 
 use super::crossings::AxisRay;
-use super::edges::{Edges, Sets, Use};
 use crate::bvh::BoxTree;
 use crate::math::{Aabb, Vec3, max_norm};
 use crate::mesh::Surface;
+use crate::topology::{DisjointSets, EdgeUse, Edges};
 
 /// How many triangles of an open patch are asked which way it faces.
 const VOTERS: usize = 32;
@@ -29,7 +29,7 @@ impl Patches {
     /// Joins triangles across the edges that just two of them share. Then it does so again without the
     /// patches that have closed, which parts shells that meet along an edge.
     pub fn new(edges: &Edges, triangles: usize) -> Self {
-        let mut sets = Sets::new(triangles);
+        let mut sets = DisjointSets::new(triangles);
         let mut patches =
             Self { names: vec![0; triangles], weights: vec![0; triangles], is_open: vec![true; triangles] };
         for _ in 0..2 {
@@ -47,11 +47,11 @@ impl Patches {
         patches
     }
 
-    pub fn name(&self, of: &Use) -> u32 {
+    pub fn name(&self, of: &EdgeUse) -> u32 {
         self.names[of.triangle as usize]
     }
 
-    pub fn flow(&self, of: &Use) -> i32 {
+    pub fn flow(&self, of: &EdgeUse) -> i32 {
         i32::from(of.sense * self.weights[of.triangle as usize])
     }
 

@@ -1,6 +1,6 @@
 //! What is wrong with a mesh as the boundary of a solid.
 
-use super::edges::Edges;
+use crate::topology::Edges;
 
 /// Whether a mesh is closed, and what had to be mended to give it an inside.
 ///

@@ -7,9 +7,9 @@
 use std::f64::consts::{PI, TAU};
 
 use super::crossings::AxisRay;
-use super::nearest::Foot;
 use crate::bvh::BoxTree;
 use crate::math::{Aabb, Vec2, Vec3, max_norm, min};
+use crate::primitive::ClosestPoint;
 
 /// Directed edges, each as often as the weighted triangles leave it unmatched.
 pub(super) struct Rim {
@@ -43,7 +43,7 @@ impl Rim {
             far += if is_far { self.lengths[number] / gap / gap } else { 0.0 };
             !is_far
         });
-        let slope = |[a, b]: [Vec3; 2]| match Foot::on_segment(center, a, b).distance - radius {
+        let slope = |[a, b]: [Vec3; 2]| match ClosestPoint::on_segment(center, a, b).distance - radius {
             gap if gap > 0.0 => min(a.distance(b) / gap, 4.0) / gap,
             _ => f64::INFINITY,
         };

@@ -6,11 +6,11 @@
 //! Shells that overlap have no such cells, and angles cannot order triangles that coincide or have no area.
 //! Such a group keeps its given [`Winding`] if that closes it, and otherwise stays open.
 
-use super::edges::{Edges, Sets, Use};
 use super::patches::Patches;
 use super::winding::{FLUSH, Winding, fills, sure_normal};
 use crate::math::{Vec3, unit};
 use crate::mesh::Surface;
+use crate::topology::{DisjointSets, EdgeUse, Edges};
 
 /// Volumes that differ by less than this share of their terms may differ by rounding alone.
 const TIED: f64 = 1e-9;
@@ -53,7 +53,7 @@ pub(super) fn remove(surface: &Surface, edges: &Edges, patches: &mut Patches) {
 
 struct Cells {
     /// Of the sides of patches.
-    sets: Sets,
+    sets: DisjointSets,
     /// By the name of a cell.
     volumes: Vec<f64>,
     /// By triangle, why its place round an edge may be wrong.
@@ -108,11 +108,11 @@ fn side(patch: u32, front: bool) -> u32 {
 }
 
 /// The triangles of open patches in groups, and the sides of those patches in cells.
-fn link(surface: &Surface, edges: &Edges, patches: &Patches) -> (Sets, Cells) {
+fn link(surface: &Surface, edges: &Edges, patches: &Patches) -> (DisjointSets, Cells) {
     let count = patches.names.len();
     let (mut groups, mut sets, mut doubts) =
-        (Sets::new(count), Sets::new(2 * count), vec![Doubt::None; count]);
-    let mut fan: Vec<&Use> = Vec::new();
+        (DisjointSets::new(count), DisjointSets::new(2 * count), vec![Doubt::None; count]);
+    let mut fan: Vec<&EdgeUse> = Vec::new();
     for edge in edges.iter() {
         fan.clear();
         fan.extend(edge.iter().filter(|u| patches.is_open[patches.name(u) as usize]));
@@ -135,8 +135,8 @@ fn link(surface: &Surface, edges: &Edges, patches: &Patches) -> (Sets, Cells) {
     (groups, Cells { sets, volumes: vec![0.0; 2 * count], doubts })
 }
 
-fn doubt(surface: &Surface, a: &Use, b: &Use) -> Doubt {
-    let normal = |of: &Use| Some(sure_normal(surface.triangle(of.triangle))? * f64::from(of.sense));
+fn doubt(surface: &Surface, a: &EdgeUse, b: &EdgeUse) -> Doubt {
+    let normal = |of: &EdgeUse| Some(sure_normal(surface.triangle(of.triangle))? * f64::from(of.sense));
     match normal(a).zip(normal(b)) {
         Some((a, b)) if a.distance(b) < FLUSH => Doubt::Flush,
         Some(_) => Doubt::None,
@@ -145,7 +145,7 @@ fn doubt(surface: &Surface, a: &Use, b: &Use) -> Doubt {
 }
 
 /// The angle of a triangle about its edge. One that runs along the edge faces the way it grows.
-fn angle(surface: &Surface, of: &Use) -> f64 {
+fn angle(surface: &Surface, of: &EdgeUse) -> f64 {
     let [from, to] = of.ends.map(|vertex| Vec3::from(surface.vertices[vertex as usize]));
     let third = surface.triangle(of.triangle).into_iter().find(|&corner| corner != from && corner != to);
     let (axis, arm) = (unit(to - from).unwrap_or(Vec3::Z), third.unwrap_or(from) - from);

@@ -1,11 +1,11 @@
 //! What the file's own winding says of the open patches. It tells shells apart where their angles cannot.
 
 use super::crossings::AxisRay;
-use super::edges::{Edges, Sets};
 use super::patches::Patches;
 use crate::bvh::BoxTree;
 use crate::math::{Aabb, Vec3, triangle_normal};
 use crate::mesh::Surface;
+use crate::topology::{DisjointSets, Edges};
 
 /// A smaller angle, between two triangles or within one, may be the rounding of single precision.
 pub(super) const FLUSH: f64 = 1e-6;
@@ -35,7 +35,7 @@ pub(super) struct Winding {
 }
 
 impl Winding {
-    pub fn new(edges: &Edges, patches: &Patches, groups: &mut Sets) -> Self {
+    pub fn new(edges: &Edges, patches: &Patches, groups: &mut DisjointSets) -> Self {
         let count = patches.names.len();
         let mut own = Self { copies: vec![Some(0); count], seams: vec![Seams::default(); count] };
         let multiplicities = edges.multiplicities(count);

@@ -68,10 +68,6 @@ impl Family for AlignedLanes {
 
     type View = Frame;
 
-    fn view(frame: &Frame) -> Frame {
-        *frame
-    }
-
     fn fit(&mut self, runs: &Runs, _: f32) {
         vectorized!(simd => for (lane, points) in filled(runs) {
             self.set(lane, corners(simd, points));

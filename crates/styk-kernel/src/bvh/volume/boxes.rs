@@ -50,11 +50,6 @@ impl Family for BoxLanes {
 
     type View = Frame;
 
-    #[inline(always)]
-    fn view(frame: &Frame) -> Frame {
-        *frame
-    }
-
     fn fit(&mut self, runs: &Runs, per_scale: f32) {
         *self = vectorized!(simd => fit_boxes(simd, runs, per_scale));
     }

@@ -55,6 +55,24 @@ pub struct DopView<const N: usize> {
     blends: [Blend; N],
 }
 
+impl<const N: usize> From<Frame> for DopView<N> {
+    fn from(frame: Frame) -> Self {
+        let pose = frame.widened();
+        let blends = std::array::from_fn(|slab| {
+            let direction = Vec3::from(DopLanes::<N>::DIRECTIONS[slab].map(f64::from));
+            let (faces, weights) = DopLanes::<N>::blend(pose.unrotate(direction));
+            let (shift, per_length) = (pose.translation.dot(direction), direction.length_recip());
+            Blend {
+                faces,
+                weights: narrow(weights.into()),
+                shift: shift as f32,
+                per_length: per_length as f32,
+            }
+        });
+        Self { frame, blends }
+    }
+}
+
 impl<const N: usize> DopLanes<N> {
     const DIRECTIONS: [[i8; 3]; 13] = dop_directions(N);
 
@@ -131,22 +149,6 @@ impl<const N: usize> Family for DopLanes<N> {
     const MERGES: bool = true;
 
     type View = DopView<N>;
-
-    fn view(frame: &Frame) -> DopView<N> {
-        let pose = frame.widened();
-        let blends = std::array::from_fn(|slab| {
-            let direction = Vec3::from(Self::DIRECTIONS[slab].map(f64::from));
-            let (faces, weights) = Self::blend(pose.unrotate(direction));
-            let (shift, per_length) = (pose.translation.dot(direction), direction.length_recip());
-            Blend {
-                faces,
-                weights: narrow(weights.into()),
-                shift: shift as f32,
-                per_length: per_length as f32,
-            }
-        });
-        DopView { frame: *frame, blends }
-    }
 
     fn fit(&mut self, runs: &Runs, _: f32) {
         for (lane, points) in filled(runs) {

@@ -40,9 +40,7 @@ pub trait Family: Block {
     const REFITS_OVER_VOLUMES: bool = false;
 
     /// What a query works out once from the other tree's frame.
-    type View;
-
-    fn view(frame: &Frame) -> Self::View;
+    type View: From<Frame>;
 
     fn fit(&mut self, runs: &Runs, per_scale: f32);
 

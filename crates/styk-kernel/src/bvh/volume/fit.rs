@@ -21,8 +21,12 @@ pub(super) fn fit_boxes<S: Simd>(simd: S, runs: &Runs, per_scale: f32) -> BoxLan
     let oriented = heights(simd, &[PointLanes::store(x), PointLanes::store(y), PointLanes::store(z)], runs);
     let turned = area(simd, &oriented, per_scale).simd_lt(area(simd, &aligned, per_scale));
     let [u, v, w] = Vec3x8::axes(simd);
-    let axes = [choose(turned, x, u), choose(turned, y, v), choose(turned, z, w)];
-    between(axes, choose(turned, oriented[0], aligned[0]), choose(turned, oriented[1], aligned[1]))
+    let axes = [Triple::select(turned, x, u), Triple::select(turned, y, v), Triple::select(turned, z, w)];
+    between(
+        axes,
+        Triple::select(turned, oriented[0], aligned[0]),
+        Triple::select(turned, oriented[1], aligned[1]),
+    )
 }
 
 /// Fits the boxes to the points again, along the axes that they have.
@@ -49,8 +53,8 @@ pub(super) fn refit_over_boxes<'a, S: Simd>(
     for (other, lanes) in others {
         let (other, skipped) = (other.load(simd), lanes.others(simd));
         let (x, y, z) = (other.span(axes[0]), other.span(axes[1]), other.span(axes[2]));
-        low = choose(skipped, low, low.min(Triple::new(x.0, y.0, z.0)));
-        high = choose(skipped, high, high.max(Triple::new(x.1, y.1, z.1)));
+        low = Triple::select(skipped, low, low.min(Triple::new(x.0, y.0, z.0)));
+        high = Triple::select(skipped, high, high.max(Triple::new(x.1, y.1, z.1)));
     }
     let Cuboid { center, half, .. } = Cuboid::between(lowest(low), highest(high));
     boxes.center.set(lane, PointLanes::store(Vec3x8::splat(simd, center).combine(&axes)).get(0));
@@ -174,11 +178,6 @@ fn area<S: Simd>(simd: S, &[low, high]: &[Vec3x8<S>; 2], per_scale: f32) -> f32x
     // A little thickness lets the lengths decide between boxes that are all but lines.
     let sides = (high - low) * f32x8::splat(simd, per_scale) + Vec3x8::splat(simd, [1e-6; 3]);
     sides.x * sides.y + sides.y * sides.z + sides.z * sides.x
-}
-
-#[inline(always)]
-fn choose<S: Simd>(mask: fearless_simd::mask32x8<S>, yes: Vec3x8<S>, no: Vec3x8<S>) -> Vec3x8<S> {
-    Triple::new(mask.select(yes.x, no.x), mask.select(yes.y, no.y), mask.select(yes.z, no.z))
 }
 
 #[inline(always)]

@@ -38,11 +38,12 @@ impl HullLanes {
                 continue;
             };
             let pair = Pair::new(own, &Isometry::IDENTITY, other, &pose, false);
-            let goal = DistanceParams { accuracy: Some(ACCURACY * own.size().min(other.size())), limit };
+            let params = DistanceParams { accuracy: Some(ACCURACY * own.size().min(other.size())), limit };
             if !distance {
-                bounds[lane] = if pair.is_within(goal) { bounds[lane] } else { f32::INFINITY };
-            } else if bounds[lane] > 0.0 || !pair.is_within(DistanceParams { limit: 0.0, ..goal }) {
-                bounds[lane] = pair.gap(goal).map_or(f32::INFINITY, |gap| bounds[lane].max(gap.lower as f32));
+                bounds[lane] = if pair.is_within(params) { bounds[lane] } else { f32::INFINITY };
+            } else if bounds[lane] > 0.0 || !pair.is_within(DistanceParams { limit: 0.0, ..params }) {
+                bounds[lane] =
+                    pair.gap(params).map_or(f32::INFINITY, |gap| bounds[lane].max(gap.lower as f32));
             }
         }
     }
@@ -70,10 +71,6 @@ impl Family for HullLanes {
     const MERGES: bool = true;
 
     type View = Frame;
-
-    fn view(frame: &Frame) -> Frame {
-        *frame
-    }
 
     fn fit(&mut self, runs: &Runs, per_scale: f32) {
         self.boxes.fit(runs, per_scale);

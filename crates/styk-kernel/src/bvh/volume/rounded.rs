@@ -23,10 +23,6 @@ impl Block for SphereLanes {
 impl Family for SphereLanes {
     type View = Frame;
 
-    fn view(frame: &Frame) -> Frame {
-        *frame
-    }
-
     fn fit(&mut self, runs: &Runs, per_scale: f32) {
         for (lane, points) in filled(runs) {
             let (low, high) = vectorized!(simd => corners(simd, points));
@@ -114,10 +110,6 @@ impl Block for SweptLanes {
 
 impl Family for SweptLanes {
     type View = Frame;
-
-    fn view(frame: &Frame) -> Frame {
-        *frame
-    }
 
     fn fit(&mut self, runs: &Runs, per_scale: f32) {
         self.core.fit(runs, per_scale);

@@ -4,6 +4,7 @@
 //! inside the difference gives a lower bound on it, the support along any direction an upper one,
 //! and each step pushes the polytope's nearest face out to its support.
 
+pub(super) mod f32;
 mod heights;
 mod polygon;
 mod polyhedron;
@@ -15,7 +16,7 @@ use super::gjk::Simplex;
 use super::{Core, Gap, Pair};
 use crate::math::predicates::{orient2d, orient3d};
 use crate::math::simd::{Simd, vectorized};
-use crate::math::{Isometry, Pool, Scratch, Vec3, max, min, triangle_normal, unit};
+use crate::math::{Isometry, Plane, Pool, Scratch, Vec3, max, min, triangle_normal, unit};
 use polygon::Polygon;
 use polyhedron::Polyhedron;
 
@@ -35,19 +36,13 @@ thread_local! {
     static POLYHEDRA: Pool<Option<Box<Polyhedron>>> = const { Pool::new(Vec::new()) };
 }
 
-/// A face's outward unit normal, and a height along it that none of its corners is below.
-#[derive(Clone, Copy)]
-struct Plane {
-    normal: Vec3,
-    height: f64,
-}
-
 /// The boundary of a convex polytope inside the Minkowski difference.
 trait Boundary {
     /// Starts from a simplex of positive orientation.
     fn reset(&mut self, corners: [Vertex; 4], scale: f64);
     /// How many faces it has had.
     fn len(&self) -> usize;
+    /// The lowest face's outward unit normal, and an offset along it that none of its corners is below.
     fn lowest(&mut self) -> Plane;
     /// Takes in a vertex that is above the lowest face. `false` if it cannot.
     fn expand<S: Simd>(&mut self, simd: S, vertex: Vertex) -> bool;
@@ -83,18 +78,18 @@ fn expand<B: Boundary + Default>(
     if boundary.len() > 2 * MOST_CURVED_FACES {
         *scratch = None;
     }
-    if lowest <= 0.0 && support.height <= tolerance {
+    if lowest <= 0.0 && support.offset <= tolerance {
         return touching(simplex, support);
     }
     let upper =
         if lowest > 0.0 { lowest * heights::ORDER_ERROR - lowest } else { simplex.witness().0.length() };
     let (distance, point_a) = match point_a {
         Some(point_a) => (-lowest, point_a),
-        None => (-support.height, point_after_parting(pair, support, tolerance)),
+        None => (-support.offset, point_after_parting(pair, support, tolerance)),
     };
     Gap {
         distance,
-        lower: min(-support.height, distance),
+        lower: min(-support.offset, distance),
         upper: max(upper, distance),
         point_a,
         normal: -support.normal,
@@ -118,20 +113,20 @@ fn search<S: Simd>(
     tolerance: f64,
     most_faces: usize,
 ) -> (f64, Plane, Option<Vec3>) {
-    let mut best = Plane { normal: Vec3::X, height: f64::INFINITY };
+    let mut best = Plane { normal: Vec3::X, offset: f64::INFINITY };
     while boundary.len() < most_faces {
         let face = boundary.lowest();
         let vertex = difference.lowest(-face.normal);
-        let support = Plane { height: face.normal.dot(vertex.point), ..face };
-        if support.height - face.height <= tolerance {
-            return (face.height, support, boundary.point_on_a(face.normal * face.height, 0.1 * tolerance));
+        let support = Plane { offset: face.normal.dot(vertex.point), ..face };
+        if support.offset - face.offset <= tolerance {
+            return (face.offset, support, boundary.point_on_a(face.normal * face.offset, 0.1 * tolerance));
         }
-        best = *std::hint::select_unpredictable(support.height < best.height, &support, &best);
+        best = *std::hint::select_unpredictable(support.offset < best.offset, &support, &best);
         if !boundary.expand(difference.simd, vertex) {
             break;
         }
     }
-    (boundary.lowest().height, best, None)
+    (boundary.lowest().offset, best, None)
 }
 
 /// A point without coordinates so far below rounding that exact tests on them would need the heap.
@@ -144,13 +139,13 @@ fn flushed(point: Vec3) -> Vec3 {
 fn touching(simplex: &Simplex, support: Plane) -> Gap {
     let (offset, point_a) = simplex.witness();
     let upper = offset.length();
-    Gap { distance: 0.0, lower: min(-support.height, 0.0), upper, point_a, normal: -support.normal }
+    Gap { distance: 0.0, lower: min(-support.offset, 0.0), upper, point_a, normal: -support.normal }
 }
 
 /// Moving b out through a support plane leaves the cores touching at their witness points.
 #[cold]
 fn point_after_parting(pair: &Pair, support: Plane, tolerance: f64) -> Vec3 {
-    let translation = pair.pose.translation - support.normal * support.height;
+    let translation = pair.pose.translation - support.normal * support.offset;
     Pair { pose: Isometry { translation, ..pair.pose }, ..*pair }.closest_of_cores(0.1 * tolerance).1
 }
 
@@ -182,7 +177,7 @@ fn full_simplex(pair: &Pair, simplex: &Simplex, tolerance: f64) -> Result<[Verte
         len = grow(pair, &mut corners, len, tolerance)?;
     }
     let normal = Vec3::X;
-    Err(Plane { normal, height: normal.dot(pair.lowest(-normal).point) })
+    Err(Plane { normal, offset: normal.dot(pair.lowest(-normal).point) })
 }
 
 /// Adds a corner, or drops one from a degenerate simplex. Gives the new number of corners.
@@ -191,10 +186,10 @@ fn grow(pair: &Pair, corners: &mut [Vertex; 4], len: usize, tolerance: f64) -> R
     let Some(normal) = square_to(&corners[..len]) else { return Ok(len - 1) };
     let [up, down] = [normal, -normal].map(|normal| {
         let vertex = pair.lowest(-normal);
-        (vertex, Plane { normal, height: normal.dot(vertex.point) })
+        (vertex, Plane { normal, offset: normal.dot(vertex.point) })
     });
-    let (near, far) = if up.1.height <= down.1.height { (up, down) } else { (down, up) };
-    if near.1.height <= tolerance {
+    let (near, far) = if up.1.offset <= down.1.offset { (up, down) } else { (down, up) };
+    if near.1.offset <= tolerance {
         return Err(near.1);
     }
     corners[len] = far.0;

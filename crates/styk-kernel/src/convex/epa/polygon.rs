@@ -29,7 +29,13 @@ impl Polygon {
         let normal = Vec3::new(step.y, -step.x, 0.0).normalize_or(Vec3::X);
         let height = min(normal.dot(from.point), normal.dot(to));
         self.heights.push(height);
-        self.edges.push(Edge { from, plane: Plane { normal, height }, previous, next, removed: false });
+        self.edges.push(Edge {
+            from,
+            plane: Plane { normal, offset: height },
+            previous,
+            next,
+            removed: false,
+        });
     }
 
     fn ends(&self, edge: usize) -> (Vertex, Vertex) {

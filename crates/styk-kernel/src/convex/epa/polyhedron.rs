@@ -51,12 +51,12 @@ impl Polyhedron {
         let normal = triangle_normal(a, b, c).unwrap_or(Vec3::X);
         let height = min(min(normal.dot(a), normal.dot(b)), normal.dot(c));
         self.heights.push(height);
-        self.faces.push(Face { plane: Plane { normal, height }, corners, twins, removed: false });
+        self.faces.push(Face { plane: Plane { normal, offset: height }, corners, twins, removed: false });
     }
 
     #[inline(always)]
     fn sees(&self, point: Vec3, face: &Face) -> bool {
-        let above = face.plane.normal.dot(point) - face.plane.height;
+        let above = face.plane.height(point);
         if above.abs() > self.sure_height { above > 0.0 } else { self.sees_exactly(point, face) }
     }
 

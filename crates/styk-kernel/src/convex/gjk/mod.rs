@@ -4,18 +4,17 @@
 //! inside the difference gives an upper bound, its support along any direction a lower one, and each
 //! step takes that support into the simplex. In 2D the simplex simply never grows past a triangle.
 
-mod method;
+pub(super) mod f32;
+mod queries;
 mod simplex;
 mod start;
 
-pub use simplex::Simplex;
-pub use simplex::WarmStart;
+pub use simplex::{Simplex, WarmStart};
 
 use super::difference::Difference;
 use super::{Pair, SHORTEST_SQUARED};
-use crate::math::simd::vectorized;
-use crate::math::{Vec3, max, min};
-use method::{Method, Precisely};
+use crate::math::simd::{Simd, f64x4, vectorized};
+use crate::math::{DoubleDouble, Real, Vec3, max, min};
 use start::{encloses_origin_with, first_direction};
 
 /// Far more steps than any known input needs; past them the bounds are reported as they stand.
@@ -27,7 +26,7 @@ const WELL_INSIDE: f64 = 1e-5;
 
 /// When to stop, in lengths between the cores.
 #[derive(Clone, Copy)]
-pub struct Stop {
+pub(super) struct Stop {
     /// The lower bound has passed this.
     pub beyond: f64,
     /// The upper bound has fallen to this.
@@ -47,7 +46,7 @@ impl Stop {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
+pub(super) enum Outcome {
     Beyond,
     Close,
     /// The cores meet, but the simplex does not show it. Only a search for a verdict ends so.
@@ -58,7 +57,7 @@ pub enum Outcome {
 }
 
 #[derive(Clone, Copy)]
-pub struct End {
+pub(super) struct End {
     pub outcome: Outcome,
     /// The signed distance of the cores is at least this, rounding aside.
     pub lower: f64,
@@ -76,7 +75,7 @@ impl Observer for () {}
 
 /// Searches in doubles, and again in double-doubles if the result does not stand up to a check.
 #[inline(never)]
-pub fn run(
+pub(super) fn run(
     pair: &Pair,
     start: &WarmStart,
     stop: Stop,
@@ -84,7 +83,7 @@ pub fn run(
     observer: &mut impl Observer,
 ) -> End {
     vectorized!(simd => {
-        let end = search(&Difference::new(simd, pair), pair, start, stop, simplex, observer);
+        let end = search::<_, f64x4<_>>(&Difference::new(simd, pair), pair, start, stop, simplex, observer);
         if is_sound(pair, &end, stop, simplex) { end } else { run_precisely(pair, end.normal, stop, simplex, observer) }
     })
 }
@@ -98,7 +97,10 @@ fn run_precisely(
     simplex: &mut Simplex,
     observer: &mut impl Observer,
 ) -> End {
-    search(&Precisely(pair), pair, &WarmStart { direction, ..WarmStart::default() }, stop, simplex, observer)
+    let start = WarmStart { direction, ..WarmStart::default() };
+    vectorized!(simd => {
+        search::<_, DoubleDouble<f64x4<_>>>(&Difference::new(simd, pair), pair, &start, stop, simplex, observer)
+    })
 }
 
 /// A lower bound proves itself. An upper bound needs the weights to give the point that they claim.
@@ -127,8 +129,8 @@ fn is_well_inside(pair: &Pair, [a, b, c, d]: [f64; 4]) -> bool {
 /// Heights along the direction are left multiplied by its length, which keeps a division out of the
 /// chain from one step to the next.
 #[inline(always)]
-fn search<M: Method>(
-    method: &M,
+fn search<S: Simd, T: Real<f64x4<S>>>(
+    difference: &Difference<S>,
     pair: &Pair,
     start: &WarmStart,
     stop: Stop,
@@ -137,18 +139,18 @@ fn search<M: Method>(
 ) -> End {
     simplex.witness = None;
     let (mut searched, mut lower, mut upper) = (Vec3::X, f64::NEG_INFINITY, f64::INFINITY);
-    let (mut direction, mut height) = if simplex.recall(method, pair, start).is_some() {
+    let (mut direction, mut height) = if simplex.recall::<S, T>(difference.simd, pair, start).is_some() {
         (simplex.shape.direction(), simplex.shape.direction().dot(simplex.shape.apex()))
     } else {
         searched = first_direction(pair, start, stop.verdict);
-        let (vertex, length) = (method.support(searched), searched.length());
+        let (vertex, length) = (difference.lowest(searched), searched.length());
         observer.step(None, searched / length, vertex.point);
         let support = searched.dot(vertex.point);
         lower = support / length;
         if support > stop.beyond * length {
             return End { outcome: Outcome::Beyond, lower, normal: searched / length };
         }
-        method.fill(&mut simplex.shape, &[vertex.point]);
+        simplex.shape.restart(difference.simd, vertex.point);
         simplex.note(0, &vertex);
         if stop.verdict && encloses_origin_with(pair, vertex.point) {
             return End { outcome: Outcome::Meeting, lower, normal: searched / length };
@@ -162,32 +164,23 @@ fn search<M: Method>(
             outcome = Outcome::Close;
             break;
         }
-        let vertex = method.support(direction);
+        let vertex = difference.lowest(direction);
         observer.step(Some(simplex), direction / length, vertex.point);
         let (support, per_length) = (direction.dot(vertex.point), 1.0 / length);
-        if support > stop.beyond * length {
-            return End {
-                outcome: Outcome::Beyond,
-                lower: support * per_length,
-                normal: direction * per_length,
-            };
-        }
-        if support >= height - stop.tolerance * length {
-            return End {
-                outcome: Outcome::Converged,
-                lower: support * per_length,
-                normal: direction * per_length,
-            };
+        let is_beyond = support > stop.beyond * length;
+        if is_beyond || support >= height - stop.tolerance * length {
+            let outcome = if is_beyond { Outcome::Beyond } else { Outcome::Converged };
+            return End { outcome, lower: support * per_length, normal: direction * per_length };
         }
         (searched, lower) = (direction, max(lower, support * per_length));
         // A precise step can turn the direction by what matters and shorten it by less than a double shows.
         let repeats = || simplex.vertices().any(|old| old.point == vertex.point);
-        let stalls = if M::PRECISE { repeats() } else { height * per_length >= upper };
+        let stalls = if T::PRECISE { repeats() } else { height * per_length >= upper };
         if stalls {
             break;
         }
         upper = height * per_length;
-        let place = method.push(&mut simplex.shape, vertex.point);
+        let place = simplex.shape.push::<S, T>(difference.simd, vertex.point);
         simplex.note(place, &vertex);
         direction = simplex.shape.direction();
         height = direction.dot(vertex.point);

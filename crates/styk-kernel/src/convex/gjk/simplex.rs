@@ -1,10 +1,10 @@
 //! The state of a search, and what is kept of it for the next.
 
-use super::method::Method;
 use super::{End, Outcome};
 use crate::convex::Pair;
 use crate::convex::difference::Vertex;
-use crate::math::Vec3;
+use crate::math::simd::{Simd, f64x4};
+use crate::math::{Real, Vec3};
 use crate::primitive::simplex;
 
 /// What one query leaves for the next on the same pair of convex shapes.
@@ -58,7 +58,7 @@ impl Simplex {
     }
 
     #[inline(always)]
-    pub fn remember(&self, end: &End) -> WarmStart {
+    pub(in crate::convex) fn remember(&self, end: &End) -> WarmStart {
         let mut warm = WarmStart { direction: end.normal, ..WarmStart::default() };
         if end.outcome != Outcome::Beyond {
             for place in 0..4 {
@@ -76,7 +76,12 @@ impl Simplex {
 
     /// Fills the simplex from remembered features, if the cores have them.
     #[inline(always)]
-    pub(super) fn recall(&mut self, method: &impl Method, pair: &Pair, start: &WarmStart) -> Option<()> {
+    pub(super) fn recall<S: Simd, T: Real<f64x4<S>>>(
+        &mut self,
+        simd: S,
+        pair: &Pair,
+        start: &WarmStart,
+    ) -> Option<()> {
         let (mut points, features) = ([Vec3::ZERO; 4], start.features.get(..start.len)?);
         features.first()?;
         for (place, &features) in features.iter().enumerate() {
@@ -84,7 +89,7 @@ impl Simplex {
             self.note(place, &vertex);
             points[place] = vertex.point;
         }
-        method.fill(&mut self.shape, &points[..features.len()]);
+        self.shape.fill::<S, T>(simd, &points[..features.len()]);
         if let Some(place) = self.shape.vacate_last_place() {
             (self.on_a[place], self.features[place]) = (self.on_a[3], self.features[3]);
         }

@@ -1,8 +1,8 @@
 //! From a triangulated hull to its true faces and corners.
 
 use super::incremental::Triangle;
-use super::rows::{Rows, numbers_of_kept};
 use crate::math::Vec3;
+use crate::topology::{Rows, numbers_of_kept};
 
 /// The extreme points, and a loop of them for each set of coplanar triangles.
 pub(super) fn merge(points: &[Vec3], triangles: &[Triangle]) -> (Vec<Vec3>, Rows) {

@@ -7,9 +7,9 @@
 
 use std::mem::take;
 
-use super::rows::numbers_of_kept;
 use crate::math::Vec3;
 use crate::math::predicates::orient3d;
+use crate::topology::numbers_of_kept;
 
 const NONE: u32 = u32::MAX;
 

@@ -3,13 +3,10 @@
 mod facets;
 mod incremental;
 mod normal;
-mod rows;
 mod span;
-#[cfg(test)]
-mod tests;
 
 use crate::math::Vec3;
-use rows::Rows;
+use crate::topology::Rows;
 use span::Span;
 
 /// The convex hull of a set of points. It does not depend on their order.

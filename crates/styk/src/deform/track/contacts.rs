@@ -66,7 +66,7 @@ impl Contacts {
     /// Tries the triangles about a point of each surface. Says whether any are in contact.
     pub fn probe(&mut self, scene: &Scene, points: [u32; 2]) -> bool {
         let [own, other] = [0, 1].map(|side| {
-            let fan = scene.sheets[side].net.fans.of(points[side]);
+            let fan = scene.sheets[side].net.fans.row(points[side]);
             &fan[..fan.len().min(MOST_OF_FAN)]
         });
         let mut corners = [[Vec3::ZERO; 3]; MOST_OF_FAN];

@@ -28,7 +28,7 @@ pub(super) fn sweep(scene: &Scene, contacts: &mut Contacts, start: usize, sample
 
 /// Whether some triangle at a vertex faces away from their sum.
 fn is_creased(sheet: &Sheet, point: u32) -> bool {
-    let normals = sheet.net.fans.of(point).iter().map(|&number| {
+    let normals = sheet.net.fans.row(point).iter().map(|&number| {
         let [a, b, c] = sheet.triangle(number);
         (b - a).cross(c - a)
     });

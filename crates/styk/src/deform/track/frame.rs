@@ -151,7 +151,7 @@ impl<'a> Frame<'a> {
     /// vertices alone, every two that happen to face each other would be a minimum.
     fn settle(&mut self, side: usize, [vertex, corner]: [u32; 2]) {
         let ([own, other], mut vertex) = (self.sheets(side), Point::finest(vertex));
-        let mut foot = other.foot(other.net.fans.of(corner)[0], own.place(vertex));
+        let mut foot = other.foot(other.net.fans.row(corner)[0], own.place(vertex));
         loop {
             if self.scene.is_own && other.net.corners[foot.triangle as usize].contains(&vertex.number) {
                 return;

@@ -1,7 +1,7 @@
 //! The control points of a surface, from all its vertices down to a few, and who neighbours whom.
 
 use crate::math::Vec3;
-use crate::solid::weld;
+use crate::topology::{Rows, weld};
 
 /// Coarsening ends at this many control points.
 const FEWEST_POINTS: usize = 24;
@@ -11,29 +11,6 @@ const REACH_PER_EDGE: f64 = 0.58;
 
 /// Marks an edge with no triangle across it.
 pub(super) const BORDER: u32 = u32::MAX;
-
-/// A list of numbers for each row.
-pub(super) struct Lists {
-    starts: Vec<u32>,
-    items: Vec<u32>,
-}
-
-impl Lists {
-    /// From pairs of a row and an item, in any order and repeated or not.
-    fn new(rows: usize, mut pairs: Vec<[u32; 2]>) -> Self {
-        pairs.sort_unstable_by_key(|&[row, item]| u64::from(row) << 32 | u64::from(item));
-        pairs.dedup();
-        let mut starts = vec![0; rows + 1];
-        pairs.iter().for_each(|&[row, _]| starts[row as usize + 1] += 1);
-        (0..rows).for_each(|row| starts[row + 1] += starts[row]);
-        Self { starts, items: pairs.iter().map(|&[_, item]| item).collect() }
-    }
-
-    #[inline]
-    pub fn of(&self, row: u32) -> &[u32] {
-        &self.items[self.starts[row as usize] as usize..self.starts[row as usize + 1] as usize]
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Control {
@@ -47,7 +24,7 @@ pub(super) struct Control {
 
 pub(super) struct Level {
     pub points: Vec<Control>,
-    pub neighbours: Lists,
+    pub neighbours: Rows,
 }
 
 pub(super) struct Net {
@@ -59,7 +36,7 @@ pub(super) struct Net {
     /// The triangle across the edge from each corner to the next. Several at one edge form a ring.
     pub across: Vec<[u32; 3]>,
     /// The triangles at each point of the first level.
-    pub fans: Lists,
+    pub fans: Rows,
     pub vertices: usize,
 }
 
@@ -77,12 +54,12 @@ impl Net {
         let mut level = Level::new(points, links);
         for point in 0..level.points.len() as u32 {
             let edges =
-                level.neighbours.of(point).iter().map(|&other| level.distance(vertices, point, other));
+                level.neighbours.row(point).iter().map(|&other| level.distance(vertices, point, other));
             level.points[point as usize].reach = REACH_PER_EDGE * edges.fold(0.0, f64::max);
         }
         let uses =
             corners.iter().zip(0..).flat_map(|(points, triangle)| points.map(|point| [point, triangle]));
-        let (fans, mut levels) = (Lists::new(level.points.len(), uses.collect()), Vec::new());
+        let (fans, mut levels) = (Rows::sorted(level.points.len(), uses.collect()), Vec::new());
         while let Some(coarser) = level.coarsened(vertices) {
             levels.push(std::mem::replace(&mut level, coarser));
         }
@@ -100,7 +77,7 @@ impl Net {
 
 impl Level {
     fn new(points: Vec<Control>, links: impl Iterator<Item = [u32; 2]>) -> Self {
-        Self { neighbours: Lists::new(points.len(), links.filter(|[a, b]| a != b).collect()), points }
+        Self { neighbours: Rows::sorted(points.len(), links.filter(|[a, b]| a != b).collect()), points }
     }
 
     fn distance(&self, vertices: &[[f64; 3]], a: u32, b: u32) -> f64 {
@@ -117,7 +94,7 @@ impl Level {
             if nearest[point as usize] < f64::INFINITY {
                 continue;
             }
-            for &member in self.neighbours.of(point).iter().chain([&point]) {
+            for &member in self.neighbours.row(point).iter().chain([&point]) {
                 let distance = self.distance(vertices, point, member);
                 if distance < nearest[member as usize] {
                     (nearest[member as usize], self.points[member as usize].coarser) =
@@ -134,7 +111,7 @@ impl Level {
             *reach = reach.max(distance + member.reach);
         }
         let links =
-            (0..count).flat_map(|point| self.neighbours.of(point).iter().map(move |&other| [point, other]));
+            (0..count).flat_map(|point| self.neighbours.row(point).iter().map(move |&other| [point, other]));
         Some(Self::new(points, links.map(|ends| ends.map(|point| self.points[point as usize].coarser))))
     }
 }

@@ -48,7 +48,7 @@ impl<'a> Sheet<'a> {
 
     #[inline]
     pub fn neighbours(&self, point: Point) -> &'a [u32] {
-        self.net.levels[point.level as usize].neighbours.of(point.number)
+        self.net.levels[point.level as usize].neighbours.row(point.number)
     }
 
     #[inline]

@@ -1,0 +1,277 @@
+//! The points at which two convex shapes touch.
+//!
+//! Each core turns a patch towards the other. Seen along the contact normal the patches overlap in a
+//! polygon, whose corners are the points. Neither patch is a reference face: a corner is named by
+//! where it lies on each, so its name does not depend on which shape comes first.
+
+mod clip;
+mod parting;
+mod patch;
+mod reduce;
+
+use std::cell::RefCell;
+
+pub use reduce::Tolerance;
+
+use super::{Convex, DistanceParams, Feature, Gap, Pair, WarmStart, dispatch};
+use crate::math::simd::vectorized;
+use crate::math::{Isometry, Mat3, Pool, Scratch, Vec2, Vec3, max, min};
+use clip::Clipper;
+use patch::Patch;
+
+/// A point this near a vertex or an edge, as a fraction of the shortest side of the two patches, takes
+/// its name. Equal boxes in a stack then keep their names while they shiver.
+const NAMING_REACH: f64 = 0.01;
+
+/// A normal that differs from a face's by less than this may be that one, found inexactly.
+const NEARLY_PARALLEL: f64 = 0.02;
+
+/// A point of a, and how far along the normal b is from it.
+#[derive(Clone, Copy)]
+pub struct ContactPoint {
+    pub point: Vec3,
+    pub distance: f64,
+    pub features: [Feature; 2],
+    /// The triangle of a mesh that holds the point.
+    pub triangle: Option<u32>,
+}
+
+/// Finds touches, in a's frame, and holds those of the last call.
+#[derive(Default)]
+pub struct ManifoldBuilder {
+    patches: [Patch; 2],
+    clipper: Clipper,
+    spots: Vec<reduce::Spot>,
+    pub touches: Vec<ContactPoint>,
+}
+
+thread_local! {
+    static BUILDERS: Pool<ManifoldBuilder> = const { RefCell::new(Vec::new()) };
+}
+
+impl ManifoldBuilder {
+    pub fn borrow() -> Scratch<Self> {
+        Scratch::borrow(&BUILDERS)
+    }
+
+    /// Finds the touches within `params.limit` and gives their normal; `None` if there are none.
+    pub fn between(
+        &mut self,
+        pair: &Pair,
+        params: DistanceParams,
+        warm: Option<&mut WarmStart>,
+    ) -> Option<Vec3> {
+        let beyond = params.limit + pair.radii() + pair.rounding;
+        if let Some((separation, normal)) = vectorized!(simd => dispatch::best_axis(simd, pair, beyond)) {
+            if separation > beyond {
+                return None;
+            }
+            // No axis separates by more than the distance, so a touch that attains it proves it.
+            self.along(pair, normal, params.limit);
+            let is_exact = pair.planar || self.patches.iter().any(|patch| patch.face.is_some());
+            if is_exact && self.deepest() <= separation - pair.radii() + pair.rounding {
+                return Some(normal);
+            }
+        }
+        let gap = vectorized!(simd => pair.gap_with(simd, params, warm))?;
+        let tolerance = max(params.accuracy.unwrap_or_else(|| pair.default_accuracy()), pair.rounding);
+        Some(self.around(pair, &gap, params.limit, tolerance))
+    }
+
+    /// Finds the touches within `limit` around a known gap, at least one, and gives their normal.
+    pub fn around(&mut self, pair: &Pair, gap: &Gap, limit: f64, tolerance: f64) -> Vec3 {
+        self.select(pair, gap.normal);
+        if let Some(normal) = self.face_normal(pair, gap, tolerance) {
+            if self.around_along(pair, gap, normal, limit, tolerance) {
+                return normal;
+            }
+            self.select(pair, gap.normal);
+        }
+        self.gather(pair, gap, gap.normal, limit, tolerance);
+        gap.normal
+    }
+
+    /// The same along a normal that parts the shapes as well as the gap's. `false` if no touch along
+    /// it is as deep as the gap.
+    pub fn around_along(&mut self, pair: &Pair, gap: &Gap, normal: Vec3, limit: f64, tolerance: f64) -> bool {
+        self.select(pair, normal);
+        self.gather(pair, gap, normal, limit, tolerance)
+    }
+
+    /// Clips the selected patches, and adds the deepest point if they miss it.
+    #[inline]
+    fn gather(&mut self, pair: &Pair, gap: &Gap, normal: Vec3, limit: f64, tolerance: f64) -> bool {
+        let view = View::new(normal, pair);
+        self.project(pair, &view);
+        if self.patches.iter().all(|patch| patch.corners.len() > 1) {
+            self.clip(pair, &view, limit);
+        }
+        if self.deepest() > gap.distance + tolerance {
+            let Some(gap) = pair.turned(gap, normal, tolerance) else { return false };
+            let features = features_at(&self.patches, view.flatten(gap.point_a), self.near_squared(pair));
+            self.touches.push(ContactPoint {
+                point: gap.point_a,
+                distance: gap.distance,
+                features,
+                triangle: None,
+            });
+        }
+        true
+    }
+
+    /// The features at the two points of a gap.
+    pub fn features_of(&mut self, pair: &Pair, gap: &Gap) -> [Feature; 2] {
+        let view = View::new(gap.normal, pair);
+        self.select(pair, gap.normal);
+        self.project(pair, &view);
+        features_at(&self.patches, view.flatten(gap.point_a), self.near_squared(pair))
+    }
+
+    /// Finds the touches within `limit` along a given normal. There may be none.
+    pub fn along(&mut self, pair: &Pair, normal: Vec3, limit: f64) {
+        let view = View::new(normal, pair);
+        self.select(pair, normal);
+        self.project(pair, &view);
+        self.clip(pair, &view, limit);
+        if pair.b.is_curved() && self.patches[1].face.is_some() {
+            // The lowest point of a rim lies between the corners of its polygon.
+            self.patches[1].select_point(&pair.b.core, -pair.pose.unrotate(normal));
+            self.patches[1].project(&view.of(&pair.pose));
+            self.clip(pair, &view, limit);
+        }
+    }
+
+    /// Finds the touches within `limit` of a plane through the origin and a shape above it.
+    pub fn on_plane(&mut self, normal: Vec3, convex: &Convex, pose: &Isometry, planar: bool, limit: f64) {
+        let ([patch, rim], down) = (&mut self.patches, -pose.unrotate(normal));
+        self.touches.clear();
+        let mut add = |patch: &Patch| {
+            for (index, &corner) in patch.corners.iter().enumerate() {
+                let corner = pose.apply(corner);
+                let (height, features) = (corner.dot(normal), [Feature::Face(0), patch.vertex(index)]);
+                let (point, distance) = (corner - normal * height, height - convex.radius);
+                if distance <= limit {
+                    self.touches.push(ContactPoint { point, distance, features, triangle: None });
+                }
+            }
+        };
+        patch.select(&convex.core, down, planar);
+        add(patch);
+        let top = patch.corners.iter().map(|corner| corner.dot(down)).fold(f64::NEG_INFINITY, max);
+        if patch.face.is_some() {
+            rim.select_point(&convex.core, down);
+            let rise = rim.corners[0].dot(down) - top;
+            let is_missed = pose.translation.dot(normal) - top - convex.radius > limit;
+            if is_missed || rise > convex.relative_accuracy * convex.size() {
+                add(rim);
+            }
+        }
+    }
+
+    /// Leaves at most four touches, or two if `planar`.
+    #[inline]
+    pub fn reduce(&mut self, normal: Vec3, planar: bool, tolerance: Tolerance) {
+        reduce::reduce(&mut self.touches, &mut self.spots, normal, planar, tolerance);
+    }
+
+    #[inline]
+    fn deepest(&self) -> f64 {
+        self.touches.iter().map(|touch| touch.distance).fold(f64::INFINITY, min)
+    }
+
+    #[inline]
+    fn select(&mut self, pair: &Pair, normal: Vec3) {
+        self.touches.clear();
+        self.patches[0].select(&pair.a.core, normal, pair.planar);
+        self.patches[1].select(&pair.b.core, -pair.pose.unrotate(normal), pair.planar);
+    }
+
+    /// The normal of a selected face, if it differs from the gap's and parts the shapes as well.
+    fn face_normal(&self, pair: &Pair, gap: &Gap, tolerance: f64) -> Option<Vec3> {
+        let [own, other] = self.patches.each_ref().map(|patch| patch.face.map(|(_, normal)| normal));
+        let normals = [own, other.map(|normal| -pair.pose.rotate(normal))].into_iter().flatten();
+        let differs_by = |normal: Vec3| normal.distance_squared(gap.normal);
+        if normals.clone().any(|normal| differs_by(normal) <= (16.0 * f64::EPSILON).powi(2)) {
+            return None;
+        }
+        normals
+            .filter(|&normal| differs_by(normal) < NEARLY_PARALLEL * NEARLY_PARALLEL)
+            .find(|&normal| pair.gap_along(normal).distance >= gap.distance - tolerance)
+    }
+
+    #[inline]
+    fn project(&mut self, pair: &Pair, view: &View) {
+        self.patches[0].project(&Isometry { rotation: view.0.rotation.transpose(), translation: Vec3::ZERO });
+        self.patches[1].project(&view.of(&pair.pose));
+    }
+
+    #[inline]
+    fn clip(&mut self, pair: &Pair, view: &View, limit: f64) {
+        let near_squared = self.near_squared(pair);
+        let Self { patches, clipper, touches, .. } = self;
+        let window = usize::from(patches[1].corners.len() > patches[0].corners.len());
+        let radii = [pair.a.radius, pair.b.radius];
+        clipper.overlap(
+            [&patches[window], &patches[1 - window]],
+            pair.rounding,
+            [radii[window], radii[1 - window]],
+            |place, heights| {
+                let (height_a, height_b) = (heights[window], heights[1 - window]);
+                let distance = height_b - height_a - pair.radii();
+                if distance <= limit + pair.rounding {
+                    let point = view.0.rotate(place.extend(height_a + pair.a.radius));
+                    touches.push(ContactPoint {
+                        point,
+                        distance,
+                        features: features_at(patches, place, near_squared),
+                        triangle: None,
+                    });
+                }
+            },
+        );
+    }
+
+    #[inline]
+    fn near_squared(&self, pair: &Pair) -> f64 {
+        let [a, b] = &self.patches;
+        let shortest = min(a.shortest_side_squared(), b.shortest_side_squared());
+        max(NAMING_REACH * NAMING_REACH * shortest, pair.rounding * pair.rounding)
+    }
+}
+
+#[inline]
+fn features_at([a, b]: &[Patch; 2], place: Vec2, near_squared: f64) -> [Feature; 2] {
+    [a.feature_at(place, near_squared), b.feature_at(place, near_squared)]
+}
+
+/// A frame whose z axis is the contact normal.
+struct View(Isometry);
+
+impl View {
+    #[inline]
+    fn new(normal: Vec3, pair: &Pair) -> Self {
+        let (u, v) =
+            if pair.planar { (Vec3::Z.cross(normal), Vec3::Z) } else { normal.any_orthonormal_pair() };
+        Self(Isometry { rotation: Mat3::from_cols(u, v, normal), translation: Vec3::ZERO })
+    }
+
+    #[inline]
+    fn of(&self, pose: &Isometry) -> Isometry {
+        self.0.relative(pose)
+    }
+
+    fn flatten(&self, point: Vec3) -> Vec2 {
+        self.0.unrotate(point).truncate()
+    }
+}
+
+impl Pair<'_> {
+    /// The gap between the shapes' shadows on a unit direction, under the lowest point of b. Its
+    /// point of a may be off a.
+    pub fn gap_along(&self, normal: Vec3) -> Gap {
+        let lowest = self.lowest(normal);
+        let distance = lowest.point.dot(normal);
+        let point_a = lowest.on_a + lowest.point - normal * distance;
+        Gap::new(distance, self.rounding, point_a, normal).shrunk(self.a.radius, self.b.radius)
+    }
+}
