@@ -1,5 +1,5 @@
-//! From a binary topology to nodes of two, four or eight, with the least summed area (Ylitie, Karras and Laine,
-//! "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs", 2017).
+//! Collapses a binary tree into nodes of two, four or eight, with the least summed area (Ylitie, Karras and
+//! Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs", 2017).
 
 use super::split::BinaryNode;
 use super::{Child, Span, Topology};

@@ -1,4 +1,4 @@
-//! What estimates of probability need to know of each slot besides its box.
+//! The area of surface under each slot and the size of its parent, from which a search estimates a hit's odds.
 
 use super::{Child, Tree};
 use crate::bvh::volume::{Family, padded_volume};

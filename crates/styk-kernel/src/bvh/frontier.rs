@@ -39,7 +39,8 @@ pub(super) const ROOTS: Entry = Entry { bound: f32::NEG_INFINITY, slots: [0; 2] 
 pub trait Frontier {
     fn pop(&mut self, threshold: f32) -> Option<Entry>;
 
-    /// Pays for opening the entry that was popped last. If it cannot, it keeps the entry and the search stops.
+    /// Charges the budget for expanding the entry that was popped last. If too little is left, it keeps the
+    /// entry and the search stops.
     #[inline(always)]
     fn affords(&mut self, _tests: u32) -> bool {
         true
@@ -73,7 +74,7 @@ impl<O: Order> Frontier for Transient<O> {
     }
 }
 
-/// A discipline for the list of entries.
+/// The order in which entries are taken: a stack or a heap.
 pub trait Order {
     fn push(entries: &mut Vec<Entry>, children: &Children);
 

@@ -32,14 +32,14 @@ const SUREST: f64 = 12.0;
 
 /// One box, with what [`Fill`] knows of it.
 #[derive(Clone, Copy)]
-pub struct Lone {
+pub struct SingleBox {
     cuboid: Cuboid,
     root_area: f32,
     /// The cube root of the parent's volume.
     parent_side: f32,
 }
 
-impl Lone {
+impl SingleBox {
     /// A body that is not taken apart: it is its own parent, and has half the surface of its box.
     pub fn whole(cuboid: Cuboid) -> Self {
         let volume = padded_volume(cuboid.half.map(|half| half / girth(&cuboid)));
@@ -64,10 +64,10 @@ pub struct FilledTree<'a> {
 
 impl FilledTree<'_> {
     #[inline]
-    pub fn lone(&self, slot: u32) -> Lone {
+    pub fn single_box(&self, slot: u32) -> SingleBox {
         let (block, lane, radius) =
             (slot as usize / LANES, slot as usize % LANES, self.tree.extent.radius as f32);
-        Lone {
+        SingleBox {
             cuboid: self.tree.blocks[block].volumes.cuboid(lane),
             root_area: self.fill.areas[block][lane].sqrt() * radius,
             parent_side: self.fill.parent_sides[block][lane] * radius,
@@ -76,19 +76,19 @@ impl FilledTree<'_> {
 }
 
 /// The block of slots from `first` on, against a box that `frame` brings into the tree's coordinates.
-pub struct Meeting<'a> {
+pub struct BlockOverlap<'a> {
     pub own: FilledTree<'a>,
     pub first: u32,
-    pub other: Lone,
+    pub other: SingleBox,
     pub frame: &'a Frame,
 }
 
-impl<'a> Meeting<'a> {
+impl<'a> BlockOverlap<'a> {
     /// Frame `i` takes the other tree's coordinates into those of tree `i`.
     #[inline]
     pub fn of_pair(trees: [FilledTree<'a>; 2], frames: &'a [Frame; 2], children: &Children) -> Self {
         let side = usize::from(children.step[1] == 1);
-        let other = trees[1 - side].lone(children.first[1 - side]);
+        let other = trees[1 - side].single_box(children.first[1 - side]);
         Self { own: trees[side], first: children.first[side], other, frame: &frames[side] }
     }
 

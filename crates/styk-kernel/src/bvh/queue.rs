@@ -1,4 +1,4 @@
-//! A frontier that outlives a call, and the meter that stops a search on it.
+//! The priority queue of a search that can be resumed, and the count of tests that stops it at its budget.
 
 use std::cell::Cell;
 
@@ -51,7 +51,7 @@ pub type Rank<'r> = dyn Fn(&Children) -> [f32; LANES] + 'r;
 #[derive(Clone)]
 pub struct Queue {
     heap: Vec<Entry>,
-    /// Comes before the heap: it was refused by the meter, or a dive leads through it.
+    /// Comes before the heap: it was refused by the meter, or it is next on a dive, a greedy descent to a leaf.
     next: Option<Entry>,
     /// The tests paid for so far.
     pub tests: u64,

@@ -15,7 +15,7 @@ pub trait Visitor {
 
     fn bounds<S: Simd>(&self, simd: S, boxes: &Boxes<S>) -> f32x8<S>;
 
-    /// A second, dearer chance to skip a slot, just before it is opened.
+    /// A second, more costly chance to skip a slot, just before it is opened.
     #[inline(always)]
     fn admits(&mut self, _slot: Slot) -> bool {
         true
@@ -49,7 +49,7 @@ pub fn search<O: Order, S: Simd>(simd: S, tree: &Tree, visitor: &mut impl Visito
     search_from(simd, tree, &mut Transient::<O>::roots(), visitor)
 }
 
-/// As [`search`], from any frontier and for as long as that pays.
+/// As [`search`], from any frontier and until that frontier's budget is spent.
 #[inline(always)]
 pub fn search_from<S: Simd>(
     simd: S,
@@ -99,7 +99,7 @@ pub fn search_pair<O: Order, S: Simd, V: Block>(
     search_pair_from(simd, trees, &mut Transient::<O>::roots(), visitor)
 }
 
-/// As [`search_pair`], from any frontier and for as long as that pays.
+/// As [`search_pair`], from any frontier and until that frontier's budget is spent.
 #[inline(always)]
 pub fn search_pair_from<S: Simd, V: Block>(
     simd: S,

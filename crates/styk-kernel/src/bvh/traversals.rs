@@ -1,5 +1,5 @@
-//! The ways down two trees that run to their end at once. None of them sorts: a node's children wait
-//! together, in one vector or one set of lanes.
+//! Simultaneous traversals of two trees that have no budget. None of them sorts: a node's children stay
+//! together on the stack or the heap, in one vector or one set of lanes.
 
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
@@ -15,7 +15,7 @@ use crate::math::{Pool, Scratch};
 const ROOTS_KEY: u32 = !LANE_BITS;
 
 /// How many pairs of nodes, and of leaves, a [`BatchedPairs`] takes at a time.
-const WAVE: usize = 16;
+const BATCH: usize = 16;
 
 thread_local! {
     static KEYED: Pool<Vec<([u32; LANES], ChildPairs)>> = const { Pool::new(Vec::new()) };
@@ -72,7 +72,7 @@ impl Traversal for DepthFirstPairs {
     }
 }
 
-/// In waves, for a visitor that wants every pair within a fixed threshold. The tests of a wave do not
+/// In batches, for a visitor that wants every pair within a fixed threshold. The tests of a batch do not
 /// wait for each other, and no branch depends on what they find.
 pub struct BatchedPairs;
 
@@ -85,12 +85,12 @@ impl Traversal for BatchedPairs {
     ) -> ControlFlow<()> {
         let (mut waiting, mut counts, roots) =
             (Scratch::borrow(&WAITING), Counts::ZERO, ChildPairs::ROOTS.pair(trees, 0));
-        let (mut expansions, mut leaves) = ([roots.expansion(trees); WAVE], [roots.slots; WAVE]);
+        let (mut expansions, mut leaves) = ([roots.expansion(trees); BATCH], [roots.slots; BATCH]);
         waiting.clear();
         waiting.push((1, ChildPairs::ROOTS));
-        let flow = 'waves: loop {
+        let flow = 'batches: loop {
             let (mut opened, mut reached) = (0, 0);
-            while opened < WAVE && reached < WAVE {
+            while opened < BATCH && reached < BATCH {
                 let Some((lanes, children)) = waiting.last_mut() else { break };
                 let (pair, rest) = (children.pair(trees, lanes.trailing_zeros()), *lanes & (*lanes - 1));
                 *lanes = rest;
@@ -107,7 +107,7 @@ impl Traversal for BatchedPairs {
             }
             for &pair in &leaves[..reached] {
                 if visit(simd, pair, visitor, &mut counts).is_break() {
-                    break 'waves ControlFlow::Break(());
+                    break 'batches ControlFlow::Break(());
                 }
             }
             if waiting.is_empty() {

@@ -7,17 +7,17 @@ use crate::math::{Triple, Vec3, max, max_norm};
 /// How many vertices of nearly equal height a climb explores before it looks at all instead.
 const LARGEST_PLATEAU: usize = 16;
 
-/// Up to eight neighbours of a vertex. Ring `v` is the first of vertex `v`.
-struct Ring {
+/// Up to eight neighbours of a vertex. Block `v` is the first of vertex `v`.
+struct NeighbourBlock {
     points: [Quad; 2],
     /// The neighbours, then the vertex itself.
     vertices: [u32; 9],
     used: LaneSet,
-    /// The ring with the vertex's further neighbours, or 0.
+    /// The block with the vertex's further neighbours, or 0.
     next: u32,
 }
 
-impl Ring {
+impl NeighbourBlock {
     #[inline(always)]
     fn heights<S: Simd>(&self, direction: Triple<f64x4<S>>) -> [f64x4<S>; 2] {
         [
@@ -35,20 +35,20 @@ impl Ring {
 }
 
 /// The edges of a polytope, and a good vertex to start from for each cell of a cube of directions.
-pub(super) struct Graph {
-    rings: Vec<Ring>,
+pub(super) struct VertexGraph {
+    blocks: Vec<NeighbourBlock>,
     starts: Vec<u32>,
     cells_per_side: usize,
     /// Times the largest coordinate of a direction, twice the rounding of a height along it.
     doubt: f64,
 }
 
-impl Graph {
+impl VertexGraph {
     pub fn new(polytope: &Polytope) -> Self {
         let vertices = polytope.vertices();
         let reach = vertices.iter().map(|v| v.abs().element_sum()).fold(0.0, f64::max);
         let mut graph = Self {
-            rings: rings_of(polytope),
+            blocks: blocks_of(polytope),
             starts: Vec::new(),
             cells_per_side: (3 * vertices.len()).isqrt().min(32),
             doubt: 4.0 * f64::EPSILON * reach,
@@ -66,15 +66,15 @@ impl Graph {
     #[inline(always)]
     pub fn highest<S: Simd>(&self, simd: S, vertices: &[Vec3], direction: Vec3) -> usize {
         let (start, lanes) = (self.start(direction) as usize, splat(simd, direction));
-        let (ring, numbers) = (&self.rings[start], u64x4::simd_from(simd, [0, 1, 2, 3]));
-        let [first, second] = ring.heights(lanes);
+        let (block, numbers) = (&self.blocks[start], u64x4::simd_from(simd, [0, 1, 2, 3]));
+        let [first, second] = block.heights(lanes);
         let own = f64::from_bits(vertices[start].dot(direction).to_bits() & !15 | 8);
         let best = max(numbered(first, numbers, 15).max(numbered(second, numbers + 4, 15)).reduce_max(), own);
-        let vertex = ring.vertices[(best.to_bits() as usize & 15).min(8)];
+        let vertex = block.vertices[(best.to_bits() as usize & 15).min(8)];
 
-        let (ring, height) = (&self.rings[vertex as usize], vertices[vertex as usize].dot(direction));
-        let rivals = ring.at_least(ring.heights(lanes), height - self.doubt * max_norm(direction));
-        if rivals.0 | ring.next == 0 {
+        let (block, height) = (&self.blocks[vertex as usize], vertices[vertex as usize].dot(direction));
+        let rivals = block.at_least(block.heights(lanes), height - self.doubt * max_norm(direction));
+        if rivals.0 | block.next == 0 {
             vertex as usize
         } else {
             self.highest_from(vertices, direction.x, direction.y, direction.z, vertex)
@@ -133,12 +133,12 @@ impl Graph {
         let (mut visited, mut found) = (0, 1);
         vectorized!(simd => {
             while visited < found {
-                let mut ring = &self.rings[plateau[visited % LARGEST_PLATEAU] as usize];
+                let mut block = &self.blocks[plateau[visited % LARGEST_PLATEAU] as usize];
                 visited += 1;
                 loop {
-                    let heights = ring.heights(splat(simd, direction));
-                    for lane in ring.at_least(heights, height - doubt) {
-                        let (vertex, own) = (ring.vertices[lane], heights[lane / 4][lane % 4]);
+                    let heights = block.heights(splat(simd, direction));
+                    for lane in block.at_least(heights, height - doubt) {
+                        let (vertex, own) = (block.vertices[lane], heights[lane / 4][lane % 4]);
                         if own > height + doubt {
                             (plateau, visited, found) = ([vertex; LARGEST_PLATEAU], 0, 1);
                         } else if own >= height - 2.0 * doubt && !plateau.contains(&vertex) {
@@ -148,10 +148,10 @@ impl Graph {
                         top = std::hint::select_unpredictable(own > height, vertex, top);
                         height = max(own, height);
                     }
-                    if ring.next == 0 {
+                    if block.next == 0 {
                         break;
                     }
-                    ring = &self.rings[ring.next as usize];
+                    block = &self.blocks[block.next as usize];
                 }
             }
             Ok(top)
@@ -159,22 +159,27 @@ impl Graph {
     }
 }
 
-fn rings_of(polytope: &Polytope) -> Vec<Ring> {
+fn blocks_of(polytope: &Polytope) -> Vec<NeighbourBlock> {
     let vertices = polytope.vertices();
     let (mut firsts, mut further) = (Vec::with_capacity(vertices.len()), Vec::new());
     for own in 0..vertices.len() as u32 {
-        let ring = |neighbours: &[u32], next: usize| {
+        let block = |neighbours: &[u32], next: usize| {
             let numbers: [u32; 9] = std::array::from_fn(|lane| neighbours.get(lane).copied().unwrap_or(own));
             let points = Quad::pair(&numbers.map(|vertex| vertices[vertex as usize])[..8]);
-            Ring { points, vertices: numbers, used: LaneSet::first(neighbours.len()), next: next as u32 }
+            NeighbourBlock {
+                points,
+                vertices: numbers,
+                used: LaneSet::first(neighbours.len()),
+                next: next as u32,
+            }
         };
         let neighbours = polytope.neighbours(own);
         let (first, rest) = neighbours.split_at(neighbours.len().min(8));
         let next = rest.chunks(8).fold(0, |next, chunk| {
-            further.push(ring(chunk, next));
+            further.push(block(chunk, next));
             vertices.len() + further.len() - 1
         });
-        firsts.push(ring(first, next));
+        firsts.push(block(first, next));
     }
     firsts.append(&mut further);
     firsts

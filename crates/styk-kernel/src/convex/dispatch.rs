@@ -8,8 +8,8 @@
 //!
 //! All other pairs, and whatever those cannot prove, go to GJK and EPA in doubles.
 
-use super::analytic::clamped::{self, Guess};
-use super::analytic::polygons::{self, Outline};
+use super::analytic::clamped::{self, WitnessPair};
+use super::analytic::polygons::{self, PolygonLanes};
 use super::analytic::{boxes, cylinder};
 use super::gjk::{self, End, Outcome, Simplex, Stop};
 use super::{Core, DistanceParams, Gap, Pair, WarmStart, epa, filter};
@@ -156,12 +156,12 @@ fn analytic_gap<S: Simd>(simd: S, pair: &Pair, beyond: f64, tolerance: f64) -> A
             cylinder::gap(pair, tolerance).map_or(Answer::Start(WarmStart::default()), Answer::Gap)
         }
         _ => {
-            let Some(outlines) = outlines(pair) else { return Answer::Start(WarmStart::default()) };
-            let edge = polygons::best_edge(simd, pair, outlines, beyond);
+            let Some(polygon_pair) = polygon_pair(pair) else { return Answer::Start(WarmStart::default()) };
+            let edge = polygons::best_edge(simd, pair, polygon_pair, beyond);
             if edge.separation > beyond {
                 Answer::Beyond
             } else {
-                polygons::across(simd, pair, outlines, edge, tolerance)
+                polygons::across(simd, pair, polygon_pair, edge, tolerance)
             }
         }
     }
@@ -169,9 +169,9 @@ fn analytic_gap<S: Simd>(simd: S, pair: &Pair, beyond: f64, tolerance: f64) -> A
 
 /// `None` unless both are small polygons in 2D.
 #[inline(always)]
-fn outlines<'a>(pair: &Pair<'a>) -> Option<[&'a Outline; 2]> {
+fn polygon_pair<'a>(pair: &Pair<'a>) -> Option<[&'a PolygonLanes; 2]> {
     match (&pair.a.core, &pair.b.core) {
-        (Core::Hull(a), Core::Hull(b)) if pair.planar => Some([a.outline.as_ref()?, b.outline.as_ref()?]),
+        (Core::Hull(a), Core::Hull(b)) if pair.planar => Some([a.polygon.as_ref()?, b.polygon.as_ref()?]),
         _ => None,
     }
 }
@@ -179,7 +179,7 @@ fn outlines<'a>(pair: &Pair<'a>) -> Option<[&'a Outline; 2]> {
 #[inline(always)]
 fn between_cuboids<S: Simd>(simd: S, pair: &Pair, beyond: f64, tolerance: f64) -> Answer {
     if pair.b.is_segment
-        && let Some(answer) = Guess::for_segment(simd, pair).answer(pair, tolerance)
+        && let Some(answer) = WitnessPair::for_segment(simd, pair).answer(pair, tolerance)
     {
         return answer;
     }
@@ -188,7 +188,7 @@ fn between_cuboids<S: Simd>(simd: S, pair: &Pair, beyond: f64, tolerance: f64) -
         return Answer::Beyond;
     }
     if axis.separation > 0.0
-        && let Some(answer) = Guess::for_corners(simd, pair).answer(pair, tolerance)
+        && let Some(answer) = WitnessPair::for_corners(simd, pair).answer(pair, tolerance)
     {
         return answer;
     }
@@ -203,12 +203,12 @@ fn analytic_is_within<S: Simd>(simd: S, pair: &Pair, beyond: f64) -> Option<bool
             return Some(clamped::to_point(pair).distance <= beyond);
         }
         (Core::Cuboid(_), Core::Cuboid(_)) if pair.b.is_segment => {
-            return Guess::for_segment(simd, pair).verdict(pair, beyond);
+            return WitnessPair::for_segment(simd, pair).verdict(pair, beyond);
         }
-        (Core::Cuboid(_), Core::Cuboid(_)) => boxes::rough_separation(simd, pair),
+        (Core::Cuboid(_), Core::Cuboid(_)) => boxes::scaled_separation(simd, pair),
         _ => {
             // Sharp tips can be far more apart than any edge shows, so only a clear overlap counts.
-            let separation = polygons::best_edge(simd, pair, outlines(pair)?, beyond).separation;
+            let separation = polygons::best_edge(simd, pair, polygon_pair(pair)?, beyond).separation;
             Some(separation).filter(|separation| separation.abs() > pair.rounding)?
         }
     };
@@ -225,9 +225,9 @@ pub fn best_axis<S: Simd>(simd: S, pair: &Pair, beyond: f64) -> Option<(f64, Vec
             Some((axis.separation, axis.normal(pair)))
         }
         _ => {
-            let outlines = outlines(pair)?;
-            let edge = polygons::best_edge(simd, pair, outlines, beyond);
-            Some((edge.separation, edge.normal(pair, outlines)))
+            let polygon_pair = polygon_pair(pair)?;
+            let edge = polygons::best_edge(simd, pair, polygon_pair, beyond);
+            Some((edge.separation, edge.normal(pair, polygon_pair)))
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The support function of a polytope: a vector scan if it is small, hill climbing if it is large.
 
-use super::analytic::polygons::Outline;
-use super::climb::Graph;
+use super::analytic::polygons::PolygonLanes;
+use super::climb::VertexGraph;
 use super::filter::HullF32;
 use super::polytope::Polytope;
 use crate::math::Vec3;
@@ -13,7 +13,7 @@ const MOST_TO_SCAN: usize = 64;
 pub struct Hull {
     pub polytope: Polytope,
     /// Present for small polygons in 2D.
-    pub(super) outline: Option<Box<Outline>>,
+    pub(super) polygon: Option<Box<PolygonLanes>>,
     /// Present in 3D, but for the largest hulls.
     pub(super) narrowed: Option<HullF32>,
     search: SupportSearch,
@@ -25,7 +25,7 @@ enum SupportSearch {
         blocks: Vec<Block>,
         bits: u32,
     },
-    Climb(Graph),
+    Climb(VertexGraph),
 }
 
 /// Up to eight vertices and their numbers. The last fills any lanes that are left.
@@ -53,7 +53,7 @@ impl Hull {
     pub fn new(points: &[Vec3], planar: bool) -> Self {
         let hull = Self::bare(points);
         match planar {
-            true => Self { outline: Outline::new(&hull.polytope), ..hull },
+            true => Self { polygon: PolygonLanes::new(&hull.polytope), ..hull },
             false => Self { narrowed: HullF32::new(&hull.polytope), ..hull },
         }
     }
@@ -63,7 +63,7 @@ impl Hull {
         let polytope = Polytope::new(points);
         let vertices = polytope.vertices();
         let search = if vertices.len() > MOST_TO_SCAN {
-            SupportSearch::Climb(Graph::new(&polytope))
+            SupportSearch::Climb(VertexGraph::new(&polytope))
         } else {
             let block = |(index, points): (usize, &[Vec3])| Block {
                 points: Quad::pair(points),
@@ -74,7 +74,7 @@ impl Hull {
                 bits: vertices.len().next_power_of_two().ilog2(),
             }
         };
-        Self { polytope, outline: None, narrowed: None, search }
+        Self { polytope, polygon: None, narrowed: None, search }
     }
 
     /// How much lower than the highest a support point can be, in units of ε × reach, beyond the

@@ -1,4 +1,4 @@
-//! The separating axis test for any two cores with flat sides.
+//! The separating axis test (SAT) for any two cores with flat sides.
 //!
 //! A face of the Minkowski difference comes from a face of one core, or from two edges whose arcs
 //! cross on the Gauss map. Each arc of a is followed across b's map from vertex to vertex, so only
@@ -12,7 +12,7 @@ use crate::math::{Vec3, max_norm, rounding, unit};
 /// A separation within this many roundings of zero does not tell whether the cores meet.
 const UNDECIDED: f64 = 8.0;
 
-/// A unit direction from a to b in a's frame, and the gap between their shadows on it.
+/// A unit direction from a to b in a's frame, and the gap between their projections on it.
 #[derive(Clone, Copy)]
 pub struct Axis {
     pub direction: Vec3,
@@ -84,7 +84,7 @@ impl AxisSearch<'_> {
     fn try_edge_pairs(&mut self, edge: [u32; 2]) {
         let (core, Some(along)) = (self.cores[0], self.along(0, edge)) else { return };
         let Some(faces) = core.faces_at(edge) else {
-            // The circle overlaps itself, lest a crossing at its very start be missed.
+            // The circle overlaps itself, so that a crossing at its very start is not missed.
             let (u, v) = along.any_orthonormal_pair();
             return self.follow(edge, &[u, v, -u, -v, u, v]);
         };

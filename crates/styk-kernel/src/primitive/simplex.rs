@@ -66,7 +66,7 @@ impl Simplex {
     }
 
     /// A positive multiple of the nearest point, or zero. It comes from cross products of the feature's
-    /// edges, so it stays square to them when the point itself is lost in rounding.
+    /// edges, so it stays perpendicular to them when the point itself is lost in rounding.
     #[inline(always)]
     pub fn direction(&self) -> Vec3 {
         let choice = self.choice.min(APEX + 1);

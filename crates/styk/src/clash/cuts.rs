@@ -37,24 +37,24 @@ impl DepthSearch<'_> {
     }
 
     pub fn cut_in_front(&self, region: &ConvexRegion, face: Plane) -> Option<Plane> {
-        let standoff = max(STANDOFF * self.touch, SLIVER * self.goal());
+        let standoff = max(STANDOFF * self.touch, SLIVER * self.depth_to_beat());
         let (low, high) = face.span(&region.corners);
         (high > 2.0 * standoff && low < standoff / 2.0).then(|| face.raised(standoff))
     }
 
-    /// Parts the outside of a face from the cell. The face of an open part is left in a sliver.
+    /// Cuts off the part of the cell that is in front of a face. The face of an open part is left in a sliver.
     fn cut_along(&self, side: usize, region: &ConvexRegion, face: Plane) -> Option<Plane> {
         self.cut_in_front(region, face).or_else(|| {
             if self.sides[side].is_closed() {
                 return splitting(region, face, self.rounding);
             }
-            let sliver = SLIVER * self.goal() / 2.0;
+            let sliver = SLIVER * self.depth_to_beat() / 2.0;
             [sliver, -sliver].into_iter().find_map(|by| splitting(region, face.raised(by), sliver / 2.0))
         })
     }
 
     /// Looks just inside the worst corner, and cuts away what makes the bound too high there. Between closed
-    /// meshes, the planes and rims of the triangles at hand are tried first, since they take no search.
+    /// meshes, the planes and edges of the triangles at hand are tried first, since they take no search.
     pub fn cut_towards_worst(&mut self, survey: &Survey) -> Option<Cut> {
         let Survey { region, center, samples, facets, worst } = survey;
         let probe = worst.lerp(*center, SLIVER);
@@ -82,23 +82,24 @@ impl DepthSearch<'_> {
         })
     }
 
-    /// Cuts at the rim of the triangle that the worst corner is further beside, or else at the other.
-    /// That of an open part is left in a sliver, since it would still enter a cell that it only borders.
+    /// Cuts along the edge of the triangle that the worst corner lies further outside, or else along that of
+    /// the other. That of an open part is left in a sliver, since it would still enter a cell that it only
+    /// borders.
     pub fn cut_overhang(&self, Survey { region, facets, worst, .. }: &Survey) -> Option<Plane> {
         let [a, b] = [0, 1].map(|side| {
-            let foot = facets[side].foot(*worst);
-            let sliver = if self.sides[side].is_open() { 2.0 * SLIVER * self.goal() } else { 0.0 };
-            (foot, (*worst - foot).reject_from_normalized(facets[side].plane.normal), sliver)
+            let closest = facets[side].closest(*worst);
+            let sliver = if self.sides[side].is_open() { 2.0 * SLIVER * self.depth_to_beat() } else { 0.0 };
+            (closest, (*worst - closest).reject_from_normalized(facets[side].plane.normal), sliver)
         });
-        let rims = if a.1.length_squared() >= b.1.length_squared() { [a, b] } else { [b, a] };
-        let mut rims = rims.into_iter().filter(|(_, beside, _)| beside.length() > self.rounding);
-        rims.find_map(|(foot, beside, sliver)| {
-            self.worthwhile(region, Plane::through(foot, unit(beside)?).raised(sliver))
+        let edges = if a.1.length_squared() >= b.1.length_squared() { [a, b] } else { [b, a] };
+        let mut edges = edges.into_iter().filter(|(_, beside, _)| beside.length() > self.rounding);
+        edges.find_map(|(closest, beside, sliver)| {
+            self.worthwhile(region, Plane::through(closest, unit(beside)?).raised(sliver))
         })
     }
 
     fn worthwhile(&self, region: &ConvexRegion, cut: Plane) -> Option<Plane> {
-        splitting(region, cut, SLIVER * self.goal())
+        splitting(region, cut, SLIVER * self.depth_to_beat())
     }
 }
 

@@ -5,7 +5,7 @@
 //! - No triangle of a part enters it, and its middle is outside that part.
 //! - The distance to a surface is at most that to any one triangle. That is convex, so the sum for a
 //!   triangle of each part is largest at a corner of the cell. A convex piece has its tangent planes instead.
-//! - If the cell's shadow on a plane, a *lid*, is wholly outside a part, the distance from inside to the
+//! - If the cell's projection on a plane, a *lid*, is wholly outside a part, the distance from inside to the
 //!   surface is at most that to the plane. This settles a shared face at once, however it is triangulated.
 
 use std::collections::BinaryHeap;
@@ -24,7 +24,7 @@ const GAIN: f64 = 1.05;
 /// a distance to a thin triangle.
 const RESOLUTION: f64 = 1e-10;
 
-/// A fraction of the goal that is small beside what [`GAIN`] allows.
+/// A fraction of the depth to beat that is small beside what [`GAIN`] allows.
 pub(super) const SLIVER: f64 = 0.01;
 
 /// Every so many cuts one halves the cell, so that cells shrink whatever the other cuts do.
@@ -91,7 +91,7 @@ impl DepthSearch<'_> {
         let period = if self.are_closed() { HALVING_PERIOD_OF_SOLIDS } else { HALVING_PERIOD };
         while let Some((bits, _, place)) = queue.pop() {
             let (inherited, level) = (f64::from_bits(bits), cells[place].1);
-            if inherited <= self.goal() || examined == MAX_CELLS {
+            if inherited <= self.depth_to_beat() || examined == MAX_CELLS {
                 abandoned = max(abandoned, inherited);
                 break;
             }
@@ -119,10 +119,10 @@ impl DepthSearch<'_> {
                 }
             }
         }
-        (abandoned > self.goal()).then_some(abandoned)
+        (abandoned > self.depth_to_beat()).then_some(abandoned)
     }
 
-    /// The first proof, for what a cut parts from a closed mesh. It takes no nearest triangle.
+    /// The first proof, for what a cut separates from a closed mesh. It takes no nearest triangle.
     fn is_trimmed(&self, front: &ConvexRegion, cut: &Cut) -> bool {
         let Some(side) = cut.trims.filter(|&side| self.sides[side].is_closed()) else { return false };
         let holds = |point| front.planes.iter().all(|plane| plane.height(point) < -4.0 * self.rounding);
@@ -134,18 +134,18 @@ impl DepthSearch<'_> {
         self.sides.iter().all(Side::is_closed)
     }
 
-    pub fn goal(&self) -> f64 {
+    pub fn depth_to_beat(&self) -> f64 {
         GAIN * self.best.0
     }
 
-    /// A bound on the depth in a cell and a good cut, or `None` if the cell cannot beat the goal.
+    /// A bound on the depth in a cell and a good cut, or `None` if the cell cannot beat the best depth.
     fn examine(&mut self, region: &ConvexRegion) -> Option<(f64, Option<Cut>)> {
         let center = region.center();
         let samples = &self.sample(center);
         let facets = [&samples[0].facet, &samples[1].facet];
         let (worst, bound) =
             region.highest(|corner| facets[0].depth_bound(corner) + facets[1].depth_bound(corner));
-        if bound <= self.goal() {
+        if bound <= self.depth_to_beat() {
             return None;
         }
         let survey = Survey { region, center, samples, facets, worst };
@@ -160,10 +160,11 @@ impl DepthSearch<'_> {
             Lids::TooFar => None,
         };
         let cut = cut.map(Cut::from).or(trim).or_else(|| self.cut_towards_worst(&survey));
-        (bound > self.goal()).then_some((bound, cut))
+        (bound > self.depth_to_beat()).then_some((bound, cut))
     }
 
-    /// Measures a point, and keeps it if it is the best. From outside a part, its foot there is tried.
+    /// Measures a point, and keeps it if it is the best. If it is outside a part, the closest point of that
+    /// part is tried.
     pub fn sample(&mut self, point: Vec3) -> [Sample; 2] {
         let mut samples = [self.sides[0].sample(point), self.sides[1].sample(point)];
         for side in [0, 1] {
@@ -203,7 +204,7 @@ impl DepthSearch<'_> {
     fn try_lids(&self, Survey { region, facets, .. }: &Survey) -> Lids {
         let planes = [facets[0].plane, facets[1].plane];
         let (_, bound) = region.highest(|c| planes[0].height(c).abs() + planes[1].height(c).abs());
-        let lift = (self.goal() - bound) / 2.0;
+        let lift = (self.depth_to_beat() - bound) / 2.0;
         if lift <= 0.0 {
             return Lids::TooFar;
         }
@@ -226,7 +227,7 @@ pub(super) fn is_full(region: &ConvexRegion) -> bool {
 
 enum Lids {
     Hold,
-    /// A part reaches through its lid. The cut parts the cell from that.
+    /// A part reaches through its lid. The cut separates the cell from that.
     Blocked(Option<Plane>),
     TooFar,
 }

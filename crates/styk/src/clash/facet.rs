@@ -28,7 +28,7 @@ impl Facet {
     }
 
     /// Its nearest point.
-    pub fn foot(&self, point: Vec3) -> Vec3 {
+    pub fn closest(&self, point: Vec3) -> Vec3 {
         let on_edge = self.triangle.as_ref().and_then(|triangle| triangle.closest_on_edges(point));
         on_edge.unwrap_or_else(|| point - self.plane.normal * self.plane.height(point))
     }

@@ -9,7 +9,7 @@ use styk_oracle::Rng;
 use styk_oracle::figures::{Approach, figure};
 
 use super::{MeshPair, Surface};
-use crate::bvh::likelihood::{Estimator, Evidence, Meeting, TOTAL_FEATURES, logistic};
+use crate::bvh::likelihood::{BlockOverlap, Estimator, Evidence, TOTAL_FEATURES, logistic};
 use crate::bvh::volume::FEATURES;
 use crate::bvh::{Children, Layout, Meter, Queue};
 use crate::math::simd::*;
@@ -35,7 +35,7 @@ struct Scene<'a> {
 }
 
 #[test]
-#[ignore = "prints the weights for tree/likelihood.rs"]
+#[ignore = "prints the weights for bvh/likelihood.rs"]
 fn fit_weights() {
     let mut rng = Rng::new(1);
     let meshes = Vec::from_iter((0..MESHES).map(|kind| {
@@ -90,7 +90,7 @@ fn samples(scenes: &[Scene], weights: &[f32; FEATURES]) -> (Samples<FEATURES>, S
         let poses = poses.map(|pose| pose.isometry());
         let pair = MeshPair::new(a, &poses[0], b, &poses[1], false);
         let rank = |children: &Children| {
-            let meeting = Meeting::of_pair(pair.filled_trees(), &pair.frames, children);
+            let meeting = BlockOverlap::of_pair(pair.filled_trees(), &pair.frames, children);
             let features = vectorized!(simd => meeting.features(simd).map(|lanes| *lanes));
             let sample =
                 |lane: usize| (features.map(|lanes| lanes[lane].into()), scene.crosses(children, lane));

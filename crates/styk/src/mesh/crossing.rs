@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::MeshPair;
-use super::walk::{Leaf, Question, walk_from};
+use super::walk::{Leaf, PairQuery, walk_from};
 use crate::bvh::{BatchedPairs, DepthFirstPairs, Metered, Traversal};
 use crate::math::simd::*;
 use crate::primitive::triangle_lanes::{Triangles, boxes_meet, crossing};
@@ -19,7 +19,7 @@ impl MeshPair<'_> {
         self.crossings::<BatchedPairs>(Some(pairs));
     }
 
-    /// Some pair that meets, if the frontier pays for finding it.
+    /// Some pair that meets, if it is found within the frontier's budget.
     pub(super) fn crossing_from(&self, frontier: &mut Metered) -> Option<[u32; 2]> {
         let mut crossings =
             Crossings { pair: self, threshold: self.precision.threshold(0.0), all: None, first: None };
@@ -34,8 +34,11 @@ impl MeshPair<'_> {
         }
         let mut crossings =
             Crossings { pair: self, threshold: self.precision.threshold(0.0), all, first: None };
-        let _ =
-            if self.is_blurred() { crossings.search_precisely() } else { self.search::<T>(&mut crossings) };
+        let _ = if self.needs_doubles() {
+            crossings.search_precisely()
+        } else {
+            self.search::<T>(&mut crossings)
+        };
         crossings.first
     }
 }
@@ -70,7 +73,7 @@ impl Crossings<'_> {
     }
 }
 
-impl Question for Crossings<'_> {
+impl PairQuery for Crossings<'_> {
     const DISTANCE: bool = false;
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::MeshPair;
-use super::walk::{Question, walk};
+use super::walk::{PairQuery, walk};
 use crate::bvh::volume::{AlignedLanes, BoxLanes, DopLanes, HullLanes, SphereLanes, SweptLanes};
 use crate::bvh::{Extent, Layout, Topology, Traversal, Tree, Volume};
 
@@ -26,11 +26,11 @@ macro_rules! hierarchies {
         impl MeshPair<'_> {
             /// Searches the meshes' own trees if they have the same volume, and oriented boxes if not.
             #[inline]
-            pub(super) fn search<T: Traversal>(&self, question: &mut impl Question) -> ControlFlow<()> {
+            pub(super) fn search<T: Traversal>(&self, query: &mut impl PairQuery) -> ControlFlow<()> {
                 let [a, b] = self.surfaces;
                 match (&a.hierarchy, &b.hierarchy) {
-                    $((Hierarchy::$volume(a), Hierarchy::$volume(b)) => walk::<T, _, _>(self, [a, b], question),)*
-                    _ => walk::<T, _, _>(self, [a.tree(), b.tree()], question),
+                    $((Hierarchy::$volume(a), Hierarchy::$volume(b)) => walk::<T, _, _>(self, [a, b], query),)*
+                    _ => walk::<T, _, _>(self, [a.tree(), b.tree()], query),
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::MeshPair;
 use super::precise::SLACK;
-use super::walk::{Leaf, Question};
+use super::walk::{Leaf, PairQuery};
 use crate::bvh::BestFirst;
 use crate::convex::{Convex, DistanceParams, Gap, Pair};
 use crate::math::simd::*;
@@ -101,7 +101,7 @@ impl<'a> Nearest<'a> {
 
     fn search(&mut self) -> ControlFlow<()> {
         let (pair, limit) = (self.pair, self.limit);
-        self.steps = if pair.is_blurred() { SINGLE_STEPS.into() } else { u64::MAX };
+        self.steps = if pair.needs_doubles() { SINGLE_STEPS.into() } else { u64::MAX };
         pair.search::<BestFirst>(self)?;
         if self.steps > 0 {
             return ControlFlow::Continue(());
@@ -148,7 +148,7 @@ impl<'a> Nearest<'a> {
     }
 }
 
-impl Question for Nearest<'_> {
+impl PairQuery for Nearest<'_> {
     const DISTANCE: bool = true;
 
     #[inline(always)]

@@ -74,7 +74,7 @@ impl<'a> MeshPair<'a> {
     /// Whether single precision may let through many more pairs of triangles than are nearest. Between
     /// flat faces that are d apart, an error e hides a sideways step of √(2de).
     #[inline(always)]
-    pub(super) fn is_blurred(&self) -> bool {
+    pub(super) fn needs_doubles(&self) -> bool {
         let detail = max(self.surfaces[0].detail, self.surfaces[1].detail);
         2.0 * max(self.apart, CLOSE * detail) * self.precision.slack >= (BLUR * detail) * (BLUR * detail)
     }

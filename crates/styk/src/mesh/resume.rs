@@ -3,7 +3,7 @@
 use super::MeshPair;
 use super::nearest::Nearest;
 use super::walk::walk_from;
-use crate::bvh::likelihood::{Estimator, FilledTree, Meeting};
+use crate::bvh::likelihood::{BlockOverlap, Estimator, FilledTree};
 use crate::bvh::{Children, Meter, Metered, Queue};
 use crate::convex::Gap;
 use crate::math::{max, min};
@@ -60,7 +60,7 @@ impl MeshPair<'_> {
             return found.unwrap_or_default();
         }
         let trees = self.filled_trees();
-        let rank = |children: &Children| Meeting::of_pair(trees, &self.frames, children).keys(estimator);
+        let rank = |children: &Children| BlockOverlap::of_pair(trees, &self.frames, children).keys(estimator);
         step(&mut queue.metered(meter, Some(&rank)))
     }
 
@@ -103,7 +103,7 @@ impl MeshPair<'_> {
 
     fn has_tried_enough(&self, queue: &Queue) -> bool {
         let triangles = (self.surfaces[0].triangles.len() + self.surfaces[1].triangles.len()) as u64;
-        queue.tests > SINGLE_TESTS + SINGLE_TESTS_PER_TRIANGLE * triangles && self.is_blurred()
+        queue.tests > SINGLE_TESTS + SINGLE_TESTS_PER_TRIANGLE * triangles && self.needs_doubles()
     }
 }
 

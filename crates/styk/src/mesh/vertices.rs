@@ -55,7 +55,7 @@ fn survey_with<S: Simd>(simd: S, vertices: &[[f64; 3]], used: &[bool]) -> (Exten
         ([f64x4::splat(simd, f64::INFINITY); 3], [f64x4::splat(simd, f64::NEG_INFINITY); 3]);
     let mut in_range = low[0].simd_eq(low[0]);
     let ((fours, rest), (used_fours, used_rest)) = (vertices.as_chunks::<4>(), used.as_chunks::<4>());
-    let mut others = (Vec3::INFINITY, Vec3::NEG_INFINITY, true);
+    let mut others = (Aabb::EMPTY, true);
     for (four, used) in fours.iter().zip(used_fours) {
         if *used != [true; 4] {
             survey_singly(four, used, &mut others);
@@ -69,20 +69,25 @@ fn survey_with<S: Simd>(simd: S, vertices: &[[f64; 3]], used: &[bool]) -> (Exten
     }
     survey_singly(rest, used_rest, &mut others);
     let (lows, highs) = ([*low[0], *low[1], *low[2]], [*high[0], *high[1], *high[2]]);
-    let low = lows.as_flattened().as_chunks().0.iter().fold(others.0, |low, &corner| low.min(corner.into()));
-    let high =
-        highs.as_flattened().as_chunks().0.iter().fold(others.1, |high, &corner| high.max(corner.into()));
+    let low =
+        lows.as_flattened().as_chunks().0.iter().fold(others.0.low, |low, &corner| low.min(corner.into()));
+    let high = highs
+        .as_flattened()
+        .as_chunks()
+        .0
+        .iter()
+        .fold(others.0.high, |high, &corner| high.max(corner.into()));
     // Adding 0 gives a zero one sign, whichever a minimum of equals takes.
-    (Extent::from(Aabb { low: low + 0.0, high: high + 0.0 }), others.2 && in_range.all_true())
+    (Extent::from(Aabb { low: low + 0.0, high: high + 0.0 }), others.1 && in_range.all_true())
 }
 
 #[inline(always)]
-fn survey_singly(vertices: &[[f64; 3]], used: &[bool], (low, high, in_range): &mut (Vec3, Vec3, bool)) {
+fn survey_singly(vertices: &[[f64; 3]], used: &[bool], (aabb, in_range): &mut (Aabb, bool)) {
     for (&vertex, &used) in vertices.iter().zip(used) {
         let vertex = Vec3::from(vertex);
         *in_range &= vertex.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
         if used {
-            (*low, *high) = (low.min(vertex), high.max(vertex));
+            *aabb = aabb.union(Aabb::of([vertex]));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Joins a question about two meshes to the traversal of their trees, whatever the volume.
+//! Connects a query on two meshes to the traversal of their trees, whatever the volume.
 
 use std::ops::ControlFlow;
 
@@ -29,7 +29,7 @@ impl<'a> Leaf<'a> {
     }
 }
 
-pub(super) trait Question {
+pub(super) trait PairQuery {
     /// Bounds order the search and prune by distance, where otherwise they only rule out overlap.
     const DISTANCE: bool;
 
@@ -50,24 +50,24 @@ pub(super) trait Question {
 }
 
 #[inline(never)]
-pub(super) fn walk<T: Traversal, V: Family, Q: Question>(
+pub(super) fn walk<T: Traversal, V: Family, Q: PairQuery>(
     pair: &MeshPair,
     trees: [&Tree<V>; 2],
-    question: &mut Q,
+    query: &mut Q,
 ) -> ControlFlow<()> {
-    let mut walk = Walk::<V, Q>::new(pair, question);
+    let mut walk = Walk::<V, Q>::new(pair, query);
     vectorized!(simd => T::search(simd, trees, &mut walk))
 }
 
 /// As [`walk`], on the trees of oriented boxes and from any frontier.
 #[inline(never)]
-pub(super) fn walk_from<Q: Question>(
+pub(super) fn walk_from<Q: PairQuery>(
     pair: &MeshPair,
     frontier: &mut impl Frontier,
-    question: &mut Q,
+    query: &mut Q,
 ) -> ControlFlow<()> {
     let trees = pair.surfaces.map(|surface| surface.tree());
-    let mut walk = Walk::<BoxLanes, Q>::new(pair, question);
+    let mut walk = Walk::<BoxLanes, Q>::new(pair, query);
     vectorized!(simd => search_pair_from(simd, trees, frontier, &mut walk))
 }
 
@@ -75,21 +75,21 @@ struct Walk<'a, V: Family, Q> {
     leaves: [&'a Leaves; 2],
     views: [V::View; 2],
     precision: Precision,
-    question: &'a mut Q,
+    query: &'a mut Q,
 }
 
 impl<'a, V: Family, Q> Walk<'a, V, Q> {
     #[inline(always)]
-    fn new(pair: &MeshPair<'a>, question: &'a mut Q) -> Self {
+    fn new(pair: &MeshPair<'a>, query: &'a mut Q) -> Self {
         let ([a, b], views) = (pair.surfaces, [pair.frames[0].into(), pair.frames[1].into()]);
-        Self { leaves: [&a.leaves, &b.leaves], views, precision: pair.precision, question }
+        Self { leaves: [&a.leaves, &b.leaves], views, precision: pair.precision, query }
     }
 }
 
-impl<V: Family, Q: Question> PairVisitor<V> for Walk<'_, V, Q> {
+impl<V: Family, Q: PairQuery> PairVisitor<V> for Walk<'_, V, Q> {
     #[inline(always)]
     fn threshold(&self) -> f32 {
-        self.question.threshold()
+        self.query.threshold()
     }
 
     #[inline(always)]
@@ -100,8 +100,8 @@ impl<V: Family, Q: Question> PairVisitor<V> for Walk<'_, V, Q> {
         (block, lanes): (&V, LaneSet),
         other: Slot<V>,
     ) -> f32x8<S> {
-        self.question.spend();
-        let test = Test { precision: &self.precision, lanes, threshold: self.question.threshold() };
+        self.query.spend();
+        let test = Test { precision: &self.precision, lanes, threshold: self.query.threshold() };
         if Q::DISTANCE {
             block.bounds::<S, true>(simd, other.volume(), &self.views[side], &test)
         } else {
@@ -118,9 +118,9 @@ impl<V: Family, Q: Question> PairVisitor<V> for Walk<'_, V, Q> {
     fn visit<S: Simd>(&mut self, simd: S, [a, b]: [Slot<V>; 2]) -> ControlFlow<()> {
         let leaves = [Leaf::new(self.leaves[0], a), Leaf::new(self.leaves[1], b)];
         if V::INLINES_LEAVES {
-            self.question.visit(simd, &leaves)
+            self.query.visit(simd, &leaves)
         } else {
-            self.question.visit_out_of_line(&leaves)
+            self.query.visit_out_of_line(&leaves)
         }
     }
 }

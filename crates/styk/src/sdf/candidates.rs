@@ -25,9 +25,9 @@ impl Tangent {
 
 /// Drops the triangles that are farther than the reference all over the cell.
 fn drop_behind(tangents: &mut Vec<Tangent>, reference: &Triangle, cell: &Cell, slack: f64) {
-    let ceiling = |&spoke: &Vec3| (spoke, reference.distance(cell.center + spoke) + 2.0 * slack);
-    let ceilings: Vec<(Vec3, f64)> = cell.spokes.iter().map(ceiling).collect();
-    tangents.retain(|tangent| ceilings.iter().any(|&(spoke, top)| tangent.at(spoke) <= top));
+    let upper_bound = |&corner: &Vec3| (corner, reference.distance(cell.center + corner) + 2.0 * slack);
+    let upper_bounds: Vec<(Vec3, f64)> = cell.corners.iter().map(upper_bound).collect();
+    tangents.retain(|tangent| upper_bounds.iter().any(|&(corner, top)| tangent.at(corner) <= top));
 }
 
 pub(super) struct Candidates {
@@ -67,12 +67,12 @@ impl Candidates {
             drop_behind(tangents, &triangles[reference as usize], cell, slack);
         };
         drop_behind(&mut tangents, nearest.triangle);
-        // Across a crease no one triangle hides the rest, so each corner's own has a turn.
-        for &spoke in &cell.spokes {
+        // Across a crease no one triangle rules out the rest, so the nearest to each corner is tried too.
+        for &corner in &cell.corners {
             if tangents.len() <= FEW {
                 break;
             }
-            let heights = tangents.iter().map(|tangent| (tangent.at(spoke), tangent.triangle));
+            let heights = tangents.iter().map(|tangent| (tangent.at(corner), tangent.triangle));
             let lowest =
                 heights.fold((f64::INFINITY, 0), |low, next| if next.0 < low.0 { next } else { low });
             if !references.contains(&lowest.1) {

@@ -12,8 +12,8 @@ pub(super) const MAX_CUTS: u32 = 122;
 
 pub(super) struct Cell {
     pub center: Vec3,
-    /// From the centre to each corner.
-    pub spokes: Vec<Vec3>,
+    /// As offsets from the centre.
+    pub corners: Vec<Vec3>,
     pub radius: f64,
     pub depth: u32,
     /// Empty in an octree.
@@ -23,21 +23,21 @@ pub(super) struct Cell {
 impl Cell {
     /// Bit `axis` of a corner's number is set on the upper side.
     pub fn cuboid(half: Vec3) -> Self {
-        let (spokes, incidences) = Incidences::cuboid(half);
-        Self { center: Vec3::ZERO, spokes, radius: half.length(), depth: 0, incidences }
+        let (corners, incidences) = Incidences::cuboid(half);
+        Self { center: Vec3::ZERO, corners, radius: half.length(), depth: 0, incidences }
     }
 
     /// The eighths of a cuboid, in the order of its corners.
     pub fn octants(&self) -> Vec<Self> {
-        let spokes: Vec<Vec3> = self.spokes.iter().map(|&spoke| spoke * 0.5).collect();
-        let octant = |&spoke: &Vec3| Self {
-            center: self.center + spoke,
-            spokes: spokes.clone(),
+        let corners: Vec<Vec3> = self.corners.iter().map(|&corner| corner * 0.5).collect();
+        let octant = |&corner: &Vec3| Self {
+            center: self.center + corner,
+            corners: corners.clone(),
             radius: 0.5 * self.radius,
             depth: self.depth + 1,
             incidences: Incidences::default(),
         };
-        spokes.iter().map(octant).collect()
+        corners.iter().map(octant).collect()
     }
 
     /// The parts below and above a plane; `None` unless each has a corner.
@@ -46,14 +46,14 @@ impl Cell {
     }
 
     fn clipped(&self, plane: Plane, sign: f64) -> Option<Self> {
-        let height = |spoke| sign * plane.height(self.center + spoke) - OVERLAP;
-        let (mut spokes, mut incidences) = (Vec::new(), Incidences::default());
+        let height = |corner| sign * plane.height(self.center + corner) - OVERLAP;
+        let (mut corners, mut incidences) = (Vec::new(), Incidences::default());
         let cut = Clip { number: 6 + self.depth, height, rounding: 0.0 };
-        self.incidences.clip(&self.spokes, cut, &mut spokes, &mut incidences);
-        let mean = spokes.iter().copied().reduce(|a, b| a + b)? / spokes.len() as f64;
-        spokes.iter_mut().for_each(|spoke| *spoke -= mean);
-        let radius = spokes.iter().map(|spoke| spoke.length_squared()).fold(0.0, max).sqrt();
-        Some(Self { center: self.center + mean, spokes, radius, depth: self.depth + 1, incidences })
+        self.incidences.clip(&self.corners, cut, &mut corners, &mut incidences);
+        let mean = corners.iter().copied().reduce(|a, b| a + b)? / corners.len() as f64;
+        corners.iter_mut().for_each(|corner| *corner -= mean);
+        let radius = corners.iter().map(|corner| corner.length_squared()).fold(0.0, max).sqrt();
+        Some(Self { center: self.center + mean, corners, radius, depth: self.depth + 1, incidences })
     }
 
     /// The plane that halves the longest side of the cell's box.
@@ -63,15 +63,15 @@ impl Cell {
         Plane::through(self.center + 0.5 * (spans[axis].0 + spans[axis].1), Vec3::AXES[axis])
     }
 
-    /// The least and the greatest of `direction`·spoke.
+    /// The least and the greatest of `direction`·corner.
     #[inline]
     pub fn span(&self, direction: Vec3) -> (f64, f64) {
-        min_max(self.spokes.iter().map(|spoke| spoke.dot(direction)))
+        min_max(self.corners.iter().map(|corner| corner.dot(direction)))
     }
 
     /// The greatest value in the cell of a convex function of the offset from the centre.
     #[inline]
     pub fn greatest(&self, convex: impl Fn(Vec3) -> f64) -> f64 {
-        self.spokes.iter().map(|&spoke| convex(spoke)).fold(f64::NEG_INFINITY, max)
+        self.corners.iter().map(|&corner| convex(corner)).fold(f64::NEG_INFINITY, max)
     }
 }

@@ -62,7 +62,7 @@ impl Domain {
 
     /// Whether a cube of an octree reaches into the box.
     pub(super) fn meets(&self, cube: &Cell) -> bool {
-        (cube.center.abs() - cube.spokes[0].abs()).cmple(self.unit_half()).all()
+        (cube.center.abs() - cube.corners[0].abs()).cmple(self.unit_half()).all()
     }
 
     #[inline(always)]

@@ -69,7 +69,7 @@ impl Features {
     /// For each octant of a cube, the features whose regions may reach into it. That of a face which
     /// meets the octant does.
     pub fn by_octant(&self, numbers: impl Iterator<Item = u32>, cube: &Cell) -> [Vec<u32>; 8] {
-        let half = 0.5 * cube.spokes[0].x.abs();
+        let half = 0.5 * cube.corners[0].x.abs();
         let octants = Octants { center: cube.center, half, grown: half + 2.0 * self.slack };
         let mut lists = [(); 8].map(|()| Vec::with_capacity(numbers.size_hint().0.min(64)));
         for number in numbers {
@@ -135,7 +135,7 @@ impl Octants {
         self.above(origin, step, max_norm(step))
     }
 
-    /// The same for the part of the step that is square to an edge.
+    /// The same for the part of the step that is perpendicular to an edge.
     #[inline(always)]
     fn beside(&self, from: Vec3, to: Vec3, step: Vec3) -> u32 {
         let edge = to - from;

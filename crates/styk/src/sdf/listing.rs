@@ -27,7 +27,7 @@ pub(super) struct Listing<'a> {
 }
 
 impl Listing<'_> {
-    /// The record of a cube, once its list is short or splitting has stopped paying.
+    /// The record of a cube, once its list is short or further splits would gain too little.
     pub fn leaf(
         &self,
         cube: &Cell,
@@ -35,7 +35,7 @@ impl Listing<'_> {
         sign: Option<f64>,
         continuous: bool,
     ) -> Option<Vec<u32>> {
-        let side = 2.0 * cube.spokes[0].x.abs();
+        let side = 2.0 * cube.corners[0].x.abs();
         let finest = self.allowance.max(finest_side(self.solid.surface.triangles.len()));
         if !continuous {
             return (side <= finest.max(HOLE_SIZE)).then(|| vec![MESH]);

@@ -80,11 +80,11 @@ impl Fit<'_> {
         let (cell, nearest) = (self.cell, self.candidates.nearest);
         let slope = widen(narrow(nearest.slope.lerp(other.slope, weight)));
         let distance =
-            |to: Tangent, spoke| self.triangles[to.triangle as usize].distance(cell.center + spoke);
-        let high = cell.greatest(|spoke| {
-            let own = distance(nearest, spoke);
-            let mean = if weight > 0.0 { own + weight * (distance(other, spoke) - own) } else { own };
-            mean - slope.dot(spoke)
+            |to: Tangent, corner| self.triangles[to.triangle as usize].distance(cell.center + corner);
+        let high = cell.greatest(|corner| {
+            let own = distance(nearest, corner);
+            let mean = if weight > 0.0 { own + weight * (distance(other, corner) - own) } else { own };
+            mean - slope.dot(corner)
         });
         let level = slope / max(slope.length(), 1.0);
         let tilt = cell.radius * (slope - level).length();
@@ -158,7 +158,7 @@ impl Fit<'_> {
     /// The band, given that D is `value` at the offset `anchor`.
     fn narrowed(&self, band: Band, anchor: Vec3, value: f64) -> Band {
         let reach =
-            |sign: f64| self.cell.greatest(|spoke| spoke.distance(anchor) + sign * band.slope.dot(spoke));
+            |sign: f64| self.cell.greatest(|corner| corner.distance(anchor) + sign * band.slope.dot(corner));
         Band { low: band.low.max(value - reach(1.0)), high: band.high.min(value + reach(-1.0)), ..band }
     }
 

@@ -1,4 +1,4 @@
-//! The way from a point to its leaf in an octree.
+//! Finds the leaf of an octree that holds a point.
 
 use std::hint::select_unpredictable;
 

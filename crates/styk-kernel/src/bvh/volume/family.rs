@@ -8,7 +8,7 @@ pub type Runs<'a> = [&'a [PointLanes]; LANES];
 
 /// Eight volumes, as a traversal sees them.
 pub trait Block: Clone + Default + Send + Sync {
-    /// A length that grows with a volume's size. Of two volumes, the one with more is opened.
+    /// A length that grows with a volume's size. Of two volumes, a traversal descends into the larger.
     fn girth(&self, lane: usize) -> f32;
 
     /// The memory that the volumes hold outside the block.
@@ -17,7 +17,7 @@ pub trait Block: Clone + Default + Send + Sync {
     }
 }
 
-/// The circumstances of one test between volumes.
+/// The parameters of one test between volumes.
 pub struct Test<'a> {
     pub precision: &'a Precision,
     /// Only these lanes' bounds are read.
@@ -30,7 +30,7 @@ pub struct Test<'a> {
 ///
 /// `per_scale` brings the tree's coordinates to about 1.
 pub trait Family: Block {
-    /// Searches get their own copy of the kernels for leaves, which other families call.
+    /// Traversals inline the tests of leaves. Those of other volumes share one copy, which keeps the code small.
     const INLINES_LEAVES: bool = false;
 
     /// A parent made by [`Self::merge`] is as tight as one fitted to the points.

@@ -70,7 +70,7 @@ fn edge_separations<S: Simd>(simd: S, pair: &Pair) -> [(f64x4<S>, f64x4<S>); 3] 
     let mut groups = [(own.x, own.x); 3];
     for (i, j, k) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
         // The axis has the coordinates -v along j and u along k. Projecting b's other edges on it,
-        // where the usual test assumes them square, stays accurate for nearly parallel edges.
+        // where the usual test assumes them perpendicular, stays accurate for nearly parallel edges.
         let ([u, u_next, u_last], [v, v_next, v_last]) = (rows[j], rows[k]);
         let reach_a = v.abs() * half_a[j] + u.abs() * half_a[k];
         let reach_b =
@@ -82,7 +82,7 @@ fn edge_separations<S: Simd>(simd: S, pair: &Pair) -> [(f64x4<S>, f64x4<S>); 3] 
 
 /// A number with the sign of the greatest separation, and no larger if positive. It takes no division.
 #[inline(always)]
-pub fn rough_separation<S: Simd>(simd: S, pair: &Pair) -> f64 {
+pub fn scaled_separation<S: Simd>(simd: S, pair: &Pair) -> f64 {
     let [of_a, of_b] = face_separations(simd, pair);
     if pair.planar {
         return of_a.max(of_b).reduce_max();

@@ -28,12 +28,12 @@ pub fn to_point(pair: &Pair) -> Gap {
 
 /// A point of each of two cuboids, in a's frame: their distance is an upper bound.
 #[derive(Clone, Copy)]
-pub struct Guess {
+pub struct WitnessPair {
     on_a: Vec3,
     on_b: Vec3,
 }
 
-impl Guess {
+impl WitnessPair {
     /// The closest points of the cuboid a and the segment b.
     ///
     /// Along the segment, the slope of the squared distance is linear between the places where the
@@ -84,7 +84,7 @@ impl Guess {
         guesses[number as usize >> 3 & 1]
     }
 
-    /// The bounds that the points give, the lower from the support planes square to their offset.
+    /// The bounds that the points give, the lower from the support planes perpendicular to their offset.
     /// `None` if the points coincide.
     #[inline(always)]
     pub fn gap(self, pair: &Pair) -> Option<Gap> {

@@ -17,7 +17,7 @@ const NUMBER_BITS: u64 = MOST_VERTICES as u64 - 1;
 /// A counter-clockwise polygon in the plane z = 0. Edge `i` leaves vertex `i`.
 ///
 /// Its lists go on round the polygon until they are full.
-pub struct Outline {
+pub struct PolygonLanes {
     len: usize,
     x: [f64; MOST_VERTICES + 1],
     y: [f64; MOST_VERTICES + 1],
@@ -25,7 +25,7 @@ pub struct Outline {
     lines: [[f64; MOST_VERTICES]; 3],
 }
 
-impl Outline {
+impl PolygonLanes {
     pub fn new(polytope: &Polytope) -> Option<Box<Self>> {
         let (vertices, len) = (polytope.vertices(), polytope.vertices().len());
         if !(3..=MOST_VERTICES).contains(&len) {
@@ -150,7 +150,7 @@ impl Edge {
 
     /// The unit direction from a to b.
     #[inline(always)]
-    pub fn normal(self, pair: &Pair, [a, b]: [&Outline; 2]) -> Vec3 {
+    pub fn normal(self, pair: &Pair, [a, b]: [&PolygonLanes; 2]) -> Vec3 {
         let of_b = -pair.pose.rotation.x_axis.truncate().rotate(b.normal(self.number));
         select_unpredictable(self.of_b, of_b, a.normal(self.number)).extend(0.0)
     }
@@ -158,7 +158,7 @@ impl Edge {
 
 /// The edge that the other polygon is farthest outside. Stops early at an edge of a that is `beyond`.
 #[inline(always)]
-pub fn best_edge<S: Simd>(simd: S, pair: &Pair, [a, b]: [&Outline; 2], beyond: f64) -> Edge {
+pub fn best_edge<S: Simd>(simd: S, pair: &Pair, [a, b]: [&PolygonLanes; 2], beyond: f64) -> Edge {
     let [of_b, of_a] = Placement::both(pair);
     let from_a = a.separations(simd, b, of_b).reduce_max();
     if Edge::of_key(from_a, false).separation > beyond {
@@ -171,10 +171,16 @@ pub fn best_edge<S: Simd>(simd: S, pair: &Pair, [a, b]: [&Outline; 2], beyond: f
 /// The separation is the signed distance if the other polygon's nearest vertex faces the edge. If not, that
 /// vertex and the edge's nearer end are the closest points, unless two edges are parallel.
 #[inline(always)]
-pub fn across<S: Simd>(simd: S, pair: &Pair, outlines: [&Outline; 2], edge: Edge, tolerance: f64) -> Answer {
+pub fn across<S: Simd>(
+    simd: S,
+    pair: &Pair,
+    polygon_pair: [&PolygonLanes; 2],
+    edge: Edge,
+    tolerance: f64,
+) -> Answer {
     let (Edge { separation, number, of_b }, poses) = (edge, Placement::both(pair));
     let (own, other, pose) =
-        (outlines[usize::from(of_b)], outlines[usize::from(!of_b)], poses[usize::from(of_b)]);
+        (polygon_pair[usize::from(of_b)], polygon_pair[usize::from(!of_b)], poses[usize::from(of_b)]);
     let normal = own.normal(number);
     let nearest = other.highest(simd, -pose.unrotate(normal));
     let point = pose.apply(other.vertex(nearest));
@@ -186,11 +192,11 @@ pub fn across<S: Simd>(simd: S, pair: &Pair, outlines: [&Outline; 2], edge: Edge
             separation,
             pair.rounding,
             point_a.extend(0.0),
-            edge.normal(pair, outlines),
+            edge.normal(pair, polygon_pair),
         ));
     }
     let end = number + usize::from(before <= after);
-    let ([a, b], [on_a, on_b]) = (outlines, select_unpredictable(of_b, [nearest, end], [end, nearest]));
+    let ([a, b], [on_a, on_b]) = (polygon_pair, select_unpredictable(of_b, [nearest, end], [end, nearest]));
     let offset = poses[0].apply(b.vertex(on_b)) - a.vertex(on_a);
     let lowest = poses[0].apply(b.vertex(b.highest(simd, -poses[0].unrotate(offset))))
         - a.vertex(a.highest(simd, offset));

@@ -86,7 +86,7 @@ impl PolytopeF32 {
                 return Some(height);
             }
             self.put(apex, corner);
-            let (kept, horizon) = self.carve(corner.point);
+            let (kept, horizon) = self.remove_visible(corner.point);
             least = kept.min(self.close(horizon, apex, corner.point)?);
         }
         None
@@ -173,7 +173,7 @@ impl PolytopeF32 {
     /// Removes the faces that `point` is above and notes their edges. Gives the least keys of the
     /// others, and the corners of the removed.
     #[inline(always)]
-    fn carve<S: Simd>(&mut self, point: Point<S>) -> (f32x8<S>, u32) {
+    fn remove_visible<S: Simd>(&mut self, point: Point<S>) -> (f32x8<S>, u32) {
         let (simd, mut corners) = (point.x.simd, 0);
         let (point, gone) = (wide(point), f32x8::splat(simd, GONE));
         let (mut least, mut numbers) = (gone, lane_numbers(simd));

@@ -1,4 +1,4 @@
-//! The depth of two cores that meet: the expanding polytope algorithm (van den Bergen, 2001).
+//! The penetration depth of two cores: the expanding polytope algorithm (EPA; van den Bergen, 2001).
 //!
 //! The depth is the distance from the origin to the boundary of the Minkowski difference. A polytope
 //! inside the difference gives a lower bound on it, the support along any direction an upper one,
@@ -20,7 +20,7 @@ use crate::math::{Isometry, Plane, Pool, Scratch, Vec3, max, min, triangle_norma
 use polygon::Polygon;
 use polyhedron::Polyhedron;
 
-/// Flat-sided cores run out of vertices by themselves. This bounds the memory, at about 400 MB, should
+/// On polytopes the search always ends. This bounds the memory, at about 400 MB, should
 /// hundreds of thousands of their faces tie.
 const MOST_FACES: usize = 1 << 22;
 
@@ -149,9 +149,9 @@ fn point_after_parting(pair: &Pair, support: Plane, tolerance: f64) -> Vec3 {
     Pair { pose: Isometry { translation, ..pair.pose }, ..*pair }.closest_of_cores(0.1 * tolerance).1
 }
 
-/// GJK's simplex, grown to have volume (in 2D, area); or a support plane that shows the depth to be nil.
+/// GJK's simplex, grown to have volume (in 2D, area); or a support plane that shows the depth to be zero.
 ///
-/// The origin is on the simplex, so the supports square to it either lie near the origin or extend it.
+/// The origin is on the simplex, so the supports perpendicular to it either lie near the origin or extend it.
 #[inline]
 fn full_simplex(pair: &Pair, simplex: &Simplex, tolerance: f64) -> Result<[Vertex; 4], Plane> {
     let (mut corners, mut len) = ([Vertex::default(); 4], 0);
@@ -183,7 +183,7 @@ fn full_simplex(pair: &Pair, simplex: &Simplex, tolerance: f64) -> Result<[Verte
 /// Adds a corner, or drops one from a degenerate simplex. Gives the new number of corners.
 #[cold]
 fn grow(pair: &Pair, corners: &mut [Vertex; 4], len: usize, tolerance: f64) -> Result<usize, Plane> {
-    let Some(normal) = square_to(&corners[..len]) else { return Ok(len - 1) };
+    let Some(normal) = perpendicular_to(&corners[..len]) else { return Ok(len - 1) };
     let [up, down] = [normal, -normal].map(|normal| {
         let vertex = pair.lowest(-normal);
         (vertex, Plane { normal, offset: normal.dot(vertex.point) })
@@ -196,9 +196,9 @@ fn grow(pair: &Pair, corners: &mut [Vertex; 4], len: usize, tolerance: f64) -> R
     Ok(len + 1)
 }
 
-/// A unit vector square to a simplex, and in the plane z = 0 if a point or a segment is. `None` if
+/// A unit vector perpendicular to a simplex, and in the plane z = 0 if a point or a segment is. `None` if
 /// the simplex is degenerate.
-fn square_to(corners: &[Vertex]) -> Option<Vec3> {
+fn perpendicular_to(corners: &[Vertex]) -> Option<Vec3> {
     match corners {
         [a, b, c] => triangle_normal(a.point, b.point, c.point),
         [a, b] => {

@@ -69,7 +69,7 @@ impl Polyhedron {
     /// Removes the faces that `point` sees, and counts the edges beyond them. Each list is written
     /// whatever the test says, and only its length depends on it.
     #[inline(always)]
-    fn carve(&mut self, point: Vec3) -> usize {
+    fn remove_visible(&mut self, point: Vec3) -> usize {
         if self.seen.len() < self.faces.len() + 3 {
             self.seen.resize(2 * self.faces.len(), 0);
             self.horizon.resize(2 * self.faces.len(), 0);
@@ -141,7 +141,8 @@ impl Boundary for Polyhedron {
         if !self.sees(vertex.point, &self.faces[self.lowest]) {
             return false;
         }
-        let (count, apex, first) = (self.carve(vertex.point), self.vertices.len() as u32, self.faces.len());
+        let (count, apex, first) =
+            (self.remove_visible(vertex.point), self.vertices.len() as u32, self.faces.len());
         self.vertices.push((vertex, 0));
         self.heights.rescan(simd);
         for index in 0..count {

@@ -1,4 +1,4 @@
-//! The gap that a few pairs of vertices prove, in doubles.
+//! Checks in doubles the features that the single-precision search found, and gives the gap with its bounds.
 
 use super::minkowski::unpacked;
 use crate::convex::difference::{Difference, Vertex};
@@ -7,11 +7,11 @@ use crate::convex::{Gap, Pair, SHORTEST_SQUARED};
 use crate::math::simd::Simd;
 use crate::math::{Vec3, max, min};
 
-/// The point of a simplex under the origin, if its line or plane has that point within it. Otherwise, some other
+/// The origin's projection on a simplex's line or plane, if that is within the simplex. Otherwise, some other
 /// point of the simplex.
 #[derive(Clone, Copy)]
 pub struct Projection {
-    /// Square to the simplex and away from the origin, however short the point itself is.
+    /// Perpendicular to the simplex and away from the origin, however short the point itself is.
     direction: Vec3,
     weights: [f64; 2],
 }

@@ -9,7 +9,7 @@ use crate::convex::filter::minkowski::{MinkowskiF32, POINT_ERROR, SUPPORT_ERROR,
 use crate::math::Triple;
 use crate::math::simd::*;
 
-/// A search that needs more is going round in its rounding.
+/// A search that needs more is cycling because of rounding.
 const MOST_STEPS: usize = 24;
 
 /// A step that gains less than this share of the distance is within rounding.
@@ -29,7 +29,7 @@ pub struct Triangle<S: Simd> {
 pub enum Outcome {
     /// The last support is farther than asked, by more than its error.
     Beyond,
-    /// The triangle seems nearer than asked.
+    /// The triangle is nearer than asked, but for rounding.
     Close,
     /// The cores meet.
     Meeting,

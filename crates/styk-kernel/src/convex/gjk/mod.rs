@@ -33,7 +33,7 @@ pub(super) struct Stop {
     pub close: f64,
     /// The bounds are this near each other.
     pub tolerance: f64,
-    /// Only a verdict is wanted, so any proof that the cores meet will do.
+    /// It is an intersection test, so any proof that the cores meet will do.
     pub verdict: bool,
 }
 
@@ -49,7 +49,7 @@ impl Stop {
 pub(super) enum Outcome {
     Beyond,
     Close,
-    /// The cores meet, but the simplex does not show it. Only a search for a verdict ends so.
+    /// The cores meet, but the simplex does not show it. Only an intersection test ends so.
     Meeting,
     Converged,
     /// Rounding or the step limit stopped the search. Its bounds hold, but may be wide.

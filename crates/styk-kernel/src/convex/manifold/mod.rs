@@ -1,8 +1,8 @@
-//! The points at which two convex shapes touch.
+//! The contact manifold of two convex shapes.
 //!
-//! Each core turns a patch towards the other. Seen along the contact normal the patches overlap in a
-//! polygon, whose corners are the points. Neither patch is a reference face: a corner is named by
-//! where it lies on each, so its name does not depend on which shape comes first.
+//! Each core has a patch, the face, edge or vertex that faces the other. Seen along the contact normal the
+//! patches overlap in a polygon, whose corners are the points. Neither patch is a reference face: a corner is
+//! identified by its feature on each, so its id does not depend on which shape comes first.
 
 mod clip;
 mod parting;
@@ -20,8 +20,8 @@ use clip::Clipper;
 use patch::Patch;
 
 /// A point this near a vertex or an edge, as a fraction of the shortest side of the two patches, takes
-/// its name. Equal boxes in a stack then keep their names while they shiver.
-const NAMING_REACH: f64 = 0.01;
+/// its feature id. Equal boxes in a stack then keep their ids while they jitter.
+const FEATURE_REACH: f64 = 0.01;
 
 /// A normal that differs from a face's by less than this may be that one, found inexactly.
 const NEARLY_PARALLEL: f64 = 0.02;
@@ -36,13 +36,13 @@ pub struct ContactPoint {
     pub triangle: Option<u32>,
 }
 
-/// Finds touches, in a's frame, and holds those of the last call.
+/// Finds contact points, in a's frame, and holds those of the last call.
 #[derive(Default)]
 pub struct ManifoldBuilder {
     patches: [Patch; 2],
     clipper: Clipper,
-    spots: Vec<reduce::Spot>,
-    pub touches: Vec<ContactPoint>,
+    candidates: Vec<reduce::Candidate>,
+    pub points: Vec<ContactPoint>,
 }
 
 thread_local! {
@@ -54,7 +54,7 @@ impl ManifoldBuilder {
         Scratch::borrow(&BUILDERS)
     }
 
-    /// Finds the touches within `params.limit` and gives their normal; `None` if there are none.
+    /// Finds the contact points within `params.limit` and gives their normal; `None` if there are none.
     pub fn between(
         &mut self,
         pair: &Pair,
@@ -66,7 +66,7 @@ impl ManifoldBuilder {
             if separation > beyond {
                 return None;
             }
-            // No axis separates by more than the distance, so a touch that attains it proves it.
+            // No axis separates by more than the distance, so a contact point that attains it proves it.
             self.along(pair, normal, params.limit);
             let is_exact = pair.planar || self.patches.iter().any(|patch| patch.face.is_some());
             if is_exact && self.deepest() <= separation - pair.radii() + pair.rounding {
@@ -78,7 +78,7 @@ impl ManifoldBuilder {
         Some(self.around(pair, &gap, params.limit, tolerance))
     }
 
-    /// Finds the touches within `limit` around a known gap, at least one, and gives their normal.
+    /// Finds the contact points within `limit` around a known gap, at least one, and gives their normal.
     pub fn around(&mut self, pair: &Pair, gap: &Gap, limit: f64, tolerance: f64) -> Vec3 {
         self.select(pair, gap.normal);
         if let Some(normal) = self.face_normal(pair, gap, tolerance) {
@@ -91,7 +91,7 @@ impl ManifoldBuilder {
         gap.normal
     }
 
-    /// The same along a normal that parts the shapes as well as the gap's. `false` if no touch along
+    /// The same along a normal that parts the shapes as well as the gap's. `false` if no contact point along
     /// it is as deep as the gap.
     pub fn around_along(&mut self, pair: &Pair, gap: &Gap, normal: Vec3, limit: f64, tolerance: f64) -> bool {
         self.select(pair, normal);
@@ -101,15 +101,15 @@ impl ManifoldBuilder {
     /// Clips the selected patches, and adds the deepest point if they miss it.
     #[inline]
     fn gather(&mut self, pair: &Pair, gap: &Gap, normal: Vec3, limit: f64, tolerance: f64) -> bool {
-        let view = View::new(normal, pair);
-        self.project(pair, &view);
+        let frame = ContactFrame::new(normal, pair);
+        self.project(pair, &frame);
         if self.patches.iter().all(|patch| patch.corners.len() > 1) {
-            self.clip(pair, &view, limit);
+            self.clip(pair, &frame, limit);
         }
         if self.deepest() > gap.distance + tolerance {
             let Some(gap) = pair.turned(gap, normal, tolerance) else { return false };
-            let features = features_at(&self.patches, view.flatten(gap.point_a), self.near_squared(pair));
-            self.touches.push(ContactPoint {
+            let features = features_at(&self.patches, frame.flatten(gap.point_a), self.near_squared(pair));
+            self.points.push(ContactPoint {
                 point: gap.point_a,
                 distance: gap.distance,
                 features,
@@ -121,37 +121,37 @@ impl ManifoldBuilder {
 
     /// The features at the two points of a gap.
     pub fn features_of(&mut self, pair: &Pair, gap: &Gap) -> [Feature; 2] {
-        let view = View::new(gap.normal, pair);
+        let frame = ContactFrame::new(gap.normal, pair);
         self.select(pair, gap.normal);
-        self.project(pair, &view);
-        features_at(&self.patches, view.flatten(gap.point_a), self.near_squared(pair))
+        self.project(pair, &frame);
+        features_at(&self.patches, frame.flatten(gap.point_a), self.near_squared(pair))
     }
 
-    /// Finds the touches within `limit` along a given normal. There may be none.
+    /// Finds the contact points within `limit` along a given normal. There may be none.
     pub fn along(&mut self, pair: &Pair, normal: Vec3, limit: f64) {
-        let view = View::new(normal, pair);
+        let frame = ContactFrame::new(normal, pair);
         self.select(pair, normal);
-        self.project(pair, &view);
-        self.clip(pair, &view, limit);
+        self.project(pair, &frame);
+        self.clip(pair, &frame, limit);
         if pair.b.is_curved() && self.patches[1].face.is_some() {
             // The lowest point of a rim lies between the corners of its polygon.
             self.patches[1].select_point(&pair.b.core, -pair.pose.unrotate(normal));
-            self.patches[1].project(&view.of(&pair.pose));
-            self.clip(pair, &view, limit);
+            self.patches[1].project(&frame.of(&pair.pose));
+            self.clip(pair, &frame, limit);
         }
     }
 
-    /// Finds the touches within `limit` of a plane through the origin and a shape above it.
+    /// Finds the contact points within `limit` of a plane through the origin and a shape above it.
     pub fn on_plane(&mut self, normal: Vec3, convex: &Convex, pose: &Isometry, planar: bool, limit: f64) {
         let ([patch, rim], down) = (&mut self.patches, -pose.unrotate(normal));
-        self.touches.clear();
+        self.points.clear();
         let mut add = |patch: &Patch| {
             for (index, &corner) in patch.corners.iter().enumerate() {
                 let corner = pose.apply(corner);
                 let (height, features) = (corner.dot(normal), [Feature::Face(0), patch.vertex(index)]);
                 let (point, distance) = (corner - normal * height, height - convex.radius);
                 if distance <= limit {
-                    self.touches.push(ContactPoint { point, distance, features, triangle: None });
+                    self.points.push(ContactPoint { point, distance, features, triangle: None });
                 }
             }
         };
@@ -168,20 +168,20 @@ impl ManifoldBuilder {
         }
     }
 
-    /// Leaves at most four touches, or two if `planar`.
+    /// Leaves at most four contact points, or two if `planar`.
     #[inline]
     pub fn reduce(&mut self, normal: Vec3, planar: bool, tolerance: Tolerance) {
-        reduce::reduce(&mut self.touches, &mut self.spots, normal, planar, tolerance);
+        reduce::reduce(&mut self.points, &mut self.candidates, normal, planar, tolerance);
     }
 
     #[inline]
     fn deepest(&self) -> f64 {
-        self.touches.iter().map(|touch| touch.distance).fold(f64::INFINITY, min)
+        self.points.iter().map(|contact| contact.distance).fold(f64::INFINITY, min)
     }
 
     #[inline]
     fn select(&mut self, pair: &Pair, normal: Vec3) {
-        self.touches.clear();
+        self.points.clear();
         self.patches[0].select(&pair.a.core, normal, pair.planar);
         self.patches[1].select(&pair.b.core, -pair.pose.unrotate(normal), pair.planar);
     }
@@ -200,15 +200,16 @@ impl ManifoldBuilder {
     }
 
     #[inline]
-    fn project(&mut self, pair: &Pair, view: &View) {
-        self.patches[0].project(&Isometry { rotation: view.0.rotation.transpose(), translation: Vec3::ZERO });
-        self.patches[1].project(&view.of(&pair.pose));
+    fn project(&mut self, pair: &Pair, frame: &ContactFrame) {
+        self.patches[0]
+            .project(&Isometry { rotation: frame.0.rotation.transpose(), translation: Vec3::ZERO });
+        self.patches[1].project(&frame.of(&pair.pose));
     }
 
     #[inline]
-    fn clip(&mut self, pair: &Pair, view: &View, limit: f64) {
+    fn clip(&mut self, pair: &Pair, frame: &ContactFrame, limit: f64) {
         let near_squared = self.near_squared(pair);
-        let Self { patches, clipper, touches, .. } = self;
+        let Self { patches, clipper, points, .. } = self;
         let window = usize::from(patches[1].corners.len() > patches[0].corners.len());
         let radii = [pair.a.radius, pair.b.radius];
         clipper.overlap(
@@ -219,8 +220,8 @@ impl ManifoldBuilder {
                 let (height_a, height_b) = (heights[window], heights[1 - window]);
                 let distance = height_b - height_a - pair.radii();
                 if distance <= limit + pair.rounding {
-                    let point = view.0.rotate(place.extend(height_a + pair.a.radius));
-                    touches.push(ContactPoint {
+                    let point = frame.0.rotate(place.extend(height_a + pair.a.radius));
+                    points.push(ContactPoint {
                         point,
                         distance,
                         features: features_at(patches, place, near_squared),
@@ -235,7 +236,7 @@ impl ManifoldBuilder {
     fn near_squared(&self, pair: &Pair) -> f64 {
         let [a, b] = &self.patches;
         let shortest = min(a.shortest_side_squared(), b.shortest_side_squared());
-        max(NAMING_REACH * NAMING_REACH * shortest, pair.rounding * pair.rounding)
+        max(FEATURE_REACH * FEATURE_REACH * shortest, pair.rounding * pair.rounding)
     }
 }
 
@@ -245,9 +246,9 @@ fn features_at([a, b]: &[Patch; 2], place: Vec2, near_squared: f64) -> [Feature;
 }
 
 /// A frame whose z axis is the contact normal.
-struct View(Isometry);
+struct ContactFrame(Isometry);
 
-impl View {
+impl ContactFrame {
     #[inline]
     fn new(normal: Vec3, pair: &Pair) -> Self {
         let (u, v) =
@@ -266,7 +267,7 @@ impl View {
 }
 
 impl Pair<'_> {
-    /// The gap between the shapes' shadows on a unit direction, under the lowest point of b. Its
+    /// The gap between the shapes' projections on a unit direction, under the lowest point of b. Its
     /// point of a may be off a.
     pub fn gap_along(&self, normal: Vec3) -> Gap {
         let lowest = self.lowest(normal);

@@ -9,7 +9,7 @@ use crate::math::{Isometry, Vec2, Vec3, max_norm, min, unit};
 const EDGE_ON: f64 = 0.05;
 
 /// A normal that leans this far towards an edge is only rounding: the face's corners are in line.
-const ASKEW: f64 = 1e-11;
+const MOST_TILT: f64 = 1e-11;
 
 /// A face with more corners is thinned to an inscribed polygon, as clipping takes their product.
 const MOST_CORNERS: usize = 64;
@@ -18,7 +18,7 @@ const RIM_CORNERS: u32 = 16;
 const SIDE_ENDS: [u32; 2] = [2 * RIM_CORNERS, 2 * RIM_CORNERS + 1];
 
 /// Evenly spaced unit vectors.
-pub(super) fn compass() -> impl Iterator<Item = Vec2> {
+pub(super) fn circle_directions() -> impl Iterator<Item = Vec2> {
     let (cos, sin, diagonal) = (0.923_879_532_511_286_7, 0.382_683_432_365_089_8, 0.5f64.sqrt());
     let quarter = [Vec2::X, Vec2::new(cos, sin), Vec2::splat(diagonal), Vec2::new(sin, cos)];
     let turns = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
@@ -79,7 +79,7 @@ impl Patch {
             let [own, other] = faces.map(|face| (face, core.normal(face)));
             let (face, normal) = if other.1.dot(direction) > own.1.dot(direction) { other } else { own };
             let edge = core.vertex(flattest) - from;
-            if normal.dot(direction) > EDGE_ON && normal.dot(edge).abs() <= ASKEW * max_norm(edge) {
+            if normal.dot(direction) > EDGE_ON && normal.dot(edge).abs() <= MOST_TILT * max_norm(edge) {
                 self.face = Some((face, normal));
                 let corners = core.corners(face);
                 match corners.len().div_ceil(MOST_CORNERS) {
@@ -104,8 +104,8 @@ impl Patch {
         let is_flatter = outward.dot(direction) <= side_slope && direction.z.abs() > EDGE_ON;
         if radii[cap] > 0.0 && is_lowest && is_flatter {
             self.face = Some((cap as u32, Vec3::Z * 1f64.copysign(direction.z)));
-            for (spoke, number) in compass().zip(cap as u32 * RIM_CORNERS..) {
-                self.push(number, (spoke * radii[cap]).extend(heights[cap]));
+            for (direction, number) in circle_directions().zip(cap as u32 * RIM_CORNERS..) {
+                self.push(number, (direction * radii[cap]).extend(heights[cap]));
             }
         } else if side_slope * side_slope < 1.0 - EDGE_ON * EDGE_ON {
             (0..2).for_each(|end| self.push(SIDE_ENDS[end], ends[end]));

@@ -13,10 +13,10 @@ pub(super) fn merge(points: &[Vec3], triangles: &[Triangle]) -> (Vec<Vec3>, Rows
     let mut unwalked = creases.clone();
     for start in sides(triangles) {
         if unwalked[start.0][start.1] {
-            let rim = std::iter::successors(Some(start), |&side| {
+            let boundary = std::iter::successors(Some(start), |&side| {
                 Some(next_crease(triangles, &creases, side)).filter(|&next| next != start)
             });
-            let starts = rim.map(|(triangle, side)| {
+            let starts = boundary.map(|(triangle, side)| {
                 unwalked[triangle][side] = false;
                 triangles[triangle].corners[side] as usize
             });

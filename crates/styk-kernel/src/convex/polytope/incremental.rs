@@ -2,7 +2,7 @@
 //! Shor, "Applications of Random Sampling in Computational Geometry, II", 1989).
 //!
 //! Each waiting point is filed under one triangle that it sees, strictly. When that triangle goes,
-//! the point searches only other doomed triangles that it sees, so the work stays within the
+//! the point searches only the other removed triangles that it sees, so the work stays within the
 //! paper's O(n log n) without its full conflict graph.
 
 use std::mem::take;
@@ -57,7 +57,7 @@ fn shuffled(count: u32) -> Vec<u32> {
 
 struct Slot {
     triangle: Triangle,
-    doomed: bool,
+    visible: bool,
     /// The last search that came here.
     visit: u64,
     waiting: Vec<u32>,
@@ -65,7 +65,7 @@ struct Slot {
 
 impl Slot {
     fn new(corners: [u32; 3], across: [u32; 3]) -> Self {
-        Self { triangle: Triangle { corners, across }, doomed: false, visit: 0, waiting: Vec::new() }
+        Self { triangle: Triangle { corners, across }, visible: false, visit: 0, waiting: Vec::new() }
     }
 }
 
@@ -78,7 +78,7 @@ struct Builder<'a> {
     seen_by: Vec<u32>,
     /// For each point on the current horizon, the new triangle whose first side starts there.
     cone_at: Vec<u32>,
-    doomed: Vec<u32>,
+    visible: Vec<u32>,
     cone: Vec<u32>,
     stack: Vec<u32>,
     visit: u64,
@@ -127,36 +127,36 @@ impl<'a> Builder<'a> {
         if seen == NONE {
             return;
         }
-        self.doom_visible(apex, seen);
-        self.raise_cone(apex);
-        for i in 0..self.doomed.len() {
-            let triangle = self.doomed[i];
+        self.find_visible(apex, seen);
+        self.add_cone(apex);
+        for i in 0..self.visible.len() {
+            let triangle = self.visible[i];
             for point in take(&mut self.slot(triangle).waiting).into_iter().filter(|&point| point != apex) {
                 let seen = self.find_in_cone(point, triangle);
                 self.file(point, seen);
             }
         }
-        self.free.append(&mut self.doomed);
+        self.free.append(&mut self.visible);
     }
 
     /// The triangles that `apex` sees make a disc, so a flood from one finds them all.
-    fn doom_visible(&mut self, apex: u32, seen: u32) {
+    fn find_visible(&mut self, apex: u32, seen: u32) {
         self.visit += 1;
         self.stack.clear();
         self.stack.push(seen);
         while let Some(triangle) = self.stack.pop() {
             if self.first_visit(triangle) && self.sees(apex, triangle) {
-                self.slot(triangle).doomed = true;
-                self.doomed.push(triangle);
+                self.slot(triangle).visible = true;
+                self.visible.push(triangle);
                 self.stack.extend(self.slots[triangle as usize].triangle.across);
             }
         }
     }
 
-    /// Joins `apex` to the rim of the disc.
-    fn raise_cone(&mut self, apex: u32) {
-        for i in 0..self.doomed.len() {
-            (0..3).for_each(|side| self.raise_on_rim(apex, self.doomed[i], side));
+    /// Joins `apex` to the disc's boundary, the horizon.
+    fn add_cone(&mut self, apex: u32) {
+        for i in 0..self.visible.len() {
+            (0..3).for_each(|side| self.add_on_horizon(apex, self.visible[i], side));
         }
         while let Some(triangle) = self.cone.pop() {
             let end = self.slot(triangle).triangle.corners[1];
@@ -166,17 +166,17 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// If this side is on the rim, both triangles that met there now lead to a new one.
-    fn raise_on_rim(&mut self, apex: u32, doomed: u32, side: usize) {
-        let Triangle { corners, across } = self.slot(doomed).triangle;
+    /// If this side is on the horizon, both triangles that met there now lead to a new one.
+    fn add_on_horizon(&mut self, apex: u32, visible: u32, side: usize) {
+        let Triangle { corners, across } = self.slot(visible).triangle;
         let (from, to, kept) = (corners[side], corners[(side + 1) % 3], across[side]);
-        if self.slot(kept).doomed {
+        if self.slot(kept).visible {
             return;
         }
         let new = self.allocate(Slot::new([from, to, apex], [kept, NONE, NONE]));
         let kept = &mut self.slot(kept).triangle;
         kept.across[kept.side_from(to)] = new;
-        self.slot(doomed).triangle.across[side] = new;
+        self.slot(visible).triangle.across[side] = new;
         self.cone_at[from as usize] = new;
         self.cone.push(new);
     }
@@ -202,7 +202,7 @@ impl<'a> Builder<'a> {
         while let Some(triangle) = self.stack.pop() {
             for next in self.slot(triangle).triangle.across {
                 if self.first_visit(next) && self.sees(point, next) {
-                    if !self.slot(next).doomed {
+                    if !self.slot(next).visible {
                         return Some(next);
                     }
                     self.stack.push(next);
@@ -213,11 +213,11 @@ impl<'a> Builder<'a> {
     }
 
     fn finish(self) -> Vec<Triangle> {
-        let numbers = numbers_of_kept(self.slots.iter().map(|slot| !slot.doomed));
+        let numbers = numbers_of_kept(self.slots.iter().map(|slot| !slot.visible));
         let renumbered = |Triangle { corners, across }| Triangle {
             corners,
             across: across.map(|triangle| numbers[triangle as usize]),
         };
-        self.slots.iter().filter(|slot| !slot.doomed).map(|slot| renumbered(slot.triangle)).collect()
+        self.slots.iter().filter(|slot| !slot.visible).map(|slot| renumbered(slot.triangle)).collect()
     }
 }

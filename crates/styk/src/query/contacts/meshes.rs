@@ -28,7 +28,7 @@ impl<const D: usize> Collector<'_, D> {
     ) {
         let parts = Parts::new(a, b, D == 2);
         let (up, limit) = (parts.other.pose.rotate(half_space.normal), self.goal.limit + parts.rounding);
-        let touches = &mut self.toucher.touches;
+        let touches = &mut self.builder.points;
         touches.clear();
         let _ = parts.each_near(limit, &mut |number, _| {
             for (point, vertex) in
@@ -89,7 +89,7 @@ impl<const D: usize> Collector<'_, D> {
         let [own, other] = corners.map(|corners| Convex::triangle(corners.map(|corner| corner - origin)));
         let pair = Pair::in_one_frame(&own, &other, D == 2);
         let Some(gap) = pair.gap(DistanceParams::FULL) else { return };
-        let features = self.toucher.features_of(&pair, &gap);
+        let features = self.builder.features_of(&pair, &gap);
         let features = [0, 1].map(|side| pieces[side].name(features[side]));
         let touch =
             ContactPoint { point: gap.point_a, distance: min(gap.distance, 0.0), features, triangle: None };

@@ -58,7 +58,7 @@ pub(super) fn list<const D: usize>(
     warm: Option<&mut WarmStart>,
     manifolds: &mut Vec<Manifold<D>>,
 ) {
-    Collector { manifolds, toucher: &mut ManifoldBuilder::borrow(), goal }.any_order(
+    Collector { manifolds, builder: &mut ManifoldBuilder::borrow(), goal }.any_order(
         a,
         b,
         Context::default(),
@@ -98,7 +98,7 @@ impl Context {
 
 struct Collector<'c, const D: usize> {
     manifolds: &'c mut Vec<Manifold<D>>,
-    toucher: &'c mut ManifoldBuilder,
+    builder: &'c mut ManifoldBuilder,
     goal: DistanceParams,
 }
 
@@ -124,7 +124,7 @@ impl<const D: usize> Collector<'_, D> {
                 let size = own.size().min(other.size());
                 let accuracy = max(own.relative_accuracy, other.relative_accuracy) * size;
                 let goal = DistanceParams { accuracy: self.goal.accuracy.or(Some(accuracy)), ..self.goal };
-                if let Some(normal) = self.toucher.between(&pair, goal, warm) {
+                if let Some(normal) = self.builder.between(&pair, goal, warm) {
                     self.emit(normal, &a.pose, context, accuracy + pair.rounding);
                 }
             }
@@ -167,17 +167,17 @@ impl<const D: usize> Collector<'_, D> {
         let error = rounding(max_norm(other.pose.translation - pose.translation) + own.offset + convex.reach);
         let mut relative = pose.relative(&other.pose);
         relative.translation -= own.normal * own.offset;
-        self.toucher.on_plane(own.normal, convex, &relative, D == 2, self.goal.limit + error);
+        self.builder.on_plane(own.normal, convex, &relative, D == 2, self.goal.limit + error);
         self.emit(own.normal, &plane, context, convex.relative_accuracy * convex.size() + error);
     }
 
-    /// Reduces the toucher's touches, which are in the frame `pose`, to a manifold.
+    /// Reduces the builder's points, which are in the frame `pose`, to a manifold.
     #[inline]
     fn emit(&mut self, normal: Vec3, pose: &Isometry, context: &Context, tolerance: f64) {
         let depths = max(tolerance, self.goal.accuracy.unwrap_or(0.0));
-        self.toucher.reduce(normal, D == 2, Tolerance { depths, places: tolerance });
+        self.builder.reduce(normal, D == 2, Tolerance { depths, places: tolerance });
         self.manifolds.extend(Manifold::new(
-            &self.toucher.touches,
+            &self.builder.points,
             normal,
             &context.in_world(pose),
             context.parts,

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::{Parts, Probe, Visit};
-use crate::bvh::likelihood::{Estimator, FilledTree, Lone, Meeting};
+use crate::bvh::likelihood::{BlockOverlap, Estimator, FilledTree, SingleBox};
 use crate::bvh::volume::{Cuboid, Frame};
 use crate::bvh::{Children, Fill, Meter, Queue, Tree, search_from};
 use crate::math::simd::*;
@@ -34,8 +34,10 @@ impl<'a> Parts<'a> {
         let (other, frame) = stand_in(&visitor.probe, visitor.radius, tree);
         let rank = estimator.map(|estimator| {
             let (own, other, frame) =
-                (FilledTree { tree, fill: self.fill(tree) }, Lone::whole(other), &frame);
-            move |children: &Children| Meeting { own, first: children.first[0], other, frame }.keys(estimator)
+                (FilledTree { tree, fill: self.fill(tree) }, SingleBox::whole(other), &frame);
+            move |children: &Children| {
+                BlockOverlap { own, first: children.first[0], other, frame }.keys(estimator)
+            }
         });
         let mut frontier = queue.metered(meter, rank.as_ref().map(|rank| rank as _));
         vectorized!(simd => search_from(simd, tree, &mut frontier, &mut visitor))?;

@@ -5,7 +5,7 @@ use crate::math::simd::*;
 use crate::math::{ABOVE_UNDERFLOW, Triple, Vec3};
 
 /// A point less than this share of the tolerance outside b counts as inside, so that it still has a normal.
-const SKIN: f64 = 1e-3;
+const MARGIN: f64 = 1e-3;
 
 /// The axis of the cylinder a in the frame of b, which is a cylinder or a cuboid.
 pub(super) struct Axis<S: Simd> {
@@ -14,11 +14,11 @@ pub(super) struct Axis<S: Simd> {
     pub along: Vec3,
     half: Vec3,
     is_round: bool,
-    pub skin: f64,
+    pub margin: f64,
 }
 
 pub(super) struct Samples<S: Simd> {
-    /// Within the skin they may be a little too great, and never too small.
+    /// Within the margin they may be a little too great, and never too small.
     pub distances: f64x4<S>,
     /// Multiples of b's outward normals at the nearest points.
     pub outwards: Triple<f64x4<S>>,
@@ -33,7 +33,7 @@ impl<S: Simd> Axis<S> {
             along: pair.pose.rotation.row(2),
             half: pair.b.half,
             is_round: matches!(pair.b.core, Core::Cylinder { .. }),
-            skin: SKIN * tolerance,
+            margin: MARGIN * tolerance,
         }
     }
 
@@ -46,14 +46,14 @@ impl<S: Simd> Axis<S> {
         if self.is_round {
             let squared = x * x + (y * y + ABOVE_UNDERFLOW);
             let (radial, per_squared) = (squared.sqrt(), squared.recip());
-            let shrink = ((radial - half.x).max(above) - self.skin).min(0.0);
+            let shrink = ((radial - half.x).max(above) - self.margin).min(0.0);
             let (out, up) = ((radial - half.x - shrink).max(0.0), (above - shrink).max(0.0));
             let share = out * (radial * per_squared);
             let outwards = Triple::new(x * share, y * share, up.copysign(z));
             Samples { distances: (out * out + up * up).sqrt() + shrink, outwards }
         } else {
             let (wide, deep) = (x.abs() - half.x, y.abs() - half.y);
-            let shrink = (wide.max(deep).max(above) - self.skin).min(0.0);
+            let shrink = (wide.max(deep).max(above) - self.margin).min(0.0);
             let outwards = Triple::new(
                 (wide - shrink).max(0.0).copysign(x),
                 (deep - shrink).max(0.0).copysign(y),
@@ -63,7 +63,7 @@ impl<S: Simd> Axis<S> {
         }
     }
 
-    /// The tangents of the angles by which the directions to b rise from the plane square to the axis.
+    /// The tangents of the angles by which the directions to b rise from the plane perpendicular to the axis.
     #[inline(always)]
     pub fn rises(&self, samples: &Samples<S>) -> f64x4<S> {
         let along = splat(self.simd, self.along);

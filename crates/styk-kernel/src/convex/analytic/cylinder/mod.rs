@@ -4,7 +4,7 @@
 //! the axis, or from one of the axis's points to the nearest of b, and Newton's method finds that point.
 
 mod axis;
-mod ceiling;
+mod bound;
 
 use std::hint::select_unpredictable;
 
@@ -12,7 +12,7 @@ use crate::convex::{Core, Gap, Pair};
 use crate::math::simd::*;
 use crate::math::{ABOVE_UNDERFLOW, Vec3, max, min};
 use axis::Axis;
-use ceiling::{Ceiling, two_runs};
+use bound::{SeparationBound, two_runs};
 
 /// The tolerance must be this many times the rounding, which grows on the far parts of the axis.
 const LEAST_TOLERANCE: f64 = 1e4;
@@ -20,7 +20,8 @@ const LEAST_TOLERANCE: f64 = 1e4;
 /// The bounds of a depth are as wide as the tolerance, and more than this share of the scale saves nothing.
 const MOST_TOLERANCE: f64 = 1e-5;
 
-/// The places that bracket the peaks, in units of the cylinder's reach.
+/// The first samples along the axis, which bracket the maxima of the separation, in units of the cylinder's
+/// reach.
 const FIRST_PLACES: [f64; 12] = [-1e4, -6.0, -2.4, -1.2, -0.6, -0.2, 0.2, 0.6, 1.2, 2.4, 6.0, 1e4];
 
 const MOST_STEPS: usize = 16;
@@ -58,7 +59,7 @@ pub fn gap(pair: &Pair, tolerance: f64) -> Option<Gap> {
 #[inline(always)]
 fn from_axis<S: Simd>(simd: S, pair: &Pair, tolerance: f64) -> Option<Gap> {
     let (axis, radius, half_height) = (Axis::new(simd, pair, tolerance), pair.a.half.x, pair.a.half.z);
-    let mut ceiling = Ceiling { radius, half_height, range: [-1.0, 1.0] };
+    let mut bound = SeparationBound { radius, half_height, range: [-1.0, 1.0] };
 
     let up = 1f64.copysign(pair.pose.translation.z);
     let lowest = pair.pose.apply(pair.b.core.support(simd, axis.along * -up).0);
@@ -68,7 +69,7 @@ fn from_axis<S: Simd>(simd: S, pair: &Pair, tolerance: f64) -> Option<Gap> {
         return Some(on_cap);
     }
 
-    let found = match peak(&axis, &ceiling, pair) {
+    let found = match peak(&axis, &bound, pair) {
         Some(place) => Some(place).zip(at(&axis, pair, place, tolerance)),
         None => None,
     };
@@ -80,13 +81,13 @@ fn from_axis<S: Simd>(simd: S, pair: &Pair, tolerance: f64) -> Option<Gap> {
             let per_squared = 1.0 / (height * height + room * room);
             let (cos, sin) =
                 (max((height * height - room * room) * per_squared, 0.0), -2.0 * height * room * per_squared);
-            ceiling.range[usize::from(up > 0.0)] = min(cos, 1.0) * up;
+            bound.range[usize::from(up > 0.0)] = min(cos, 1.0) * up;
             ((half_height - radius * cos / sin) * up, on_cap)
         }
         _ => return None,
     };
     let (upper, length) = (gap.lower + 0.9 * tolerance, radius + max(place.abs() - half_height, 0.0));
-    ceiling.is_below(&axis, place, length, upper - 0.1 * tolerance).then_some(Gap { upper, ..gap })
+    bound.is_below(&axis, place, length, upper - 0.1 * tolerance).then_some(Gap { upper, ..gap })
 }
 
 /// The place on the axis whose direction to b seems to part the cores most.
@@ -94,8 +95,8 @@ fn from_axis<S: Simd>(simd: S, pair: &Pair, tolerance: f64) -> Option<Gap> {
 /// That direction leaves the cylinder's tube at the height `place + radius × rise`. At a peak, it does so at
 /// the rim that it rises or falls towards, or else it is level.
 #[inline(always)]
-fn peak<S: Simd>(axis: &Axis<S>, ceiling: &Ceiling, pair: &Pair) -> Option<f64> {
-    let (simd, Ceiling { radius, half_height, .. }) = (axis.simd, *ceiling);
+fn peak<S: Simd>(axis: &Axis<S>, bound: &SeparationBound, pair: &Pair) -> Option<f64> {
+    let (simd, SeparationBound { radius, half_height, .. }) = (axis.simd, *bound);
     let middle = min(max(pair.pose.translation.z, -half_height), half_height);
     let [mut places, mut rises, mut distances] = [[0.0; FIRST_PLACES.len()]; 3];
     let mut past = 0;
@@ -116,8 +117,7 @@ fn peak<S: Simd>(axis: &Axis<S>, ceiling: &Ceiling, pair: &Pair) -> Option<f64> 
     } else if !brackets.is_power_of_two() {
         let mut bounds = [0.0; FIRST_PLACES.len() - 1];
         for first in [0, 4, FIRST_PLACES.len() - 5] {
-            let found =
-                ceiling.between(two_runs(simd, &places[first..]), two_runs(simd, &distances[first..]));
+            let found = bound.between(two_runs(simd, &places[first..]), two_runs(simd, &distances[first..]));
             found.store_slice(&mut bounds[first..first + 4]);
         }
         for other in index + 1..bounds.len() {
@@ -180,7 +180,8 @@ fn at<S: Simd>(axis: &Axis<S>, pair: &Pair, place: f64, tolerance: f64) -> Optio
     let (distance, lower) = (offset.dot(normal), (point_b - highest).dot(normal));
     let stray = (offset - normal * distance).length();
     let error = pair.rounding * (1.0 + place.abs() / pair.scale);
-    let is_proven = (reach > 2.0 * axis.skin) & (stray + (distance - lower) + 2.0 * error <= 0.2 * tolerance);
+    let is_proven =
+        (reach > 2.0 * axis.margin) & (stray + (distance - lower) + 2.0 * error <= 0.2 * tolerance);
     is_proven.then_some(Gap {
         distance,
         lower: min(lower, distance) - error,

@@ -85,10 +85,10 @@ impl Visit<'_> {
             }
             let triangle = Convex::triangle(piece.corners);
             let pair = self.pair(&triangle);
-            self.toucher.along(&pair, face.normal, self.goal.limit);
+            self.builder.along(&pair, face.normal, self.goal.limit);
             if distance > 0.0 {
                 // A shape that is clear of the piece may still reach round to its back.
-                self.toucher.touches.retain(|touch| touch.distance >= 0.0);
+                self.builder.points.retain(|touch| touch.distance >= 0.0);
             }
             if let Some(plane) = self.record(&piece, face.normal).filter(|_| distance <= 0.0) {
                 self.lists.planes[plane].sunk.get_or_insert(face);
@@ -102,7 +102,7 @@ impl Visit<'_> {
             let Some(face) = self.lists.planes[index].sunk else { continue };
             if let Some(piece) = self.skin.piece_at(face.point_a, |normal| is_same(normal, face.normal)) {
                 let triangle = Convex::triangle(piece.corners);
-                self.toucher.along(&self.pair(&triangle), face.normal, self.goal.limit);
+                self.builder.along(&self.pair(&triangle), face.normal, self.goal.limit);
                 self.record(&piece, face.normal);
             }
         }

@@ -67,13 +67,13 @@ impl<const D: usize> Collector<'_, D> {
         let accuracy = convex.relative_accuracy * convex.size();
         let goal = DistanceParams { accuracy: self.goal.accuracy.or(Some(accuracy)), ..self.goal };
         let pose = surface_pose.relative(&pose);
-        Visit { skin, convex, pose, outline, goal, toucher: self.toucher, lists: &mut lists, owed: None }
+        Visit { skin, convex, pose, outline, goal, builder: self.builder, lists: &mut lists, owed: None }
             .run();
         let Lists { planes, touches, .. } = &mut *lists;
         touches.sort_unstable_by_key(|&(plane, touch)| (plane, touch.triangle));
         for group in touches.chunk_by(|a, b| a.0 == b.0) {
-            self.toucher.touches.clear();
-            self.toucher.touches.extend(group.iter().map(|&(_, touch)| touch));
+            self.builder.points.clear();
+            self.builder.points.extend(group.iter().map(|&(_, touch)| touch));
             self.emit(planes[group[0].0].normal, surface_pose, context, accuracy + skin.seam);
         }
     }
@@ -86,7 +86,7 @@ struct Visit<'v> {
     pose: Isometry,
     outline: Option<(MeshBoundary<'v>, Piece)>,
     goal: DistanceParams,
-    toucher: &'v mut ManifoldBuilder,
+    builder: &'v mut ManifoldBuilder,
     lists: &'v mut Lists,
     owed: Option<Owed>,
 }
@@ -133,11 +133,11 @@ impl<'v> Visit<'v> {
             && face.is_some_and(|face| face.normal.dot(gap.normal) < 0.0);
         // The face's normal stands if nothing parts the two sooner.
         if let Some(face) = face.filter(|face| is_open && face.distance >= gap.distance - tolerance)
-            && self.toucher.around_along(&pair, &gap, face.normal, self.goal.limit, tolerance)
+            && self.builder.around_along(&pair, &gap, face.normal, self.goal.limit, tolerance)
         {
             self.record(&piece, face.normal);
         } else if is_open && !leads_in && !self.skin.rises_into(&piece, &gap) {
-            let normal = self.toucher.around(&pair, &gap, self.goal.limit, tolerance);
+            let normal = self.builder.around(&pair, &gap, self.goal.limit, tolerance);
             self.record(&piece, normal);
         } else {
             if is_open {
@@ -170,13 +170,13 @@ impl<'v> Visit<'v> {
     fn push_along(&mut self, piece: &Piece, gap: &Gap) {
         let triangle = Convex::triangle(piece.corners);
         let pair = self.pair(&triangle);
-        let normal = self.toucher.around(&pair, gap, self.goal.limit, self.tolerance(&pair));
+        let normal = self.builder.around(&pair, gap, self.goal.limit, self.tolerance(&pair));
         self.record(piece, normal);
     }
 
-    /// Files the toucher's touches under their normal, and gives the number of its plane.
+    /// Files the builder's points under their normal, and gives the number of its plane.
     fn record(&mut self, piece: &Piece, normal: Vec3) -> Option<usize> {
-        self.toucher.touches.first()?;
+        self.builder.points.first()?;
         let Lists { planes, touches, .. } = self.lists;
         let number = planes.iter().rposition(|plane| is_same(plane.normal, normal)).unwrap_or_else(|| {
             planes.push(Plane { normal, height: f64::NEG_INFINITY, sunk: None });
@@ -184,7 +184,7 @@ impl<'v> Visit<'v> {
         });
         let plane = &mut planes[number];
         plane.height = max(plane.height, height(piece, plane.normal));
-        touches.extend(self.toucher.touches.iter().map(|&touch| {
+        touches.extend(self.builder.points.iter().map(|&touch| {
             let features = [piece.name(touch.features[0]), touch.features[1]];
             (number, ContactPoint { features, triangle: Some(piece.triangle), ..touch })
         }));

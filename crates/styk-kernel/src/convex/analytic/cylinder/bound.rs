@@ -26,14 +26,14 @@ const OFFSETS: [f64; 2 * PLACES_PER_SIDE] = {
 };
 
 #[derive(Clone, Copy)]
-pub(super) struct Ceiling {
+pub(super) struct SeparationBound {
     pub radius: f64,
     pub half_height: f64,
     /// The least and greatest α that are in question.
     pub range: [f64; 2],
 }
 
-impl Ceiling {
+impl SeparationBound {
     /// The bounds where those from the two ends of each interval cross, if that is in the range.
     #[inline(always)]
     pub fn between<S: Simd>(&self, [from, to]: [f64x4<S>; 2], [at_from, at_to]: [f64x4<S>; 2]) -> f64x4<S> {
