@@ -31,31 +31,26 @@
     unnameable_types
 )]
 
-// Each module uses only those above it, but for the queries that `checker` hands on to `motion`.
+// Each module uses only those before it.
 mod error;
 
 mod description;
 
-mod whole;
+mod kinematics;
 
-mod rigid;
+mod proxy;
 
-mod chain;
-
-mod sketch;
-
-mod solid;
-
-mod chart;
-
-mod robot;
+mod model;
 
 mod checker;
 
-mod motion;
+mod discrete;
 
-pub use checker::{Checker, Clearance};
+mod continuous;
+
+pub use checker::{Bounds, Checker, Method};
+pub use continuous::{Contact, Effort, LeastClearance, Outcome};
 pub use description::{Collider, Description, Geometry, Joint, JointKind, Link, Mimic, Origin};
+pub use discrete::Clearance;
 pub use error::{Error, MAX_COLLIDERS, MAX_LINKS, MAX_VALUE, Result, Warning};
-pub use motion::{Bounds, Contact, Effort, LeastClearance, Method, Outcome};
-pub use robot::{Robot, Variable};
+pub use model::{Robot, Variable};

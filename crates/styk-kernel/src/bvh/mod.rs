@@ -14,13 +14,14 @@ mod descend;
 mod expansion;
 mod fill;
 mod frontier;
+pub mod implicit;
 mod layout;
 pub mod likelihood;
 mod morton;
 mod queue;
 mod refit;
 mod search;
-pub mod seating;
+
 mod split;
 mod traversals;
 pub mod volume;

@@ -15,6 +15,7 @@ mod quad;
 mod random;
 mod scratch;
 pub mod simd;
+mod sphere;
 mod triple;
 
 pub use aabb::Aabb;
@@ -26,6 +27,7 @@ pub use pose::{Pose, turn_between};
 pub use prefetch::prefetch;
 pub use random::Random;
 pub use scratch::{Pool, Scratch};
+pub use sphere::{Sphere, farthest_from};
 pub use triple::Triple;
 
 /// The largest size of any coordinate or length.

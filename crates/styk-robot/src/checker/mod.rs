@@ -1,35 +1,31 @@
-//! Robots among obstacles: what is there, and the settings.
+//! The checker: its robots, obstacles, allowed pairs and settings. Its queries are in `discrete` and `continuous`.
 
-mod clearance;
-mod collision;
-pub(crate) mod cull;
-pub(crate) mod model;
+pub(crate) mod compiled;
+mod method;
 mod objects;
-mod obstacle_tree;
-mod proxy;
-mod sift;
-pub(crate) mod workspace;
+pub(crate) mod obstacles;
+pub(crate) mod single;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use styk::Pose;
 
-pub use clearance::Clearance;
-pub(crate) use clearance::Nearest;
-pub(crate) use collision::in_parallel;
-use model::Model;
+use compiled::Model;
+pub use method::{Bounds, Method};
 use objects::Object;
 
 use crate::error::{MAX_COLLIDERS, MAX_VALUE, check_count, check_values};
-use crate::{Error, Method, Result, Robot, Variable};
+use crate::{Error, Result, Robot, Variable};
 
 /// One or more robots, what they carry and the obstacles around them, ready for queries.
 ///
 /// Links, attached objects and obstacles have unique names, by which pairs are allowed and reported. Any
 /// number of threads can query one checker at once. The first query after an edit sorts the obstacles anew.
 #[derive(Clone)]
+#[doc(alias("planning scene", "collision checker"))]
 pub struct Checker {
     robots: Vec<Mounted>,
     variables: Vec<Variable>,
@@ -60,7 +56,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// What distances are asked for, which leaves room within the tolerance for stopping short of a contact.
+    /// The accuracy of distance queries. It leaves room within the tolerance for stopping short of a contact.
     pub fn accuracy(&self) -> f64 {
         0.25 * self.tolerance
     }
@@ -133,6 +129,7 @@ impl Checker {
     }
 
     /// Lets two links, attached objects or obstacles touch: they are no longer tested against each other.
+    #[doc(alias("allowed collision matrix", "ACM"))]
     pub fn allow(&mut self, a: &str, b: &str) -> Result<()> {
         let pair = self.pair_named(a, b)?;
         self.edit().allowed.insert(pair);
@@ -147,11 +144,13 @@ impl Checker {
     }
 
     /// Whether each robot, with what it carries, is tested against itself. It starts as `true`.
+    #[doc(alias("self collision"))]
     pub fn set_self_collision(&mut self, is_tested: bool) {
         self.edit().self_collision = is_tested;
     }
 
     /// Makes any tested pair that is this near count as colliding. It starts as 0.
+    #[doc(alias("padding", "safety margin"))]
     pub fn require_clearance(&mut self, clearance: f64) -> Result<()> {
         self.settings.clearance = check_setting("clearance", 0.0, "from 0 to 1e12", clearance)?;
         Ok(())
@@ -229,4 +228,15 @@ fn check_setting(setting: &'static str, least: f64, needs: &'static str, value: 
     } else {
         Err(Error::Setting { setting, needs, value })
     }
+}
+
+/// The answers in order, or the first error with its place.
+pub(crate) fn in_parallel<Q: Sync, A: Send>(
+    what: &'static str,
+    questions: &[Q],
+    ask: impl Fn(&Q) -> Result<A> + Sync,
+) -> Result<Vec<A>> {
+    let answer = |(index, question)| ask(question).map_err(|error| Box::new(error.at(what, index)));
+    let answers: Vec<_> = questions.par_iter().with_max_len(32).enumerate().map(answer).collect();
+    answers.into_iter().map(|answer| answer.map_err(|error| *error)).collect()
 }

@@ -8,7 +8,7 @@ use styk::{BodyId, Pose, Scene, Shape};
 
 use super::{Checker, check_position};
 use crate::error::{MAX_COLLIDERS, check_count};
-use crate::solid::Solid;
+use crate::proxy::LinkProxy;
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -22,7 +22,7 @@ pub(super) struct Object {
 
 #[derive(Clone)]
 pub(super) struct Part {
-    pub solid: Arc<Solid>,
+    pub proxy: Arc<LinkProxy>,
     /// In the object's frame.
     pub pose: Pose,
     /// How many poses were composed for that one, and the sum of their translations.
@@ -32,14 +32,14 @@ pub(super) struct Part {
 
 /// Prepares each mesh once, however many bodies share it. The key is where its vertices are.
 #[derive(Default)]
-struct Preparer(HashMap<usize, Arc<Solid>>);
+struct Preparer(HashMap<usize, Arc<LinkProxy>>);
 
 impl Preparer {
     fn parts(&mut self, shape: Shape) -> Result<Vec<Part>> {
         let (mut parts, mut pending) = (Vec::new(), vec![(shape, Pose::IDENTITY, 0, 0.0)]);
         while let Some((shape, pose, levels, length)) = pending.pop() {
             let Some(members) = shape.compound_parts() else {
-                parts.push(Part { solid: self.solid(shape)?, pose, levels, length });
+                parts.push(Part { proxy: self.proxy(shape)?, pose, levels, length });
                 continue;
             };
             check_count(
@@ -56,14 +56,14 @@ impl Preparer {
         Ok(parts)
     }
 
-    fn solid(&mut self, shape: Shape) -> Result<Arc<Solid>> {
+    fn proxy(&mut self, shape: Shape) -> Result<Arc<LinkProxy>> {
         let key = shape.as_mesh().map(|mesh| mesh.vertices().as_ptr().addr());
         if let Some(known) = key.and_then(|key| self.0.get(&key)) {
             return Ok(known.clone());
         }
-        let solid = Arc::new(Solid::new(shape)?);
-        self.0.extend(key.map(|key| (key, solid.clone())));
-        Ok(solid)
+        let proxy = Arc::new(LinkProxy::new(shape)?);
+        self.0.extend(key.map(|key| (key, proxy.clone())));
+        Ok(proxy)
     }
 
     fn obstacle(&mut self, shape: Shape, pose: Pose) -> Result<Object> {
@@ -99,12 +99,13 @@ impl Checker {
     ///
     /// It is tested against everything but that link and those joined to it rigidly. Use [`Self::allow`] for
     /// the fingers that hold it.
+    #[doc(alias("attached collision object"))]
     pub fn attach(&mut self, name: &str, link: &str, shape: impl Into<Shape>, pose: Pose) -> Result<()> {
         self.check_unused(name)?;
         let unknown = || Error::unknown("link", link, self.links.keys().map(|name| &**name));
         let link = Some(*self.links.get(link).ok_or_else(unknown)?);
         let object = Object { link, ..Preparer::default().obstacle(shape.into(), pose)? };
-        if object.parts.iter().any(|part| part.solid.extent.is_none()) {
+        if object.parts.iter().any(|part| part.proxy.extent.is_none()) {
             return Err(Error::Unbounded { name: name.into() });
         }
         check_count("colliders", self.moving_colliders() + object.parts.len(), MAX_COLLIDERS)?;

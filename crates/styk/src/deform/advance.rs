@@ -1,18 +1,18 @@
 //! The first contact of two elements whose corners move on straight lines.
 //!
-//! It is conservative advancement along axes that turn with the elements. Any vector n(t) proves a gap
-//! while n·d > thickness × |n| for every corner d of the difference. The axes are polynomials: constant
-//! towards a corner, linear so as to stay square to an edge, quadratic for the plane. So a slide at a tiny
-//! gap takes a few steps, where a fixed axis would take steps as short as the gap. Since any axis is valid,
+//! It is conservative advancement along separating axes that turn with the elements. Any vector n(t) proves a gap
+//! while n·d > thickness × |n| for every corner d of their Minkowski difference. The axes are polynomials in time:
+//! constant towards a corner, linear to stay perpendicular to an edge, quadratic for the plane. So a slide at a
+//! tiny gap takes a few steps, where a fixed axis would take steps as short as the gap. Since any axis is valid,
 //! rounding in an axis costs speed and never safety.
 
 use std::ops::Sub;
 
 use crate::math::{Vec3, max, max_norm, min};
 
-/// All that rounding does to the height of a corner along a unit axis, and to the root of a polynomial of
-/// such heights, as a share of the largest coordinate R. In units of ε√3 R: 5 from forming a corner and
-/// moving it, 6 from the products, 18 from the root, and 1 from adding up the time.
+/// A bound on the rounding error of the height of a corner along a unit axis, and of the root of a polynomial of
+/// such heights, as a share of the largest coordinate R. In units of ε√3 R: 5 from forming a corner and moving it,
+/// 6 from the products, 18 from the root, and 1 from adding up the time.
 pub(super) const NOISE: f64 = 64.0 * f64::EPSILON;
 
 /// A gap within this many times the noise is a contact.
@@ -42,7 +42,7 @@ pub(super) fn to_about_one(length: f64) -> f64 {
     libm::scalbn(1.0, -libm::frexp(length).1.max(-1000))
 }
 
-/// The moving polygon that holds the origin when two elements touch.
+/// The Minkowski difference of two elements: a moving polygon that holds the origin when they touch.
 pub(super) struct Difference {
     start: [Vec3; 4],
     end: [Vec3; 4],
@@ -60,8 +60,8 @@ impl Difference {
 
     /// A time that is not after the gap first closes to `thickness`, if it may by `horizon`.
     ///
-    /// The time stands off by up to `tolerance` of gap. That leaves room for the caller's own rounding, and
-    /// lets the filters dismiss other pairs that touch at the same moment.
+    /// The time is early by up to `tolerance` of gap. That leaves room for the caller's own rounding, and lets the
+    /// filters dismiss other pairs that touch at the same moment.
     pub fn first_contact(&self, thickness: f64, tolerance: f64, horizon: f64) -> Option<f64> {
         let reach = self.start.into_iter().chain(self.end).map(max_norm).fold(thickness, max);
         let (scale, mut start, mut velocities) = (to_about_one(reach), self.start, self.end);
@@ -70,6 +70,7 @@ impl Difference {
             velocities[corner] = velocities[corner] * scale - start[corner];
         }
         let (thickness, noise) = (thickness * scale, NOISE * reach * scale);
+        debug_assert!((0.0..=1.0).contains(&horizon) && reach * scale <= 1.0);
         let (mut time, mut trusted) = (0.0, horizon);
         for _ in 0..MOST_STEPS {
             let mut corners = start;
@@ -124,8 +125,8 @@ impl Instant {
         [self.corners[to] - self.corners[from], self.velocities[to] - self.velocities[from]]
     }
 
-    /// Shearing the shorter edge square to the longer leaves the cross product as it is, but keeps it
-    /// square to both when they are nearly parallel.
+    /// Shearing the shorter edge perpendicular to the longer leaves the cross product as it is, but keeps it
+    /// perpendicular to both when they are nearly parallel.
     fn plane_axis(&self) -> Axis {
         let (a, b) = (self.edge(0, 1), self.edge(0, 3));
         let (long, short) = if a[0].length_squared() >= b[0].length_squared() { (a, b) } else { (b, a) };
@@ -153,7 +154,7 @@ impl Instant {
             return None;
         }
         let [n0, n1, n2] = axis.map(|term| term * (1.0 / squared.sqrt()));
-        let doubts = [1.0, n1.length(), n2.length()].map(|length| length * self.noise);
+        let errors = [1.0, n1.length(), n2.length()].map(|length| length * self.noise);
         let growth = if self.thickness > 0.0 { n0.dot(n1) } else { 0.0 };
         let length = [
             1.0,
@@ -169,9 +170,9 @@ impl Instant {
         }
         for (&corner, &velocity) in self.corners.iter().zip(&self.velocities).take(self.sides) {
             let [a, b, c, d] = [
-                n0.dot(corner) - doubts[0],
-                n0.dot(velocity) + n1.dot(corner) - doubts[1],
-                n1.dot(velocity) + n2.dot(corner) - doubts[2],
+                n0.dot(corner) - errors[0],
+                n0.dot(velocity) + n1.dot(corner) - errors[1],
+                n1.dot(velocity) + n2.dot(corner) - errors[2],
                 n2.dot(velocity),
             ];
             let height = [a, b + growth * a, c + growth * b, d + growth * c, growth * d];

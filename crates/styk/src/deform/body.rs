@@ -9,9 +9,9 @@ use crate::error::{Result, check_count};
 use crate::math::Vec3;
 use crate::mesh::check_coordinates;
 
-/// Items are seated afresh once their leaves have [spread](Boxes::spread) by this factor. The cost of a
-/// search grows about as its square.
-const DECAY: f64 = 1.3;
+/// The trees are rebuilt once their leaves have [spread](Boxes::spread) by this factor. The cost of a search grows
+/// about as its square.
+const REBUILD_SPREAD: f64 = 1.3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Class {
@@ -21,7 +21,7 @@ pub(super) enum Class {
     Faces,
 }
 
-/// What never changes.
+/// The elements of a body, which stay the same as its vertices move.
 pub(super) struct Topology {
     /// Those that a face uses.
     vertices: Vec<[u32; 1]>,
@@ -44,11 +44,11 @@ impl Topology {
         Self { vertices: used, edges, faces, is_polyline }
     }
 
-    fn arranged(&self, rows: &Rows) -> [Items; 3] {
+    fn in_median_order(&self, rows: &Rows) -> [Items; 3] {
         [
-            Items::arranged(&self.vertices, rows),
-            Items::arranged(&self.edges, rows),
-            Items::arranged(&self.faces, rows),
+            Items::in_median_order(&self.vertices, rows),
+            Items::in_median_order(&self.edges, rows),
+            Items::in_median_order(&self.faces, rows),
         ]
     }
 }
@@ -64,8 +64,8 @@ pub(super) struct Frame {
 pub(super) struct Body {
     pub topology: Arc<Topology>,
     items: Arc<[Items; 3]>,
-    /// The spread of the faces when the items were seated.
-    seated_spread: f64,
+    /// The spread of the faces when the trees were built.
+    built_spread: f64,
     origin: Vec3,
     pub frame: Arc<Frame>,
 }
@@ -74,9 +74,9 @@ impl Body {
     pub fn new(vertices: Vec<[f64; 3]>, topology: Arc<Topology>) -> Self {
         let origin = origin(&vertices, &topology.faces);
         let rows = rows(&vertices, origin);
-        let items = Arc::new(topology.arranged(&rows));
+        let items = Arc::new(topology.in_median_order(&rows));
         let frame = Frame { vertices, boxes: items.each_ref().map(|items| Boxes::over(items, &rows)) };
-        Self { topology, items, seated_spread: frame.spread(), origin, frame: Arc::new(frame) }
+        Self { topology, items, built_spread: frame.spread(), origin, frame: Arc::new(frame) }
     }
 
     pub fn items(&self, class: Class) -> &Items {
@@ -89,7 +89,7 @@ impl Body {
         let (rows, frame) = (rows(&vertices, self.origin), Arc::make_mut(&mut self.frame));
         frame.vertices = vertices;
         frame.boxes.iter_mut().zip(&*self.items).for_each(|(boxes, items)| boxes.fit(items, &rows));
-        if frame.spread() > DECAY * self.seated_spread {
+        if frame.spread() > REBUILD_SPREAD * self.built_spread {
             *self = Self::new(std::mem::take(&mut frame.vertices), self.topology.clone());
         }
         Ok(())

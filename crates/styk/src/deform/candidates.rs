@@ -5,28 +5,28 @@ use super::body::{Class, Moving};
 use super::filter::stay_apart;
 use super::items::Items;
 use super::jobs::Job;
-use super::search::Search;
+use super::search::PairSearch;
 use crate::convex::Feature;
 use crate::math::simd::*;
 use crate::math::{Triple, Vec3};
 
 /// One body against itself, or two against each other.
 #[derive(Clone, Copy)]
-pub(super) struct Setting<'a> {
+pub(super) struct Bodies<'a> {
     pub first: Moving<'a>,
     pub second: Option<Moving<'a>>,
     /// Pairs count once they are this near.
     pub reach: f64,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> Bodies<'a> {
     pub fn streams(self) -> Vec<Stream<'a>> {
         let (a, b) = (self.first, self.second.unwrap_or(self.first));
         let stream = |bodies: [Moving<'a>; 2], classes: [Class; 2], is_swapped| {
             let (is_within, are_edges) = (self.second.is_none(), classes[0] == Class::Edges);
             let trees = [0, 1].map(|side| bodies[side].tree(classes[side]));
             Stream {
-                search: Search::new(trees, self.reach, is_within && are_edges),
+                search: PairSearch::new(trees, self.reach, is_within && are_edges),
                 items: [0, 1].map(|side| bodies[side].body.items(classes[side])),
                 vertices: bodies.map(Moving::vertices),
                 reach: self.reach,
@@ -56,7 +56,7 @@ pub(super) fn jobs<'a>(streams: &'a [Stream<'a>]) -> Vec<(&'a Stream<'a>, Job)> 
 
 /// Vertices against faces, or edges against edges.
 pub(super) struct Stream<'a> {
-    search: Search<'a>,
+    search: PairSearch<'a>,
     items: [&'a Items; 2],
     /// By side, at the start and at the end.
     vertices: [[&'a [[f64; 3]]; 2]; 2],
@@ -69,18 +69,18 @@ pub(super) struct Stream<'a> {
     is_swapped: bool,
 }
 
-/// Takes the seats of a pair that may come near, and may bring the horizon forward.
-pub(super) type Careful<'a> = &'a mut dyn FnMut([u32; 2], &mut f64);
+/// The narrow phase. It takes the slots of a pair that may come near, and may bring the horizon forward.
+pub(super) type NarrowPhase<'a> = &'a mut dyn FnMut([u32; 2], &mut f64);
 
 impl Stream<'_> {
     /// Hands on every pair of the job that may come within reach by `horizon`. A negative one ends the job.
-    pub fn run(&self, job: Job, mut horizon: f64, careful: Careful) {
+    pub fn run(&self, job: Job, mut horizon: f64, narrow_phase: NarrowPhase) {
         self.search.until(job, horizon, self.is_within.then_some(self.items), &mut |batch| {
             vectorized!(simd => for pairs in batch.chunks(4) {
                 let apart = stay_apart(self.gather(simd, pairs), self.are_edges, horizon, self.reach);
                 for lane in LaneSet(LaneSet::first(pairs.len()).0 & !apart.0) {
                     if horizon >= 0.0 {
-                        careful(self.in_order(pairs[lane]), &mut horizon);
+                        narrow_phase(self.in_order(pairs[lane]), &mut horizon);
                     }
                 }
             });
@@ -94,28 +94,28 @@ impl Stream<'_> {
         if self.are_edges { [(0, 0), (0, 1), (1, 0), (1, 1)] } else { [(0, 0), (1, 0), (1, 1), (1, 2)] }
     }
 
-    pub fn points(&self, seats: [u32; 2], instant: usize) -> [Vec3; 4] {
+    pub fn points(&self, slots: [u32; 2], instant: usize) -> [Vec3; 4] {
         let point = |(side, corner): (usize, usize)| {
-            Vec3::from(self.vertices[side][instant][self.items[side].vertex(seats[side], corner) as usize])
+            Vec3::from(self.vertices[side][instant][self.items[side].vertex(slots[side], corner) as usize])
         };
         self.layout().map(point)
     }
 
-    pub fn difference(&self, seats: [u32; 2]) -> Difference {
-        Difference::new([self.points(seats, 0), self.points(seats, 1)], self.are_edges)
+    pub fn difference(&self, slots: [u32; 2]) -> Difference {
+        Difference::new([self.points(slots, 0), self.points(slots, 1)], self.are_edges)
     }
 
     /// By side, as [`Self::points`] has them.
-    pub fn elements(&self, seats: [u32; 2]) -> [Feature; 2] {
+    pub fn elements(&self, slots: [u32; 2]) -> [Feature; 2] {
         let edge = |side: usize| {
-            let [from, to] = [0, 1].map(|corner| self.items[side].vertex(seats[side], corner));
+            let [from, to] = [0, 1].map(|corner| self.items[side].vertex(slots[side], corner));
             Feature::Edge(from, to)
         };
-        let vertex = Feature::Vertex(self.items[0].vertex(seats[0], 0));
+        let vertex = Feature::Vertex(self.items[0].vertex(slots[0], 0));
         match (self.are_edges, self.has_segments) {
             (true, _) => [edge(0), edge(1)],
             (false, true) => [vertex, edge(1)],
-            (false, false) => [vertex, Feature::Face(self.items[1].numbers[seats[1] as usize])],
+            (false, false) => [vertex, Feature::Face(self.items[1].numbers[slots[1] as usize])],
         }
     }
 
@@ -124,15 +124,16 @@ impl Stream<'_> {
         if self.is_swapped { [b, a] } else { [a, b] }
     }
 
-    /// Within one body the lower edge goes first, so that no answer depends on the seating.
+    /// Within one body the lower edge goes first, so that no answer depends on the order of the slots.
     fn in_order(&self, [a, b]: [u32; 2]) -> [u32; 2] {
-        let number = |seat: u32| self.items[0].numbers[seat as usize];
+        let number = |slot: u32| self.items[0].numbers[slot as usize];
         if self.is_within && self.are_edges && number(a) > number(b) { [b, a] } else { [a, b] }
     }
 
     /// The four points of one to four pairs, at the start and at the end.
     #[inline(always)]
     fn gather<S: Simd>(&self, simd: S, pairs: &[[u32; 2]]) -> [[Triple<f64x4<S>>; 4]; 2] {
+        debug_assert!((1..=4).contains(&pairs.len()));
         let [a, b, c, d] = self.layout();
         let (a, b) = (self.gather_one(simd, pairs, a), self.gather_one(simd, pairs, b));
         let (c, d) = (self.gather_one(simd, pairs, c), self.gather_one(simd, pairs, d));

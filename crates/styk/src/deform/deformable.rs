@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::body::{Body, Class, Frame, Moving, Topology};
-use super::candidates::Setting;
+use super::candidates::Bodies;
 use super::crossing::{self, Corners};
 use super::near::{NearPair, near};
 use crate::error::{self, Error, Result, check_length};
@@ -16,6 +16,7 @@ use crate::mesh::check_mesh;
 /// Vertices are in the world's coordinates. Those that no triangle or segment uses take no part.
 /// Cloning is cheap and shares the geometry.
 #[derive(Clone)]
+#[doc(alias("cloth", "soft body"))]
 pub struct Deformable<const D: usize = 3>(Body);
 
 /// A [`Deformable`] whose vertices each go on a straight line, from time 0 to time 1.
@@ -99,8 +100,8 @@ impl<const D: usize> Deformable<D> {
     }
 
     fn near_any(&self, second: Option<Moving>, distance: f64) -> Result<Vec<NearPair<D>>> {
-        let setting = Setting { first: self.0.at_rest(), second, reach: check_length("distance", distance)? };
-        Ok(near(setting, D == 2).into_iter().map(NearPair::lowered).collect())
+        let bodies = Bodies { first: self.0.at_rest(), second, reach: check_length("distance", distance)? };
+        Ok(near(bodies, D == 2).into_iter().map(NearPair::lowered).collect())
     }
 }
 

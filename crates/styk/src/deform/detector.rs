@@ -2,7 +2,7 @@
 
 use super::Motion;
 use super::advance::Difference;
-use super::candidates::Setting;
+use super::candidates::Bodies;
 use super::impact::{Impact, Impacts};
 use crate::bvh::Extent;
 use crate::error::{Result, check_length, check_point};
@@ -26,6 +26,7 @@ const TOLERANCE: f64 = 1e-6;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
+#[doc(alias("CCD", "continuous collision detection", "time of impact"))]
 pub struct Detector {
     thickness: f64,
     tolerance: Option<f64>,
@@ -52,6 +53,7 @@ impl Detector {
     }
 
     /// The first contact of a body with itself, between elements that share no vertex. The step is safe up to its time.
+    #[doc(alias("self collision"))]
     pub fn first<const D: usize>(&self, motion: &Motion<D>) -> Option<Impact> {
         self.impacts(motion, None).first()
     }
@@ -101,10 +103,10 @@ impl Detector {
         first: &'a Motion<D>,
         second: Option<&'a Motion<D>>,
     ) -> Impacts<'a> {
-        let setting =
-            Setting { first: first.moving(), second: second.map(Motion::moving), reach: self.thickness };
-        let size = setting.first.size().max(setting.second.map_or(0.0, |second| second.size()));
-        Impacts { setting, tolerance: self.tolerance.unwrap_or(TOLERANCE * size) }
+        let bodies =
+            Bodies { first: first.moving(), second: second.map(Motion::moving), reach: self.thickness };
+        let size = bodies.first.size().max(bodies.second.map_or(0.0, |second| second.size()));
+        Impacts { bodies, tolerance: self.tolerance.unwrap_or(TOLERANCE * size) }
     }
 }
 

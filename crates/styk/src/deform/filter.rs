@@ -1,4 +1,4 @@
-//! Proofs that pairs of elements stay apart, four at a time in double precision.
+//! A conservative filter before CCD: proves that pairs of elements stay apart, four at a time in double precision.
 //!
 //! Two elements touch when their [difference](super::advance::Difference) holds the origin. Errors scale
 //! with its reach R, the largest coordinate of a corner, however far from the origin the elements are.
@@ -34,7 +34,7 @@ pub(super) fn stay_apart<S: Simd>(
         later[corner] = start[corner] + (later[corner] - start[corner]) * f64x4::splat(simd, horizon);
         middle[corner] = start[corner] + later[corner];
     }
-    let axis = nearest_on_rim(&middle);
+    let axis = nearest_on_boundary(&middle);
     let mut lowest = axis.dot(start[0]).min(axis.dot(later[0]));
     for corner in 1..4 {
         lowest = lowest.min(axis.dot(start[corner])).min(axis.dot(later[corner]));
@@ -53,9 +53,9 @@ fn largest<S: Simd>(point: Point<S>) -> f64x4<S> {
     point.x.abs().max(point.y.abs()).max(point.z.abs())
 }
 
-/// About the point of the polygon's rim that is nearest to the origin. Any vector would be valid.
+/// About the point of the polygon's boundary that is nearest to the origin. Any vector would be valid.
 #[inline(always)]
-fn nearest_on_rim<S: Simd>(polygon: &[Point<S>; 4]) -> Point<S> {
+fn nearest_on_boundary<S: Simd>(polygon: &[Point<S>; 4]) -> Point<S> {
     let (mut nearest, mut least) = (polygon[0], f64x4::splat(polygon[0].x.simd, f64::INFINITY));
     for corner in 0..4 {
         let (from, edge) = (polygon[corner], polygon[(corner + 1) % 4] - polygon[corner]);

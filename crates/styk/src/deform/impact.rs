@@ -1,6 +1,6 @@
 //! The first contact of a step, or all of them.
 
-use super::candidates::{Setting, Stream, jobs};
+use super::candidates::{Bodies, Stream, jobs};
 use super::jobs::{Job, each_job};
 use crate::convex::Feature;
 
@@ -22,17 +22,17 @@ impl Impact {
 }
 
 pub(super) struct Impacts<'a> {
-    pub setting: Setting<'a>,
+    pub bodies: Bodies<'a>,
     pub tolerance: f64,
 }
 
 impl Impacts<'_> {
     /// Sorted by time.
     pub fn all(&self) -> Vec<Impact> {
-        let streams = self.setting.streams();
-        let mut impacts = each_job(&jobs(&streams), self.setting.faces(), |&(stream, job)| {
+        let streams = self.bodies.streams();
+        let mut impacts = each_job(&jobs(&streams), self.bodies.faces(), |&(stream, job)| {
             let mut found = Vec::new();
-            stream.run(job, 1.0, &mut |seats, _| found.extend(self.impact(stream, seats, 1.0)));
+            stream.run(job, 1.0, &mut |slots, _| found.extend(self.impact(stream, slots, 1.0)));
             found
         });
         impacts.sort_unstable_by(Impact::order);
@@ -42,13 +42,13 @@ impl Impacts<'_> {
     /// Jobs run in rounds that double in size, and each starts from the best time of the rounds before. So
     /// what a job finds depends on no other thread's progress.
     pub fn first(&self) -> Option<Impact> {
-        let streams = self.setting.streams();
+        let streams = self.bodies.streams();
         let jobs = scattered(&jobs(&streams));
         let (mut first, mut done): (Option<Impact>, _) = (None, 0);
         while done < jobs.len() && first.is_none_or(|first| first.time > 0.0) {
             let (round, horizon) =
                 (&jobs[done..jobs.len().min(2 * done + 2)], first.map_or(1.0, |first| first.time));
-            let found = each_job(round, self.setting.faces(), |&(stream, job)| {
+            let found = each_job(round, self.bodies.faces(), |&(stream, job)| {
                 Vec::from_iter(self.first_of(stream, job, horizon))
             });
             (first, done) = (found.into_iter().chain(first).min_by(Impact::order), done + round.len());
@@ -58,17 +58,17 @@ impl Impacts<'_> {
 
     fn first_of(&self, stream: &Stream, job: Job, horizon: f64) -> Option<Impact> {
         let mut first = None;
-        stream.run(job, horizon, &mut |seats, horizon| {
-            if let Some(impact) = self.impact(stream, seats, *horizon) {
+        stream.run(job, horizon, &mut |slots, horizon| {
+            if let Some(impact) = self.impact(stream, slots, *horizon) {
                 (first, *horizon) = (Some(impact), if impact.time > 0.0 { impact.time } else { -1.0 });
             }
         });
         first
     }
 
-    fn impact(&self, stream: &Stream, seats: [u32; 2], horizon: f64) -> Option<Impact> {
-        let time = stream.difference(seats).first_contact(self.setting.reach, self.tolerance, horizon)?;
-        Some(Impact { time, elements: stream.as_asked(stream.elements(seats)) })
+    fn impact(&self, stream: &Stream, slots: [u32; 2], horizon: f64) -> Option<Impact> {
+        let time = stream.difference(slots).first_contact(self.bodies.reach, self.tolerance, horizon)?;
+        Some(Impact { time, elements: stream.as_asked(stream.elements(slots)) })
     }
 }
 

@@ -20,6 +20,7 @@
 //!
 //! Large inputs use all of rayon's threads, and their number changes no answer.
 
+mod adjacency;
 mod advance;
 mod body;
 mod boxes;
@@ -27,17 +28,16 @@ mod candidates;
 mod crossing;
 mod deformable;
 mod detector;
-mod fans;
 mod filter;
 mod impact;
 mod items;
 mod jobs;
 mod near;
 mod neighbours;
+mod one_ring;
 mod passing;
 mod search;
 mod track;
-mod walls;
 
 pub use crossing::{self_pairs, try_self_pairs};
 pub use deformable::{Deformable, Motion};

@@ -1,7 +1,7 @@
 //! The pairs of elements within a distance, with their closest points.
 
 use super::advance::{NOISE, corners, to_about_one};
-use super::candidates::{Setting, Stream, jobs};
+use super::candidates::{Bodies, Stream, jobs};
 use super::jobs::each_job;
 use crate::convex::Feature;
 use crate::math::{Vec3, lower, max, max_norm, triangle_normal, unit};
@@ -17,18 +17,18 @@ pub struct NearPair<const D: usize = 3> {
     pub weights: [[f64; 3]; 2],
     /// The closest point of each.
     pub points: [[f64; D]; 2],
-    /// The unit vector from the first to the second. Where they touch it is square to both, on either side.
+    /// The unit vector from the first to the second. Where they touch it is perpendicular to both, on either side.
     pub normal: [f64; D],
     /// How far apart they are.
     pub distance: f64,
 }
 
 /// Sorted by elements.
-pub(super) fn near(setting: Setting, is_planar: bool) -> Vec<NearPair> {
-    let streams = setting.streams();
-    let mut pairs = each_job(&jobs(&streams), setting.faces(), |&(stream, job)| {
+pub(super) fn near(bodies: Bodies, is_planar: bool) -> Vec<NearPair> {
+    let streams = bodies.streams();
+    let mut pairs = each_job(&jobs(&streams), bodies.faces(), |&(stream, job)| {
         let mut found = Vec::new();
-        stream.run(job, 0.0, &mut |seats, _| found.extend(measure(stream, seats, setting.reach, is_planar)));
+        stream.run(job, 0.0, &mut |slots, _| found.extend(measure(stream, slots, bodies.reach, is_planar)));
         found
     });
     pairs.sort_by_cached_key(|pair| pair.elements);
@@ -48,8 +48,8 @@ impl NearPair {
     }
 }
 
-fn measure(stream: &Stream, seats: [u32; 2], limit: f64, is_planar: bool) -> Option<NearPair> {
-    let points @ [a, b, c, d] = stream.points(seats, 0);
+fn measure(stream: &Stream, slots: [u32; 2], limit: f64, is_planar: bool) -> Option<NearPair> {
+    let points @ [a, b, c, d] = stream.points(slots, 0);
     let polygon = corners(points, stream.are_edges);
     let reach = polygon.into_iter().map(max_norm).fold(0.0, max);
     let scale = to_about_one(reach);
@@ -66,9 +66,9 @@ fn measure(stream: &Stream, seats: [u32; 2], limit: f64, is_planar: bool) -> Opt
         false if c == d => ([[1.0, 0.0, 0.0], [w, x + y, 0.0]], [a, b + (c - b) * (x + y)]),
         false => ([[1.0, 0.0, 0.0], [w, x, y]], [a, b + ((c - b) * x + (d - b) * y)]),
     };
-    let away = unit(simplex.direction()).unwrap_or_else(|| square_to(polygon, is_planar));
+    let away = unit(simplex.direction()).unwrap_or_else(|| perpendicular(polygon, is_planar));
     Some(NearPair {
-        elements: stream.as_asked(stream.elements(seats)),
+        elements: stream.as_asked(stream.elements(slots)),
         weights: stream.as_asked(weights),
         points: stream.as_asked(closest).map(Into::into),
         normal: stream.as_asked([-away, away])[0].into(),
@@ -76,7 +76,7 @@ fn measure(stream: &Stream, seats: [u32; 2], limit: f64, is_planar: bool) -> Opt
     })
 }
 
-fn square_to([a, b, c, d]: [Vec3; 4], is_planar: bool) -> Vec3 {
+fn perpendicular([a, b, c, d]: [Vec3; 4], is_planar: bool) -> Vec3 {
     triangle_normal(a, b, d).unwrap_or_else(|| {
         let along = unit(b - a).or(unit(c - a)).unwrap_or(Vec3::X);
         if is_planar { Vec3::Z.cross(along) } else { along.any_orthonormal_vector() }

@@ -2,11 +2,11 @@
 
 use fearless_simd::mask32x8;
 
-use super::boxes::Node;
+use crate::bvh::implicit::Node;
 use crate::math::simd::*;
 
 /// The root of a gap that changes sign is off by at most 2ε, since nothing cancels in it.
-const TIME_DOUBT: f32 = 8.0 * f32::EPSILON;
+const TIME_ERROR: f32 = 8.0 * f32::EPSILON;
 
 /// For each lane of `own`, the boxes of `other` that it never meets. Both move linearly between two instants.
 ///
@@ -25,7 +25,7 @@ pub(super) fn pass_by<S: Simd>(simd: S, own: &[Node; 2], other: &[Node; 2]) -> [
                 leave = later[side].simd_gt(0.0).select(leave.min(root), leave);
             }
         }
-        apart[lane] = enter.simd_gt(leave + TIME_DOUBT);
+        apart[lane] = enter.simd_gt(leave + TIME_ERROR);
     }
     apart
 }
@@ -34,7 +34,7 @@ pub(super) fn pass_by<S: Simd>(simd: S, own: &[Node; 2], other: &[Node; 2]) -> [
 #[inline(always)]
 fn gaps<S: Simd>(simd: S, (own, lane): (&Node, usize), other: &Node, axis: usize) -> [f32x8<S>; 2] {
     [
-        f32x8::simd_from(simd, other.low.0[axis]) - own.high.0[axis][lane],
-        f32x8::splat(simd, own.low.0[axis][lane]) - f32x8::simd_from(simd, other.high.0[axis]),
+        f32x8::simd_from(simd, other.low[axis]) - own.high[axis][lane],
+        f32x8::splat(simd, own.low[axis][lane]) - f32x8::simd_from(simd, other.high[axis]),
     ]
 }

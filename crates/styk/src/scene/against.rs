@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::Continue;
 
-use super::bounds::Aabb;
+use super::bounds::aabb_of;
 use super::pairs::{any, check_distance, for_each};
 use super::view::Nearest;
 use super::{BodyId, Scene, View};
@@ -26,7 +26,7 @@ use crate::{Body, Distance};
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Against<'a, const D: usize = 3> {
-    /// The view of the smaller scene, whose bodies are put to the other's tree one by one.
+    /// The view of the smaller scene. Each of its bodies is a query on the other's tree.
     few: View<'a, D>,
     many: View<'a, D>,
     is_swapped: bool,
@@ -68,7 +68,7 @@ impl<const D: usize> Against<'_, D> {
     pub fn closest_pair(&self) -> Option<([BodyId; 2], Distance<D>)> {
         let mut nearest = Nearest::new(f64::INFINITY);
         for (id, body) in self.few.bodies() {
-            self.many.search(&Aabb::of(&body.0), nearest.limit, |other_id, other| {
+            self.many.search(&aabb_of(&body.0), nearest.limit, |other_id, other| {
                 let [a, b]: [Body<D>; 2] = self.in_order(body, other);
                 nearest.offer(self.in_order(id, other_id), a, b);
                 Continue(nearest.limit)

@@ -1,7 +1,7 @@
-//! Boxes in the world that hold all that a query can take for part of a body.
+//! The bodies' world AABBs, padded so that they hold every point that a query may count as part of a body.
 
 use super::put;
-use crate::math::{Isometry, Pose, Vec3, max, max_norm, rounding};
+use crate::math::{Aabb, Isometry, Pose, Vec3, max_norm, rounding};
 use crate::shape::{Bounds, Class, Placed};
 
 /// Half the edge of an unbounded body's box: far beyond every bounded one, yet finite in single precision.
@@ -14,39 +14,15 @@ const ACCURACY_SHARE: f64 = 2e-6;
 /// A query changes frame, and allows for rounding again, at each level of two nested compounds.
 const CHANGES_OF_FRAME: f64 = 4.0 * crate::MAX_NESTING as f64;
 
-#[derive(Clone, Copy)]
-pub(super) struct Aabb<T, const D: usize> {
-    pub low: [T; D],
-    pub high: [T; D],
+pub(super) fn aabb_of(body: &Placed) -> Aabb {
+    posed(padded_bounds(body.class), &body.pose)
 }
 
-impl<const D: usize> Aabb<f64, D> {
-    pub fn of(body: &Placed) -> Self {
-        Self::around(padded_bounds(body.class), &body.pose)
-    }
-
-    #[inline(always)]
-    fn around(Bounds { center, half, radius }: Bounds, pose: &Isometry) -> Self {
-        let (center, turn) = (pose.apply(center), &pose.rotation);
-        let half = turn.x_axis.abs() * half.x + turn.y_axis.abs() * half.y + turn.z_axis.abs() * half.z;
-        let half = half + (radius + rounding(max_norm(pose.translation)));
-        let mut aabb = Self { low: [0.0; D], high: [0.0; D] };
-        aabb.low.copy_from_slice(&(center - half).to_array()[..D]);
-        aabb.high.copy_from_slice(&(center + half).to_array()[..D]);
-        aabb
-    }
-
-    /// The gap along one axis, negative where they overlap.
-    #[inline(always)]
-    pub fn gap(&self, other: &Self, axis: usize) -> f64 {
-        max(self.low[axis] - other.high[axis], other.low[axis] - self.high[axis])
-    }
-
-    /// Whether no axis has a gap of more than `distance`.
-    #[inline(always)]
-    pub fn is_near(&self, other: &Self, distance: f64) -> bool {
-        (0..D).all(|axis| self.gap(other, axis) <= distance)
-    }
+#[inline(always)]
+fn posed(Bounds { center, half, radius }: Bounds, pose: &Isometry) -> Aabb {
+    let turn = &pose.rotation;
+    let half = turn.x_axis.abs() * half.x + turn.y_axis.abs() * half.y + turn.z_axis.abs() * half.z;
+    Aabb::around(pose.apply(center), half + (radius + rounding(max_norm(pose.translation))))
 }
 
 /// All that the bodies' boxes depend on, by index, so that moving a body does not read its shape.
@@ -65,20 +41,20 @@ impl<const D: usize> Placements<D> {
     }
 
     #[inline(always)]
-    pub fn aabb(&self, body: usize) -> Aabb<f64, D> {
-        Aabb::around(self.bounds[body], &self.poses[body].isometry())
+    pub fn aabb(&self, body: usize) -> Aabb {
+        posed(self.bounds[body], &self.poses[body].isometry())
     }
 
     /// Gives the new box. It comes from the argument, as reading the pose back would wait for the write.
     #[inline(always)]
-    pub fn set_pose(&mut self, body: usize, pose: Pose<D>) -> Aabb<f64, D> {
-        let aabb = Aabb::around(self.bounds[body], &pose.isometry());
+    pub fn set_pose(&mut self, body: usize, pose: Pose<D>) -> Aabb {
+        let aabb = posed(self.bounds[body], &pose.isometry());
         self.poses[body] = pose;
         aabb
     }
 }
 
-/// With what a query can err by in the radius.
+/// A shape's bounds, with its [`query_error`] added to the radius.
 fn padded_bounds(class: Class) -> Bounds {
     match class.bounds() {
         Some(bounds) => Bounds { radius: bounds.radius + query_error(class), ..bounds },
@@ -86,13 +62,13 @@ fn padded_bounds(class: Class) -> Bounds {
     }
 }
 
-/// A shape's share of what a query can err by, wherever it is.
+/// A shape's part of the error bound of a query, at any pose.
 pub(super) fn query_error(class: Class) -> f64 {
     let size = class.bounds().map_or(class.reach(), |bounds| bounds.half.element_sum() + bounds.radius);
     ACCURACY_SHARE * size + CHANGES_OF_FRAME * rounding(class.reach())
 }
 
-/// A distance between bodies, with the rounding that grows with it.
+/// A distance, plus a bound on the rounding that grows with it.
 #[inline(always)]
 pub(super) fn with_rounding(distance: f64) -> f64 {
     distance + CHANGES_OF_FRAME * rounding(distance)

@@ -1,4 +1,4 @@
-//! What names a body, and what says which others it meets.
+//! Body handles and collision groups.
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -23,6 +23,7 @@ impl BodyId {
 
     pub(super) fn new(index: usize) -> Self {
         static INSERTIONS: AtomicU64 = AtomicU64::new(0);
+        debug_assert!(index < MAX_BODIES);
         Self(((index as u64) << SERIAL_BITS) | (INSERTIONS.fetch_add(1, Ordering::Relaxed) % LAST_SERIAL))
     }
 
@@ -45,6 +46,7 @@ impl fmt::Debug for BodyId {
 /// Two bodies form a pair only if each is in a group of the other's mask. No query sees a body in no group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias("collision filter", "collision layer"))]
 pub struct Groups {
     /// The groups that the body is in.
     pub member_of: u32,

@@ -41,6 +41,7 @@ use step::History;
 /// is each pair. A method that takes a handle fails with [`Error::UnknownBody`] if the body was removed
 /// or is in another scene. A clone takes the handles of the bodies that it was cloned with.
 #[derive(Clone, Default)]
+#[doc(alias("broad phase", "broadphase", "collision world", "collision manager"))]
 pub struct Scene<const D: usize = 3> {
     // These four go by a handle's index.
     ids: Vec<BodyId>,
@@ -124,7 +125,7 @@ impl<const D: usize> Scene<D> {
         self.placements.put(index, shape.0.class(), self.placements.poses[index]);
         self.is_edited[index] = true;
         self.shapes[index] = Some(shape);
-        self.tree.edit().reseat(index, &self.placements);
+        self.tree.edit().reinsert(index, &self.placements);
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 
-use super::bounds::{Aabb, with_rounding};
+use super::bounds::{aabb_of, with_rounding};
 use super::view::Nearest;
 use super::{BodyId, Scene};
 use crate::error::{Result, check_length};
@@ -48,6 +48,7 @@ impl<const D: usize> Scene<D> {
     /// The broad phase alone: the pairs whose aligned boxes are within `distance` along every axis.
     ///
     /// They include all of [`Self::pairs_within`]. An unbounded body is a candidate with every other.
+    #[doc(alias("broad phase"))]
     pub fn candidate_pairs(&self, distance: f64) -> Result<Vec<[BodyId; 2]>> {
         let mut pairs = Vec::new();
         self.candidate_pairs_into(distance, &mut pairs).map(|()| pairs)
@@ -66,7 +67,7 @@ impl<const D: usize> Scene<D> {
         for (a, body) in self.iter() {
             let own = tree.groups(a.index());
             let mask = if own.member_of == 0 { 0 } else { own.mask };
-            tree.search(&Aabb::of(&body.0), mask, nearest.limit, &mut |index| {
+            tree.search(&aabb_of(&body.0), mask, nearest.limit, &mut |index| {
                 let pair = [a, self.ids[index]];
                 if a < pair[1]
                     && tree.groups(index).mask & own.member_of != 0

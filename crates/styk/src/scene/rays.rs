@@ -2,10 +2,9 @@
 
 use std::ops::ControlFlow::Continue;
 
-use super::bounds::{Aabb, with_rounding};
-use super::broad_phase::Probe;
+use super::broad_phase::{Probe, entry_time};
 use super::{BodyId, Scene, View};
-use crate::math::{max, max_norm, min, rounding};
+use crate::math::{Aabb, max_norm, rounding};
 use crate::{Ray, RayHit};
 
 impl<const D: usize> Scene<D> {
@@ -43,17 +42,15 @@ impl<const D: usize> View<'_, D> {
 }
 
 impl<const D: usize> Probe<D> for Ray<D> {
-    /// The slab test. Dividing copes with a direction that is zero or denormal along an axis, and 0/0 arises
-    /// only in the padding, where either answer will do.
+    /// Dividing copes with a direction that is zero or denormal along an axis. 0/0 arises only in the padding,
+    /// where either answer will do.
     #[inline(always)]
-    fn bound(&self, aabb: &Aabb<f64, D>) -> f64 {
+    fn bound(&self, aabb: &Aabb) -> f64 {
         let padding = 2.0 * rounding(max_norm(self.origin)) + f64::MIN_POSITIVE;
-        let (mut entry, mut exit) = (0.0, f64::INFINITY);
-        for axis in 0..D {
+        entry_time::<D>(|axis| {
             let low = (aabb.low[axis] - self.origin[axis] - padding) / self.direction[axis];
             let high = (aabb.high[axis] - self.origin[axis] + padding) / self.direction[axis];
-            (entry, exit) = (max(min(low, high), entry), min(max(low, high), exit));
-        }
-        if entry <= with_rounding(max(exit, 0.0)) && exit >= 0.0 { entry } else { f64::NAN }
+            (low, high)
+        })
     }
 }

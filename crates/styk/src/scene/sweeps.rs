@@ -2,11 +2,11 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::bounds::{Aabb, with_rounding};
-use super::broad_phase::Probe;
+use super::bounds::{aabb_of, with_rounding};
+use super::broad_phase::{Probe, entry_time};
 use super::{BodyId, Scene, View};
 use crate::error::Result;
-use crate::math::{Vec3, max, max_norm, min, norm, rounding};
+use crate::math::{Aabb, Vec3, max, max_norm, min, norm, rounding};
 use crate::{Impact, Moving, Sweep, Swept};
 
 impl<const D: usize> Scene<D> {
@@ -31,6 +31,7 @@ impl<const D: usize> View<'_, D> {
     /// assert!(id == b && (impact.time - 0.5).abs() < 1e-6);
     /// # Ok::<(), styk::Error>(())
     /// ```
+    #[doc(alias("shape cast", "time of impact", "CCD"))]
     pub fn sweep<'b>(&self, moving: impl Into<Moving<'b, D>>) -> Swept<(BodyId, Impact<D>)> {
         self.first_met(&moving.into(), &Sweep::new())
     }
@@ -46,7 +47,7 @@ impl<const D: usize> View<'_, D> {
 
     fn first_met(&self, moving: &Moving<D>, options: &Sweep) -> Swept<(BodyId, Impact<D>)> {
         let (mut first, mut until) = (Swept::Free, 1.0);
-        self.search(&Track::of(moving, options.clearance), until, |id, body| {
+        self.search(&SweptAabb::of(moving, options.clearance), until, |id, body| {
             match options.until(moving, &body.into(), until) {
                 Swept::Hit(impact) => (first, until) = (Swept::Hit((id, impact)), impact.time),
                 Swept::FreeUntil(time) => (first, until) = (Swept::FreeUntil(time), time),
@@ -59,14 +60,14 @@ impl<const D: usize> View<'_, D> {
 }
 
 /// A box that holds the body however far it has turned, and travels with its pivot.
-struct Track<const D: usize> {
-    start: Aabb<f64, D>,
+struct SweptAabb {
+    start: Aabb,
     velocity: Vec3,
 }
 
-impl<const D: usize> Track<D> {
-    fn of(Moving { body, path }: &Moving<D>, clearance: f64) -> Self {
-        let mut start = Aabb::<f64, D>::of(body);
+impl SweptAabb {
+    fn of<const D: usize>(Moving { body, path }: &Moving<D>, clearance: f64) -> Self {
+        let mut start = aabb_of(body);
         let (arm, stray) = body.class.bounds().map_or((f64::INFINITY, 0.0), |bounds| {
             let core = norm(body.pose.apply(bounds.center) - path.pivot) + norm(bounds.half);
             (core + bounds.radius, core * norm(path.spin))
@@ -81,16 +82,14 @@ impl<const D: usize> Track<D> {
     }
 }
 
-impl<const D: usize> Probe<D> for Track<D> {
-    /// The slab test, as for a ray. The least double keeps 0/0 out of it.
+impl<const D: usize> Probe<D> for SweptAabb {
+    /// Adding the least double avoids 0/0.
     #[inline(always)]
-    fn bound(&self, aabb: &Aabb<f64, D>) -> f64 {
-        let (mut entry, mut exit) = (0.0, f64::INFINITY);
-        for axis in 0..D {
+    fn bound(&self, aabb: &Aabb) -> f64 {
+        entry_time::<D>(|axis| {
             let low = (aabb.low[axis] - self.start.high[axis] - f64::MIN_POSITIVE) / self.velocity[axis];
             let high = (aabb.high[axis] - self.start.low[axis] + f64::MIN_POSITIVE) / self.velocity[axis];
-            (entry, exit) = (max(min(low, high), entry), min(max(low, high), exit));
-        }
-        if entry <= with_rounding(max(exit, 0.0)) && exit >= 0.0 { entry } else { f64::NAN }
+            (low, high)
+        })
     }
 }

@@ -3,14 +3,14 @@
 use std::fmt;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::bounds::{Aabb, query_error, with_rounding};
+use super::bounds::{aabb_of, query_error, with_rounding};
 use super::broad_phase::Probe;
 use super::pairs::check_distance;
 use super::{BodyId, Scene};
 use crate::error::Result;
 use crate::{Body, Distance, Query};
 
-/// Some of a scene's bodies, to put a ray or a shape to. [`Scene::view`] starts with all of them.
+/// Some of a scene's bodies, to query with a ray or a shape. [`Scene::view`] starts with all of them.
 ///
 /// ```
 /// use styk::{Pose, Scene, Shape};
@@ -107,7 +107,7 @@ impl<'a, const D: usize> View<'a, D> {
 
     fn nearest_up_to(&self, body: Body<D>, limit: f64) -> Option<(BodyId, Distance<D>)> {
         let mut nearest = Nearest::new(limit);
-        self.search(&Aabb::of(&body.0), limit, |id, other| {
+        self.search(&aabb_of(&body.0), limit, |id, other| {
             nearest.offer(id, body, other);
             Continue(nearest.limit)
         });
@@ -125,7 +125,7 @@ impl<'a, const D: usize> View<'a, D> {
     }
 
     fn each_within(&self, body: Body<D>, distance: f64, mut visit: impl FnMut(BodyId) -> ControlFlow<()>) {
-        self.search(&Aabb::of(&body.0), distance, |id, other| {
+        self.search(&aabb_of(&body.0), distance, |id, other| {
             if crate::within(body, other, distance) == Ok(true) {
                 visit(id)?;
             }

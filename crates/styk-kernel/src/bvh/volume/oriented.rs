@@ -34,8 +34,8 @@ impl OrientedBox {
         x * y + y * z + z * x
     }
 
-    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
-        (0..8).map(|corner| {
+    pub fn corners(self) -> impl Iterator<Item = Vec3> {
+        (0..8).map(move |corner| {
             let side =
                 |axis: usize| self.axes[axis] * self.half[axis] * f64::from((corner >> axis & 1) * 2 - 1);
             self.center + (side(0) + side(1) + side(2))

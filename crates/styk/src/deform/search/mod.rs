@@ -1,12 +1,13 @@
-//! The pairs of items whose boxes come near while they move, streamed in small batches.
+//! The broad phase: the pairs of items whose boxes come near while they move, streamed in small batches.
 
 mod overlaps;
 
-use super::boxes::{Boxes, LEVELS};
-use super::fans::Fans;
+use super::boxes::Boxes;
 use super::items::Items;
 use super::jobs::{Job, Pairs};
+use super::one_ring::OneRings;
 use crate::bvh::Counts;
+use crate::bvh::implicit::MAX_LEVELS;
 use crate::math::simd::*;
 use crate::math::{Pool, Scratch, Vec3};
 use overlaps::{bits, sharing};
@@ -29,18 +30,19 @@ pub(super) struct Side<'a> {
     pub origin: Vec3,
 }
 
-/// Takes a batch of pairs of seats.
+/// Takes a batch of pairs of slots.
 pub(super) type Sink<'a, T> = &'a mut dyn FnMut(&[[u32; 2]]) -> T;
 
-pub(super) struct Search<'a> {
+pub(super) struct PairSearch<'a> {
     sides: [Side<'a>; 2],
-    /// What brings the low and the high sides of the first tree to the origin of the second, and grows them.
+    /// Added to the low and the high sides of the first tree, to move them to the second's origin and grow them by
+    /// the reach.
     shifts: [[f32; 3]; 2],
     /// A tree against itself gives each pair once.
     is_symmetric: bool,
 }
 
-impl<'a> Search<'a> {
+impl<'a> PairSearch<'a> {
     /// It finds all pairs that come within `reach`.
     pub fn new(sides: [Side<'a>; 2], reach: f64, is_symmetric: bool) -> Self {
         let offset = sides[0].origin - sides[1].origin;
@@ -50,7 +52,7 @@ impl<'a> Search<'a> {
 
     /// Parts of the search that make up the whole. They do not depend on the number of threads.
     pub fn jobs(&self) -> Vec<Job> {
-        let mut jobs = vec![Job { level: LEVELS as u32 - 1, nodes: [0; 2] }];
+        let mut jobs = vec![Job { level: MAX_LEVELS as u32 - 1, nodes: [0; 2] }];
         while jobs.len() < JOBS && jobs.first().is_some_and(|job| job.level as usize > LOWEST_JOB_LEVEL) {
             for job in std::mem::take(&mut jobs) {
                 job.open(vectorized!(simd => self.overlaps::<_, true>(simd, job, 1.0)), &mut jobs);
@@ -59,11 +61,11 @@ impl<'a> Search<'a> {
         jobs
     }
 
-    /// The job's pairs at time 0, for as long as the sink asks for more. It leaves out those that lie in
-    /// one of the `fans`, and counts them.
-    pub fn at_start(&self, job: Job, fans: Option<&Fans>, sink: Sink<bool>) -> u64 {
-        let sink: Sink<f64> = &mut |seats| if sink(seats) { 0.0 } else { -1.0 };
-        vectorized!(simd => self.run::<_, false>(simd, job, 0.0, None, fans, sink))
+    /// The job's pairs at time 0, for as long as the sink asks for more. It skips the pairs within one of the
+    /// proven `rings`, and gives their count.
+    pub fn at_start(&self, job: Job, rings: Option<&OneRings>, sink: Sink<bool>) -> u64 {
+        let sink: Sink<f64> = &mut |slots| if sink(slots) { 0.0 } else { -1.0 };
+        vectorized!(simd => self.run::<_, false>(simd, job, 0.0, None, rings, sink))
     }
 
     /// The job's pairs up to `horizon`, less those of `neighbours` that share a vertex. The sink gives
@@ -79,11 +81,11 @@ impl<'a> Search<'a> {
         job: Job,
         mut horizon: f32,
         neighbours: Option<[&Items; 2]>,
-        fans: Option<&Fans>,
+        rings: Option<&OneRings>,
         sink: Sink<f64>,
     ) -> u64 {
         let (mut stack, mut counts) = (Scratch::borrow(&STACKS), Counts::ZERO);
-        let (mut batch, mut waiting, mut in_fans) = ([[0; 2]; 2 * BATCH], 0, 0);
+        let (mut batch, mut waiting, mut in_rings) = ([[0; 2]; 2 * BATCH], 0, 0);
         stack.clear();
         stack.push(job);
         while let Some(job) = stack.pop()
@@ -100,22 +102,24 @@ impl<'a> Search<'a> {
             {
                 set &= !sharing(simd, items, job.nodes);
             } else if set != 0
-                && let Some(fans) = fans
+                && let Some(rings) = rings
             {
-                let settled = set & bits(fans.shared(simd, job.nodes));
-                (set, in_fans) = (set & !settled, in_fans + u64::from(settled.count_ones()));
+                let settled = set & bits(rings.shared(simd, job.nodes));
+                (set, in_rings) = (set & !settled, in_rings + u64::from(settled.count_ones()));
             }
-            for seats in (Pairs { nodes: job.nodes, set }) {
-                (batch[waiting % (2 * BATCH)], waiting) = (seats, waiting + 1);
+            debug_assert!(waiting + set.count_ones() as usize <= batch.len());
+            debug_assert!(stack.len() <= MAX_LEVELS * LANES * LANES);
+            for slots in (Pairs { nodes: job.nodes, set }) {
+                (batch[waiting % (2 * BATCH)], waiting) = (slots, waiting + 1);
             }
             if waiting >= BATCH || stack.is_empty() {
                 counts.primitive_tests += waiting as u64;
                 horizon = rounded_up(sink(&batch[..std::mem::take(&mut waiting)]));
             }
         }
-        counts.primitive_tests += in_fans;
+        counts.primitive_tests += in_rings;
         counts.record();
-        in_fans
+        in_rings
     }
 }
 

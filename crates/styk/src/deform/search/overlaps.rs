@@ -1,9 +1,9 @@
-//! The vector tests of a search: which of the 64 pairs of lanes of two nodes are left.
+//! The SIMD tests of the pair search: which of the 64 pairs of lanes of two nodes may overlap.
 
 use fearless_simd::mask32x8;
 
-use super::Search;
-use crate::deform::boxes::Node;
+use super::PairSearch;
+use crate::bvh::implicit::Node;
 use crate::deform::items::Items;
 use crate::deform::jobs::Job;
 use crate::deform::passing::pass_by;
@@ -18,13 +18,13 @@ const DIAGONAL: u64 = 0x8040_2010_0804_0201;
 const TIMED_LEVEL: u32 = 2;
 const TIMED_PAIRS: u32 = 40;
 
-impl Search<'_> {
+impl PairSearch<'_> {
     /// Gaps along an axis are linear in time, so one that is open at 0 and at the horizon stays open.
     #[inline(always)]
     pub(super) fn overlaps<S: Simd, const MOVING: bool>(&self, simd: S, job: Job, horizon: f32) -> u64 {
         let [start, later] = self.instants::<S, MOVING>(simd, 0, job, horizon);
         let own = [self.shifted(simd, start), self.shifted(simd, later)];
-        // In memory its lanes are spread by loads, which leaves the vector units to the comparisons.
+        // Kept in memory, its lanes are broadcast by loads, which leaves the vector units to the comparisons.
         let own = std::hint::black_box(&own[..1 + usize::from(MOVING)]);
         let own = [&own[0], &own[usize::from(MOVING)]];
         let [[low, high], [later_low, later_high]] = self.instants::<S, MOVING>(simd, 1, job, horizon);
@@ -62,14 +62,13 @@ impl Search<'_> {
         horizon: f32,
     ) -> [[Vec3x8<S>; 2]; 2] {
         let ([start, end], level, index) = (self.sides[side].boxes, job.level as usize, job.nodes[side]);
-        let start = start.node(level, index);
-        let (low, high) = (start.low.load(simd), start.high.load(simd));
+        let [low, high] = start.node(level, index).load(simd);
         if !MOVING {
             return [[low, high]; 2];
         }
-        let end = end.node(level, index);
+        let [end_low, end_high] = end.node(level, index).load(simd);
         let (left, gone) = (f32x8::splat(simd, 1.0 - horizon), f32x8::splat(simd, horizon));
-        [[low, high], [low * left + end.low.load(simd) * gone, high * left + end.high.load(simd) * gone]]
+        [[low, high], [low * left + end_low * gone, high * left + end_high * gone]]
     }
 
     #[inline(always)]
@@ -88,8 +87,8 @@ fn part_along<S: Simd>(
     apart: &mut [mask32x8<S>; LANES],
 ) {
     for lane in 0..LANES {
-        let above = low[0].simd_gt(own[0].high.0[axis][lane]) & low[1].simd_gt(own[1].high.0[axis][lane]);
-        let below = high[0].simd_lt(own[0].low.0[axis][lane]) & high[1].simd_lt(own[1].low.0[axis][lane]);
+        let above = low[0].simd_gt(own[0].high[axis][lane]) & low[1].simd_gt(own[1].high[axis][lane]);
+        let below = high[0].simd_lt(own[0].low[axis][lane]) & high[1].simd_lt(own[1].low[axis][lane]);
         apart[lane] |= above | below;
     }
 }

@@ -1,10 +1,10 @@
-//! The pairs of triangles found in contact in one frame, and the spreading from each.
+//! The pairs of triangles found in contact in one frame, and the flood fill from each over its neighbours.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hasher};
 
-use super::net::BORDER;
-use super::sheet::Sheet;
+use super::hierarchy::BOUNDARY;
+use super::surface::Surface;
 use crate::convex::{Convex, DistanceParams, Pair};
 use crate::deform::neighbours::meet_beyond_shared;
 use crate::math::simd::LaneSet;
@@ -14,15 +14,15 @@ use crate::primitive::{piercing_edges, triangles_meet};
 const ALL_EDGES: u32 = 0b111_111;
 
 /// A probe looks at no more triangles about a vertex, or the tips of two cones would cost their product.
-pub(super) const MOST_OF_FAN: usize = 16;
+pub(super) const MAX_VALENCE: usize = 16;
 
 /// A set of keys that the tracker makes itself, so a quick hash will do.
-pub(super) type Keys = HashSet<u64, BuildHasherDefault<Scramble>>;
+pub(super) type Keys = HashSet<u64, BuildHasherDefault<KeyHasher>>;
 
 #[derive(Default)]
-pub(super) struct Scramble(u64);
+pub(super) struct KeyHasher(u64);
 
-impl Hasher for Scramble {
+impl Hasher for KeyHasher {
     fn write(&mut self, bytes: &[u8]) {
         bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
     }
@@ -39,9 +39,9 @@ impl Hasher for Scramble {
 
 /// The two surfaces in one frame. For a surface's own contacts they are the same.
 #[derive(Clone, Copy)]
-pub(super) struct Scene<'a> {
-    pub sheets: [Sheet<'a>; 2],
-    pub is_own: bool,
+pub(super) struct SurfacePair<'a> {
+    pub surfaces: [Surface<'a>; 2],
+    pub is_self: bool,
     pub thickness: f64,
 }
 
@@ -52,7 +52,7 @@ pub(super) struct Contacts {
     /// Where in `found` each region starts.
     pub regions: Vec<usize>,
     known: Keys,
-    /// Contacts that have yet to be spread from, with their exits.
+    /// Contacts whose neighbours have yet to be tested, each with the edges across which to go on.
     ends: Vec<([u32; 2], u32)>,
 }
 
@@ -64,35 +64,35 @@ impl Contacts {
     }
 
     /// Tries the triangles about a point of each surface. Says whether any are in contact.
-    pub fn probe(&mut self, scene: &Scene, points: [u32; 2]) -> bool {
+    pub fn probe(&mut self, both: &SurfacePair, points: [u32; 2]) -> bool {
         let [own, other] = [0, 1].map(|side| {
-            let fan = scene.sheets[side].net.fans.row(points[side]);
-            &fan[..fan.len().min(MOST_OF_FAN)]
+            let ring = both.surfaces[side].mesh.one_rings.row(points[side]);
+            &ring[..ring.len().min(MAX_VALENCE)]
         });
-        let mut corners = [[Vec3::ZERO; 3]; MOST_OF_FAN];
-        corners.iter_mut().zip(other).for_each(|(corners, &j)| *corners = scene.sheets[1].triangle(j));
+        let mut corners = [[Vec3::ZERO; 3]; MAX_VALENCE];
+        corners.iter_mut().zip(other).for_each(|(corners, &j)| *corners = both.surfaces[1].triangle(j));
         own.iter().any(|&i| {
-            let a = scene.sheets[0].triangle(i);
-            let slab = Slab::new(&a, scene.thickness);
+            let a = both.surfaces[0].triangle(i);
+            let slab = Slab::new(&a, both.thickness);
             let mut near = other.iter().zip(&corners).filter(|(_, b)| slab.may_meet(b));
-            near.any(|(&j, b)| Slab::new(b, scene.thickness).may_meet(&a) && self.spread(scene, [i, j]))
+            near.any(|(&j, b)| Slab::new(b, both.thickness).may_meet(&a) && self.flood_fill(both, [i, j]))
         })
     }
 
-    /// Says whether a pair is in contact. If that is news, it adds all that a chain of neighbours in
-    /// contact leads to.
-    pub fn spread(&mut self, scene: &Scene, seed: [u32; 2]) -> bool {
+    /// Says whether a pair is in contact. If it is a new one, it adds every contact that is connected to it through
+    /// neighbouring triangles.
+    pub fn flood_fill(&mut self, both: &SurfacePair, seed: [u32; 2]) -> bool {
         let start = self.found.len();
-        if !self.add(scene, seed) {
-            return self.known.contains(&scene.key(seed));
+        if !self.add(both, seed) {
+            return self.known.contains(&both.key(seed));
         }
         self.regions.push(start);
         while let Some((pair, exits)) = self.ends.pop() {
             for edge in LaneSet(exits) {
                 let (side, mut next) = (edge / 3, pair);
-                next[side] = scene.sheets[side].net.across[pair[side] as usize][edge % 3];
-                if next[side] != BORDER {
-                    self.add(scene, next);
+                next[side] = both.surfaces[side].mesh.across[pair[side] as usize][edge % 3];
+                if next[side] != BOUNDARY {
+                    self.add(both, next);
                 }
             }
         }
@@ -101,9 +101,9 @@ impl Contacts {
 
     /// Whether the pair is a new contact.
     #[inline]
-    fn add(&mut self, scene: &Scene, pair: [u32; 2]) -> bool {
-        let key = scene.key(pair);
-        let Some(exits) = (!self.known.contains(&key)).then(|| scene.exits(pair)).flatten() else {
+    fn add(&mut self, both: &SurfacePair, pair: [u32; 2]) -> bool {
+        let key = both.key(pair);
+        let Some(exits) = (!self.known.contains(&key)).then(|| both.exits(pair)).flatten() else {
             return false;
         };
         self.known.insert(key);
@@ -113,11 +113,11 @@ impl Contacts {
     }
 }
 
-impl Scene<'_> {
+impl SurfacePair<'_> {
     /// As it is reported: of a surface's own triangles, the lower number comes first.
     #[inline]
     pub fn ordered(&self, [i, j]: [u32; 2]) -> [u32; 2] {
-        if self.is_own { [i.min(j), i.max(j)] } else { [i, j] }
+        if self.is_self { [i.min(j), i.max(j)] } else { [i, j] }
     }
 
     #[inline]
@@ -126,21 +126,21 @@ impl Scene<'_> {
         u64::from(i) << 32 | u64::from(j)
     }
 
-    /// If the triangles are in contact, the edges beyond which that may go on, as [`piercing_edges`] numbers
-    /// them. This is the only test that decides. All others can but make the tracker miss.
+    /// If the triangles are in contact, the edges across which the contact may continue, as [`piercing_edges`]
+    /// numbers them. Only this test reports a contact. An error in any other can only make the tracker miss one.
     #[inline(never)]
     fn exits(&self, [i, j]: [u32; 2]) -> Option<u32> {
-        let (a, b) = (self.sheets[0].triangle(i), self.sheets[1].triangle(j));
+        let (a, b) = (self.surfaces[0].triangle(i), self.surfaces[1].triangle(j));
         let (edges, is_certain) = piercing_edges(&a, &b);
-        if self.is_own && !is_certain && only_share_a_corner(&a, &b, edges) {
+        if self.is_self && !is_certain && only_share_a_corner(&a, &b, edges) {
             return None;
         }
         let edges = if self.thickness > 0.0 { ALL_EDGES } else { edges };
-        (is_certain || edges != 0 && !(self.is_own && i == j) && self.touch(&a, &b)).then_some(edges)
+        (is_certain || edges != 0 && !(self.is_self && i == j) && self.touch(&a, &b)).then_some(edges)
     }
 
     fn touch(&self, a: &[Vec3; 3], b: &[Vec3; 3]) -> bool {
-        if self.is_own && a.iter().any(|corner| b.contains(corner)) {
+        if self.is_self && a.iter().any(|corner| b.contains(corner)) {
             return meet_beyond_shared(a, b);
         }
         if self.thickness == 0.0 {

@@ -4,8 +4,8 @@
 mod contacts;
 mod creases;
 mod frame;
-mod net;
-mod sheet;
+mod hierarchy;
+mod surface;
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,10 +13,10 @@ use std::sync::Arc;
 use crate::error::{Result, check_count, check_length};
 use crate::math::Random;
 use crate::mesh::{check_coordinates, check_mesh};
-use contacts::{Contacts, Keys, Scene};
+use contacts::{Contacts, Keys, SurfacePair};
 use frame::{Frame, Tracked};
-use net::Net;
-use sheet::Sheet;
+use hierarchy::Hierarchy;
+use surface::Surface;
 
 /// By default, each frame tries a new pair for this many vertices. A surface alone needs more pairs,
 /// since most of its walks end where they began.
@@ -48,12 +48,12 @@ pub struct Tracker<const SURFACES: usize>(State);
 
 #[derive(Clone)]
 struct State {
-    nets: [Arc<Net>; 2],
+    meshes: [Arc<Hierarchy>; 2],
     samples: usize,
     thickness: f64,
     random: Random,
     tracked: Vec<Tracked>,
-    /// Where the look for creases goes on.
+    /// The vertex at which the next frame resumes the check for creases.
     next_vertex: usize,
     reached: Keys,
     contacts: Contacts,
@@ -66,8 +66,8 @@ impl Tracker<1> {
     ///
     /// The vertices give the sizes of its features, so they should be a typical frame.
     pub fn within(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Self> {
-        let net = checked_net(vertices, triangles)?;
-        Ok(Self(State::new([net.clone(), net], vertices.len() / OWN_VERTICES_PER_SAMPLE)))
+        let mesh = checked_hierarchy(vertices, triangles)?;
+        Ok(Self(State::new([mesh.clone(), mesh], vertices.len() / OWN_VERTICES_PER_SAMPLE)))
     }
 }
 
@@ -79,8 +79,9 @@ impl Tracker<2> {
         vertices_b: &[[f64; 3]],
         triangles_b: &[[u32; 3]],
     ) -> Result<Self> {
-        let nets = [checked_net(vertices_a, triangles_a)?, checked_net(vertices_b, triangles_b)?];
-        Ok(Self(State::new(nets, (vertices_a.len() + vertices_b.len()) / VERTICES_PER_SAMPLE)))
+        let meshes =
+            [checked_hierarchy(vertices_a, triangles_a)?, checked_hierarchy(vertices_b, triangles_b)?];
+        Ok(Self(State::new(meshes, (vertices_a.len() + vertices_b.len()) / VERTICES_PER_SAMPLE)))
     }
 }
 
@@ -114,16 +115,16 @@ impl<const SURFACES: usize> Tracker<SURFACES> {
     }
 }
 
-fn checked_net(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Arc<Net>> {
+fn checked_hierarchy(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Arc<Hierarchy>> {
     check_mesh(vertices, triangles)?;
-    Ok(Arc::new(Net::new(vertices, triangles)))
+    Ok(Arc::new(Hierarchy::new(vertices, triangles)))
 }
 
 impl State {
-    fn new(nets: [Arc<Net>; 2], samples: usize) -> Self {
+    fn new(meshes: [Arc<Hierarchy>; 2], samples: usize) -> Self {
         Self {
             samples: samples.max(FEWEST_SAMPLES),
-            nets,
+            meshes,
             thickness: 0.0,
             random: Random::new(0),
             tracked: Vec::new(),
@@ -135,29 +136,29 @@ impl State {
     }
 
     fn update(&mut self, vertices: &[&[[f64; 3]]]) -> Result<()> {
-        for (vertices, net) in vertices.iter().zip(&self.nets) {
-            check_count("vertices", vertices.len(), net.vertices, net.vertices)?;
+        for (vertices, mesh) in vertices.iter().zip(&self.meshes) {
+            check_count("vertices", vertices.len(), mesh.vertices, mesh.vertices)?;
             check_coordinates(vertices)?;
         }
-        let sheets =
-            [0, 1].map(|side| Sheet { net: &self.nets[side], vertices: vertices[side % vertices.len()] });
-        let scene = Scene { sheets, is_own: vertices.len() == 1, thickness: self.thickness };
+        let surfaces = [0, 1]
+            .map(|side| Surface { mesh: &self.meshes[side], vertices: vertices[side % vertices.len()] });
+        let both = SurfacePair { surfaces, is_self: vertices.len() == 1, thickness: self.thickness };
         self.contacts.clear();
         self.reached.clear();
         for &pair in &self.pairs {
-            self.contacts.spread(&scene, pair);
+            self.contacts.flood_fill(&both, pair);
         }
-        if scene.is_own {
-            self.next_vertex = creases::sweep(&scene, &mut self.contacts, self.next_vertex, self.samples);
+        if both.is_self {
+            self.next_vertex = creases::sweep(&both, &mut self.contacts, self.next_vertex, self.samples);
         }
         let mut kept = Vec::with_capacity(2 * self.tracked.len());
         let (contacts, reached, random) = (&mut self.contacts, &mut self.reached, &mut self.random);
-        let mut frame = Frame { scene, contacts, reached, kept: &mut kept, random };
+        let mut frame = Frame { both, contacts, reached, kept: &mut kept, random };
         self.tracked.iter().for_each(|&tracked| frame.follow(tracked));
         for sample in 0..self.samples {
             match self.tracked.get(frame.random.below(self.tracked.len())).filter(|_| sample % 2 == 1) {
-                Some(&tracked) => frame.sow_near(tracked),
-                None => frame.sow(),
+                Some(&tracked) => frame.sample_near(tracked),
+                None => frame.sample(),
             }
         }
         frame.kept.sort_by(|a, b| a.gap.total_cmp(&b.gap));
@@ -165,7 +166,7 @@ impl State {
         frame.keep_contacts();
         self.tracked = kept;
         self.pairs.clear();
-        self.pairs.extend(self.contacts.found.iter().map(|&pair| scene.ordered(pair)));
+        self.pairs.extend(self.contacts.found.iter().map(|&pair| both.ordered(pair)));
         self.pairs.sort_unstable_by_key(|&[i, j]| u64::from(i) << 32 | u64::from(j));
         Ok(())
     }

@@ -1,8 +1,8 @@
-//! Every pair of bodies whose boxes are near: the tree against itself, without a branch on the boxes.
+//! Finds every pair of bodies whose boxes are near, by a branch-free traversal of the tree against itself.
 //!
-//! A pair of nodes is opened one side at a time. Each half is a list of tests of one box against the eight
-//! lanes of a node, and the lanes that pass are the boxes of the next list. The first lists test each node
-//! against its own lanes.
+//! A pair of nodes is expanded one side at a time. Each stage is a list of tests of one box against the eight lanes
+//! of a node, and the lanes that pass are the boxes of the next stage. The first stage tests each node against its
+//! own lanes.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -10,8 +10,8 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::Tree;
-use super::piles::Piles;
-use super::sieve::{BATCH, Sieve, Stage};
+use super::overlap_batch::{BATCH, OverlapBatch, Stage};
+use super::pair_sort::PairSort;
 use crate::bvh::Counts;
 use crate::math::simd::*;
 use crate::math::{Pool, Scratch};
@@ -24,10 +24,10 @@ const NODES: usize = BATCH / LANES;
 /// Room for all that a batch can lead to, and for a vector written at the end.
 const LIST: usize = (BATCH + 1) * LANES;
 
-/// Trees with their root at this level or above, from 4,097 seats on, are worth several threads.
+/// Trees with their root at this level or above, from 4,097 slots on, are worth several threads.
 const PARALLEL_LEVEL: usize = 4;
 
-/// The members of each set of lanes, from the lowest.
+/// For each bit mask of lanes, their numbers in ascending order.
 static MEMBERS: [[u32; LANES]; 1 << LANES] = {
     let (mut table, mut entry) = ([[0; LANES]; 1 << LANES], 0);
     while entry < LANES << LANES {
@@ -40,13 +40,13 @@ static MEMBERS: [[u32; LANES]; 1 << LANES] = {
 
 thread_local! {
     static LISTS: Pool<Vec<[u32; LIST]>> = const { Pool::new(Vec::new()) };
-    static FOUND: Pool<Piles> = const { Pool::new(Vec::new()) };
+    static FOUND: Pool<PairSort> = const { Pool::new(Vec::new()) };
 }
 
 impl<const D: usize> Tree<D> {
     /// Lists in order the pairs of bodies whose groups meet, and whose boxes are within `distance` along each axis.
     ///
-    /// Double precision settles every doubt, so the pairs do not depend on how the bodies are seated.
+    /// Double precision decides every uncertain test, so the pairs do not depend on the order of the slots.
     pub fn near_pairs(
         &self,
         bodies: &Placements<D>,
@@ -56,27 +56,27 @@ impl<const D: usize> Tree<D> {
     ) {
         let mut found = Scratch::borrow(&FOUND);
         found.reset(self.items.len());
-        if let Some(top) = self.top() {
+        if let Some(top) = self.bvh.root_level() {
             let parallel = top >= PARALLEL_LEVEL && rayon::current_num_threads() > 1;
-            let descent = Descent {
-                sieve: Sieve { tree: self, bodies, distance },
+            let traversal = SelfTraversal {
+                batch: OverlapBatch { tree: self, bodies, distance },
                 parallel,
                 found: Mutex::new(&mut found),
             };
-            let tests = descent.within(top, 0..1);
+            let tests = traversal.within(top, 0..1);
             Counts::record_volume_tests((tests * LANES) as u64);
         }
         found.list(ids, pairs);
     }
 }
 
-struct Descent<'a, const D: usize> {
-    sieve: Sieve<'a, D>,
+struct SelfTraversal<'a, const D: usize> {
+    batch: OverlapBatch<'a, D>,
     parallel: bool,
-    found: Mutex<&'a mut Piles>,
+    found: Mutex<&'a mut PairSort>,
 }
 
-impl<const D: usize> Descent<'_, D> {
+impl<const D: usize> SelfTraversal<'_, D> {
     /// Finds the pairs under each of at most [`NODES`] nodes, and counts the tests.
     fn within(&self, level: usize, nodes: Range<usize>) -> usize {
         let (mut boxes, mut own, mut count) = ([0; BATCH], [0; BATCH], 0);
@@ -88,7 +88,8 @@ impl<const D: usize> Descent<'_, D> {
         let across =
             || self.descend(Stage { boxes: level, nodes: level }, &boxes[..count], &own[..count], true);
         let Some(below) = level.checked_sub(1) else { return across() };
-        let (first, end) = (nodes.start * LANES, self.sieve.tree.levels[below].len().min(nodes.end * LANES));
+        let (first, end) =
+            (nodes.start * LANES, self.batch.tree.bvh.levels[below].len().min(nodes.end * LANES));
         let part = |part| self.within(below, first + part * NODES..end.min(first + (part + 1) * NODES));
         let parts = 0..(end - first).div_ceil(NODES);
         if self.parallel && below > 0 {
@@ -105,7 +106,7 @@ impl<const D: usize> Descent<'_, D> {
         lists.resize_with(2, || [0; LIST]);
         let [lanes, others] = &mut lists[..] else { unreachable!("just resized") };
         let count = vectorized!(simd => {
-            let passed = self.sieve.sift(simd, stage, boxes, nodes, are_own);
+            let passed = self.batch.overlaps(simd, stage, boxes, nodes, are_own);
             list(simd, &passed, boxes, nodes, lanes, others)
         });
         let (lanes, others) = (&lanes[..count], &others[..count]);
@@ -123,10 +124,10 @@ impl<const D: usize> Descent<'_, D> {
         boxes.len() + below
     }
 
-    fn report(&self, seats: &[u32], others: &[u32]) {
+    fn report(&self, slots: &[u32], others: &[u32]) {
         let (bodies, mut found) =
-            (&self.sieve.tree.seats[..], self.found.lock().unwrap_or_else(PoisonError::into_inner));
-        let pairs = seats.iter().zip(others).map(|(&a, &b)| (bodies[a as usize], bodies[b as usize]));
+            (&self.batch.tree.slots[..], self.found.lock().unwrap_or_else(PoisonError::into_inner));
+        let pairs = slots.iter().zip(others).map(|(&a, &b)| (bodies[a as usize], bodies[b as usize]));
         vectorized!(_simd => found.extend(pairs));
     }
 }
@@ -144,6 +145,7 @@ fn list<S: Simd>(
     let mut count = 0;
     for ((&aabb, &index), &set) in boxes.iter().zip(nodes).zip(passed) {
         let members: u32x8<S> = MEMBERS[usize::from(set)].simd_into(simd);
+        debug_assert!(count < BATCH * LANES);
         let at = count % (BATCH * LANES);
         lanes[at..at + LANES].copy_from_slice(&*(members + (u32x8::splat(simd, index) << LANES.ilog2())));
         others[at..at + LANES].fill(aabb);

@@ -1,0 +1,120 @@
+//! Continuous collision detection, after CATCH (Zhang, Redon, Lee and Kim, 2007).
+//!
+//! A motion is cut into spans, and a sphere holds each piece through each span. Pairs whose spheres stay apart
+//! are culled. The rest are advanced conservatively, the earliest first, so none is followed past the first contact.
+
+mod advance;
+mod answers;
+mod enclosed;
+mod joint_motion;
+mod least;
+mod pair;
+mod search;
+mod shape_cast;
+mod spans;
+
+use styk_kernel::math::{Pool, Scratch};
+
+pub use answers::{Contact, Effort, LeastClearance, Outcome};
+
+use search::{End, MotionSearch, MotionSpace, Wanted};
+
+use crate::checker::in_parallel;
+use crate::discrete::Workspace;
+use crate::model::check_configuration;
+use crate::{Checker, Error, Result};
+
+thread_local!(static MOTION_SPACES: Pool<Option<Box<MotionSpace>>> = const { Pool::new(Vec::new()) });
+
+impl Checker {
+    /// Whether the motion is proven free, its ends included. This is the quick test for planners.
+    ///
+    /// `false` means a contact, a pass within the [tolerance](Self::set_tolerance) of one, or that the
+    /// [work limit](Self::set_max_steps) was reached.
+    #[doc(alias("CCD", "continuous collision detection", "check motion"))]
+    pub fn is_motion_free(&self, from: &[f64], to: &[f64]) -> Result<bool> {
+        self.search(from, to, |search| search.is_free())
+    }
+
+    /// [`Self::is_motion_free`] for each motion, on all of rayon's threads.
+    pub fn is_motion_free_batch(&self, motions: &[[impl AsRef<[f64]> + Sync; 2]]) -> Result<Vec<bool>> {
+        in_parallel("motion", motions, |[from, to]| self.is_motion_free(from.as_ref(), to.as_ref()))
+    }
+
+    /// The first time at which a tested pair touches, or comes within the [required clearance](Self::require_clearance).
+    #[doc(alias("CCD", "continuous collision detection", "time of impact"))]
+    pub fn first_contact(&self, from: &[f64], to: &[f64]) -> Result<Outcome> {
+        self.search(from, to, |search| search.first_contact(0))
+    }
+
+    /// [`Self::first_contact`] along the motions from each configuration to the next. A path of one
+    /// configuration is a motion that stands still.
+    pub fn check_path(&self, path: &[impl AsRef<[f64]>]) -> Result<Outcome> {
+        for (segment, [from, to]) in self.segments(path)?.into_iter().enumerate() {
+            match self.search(from, to, |search| search.first_contact(segment))? {
+                Outcome::Free => {}
+                outcome => return Ok(outcome),
+            }
+        }
+        Ok(Outcome::Free)
+    }
+
+    /// What [`Self::first_contact`] does on this motion, for comparing [methods](Method).
+    // For the benchmark. Its figures describe today's algorithm, so it is no part of the API.
+    #[doc(hidden)]
+    pub fn effort(&self, from: &[f64], to: &[f64]) -> Result<Effort> {
+        self.search(from, to, |search| search.effort())
+    }
+
+    fn search<T>(&self, from: &[f64], to: &[f64], query: impl FnOnce(&mut MotionSearch) -> T) -> Result<T> {
+        check_configuration(self.variables(), from)?;
+        check_configuration(self.variables(), to)?;
+        let mut lists = Scratch::borrow(&MOTION_SPACES);
+        Ok(Workspace::with(|space| {
+            query(&mut MotionSearch::new(
+                self.model(),
+                self.settings,
+                [from, to],
+                space,
+                lists.get_or_insert_default(),
+            ))
+        }))
+    }
+
+    fn segments<'a>(&self, path: &'a [impl AsRef<[f64]>]) -> Result<Vec<[&'a [f64]; 2]>> {
+        for (index, configuration) in path.iter().enumerate() {
+            check_configuration(self.variables(), configuration.as_ref())
+                .map_err(|error| error.at("configuration", index))?;
+        }
+        match path {
+            [] => Err(Error::EmptyPath),
+            [only] => Ok(vec![[only.as_ref(); 2]]),
+            _ => Ok(path.windows(2).map(|ends| [ends[0].as_ref(), ends[1].as_ref()]).collect()),
+        }
+    }
+}
+
+impl MotionSearch<'_> {
+    fn is_free(&mut self) -> bool {
+        !self.any_sample_collides() && matches!(self.run(Wanted::Any), End::Free)
+    }
+
+    fn first_contact(&mut self, segment: usize) -> Outcome {
+        match self.run(Wanted::First) {
+            End::Free => Outcome::Free,
+            End::OutOfWork { time } => Outcome::Undecided { segment, time },
+            End::Touch { pair, time } => {
+                let gap = self.gap_in_world(pair, time);
+                let (points, between) = ([gap.point_a, gap.point_b], self.motion.model.names(pair));
+                Outcome::Contact(Contact {
+                    segment,
+                    time,
+                    between,
+                    points,
+                    normal: gap.normal,
+                    distance: gap.distance,
+                })
+            }
+        }
+    }
+}

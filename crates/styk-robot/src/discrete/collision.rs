@@ -1,0 +1,58 @@
+//! Whether a configuration collides.
+
+use std::sync::Arc;
+
+use super::Workspace;
+use crate::checker::compiled::Model;
+use crate::checker::{Settings, in_parallel};
+
+use crate::{Checker, Result};
+
+impl Checker {
+    /// Whether any tested pair touches, or is within the [required clearance](Self::require_clearance).
+    ///
+    /// `false` is proven, the rounding of the kinematics included. `true` may mean a gap within rounding or,
+    /// with a curved shape, within the [tolerance](Self::set_tolerance).
+    #[doc(alias("self collision", "is state valid"))]
+    pub fn collides(&self, configuration: &[f64]) -> Result<bool> {
+        Ok(self.colliding_pieces(configuration)?.is_some())
+    }
+
+    /// The names of one pair that makes [`Self::collides`] true. An obstacle comes second.
+    pub fn colliding_pair(&self, configuration: &[f64]) -> Result<Option<[Arc<str>; 2]>> {
+        Ok(self.colliding_pieces(configuration)?.map(|pair| self.model().names(pair)))
+    }
+
+    /// [`Self::collides`] for each configuration, on all of rayon's threads.
+    pub fn collides_batch(&self, configurations: &[impl AsRef<[f64]> + Sync]) -> Result<Vec<bool>> {
+        in_parallel("configuration", configurations, |values| self.collides(values.as_ref()))
+    }
+
+    /// [`Self::colliding_pair`] for each configuration, on all of rayon's threads.
+    pub fn colliding_pair_batch(
+        &self,
+        configurations: &[impl AsRef<[f64]> + Sync],
+    ) -> Result<Vec<Option<[Arc<str>; 2]>>> {
+        in_parallel("configuration", configurations, |values| self.colliding_pair(values.as_ref()))
+    }
+
+    fn colliding_pieces(&self, configuration: &[f64]) -> Result<Option<[usize; 2]>> {
+        self.at(configuration, |space, model, rounding| space.pair_within(model, &self.settings, rounding))
+    }
+}
+
+impl Workspace {
+    /// A tested pair that is within the required clearance, as configured. `rounding` is that of the chain.
+    pub fn pair_within(&mut self, model: &Model, settings: &Settings, rounding: f64) -> Option<[usize; 2]> {
+        let (margin, accuracy) = (settings.clearance + rounding, settings.accuracy());
+        let sure = self.filter_f32(model, margin, rounding, true);
+        if sure.is_some() || self.broad_phase.found.is_empty() {
+            return sure;
+        }
+        self.place(model);
+        self.broad_phase.found.iter().map(|candidate| candidate.pair).find(|&pair| {
+            let margin = margin + model.pieces[pair[1]].rounding();
+            model.posed(pair, &self.poses(model, pair)).are_within(margin, accuracy)
+        })
+    }
+}
