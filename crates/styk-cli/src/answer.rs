@@ -24,6 +24,13 @@ impl Answer {
         serde_json::to_writer(&mut self.0, &value).expect("numbers, text and lists of them are valid JSON");
     }
 
+    /// Leaves the key out if there is no value.
+    pub fn put_some(&mut self, key: &'static str, value: Option<impl Serialize>) {
+        if let Some(value) = value {
+            self.put(key, value);
+        }
+    }
+
     /// Puts a point or direction, with 0 for -0.
     pub fn put_vector<const D: usize>(&mut self, key: &'static str, vector: [f64; D]) {
         self.put(key, vector.map(|x| x + 0.0).as_slice());

@@ -1,6 +1,7 @@
 //! Errors on their way to the user.
 
-use std::{fmt, io};
+use std::fmt;
+use std::io::{self, Write};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -35,6 +36,12 @@ impl From<styk_io::Error> for Error {
     }
 }
 
+impl From<styk_io::json::Error> for Error {
+    fn from(error: styk_io::json::Error) -> Self {
+        Self::new(error)
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -42,4 +49,9 @@ impl fmt::Display for Error {
             Self::ClosedPipe => f.write_str("the output was closed"),
         }
     }
+}
+
+/// Prints a warning. The work goes on even if nobody reads it.
+pub fn warn(warning: impl AsRef<str>) {
+    let _ = writeln!(io::stderr(), "warning: {}", styk_io::text::printable(warning.as_ref()));
 }

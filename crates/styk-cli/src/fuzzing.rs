@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use clap::Parser;
+use styk_io::scene::Files;
 use styk_robot::Robot;
 
 use crate::Arguments;
-use crate::body::Files;
 use crate::commands::Command;
 use crate::path::{Reading, Waypoints};
 

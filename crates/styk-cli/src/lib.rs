@@ -2,13 +2,13 @@
 #![forbid(unsafe_code)]
 
 mod answer;
-mod body;
 mod clash;
 mod commands;
 mod error;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod html;
+#[allow(dead_code)]
 mod json;
 mod measures;
 mod path;

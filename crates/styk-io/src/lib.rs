@@ -21,9 +21,11 @@ mod assembly;
 mod error;
 mod field;
 mod format;
+pub mod json;
 mod limits;
 mod mesh;
 mod robot;
+pub mod scene;
 // Shared with styk-cli, which asks for this exact version. It is no part of the API.
 #[doc(hidden)]
 pub mod text;

@@ -9,7 +9,7 @@ use styk::{Pose, Shape};
 use styk_io::{Assembly, Input, Inputs, Joined, Reading, Side, Stated, Unit, UnitRule};
 
 use super::Part;
-use super::scene::Scene;
+use super::Scene;
 use crate::error::{Error, Result};
 use styk_io::text::{counted, figure};
 
@@ -130,17 +130,21 @@ impl Content {
         let Joined { names, meshes, voids, .. } = assembly.joined(scale)?;
         let joined = assembly.parts.len() - names.len();
         let parts = meshes.into_iter().map(|(mesh, pose)| (Shape::from(mesh), pose)).collect();
-        Ok((Scene { names, parts, voids, ..Scene::default() }, joined))
+        let mut scene = Scene::default();
+        (scene.names, scene.parts, scene.voids) = (names, parts, voids);
+        Ok((scene, joined))
     }
 }
 
 /// Scenes are read on this thread, since their cache of files must not be used by rayon's.
 fn read_all(files: &[Input], bar: &ProgressBar) -> Result<Vec<Content>> {
-    let read = |file: &Input| (!Scene::is_named(&file.path)).then(|| styk_io::read_assembly(&file.path));
+    let read = |file: &Input| (!file.is_scene()).then(|| styk_io::read_assembly(&file.path));
     let assemblies: Vec<_> = files.par_iter().map(read).inspect(|_| bar.inc(1)).collect();
     let content = |(file, assembly): (&Input, Option<Result<_, _>>)| match assembly {
         Some(assembly) => assembly.map(Content::Meshes).map_err(Error::new),
-        None => Scene::read(&file.path).map(Content::Scene),
+        None => Ok(Content::Scene(
+            Scene::read(&file.path).inspect(|it| it.warnings.iter().for_each(crate::error::warn))?,
+        )),
     };
     files.iter().zip(assemblies).map(content).collect()
 }

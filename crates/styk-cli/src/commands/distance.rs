@@ -3,15 +3,13 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use styk::{Distance, Mesh};
+use styk::{Distance, Layout, Mesh};
+use styk_io::scene::{Bodies, Body, Files, Placed, Unscaled};
 
-use super::operands::{self, Operands, is_mesh};
+use super::operands::{self, Operands};
 use crate::answer::Answer;
-use crate::body::{Bodies, Files, Placed, is_planar};
-use crate::clash::Unscaled;
-use crate::error::{Error, Result};
-use crate::json::{Json, Node};
-use crate::queries;
+use crate::error::{Error, Result, warn};
+use crate::queries::proximity::put_distance;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,18 +41,16 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<ExitCode> {
-        let (mut operands, files) = (self.operands.to_json()?, Files::new(""));
+        let (mut query, files) = (self.operands.to_query()?, Files::new(""));
         if self.solid {
-            make_solid(&mut operands);
+            query.a.value.iter_mut().chain(&mut query.b.value).for_each(|body| make_solid(body));
         }
-        let operands = Node::root(&operands);
-        let report = match is_planar(&operands) {
-            true => self.report(Bodies::in_plane(&files).pair(&operands)?),
-            false => self.report(Bodies::in_space(&files).pair(&operands)?),
+        let report = match query.is_planar() {
+            true => self.report(query.pair(&Bodies::in_plane(&files))?),
+            false => self.report(query.pair(&Bodies::in_space(&files, Layout::new()))?),
         };
-        if let Err(cause) = Unscaled::among(operands.value, &files).check(None) {
-            let _ = writeln!(io::stderr(), "warning: {}", styk_io::text::printable(&cause));
-        }
+        let units = Unscaled::among([&**query.a.get()?, query.b.get()?], &files).check(None);
+        files.take_warnings().into_iter().chain(units.err()).for_each(warn);
         io::stdout().write_all(&report).map_err(Error::writing)?;
         Ok(ExitCode::SUCCESS)
     }
@@ -63,10 +59,7 @@ impl Arguments {
         for (name, body) in [("A", &a), ("B", &b)] {
             if let Some(report) = solid(body).map(Mesh::report).filter(|report| !report.closed) {
                 let edges = report.boundary_edges;
-                let _ = writeln!(
-                    io::stderr(),
-                    "warning: {name} is not closed ({edges} boundary edges), so its inside is an estimate"
-                );
+                warn(format!("{name} is not closed ({edges} boundary edges), so its inside is an estimate"));
             }
         }
         let hit = styk::intersects(a.body(), b.body());
@@ -76,22 +69,16 @@ impl Arguments {
         }
         let mut answer = Answer::new();
         answer.put("hit", hit);
-        queries::distance::put(&found, &mut answer);
+        put_distance(&found, &mut answer);
         answer.into_line()
     }
 }
 
 /// Marks every mesh that does not say otherwise, also within compounds.
-fn make_solid(value: &mut Json) {
-    match value {
-        Json::List(items) => items.iter_mut().for_each(make_solid),
-        Json::Object(entries) => {
-            entries.iter_mut().for_each(|(_, value)| make_solid(value));
-            if is_mesh(entries) && entries.iter().all(|(key, _)| key != "solid") {
-                entries.push(("solid".into(), Json::Bool(true)));
-            }
-        }
-        _ => {}
+fn make_solid(body: &mut Body) {
+    body.parts.value.iter_mut().flatten().for_each(make_solid);
+    if body.is("mesh") {
+        body.solid.value.get_or_insert(true);
     }
 }
 

@@ -6,12 +6,14 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use styk_io::json;
+use styk_io::scene::{Bodies, Files};
+
 use super::operands::{self, Operands};
 use super::outputs::check_outputs;
-use crate::body::{Bodies, Files, is_planar};
 use crate::error::{Error, Result};
-use crate::json::{self, Node};
 use crate::picture;
+use crate::queries::{Query, parse_line};
 
 const EXAMPLES: &str = r#"Examples:
   styk explain box:2,1 circle:1 --position-b 4,2 --angle-a 20deg -o gjk.svg
@@ -41,7 +43,7 @@ impl Arguments {
         check_outputs(&source.map(PathBuf::from), &[("svg", self.output.as_ref())])?;
         let svg = match source {
             Some(source) => draw_query(&read_query(source)?)?,
-            None => draw(&Node::root(&self.operands.to_json()?), None)?,
+            None => draw(&self.operands.to_query()?)?,
         };
         match &self.output {
             None => io::stdout().write_all(svg.as_bytes()).map_err(Error::writing)?,
@@ -66,23 +68,24 @@ fn read_query(source: &OsStr) -> Result<Vec<u8>> {
 }
 
 fn draw_query(text: &[u8]) -> Result<String> {
-    let mut id = None;
-    let query = json::parse(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text), &mut id)
+    let query: Query = parse_line(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text))
         .map_err(|error| Error::new(format_args!("expected exactly one query: {error}")))?;
-    let query = Node::root(&query);
-    if let Some(kind) = query.optional("query")
-        && !matches!(kind.text()?, "distance" | "intersect")
-    {
-        return Err(kind.expected("`distance` or `intersect`"));
-    }
-    query.allow_keys(&[&["id", "query", "a", "b"]])?;
-    let id = id.map(|id| serde_json::from_str(id.get()).unwrap_or_else(|_| id.get().to_owned()));
-    draw(&query, id.as_deref())
+    query.query.optional(|name| match name.as_str() {
+        "distance" | "intersect" => Ok(()),
+        _ => Err(json::Error::new("expected `distance` or `intersect`")),
+    })?;
+    query.allow_keys(&[&["id", "query", "a", "b", "note", "expect"]])?;
+    draw(&query)
 }
 
-fn draw(query: &Node, id: Option<&str>) -> Result<String> {
-    if query.get("a").and(query.get("b")).map(|_| !is_planar(query))? {
+fn draw(query: &Query) -> Result<String> {
+    if query.a.get().and(query.b.get()).map(|_| !query.is_planar())? {
         return Err(Error::new("only 2D bodies can be drawn, such as circle:1 or box:2,1"));
     }
-    query.check(picture::draw(&Bodies::in_plane(&Files::new("")).pair(query)?, id))
+    let id = query
+        .id
+        .value
+        .as_ref()
+        .map(|id| serde_json::from_str(id.get()).unwrap_or_else(|_| id.get().to_owned()));
+    picture::draw(&query.pair(&Bodies::in_plane(&Files::new("")))?, id.as_deref()).map_err(Error::new)
 }

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use styk::{Field, FieldLayout};
+use styk_io::scene::{FieldOptions, holes_warning};
 use styk_io::text::printable;
 
-use crate::body::field::{ALREADY_BUILT, Recipe, warn_of_holes};
 use crate::error::{Error, Result};
 use crate::picture::slice::Slice;
 
@@ -57,15 +57,14 @@ impl Arguments {
             [&self.input],
             &[("field", self.output.as_ref()), ("png", self.png.as_ref())],
         )?;
-        let recipe = Recipe { layout: self.layout, tolerance: self.tolerance };
-        let field = match styk_io::is_field_file(&self.input) {
-            true if recipe.is_given() => return Err(about(&self.input, ALREADY_BUILT)),
-            true => styk_io::load_field(&self.input).map_err(Error::new)?,
-            false => self.build(recipe)?,
+        let options = FieldOptions::new(self.layout, self.tolerance);
+        let field = if styk_io::is_field_file(&self.input) {
+            options.check_unused().map_err(|cause| about(&self.input, &cause.to_string()))?;
+            styk_io::load_field(&self.input)?
+        } else {
+            self.build(options)?
         };
-        if field.has_holes() {
-            warn_of_holes(&self.input);
-        }
+        holes_warning(&field, &self.input).iter().for_each(crate::error::warn);
         let megabytes = field.memory_bytes() as f64 / 1e6;
         let mut report = format!("{}, tolerance {}, {megabytes:.2} MB\n", field.layout(), field.tolerance());
         if let Some(path) = &self.output {
@@ -82,7 +81,7 @@ impl Arguments {
     }
 
     /// Finds before a long build what would spoil it, or the input.
-    fn build(&self, recipe: Recipe) -> Result<Field> {
+    fn build(&self, options: FieldOptions) -> Result<Field> {
         const STEPS: f64 = 1000.0;
         let mesh = styk_io::load_mesh(&self.input).map_err(Error::new)?;
         if self.output.is_none() && self.png.is_none() {
@@ -91,7 +90,8 @@ impl Arguments {
         let style = ProgressStyle::with_template("building {wide_bar} {percent:>3}% {elapsed}");
         let bar = ProgressBar::new(STEPS as u64).with_style(style.map_err(Error::new)?);
         let progress = |done: f64| bar.set_position(bar.position().max((done * STEPS) as u64));
-        let builder = Field::builder(recipe.tolerance(&mesh)).layout(recipe.layout()).progress(&progress);
+        let (layout, tolerance) = options.resolve(&mesh);
+        let builder = Field::builder(tolerance).layout(layout).progress(&progress);
         let field = builder.memory_limit(self.memory_limit.saturating_mul(1_000_000)).build(&mesh);
         bar.finish_and_clear();
         field.map_err(Error::new)

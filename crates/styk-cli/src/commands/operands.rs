@@ -1,13 +1,13 @@
 //! Two bodies on the command line. They are put in the query format, so one reader checks them all.
 
-use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
+use styk_io::json::{Error, ListOr, Result};
+use styk_io::scene::Body;
 use styk_io::text::quoted;
 
-use crate::error::{Error, Result};
-use crate::json::{self, Json};
+use crate::queries::{Query, parse_line};
 
 pub const HELP: &str = r#"Bodies:
   part.obj, part.stl   a mesh file (a surface, unless `styk distance` is given --solid)
@@ -23,24 +23,8 @@ pub const HELP: &str = r#"Bodies:
 
 A body is scaled, then turned about its own origin, then moved. Angles are radians, or degrees as in 90deg."#;
 
-/// How the numbers after a shape's name become its keys.
-enum Fields {
-    OneEach(&'static [&'static str]),
-    List(&'static str),
-}
-
-const AXIAL: Fields = Fields::OneEach(&["radius", "half_height"]);
-
-const SHAPES: &[(&str, Fields)] = &[
-    ("sphere", Fields::OneEach(&["radius"])),
-    ("circle", Fields::OneEach(&["radius"])),
-    ("box", Fields::List("half_extents")),
-    ("capsule", AXIAL),
-    ("cylinder", AXIAL),
-    ("cone", AXIAL),
-    ("ellipsoid", Fields::List("radii")),
-    ("halfspace", Fields::List("normal")),
-];
+/// The shapes that are written as a name, a colon and numbers.
+const SHAPES: &[&str] = &["sphere", "circle", "box", "capsule", "cylinder", "cone", "ellipsoid", "halfspace"];
 
 #[derive(clap::Args)]
 pub struct Operands {
@@ -83,15 +67,12 @@ pub struct Operands {
 }
 
 impl Operands {
-    /// An object with the bodies `a` and `b`.
-    pub fn to_json(&self) -> Result<Json<'_>> {
-        let [options_a, options_b] = self.options();
-        let (a, b) = (posed(&self.a, options_a), posed(self.b.as_deref().unwrap_or_default(), options_b));
-        let named = |name, body: Result<_>| match body {
-            Ok(body) => Ok((name, body)),
-            Err(error) => Err(Error::new(format_args!("{name}: {error}"))),
-        };
-        Ok(Json::object([named("a", a)?, named("b", b)?]))
+    /// A query with the bodies `a` and `b`.
+    pub fn to_query(&self) -> Result<Query> {
+        let ([options_a, options_b], mut query) = (self.options(), Query::default());
+        query.a.value = Some(query.a.check(posed(&self.a, options_a))?);
+        query.b.value = Some(query.b.check(posed(self.b.as_deref().unwrap_or_default(), options_b))?);
+        Ok(query)
     }
 
     /// The only operand, for a subcommand that lets B be left out.
@@ -110,67 +91,75 @@ impl Operands {
     }
 }
 
-fn posed<'a>(operand: &'a OsStr, options: [&Option<Numbers>; 5]) -> Result<Json<'a>> {
-    let mut body = body(operand)?;
-    if let ([.., Some(_)], Json::Object(entries)) = (options, &body)
-        && !is_mesh(entries)
+fn posed(operand: &OsStr, options: [&Option<Numbers>; 5]) -> Result<Box<Body>> {
+    let mut body = Box::new(body(operand)?);
+    let [position, rpy, quaternion, angle, scale] =
+        options.map(|it| it.as_ref().map(|numbers| numbers.0.as_slice()));
+    for (key, numbers) in
+        [(&mut body.position, position), (&mut body.rpy, rpy), (&mut body.quaternion_xyzw, quaternion)]
     {
-        return Err(Error::new("--scale-a and --scale-b are for meshes only"));
+        numbers.map_or(Ok(()), |numbers| key.set(numbers.into()))?;
     }
-    for (key, option) in ["position", "rpy", "quaternion_xyzw", "angle", "scale"].into_iter().zip(options) {
-        if let (Json::Object(entries), Some(Numbers(numbers))) = (&mut body, option) {
-            let value =
-                if let [number] = numbers[..] { Json::Number(number) } else { Json::numbers(numbers) };
-            entries.push((key.into(), value));
-        }
+    match angle {
+        Some(&[angle]) => body.angle.set(angle)?,
+        Some(_) => return Err(Error::new("--angle-a and --angle-b take one angle")),
+        None => {}
+    }
+    match scale {
+        Some(_) if !body.is("mesh") => return Err(Error::new("--scale-a and --scale-b are for meshes only")),
+        Some(&[factor]) => body.scale.set(ListOr::One(factor))?,
+        Some(factors) => body.scale.set(ListOr::List(factors.into()))?,
+        None => {}
     }
     Ok(body)
 }
 
-/// Whether these are the entries of a body of type `mesh`.
-pub(super) fn is_mesh(entries: &[(Cow<str>, Json)]) -> bool {
-    entries.iter().any(|(key, value)| key == "type" && matches!(value, Json::Text(name) if name == "mesh"))
-}
-
-fn body(operand: &OsStr) -> Result<Json<'_>> {
+fn body(operand: &OsStr) -> Result<Body> {
     let path = Path::new(operand);
-    let typed = |name: &'static str| ("type", Json::Text(name.into()));
     let text = operand.to_str().filter(|_| !path.is_file()).unwrap_or_default().trim();
     match text.split_once(':') {
-        _ if text == "point" => Ok(Json::object([typed("point")])),
-        Some(_) if text.starts_with('{') => json::parse(text.as_bytes(), &mut None),
-        Some(("hull", file)) => Ok(Json::object([typed("hull"), ("file", Json::Path(Path::new(file)))])),
+        _ if text == "point" => Ok(of_type("point", None)),
+        Some(_) if text.starts_with('{') => parse_line(text.as_bytes()),
+        Some(("hull", file)) => Ok(of_type("hull", Some(Path::new(file)))),
         // One letter before the colon is a Windows drive.
         Some((name, numbers)) if name.len() > 1 && name.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
             shape(name, numbers)
         }
-        None if SHAPES.iter().any(|&(name, _)| name == text) => {
+        None if SHAPES.contains(&text) => {
             Err(Error::new(format_args!("`{text}` needs its sizes after a colon; see `styk help distance`")))
         }
-        _ if path.is_file() && styk_io::is_field_file(path) => {
-            Ok(Json::object([typed("field"), ("file", Json::Path(path))]))
-        }
-        _ => Ok(Json::object([typed("mesh"), ("file", Json::Path(path))])),
+        _ if path.is_file() && styk_io::is_field_file(path) => Ok(of_type("field", Some(path))),
+        _ => Ok(of_type("mesh", Some(path))),
     }
 }
 
-fn shape<'a>(name: &'a str, numbers: &str) -> Result<Json<'a>> {
-    let (_, fields) = SHAPES.iter().find(|&&(known, _)| known == name).ok_or_else(|| {
-        let names: Vec<_> = SHAPES.iter().map(|&(name, _)| name).collect();
-        Error::new(format_args!("unknown shape `{name}`; there are point, hull, {}", names.join(", ")))
-    })?;
-    let Numbers(numbers) = lengths(numbers).map_err(Error::new)?;
-    let mut entries = vec![("type", Json::Text(name.into()))];
-    match *fields {
-        Fields::List(key) => entries.push((key, Json::numbers(&numbers))),
-        Fields::OneEach(keys) if keys.len() == numbers.len() => {
-            entries.extend(keys.iter().copied().zip(numbers.into_iter().map(Json::Number)));
-        }
-        Fields::OneEach(keys) => {
-            return Err(Error::new(format_args!("expected {name}:{}, with decimal points", keys.join(","))));
-        }
+fn of_type(name: &str, file: Option<&Path>) -> Body {
+    let mut body = Body::default();
+    (body.kind.value, body.file.value) = (Some(name.into()), file.map(Into::into));
+    body
+}
+
+fn shape(name: &str, numbers: &str) -> Result<Body> {
+    if !SHAPES.contains(&name) {
+        return Err(Error::new(format_args!(
+            "unknown shape `{name}`; there are point, hull, {}",
+            SHAPES.join(", ")
+        )));
     }
-    Ok(Json::object(entries))
+    let (mut body, Numbers(numbers)) = (of_type(name, None), lengths(numbers).map_err(Error::new)?);
+    let expected = |keys| Err(Error::new(format_args!("expected {name}:{keys}, with decimal points")));
+    match (name, &*numbers) {
+        ("box", _) => body.half_extents.value = Some(numbers),
+        ("ellipsoid", _) => body.radii.value = Some(numbers),
+        ("halfspace", _) => body.normal.value = Some(numbers),
+        ("sphere" | "circle", &[radius]) => body.radius.value = Some(radius),
+        ("sphere" | "circle", _) => return expected("radius"),
+        (_, &[radius, half_height]) => {
+            (body.radius.value, body.half_height.value) = (Some(radius), Some(half_height))
+        }
+        _ => return expected("radius,half_height"),
+    }
+    Ok(body)
 }
 
 /// A list with commas between its numbers.

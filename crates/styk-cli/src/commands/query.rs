@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::body::Files;
+use styk_io::scene::Files;
+
 use crate::error::{Error, Result};
 use crate::{pipeline, queries};
 

@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 use styk::tune::{MotionKind, QueryKind, Trial, Tuner, UnitCosts};
 use styk::{Arity, Build, Layout, Volume};
 
-use crate::body::Files;
 use crate::error::{Error, Result};
 
 const HELP: &str = "\
@@ -66,9 +65,7 @@ fn one_of<T: Copy + Send + Sync>(
 
 impl Arguments {
     pub fn run(self) -> Result<ExitCode> {
-        let files = Files::new("");
-        let [a, b] = [&self.a, &self.b].map(|path| files.mesh(path, [1.0; 3], Layout::new(), false));
-        let (a, b) = (a?, b?);
+        let (a, b) = (styk_io::load_mesh(&self.a)?, styk_io::load_mesh(&self.b)?);
         let costs = if self.measure_costs { UnitCosts::measure() } else { UnitCosts::default() };
         let tuner = Tuner::new(&a, &b).motion(self.motion).query(self.query).samples(self.samples);
         let tuner = tuner.layouts(Layout::all().filter(|layout| self.wants(layout))).costs(costs.clone());

@@ -9,7 +9,6 @@ use std::path::Path;
 
 pub use file::{check_version, read_file};
 pub use node::Node;
-pub use parse::parse;
 
 /// Unlike `serde_json::Value`, this keeps repeated keys, so that they can be refused.
 #[derive(Clone)]

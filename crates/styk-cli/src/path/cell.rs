@@ -23,7 +23,7 @@ pub struct Cell {
 
 impl Cell {
     pub fn read(inputs: &Inputs, rules: &[UnitRule]) -> Result<Self> {
-        let is_mesh = |path: &&Path| !Scene::is_named(path);
+        let is_mesh = |path: &&Path| !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
         let meshes = Vec::from_iter(inputs.files.iter().map(|file| &*file.path).filter(is_mesh));
         if !rules.iter().all(|rule| rule.concerns(&meshes)) {
             return Err(Error::new(
@@ -61,6 +61,7 @@ impl Cell {
                     .push(format!("{path} states no unit and is taken in metres; --unit is for meshes only"));
             }
             cell.warnings.extend(scene.void_note(&file.path));
+            cell.warnings.extend(scene.warnings);
             cell.names.extend(file.labelled(scene.names));
             cell.bodies.extend(scene.parts);
             cell.clearance = cell.clearance.max(scene.clearance.unwrap_or(0.0));
@@ -105,7 +106,9 @@ fn solids(Joined { names, meshes, voids, .. }: Joined) -> Scene {
     let mut shape =
         |mesh: &Mesh| shapes.entry(mesh.vertices().as_ptr()).or_insert_with(|| solid(mesh.clone())).clone();
     let parts = meshes.iter().map(|(mesh, pose)| (shape(mesh), *pose)).collect();
-    Scene { names, parts, voids, ..Scene::default() }
+    let mut scene = Scene::default();
+    (scene.names, scene.parts, scene.voids) = (names, parts, voids);
+    scene
 }
 
 fn open_parts(path: &Path, joined: &Joined) -> Option<String> {

@@ -5,8 +5,8 @@ pub mod slice;
 mod steps;
 
 use styk::{Distance, Pose, Shape, minkowski};
+use styk_io::scene::Placed;
 
-use crate::body::Placed;
 pub use canvas::escaped;
 use canvas::{Canvas, Pixel};
 

@@ -1,25 +1,18 @@
 //! Which parts overlap, touch or come too near?
 
 use styk::clash::{Check, Finding};
+use styk_io::json::{Result, length};
+use styk_io::scene::{Bodies, Scene};
 
-use super::Kind;
+use super::Query;
 use crate::answer::Answer;
-use crate::body::Bodies;
-use crate::clash::{json, read_parts};
-use crate::error::Result;
-use crate::json::Node;
+use crate::clash::json;
 
-pub(super) const KIND: Kind = Kind {
-    name: "clash",
-    keys: &["parts", "touch", "clearance"],
-    in_2d: |query, _, _| Err(query.error("`clash` is for bodies in 3D")),
-    in_3d: answer,
-};
-
-fn answer(query: &Node, bodies: &Bodies<3>, answer: &mut Answer) -> Result<()> {
-    let scene = read_parts(query, bodies)?;
-    let check = Check::new().clearance(scene.clearance.unwrap_or(0.0));
-    let findings = query.check(scene.touch.map_or(check, |touch| check.touch(touch)).run(&scene.parts))?;
+pub(super) fn answer<const D: usize>(query: &Query, bodies: &Bodies<D>, answer: &mut Answer) -> Result<()> {
+    let check = Check::new().clearance(query.clearance.optional(length)?.unwrap_or(0.0));
+    let check = query.touch.optional(length)?.into_iter().fold(check, Check::touch);
+    let scene = Scene::of_parts(&query.parts, &bodies.only_in_space()?)?;
+    let findings = check.run(&scene.parts)?;
     let listed = |found: &Finding| json::finding(found, found.parts.map(|part| scene.names[part].as_str()));
     answer.put_list("findings", findings.iter().map(listed));
     let open = scene.names.iter().zip(&scene.parts).filter(|(_, (shape, _))| !shape.is_closed());

@@ -1,61 +1,71 @@
-//! Where do two bodies touch?
+//! Contact manifolds, and the separating axis test.
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
-use styk::{Contact, Feature, Manifold, Query};
+use serde::Serialize;
+use styk::{Contact, Feature, Manifold};
+use styk_io::json::{Result, length};
+use styk_io::scene::Bodies;
 
-use super::Kind;
+use super::Query;
 use crate::answer::Answer;
-use crate::body::Bodies;
-use crate::error::Result;
-use crate::json::Node;
 
-pub(super) const KIND: Kind =
-    Kind { name: "contacts", keys: &["a", "b", "max_distance"], in_2d: answer, in_3d: answer };
-
-fn answer<const D: usize>(query: &Node, bodies: &Bodies<D>, answer: &mut Answer) -> Result<()> {
-    let margin = query.optional("max_distance").map_or(Ok(0.0), |margin| margin.length())?;
-    let ([a, b], mut manifolds) = (bodies.pair(query)?, Vec::new());
-    query.check(Query::new().max_distance(margin).contacts_into(a.body(), b.body(), &mut manifolds))?;
-    answer.put("manifolds", manifolds.iter().map(Json).collect::<Vec<_>>());
+pub(super) fn manifolds<const D: usize>(
+    query: &Query,
+    bodies: &Bodies<D>,
+    answer: &mut Answer,
+) -> Result<()> {
+    let options = styk::Query::new().max_distance(query.max_distance.optional(length)?.unwrap_or(0.0));
+    let ([a, b], mut manifolds) = (query.pair(bodies)?, Vec::new());
+    options.contacts_into(a.body(), b.body(), &mut manifolds)?;
+    answer.put_list("manifolds", manifolds.iter().map(manifold));
     Ok(())
 }
 
-/// A value as the query format writes it.
-pub(super) struct Json<T>(pub T);
-
-impl<const D: usize> Serialize for Json<&Manifold<D>> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("normal", self.0.normal.as_slice())?;
-        map.serialize_entry("contacts", &self.0.contacts().iter().map(Json).collect::<Vec<_>>())?;
-        map.end()
-    }
+pub(super) fn separating_axis<const D: usize>(
+    query: &Query,
+    bodies: &Bodies<D>,
+    answer: &mut Answer,
+) -> Result<()> {
+    let [a, b] = query.pair(bodies)?;
+    let best = styk::separating_axis(a.body(), b.body())?;
+    answer.put("separation", best.separation);
+    answer.put_vector("axis", best.axis);
+    answer.put("feature_a", feature(best.feature_a));
+    answer.put("feature_b", feature(best.feature_b));
+    Ok(())
 }
 
-impl<const D: usize> Serialize for Json<&Contact<D>> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (Contact { point_a, point_b, distance, id, .. }, mut map) =
-            (self.0, serializer.serialize_map(None)?);
-        map.serialize_entry("distance", distance)?;
-        map.serialize_entry("point_a", point_a.as_slice())?;
-        map.serialize_entry("point_b", point_b.as_slice())?;
-        map.serialize_entry("feature_a", &Json(id.feature_a))?;
-        map.serialize_entry("feature_b", &Json(id.feature_b))?;
-        for (key, part) in [("part_a", id.part_a), ("part_b", id.part_b)] {
-            part.map_or(Ok(()), |part| map.serialize_entry(key, &part))?;
-        }
-        map.end()
-    }
+fn manifold<const D: usize>(manifold: &Manifold<D>) -> Answer {
+    let mut answer = Answer::new();
+    answer.put("normal", manifold.normal.as_slice());
+    answer.put_list("contacts", manifold.contacts().iter().map(contact));
+    answer
 }
 
-impl Serialize for Json<Feature> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        match self.0 {
-            Feature::Vertex(number) => map.serialize_entry("vertex", &number),
-            Feature::Edge(from, to) => map.serialize_entry("edge", &[from, to]),
-            Feature::Face(number) => map.serialize_entry("face", &number),
-        }?;
-        map.end()
+fn contact<const D: usize>(contact: &Contact<D>) -> Answer {
+    let mut answer = Answer::new();
+    answer.put("distance", contact.distance);
+    answer.put("point_a", contact.point_a.as_slice());
+    answer.put("point_b", contact.point_b.as_slice());
+    answer.put("feature_a", feature(contact.id.feature_a));
+    answer.put("feature_b", feature(contact.id.feature_b));
+    answer.put_some("part_a", contact.id.part_a);
+    answer.put_some("part_b", contact.id.part_b);
+    answer
+}
+
+/// A feature as the query format writes it.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Element {
+    Vertex(u32),
+    Edge(u32, u32),
+    Face(u32),
+}
+
+pub(super) fn feature(feature: Feature) -> Element {
+    match feature {
+        Feature::Vertex(number) => Element::Vertex(number),
+        Feature::Edge(from, to) => Element::Edge(from, to),
+        Feature::Face(number) => Element::Face(number),
     }
 }

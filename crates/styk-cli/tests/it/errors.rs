@@ -17,8 +17,11 @@ fn a_fault_in_a_body_is_named_with_its_place() {
         (r#""type":"point","id":1"#, "a.id: unknown key"),
         (r#""type":"sphere","radius":1,"radius":2"#, "a.radius: this key is given twice"),
         (r#""type":"sphere""#, "a: the key `radius` is missing"),
-        (r#""type":"sphere","radius":"1""#, "a.radius: expected a number, found the text `1`"),
+        (r#""type":"sphere","radius":"1""#, "a.radius: expected a number, found string"),
         (r#""type":"sphere","radius":1e31"#, "a.radius: "),
+        (r#""type":"point","position":null"#, "a.position: expected a list, found null"),
+        (r#""type":"point","radius":1"#, "a.radius: unknown key; expected type, margin"),
+        (r#""type":"compound","parts":[["point"]]"#, "a.parts[0]: expected an object, found a list"),
         (r#""type":"teapot""#, "a.type: unknown type `teapot`"),
         (
             r#""type":"compound","parts":[{"type":"point"},{"type":"sphere","radius":-1}]"#,
@@ -30,8 +33,8 @@ fn a_fault_in_a_body_is_named_with_its_place() {
         (r#""type":"triangle","points":[[0,0],[1,0]]"#, "a.points: expected a list of 3 points"),
         (r#""type":"point","angle":1"#, "a.angle: unknown key"),
         (r#""type":"point","quaternion_xyzw":[0,0,0,0]"#, "a: "),
-        (&format!("{triangle}:[[0,1,-1]]"), "a.triangles[0][2]: expected an index"),
-        (&format!("{triangle}:[[0,1.5,2]]"), "a.triangles[0][1]: expected an index"),
+        (&format!("{triangle}:[[0,1,-1]]"), "a.triangles[0][2]: expected a whole number from 0"),
+        (&format!("{triangle}:[[0,1.5,2]]"), "a.triangles[0][1]: expected a whole number from 0"),
         (&format!("{triangle}:[[0,1,3]]"), "a: "),
         (&format!(r#"{triangle}:[[0,1,2]],"scale":0"#), "a.scale: "),
         (&format!(r#"{triangle}:[[0,1,2]],"margin":1"#), "a.margin: "),
@@ -57,7 +60,7 @@ fn a_malformed_line_is_explained() {
 #[test]
 fn endless_nesting_does_not_overflow_the_stack() {
     let line = format!(r#"{{"a":{}"#, r#"{"type":"compound","parts":["#.repeat(100_000));
-    assert_refused(&line, "lists and objects nest more than 64 deep");
+    assert_refused(&line, "lists and objects nest too deep");
 }
 
 #[test]
@@ -69,4 +72,17 @@ fn the_run_goes_on_after_a_bad_line_which_keeps_its_id_and_number() {
     assert_eq!([&answers[1]["id"], &answers[1]["line"], &answers[2]["line"]], [7, 3, 4]);
     assert_eq!(answers[3]["hit"], true);
     assert!(run.stderr.contains("2 of 4 queries failed, the first on line 3"), "{}", run.stderr);
+}
+
+#[test]
+fn an_id_after_the_fault_is_kept() {
+    assert_eq!(query(r#"{"a":{"radius":"1"},"id":[7]}"#).answers()[0]["id"][0], 7);
+}
+
+#[test]
+fn compounds_nest_up_to_the_stated_limit() {
+    let nested =
+        format!(r#"{}{{"type":"point"}}{}"#, r#"{"type":"compound","parts":["#.repeat(60), "]}".repeat(60));
+    let run = query(format!(r#"{{"query":"intersect","a":{nested},"b":{{"type":"point"}}}}"#));
+    assert_eq!(run.answers()[0]["hit"], true, "{}", run.stdout);
 }

@@ -37,7 +37,7 @@ fn an_unknown_layout_is_refused_with_the_choices() {
     let answers =
         query([json!({"volume": "egg"}), json!({"arity": 3})].map(gear_and_knot).concat()).answers();
     assert!(answers[0]["error"].as_str().unwrap().starts_with("volume: expected one of obb, aabb"));
-    assert_eq!(answers[1]["error"], "arity: expected one of 8, 4, 2, found the number 3.0");
+    assert_eq!(answers[1]["error"], "arity: expected one of 8, 4, 2");
 }
 
 #[test]

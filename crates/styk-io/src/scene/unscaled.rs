@@ -1,20 +1,24 @@
 //! A body's file is never converted. One in another unit is far too small or too large, and misses its contacts.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::Unit;
-use crate::body::Files;
-use crate::json::Json;
+use super::{Body, Files};
+use crate::Unit;
 
 /// The files of bodies that have no `scale`, each with the unit in metres that it states.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Unscaled(Vec<(PathBuf, f64)>);
 
 impl Unscaled {
-    /// The bodies may be at any depth, and must have been read.
-    pub fn among(value: &Json, files: &Files) -> Self {
-        let with_unit = |path: &Path| Some((path.to_owned(), files.metres_per_unit(path)?));
-        Self(paths(value).into_iter().filter_map(with_unit).collect())
+    /// The bodies must have been built. The parts of compounds count too.
+    pub fn among<'a>(bodies: impl IntoIterator<Item = &'a Body>, files: &Files) -> Self {
+        let mut found = Vec::new();
+        for body in bodies {
+            let path = body.file.value.as_ref().filter(|_| body.scale.value.is_none());
+            found.extend(path.and_then(|path| Some((path.clone(), files.metres_per_unit(path)?))));
+            found.extend(body.parts.value.iter().flat_map(|parts| Self::among(parts, files).0));
+        }
+        Self(found)
     }
 
     /// All must be in the scene's unit or, if it has none, in the same.
@@ -32,20 +36,5 @@ impl Unscaled {
                  convert it, or 1 to keep its numbers"
             ))
         })
-    }
-}
-
-fn paths<'a>(value: &'a Json) -> Vec<&'a Path> {
-    match value {
-        Json::List(items) => items.iter().flat_map(paths).collect(),
-        Json::Object(entries) if entries.iter().all(|(key, _)| key != "scale") => {
-            let within = |(key, value): &'a (_, Json)| match value {
-                Json::Text(file) if key == "file" => vec![Path::new(&**file)],
-                Json::Path(file) => vec![*file],
-                _ => paths(value),
-            };
-            entries.iter().flat_map(within).collect()
-        }
-        _ => Vec::new(),
     }
 }

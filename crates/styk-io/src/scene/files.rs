@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use styk::{Field, FieldLayout, Layout, Mesh, Shape};
-use styk_io::{MeshData, Urdf};
 use styk_robot::Robot;
 
-use super::field::{ALREADY_BUILT, Recipe, warn_of_holes};
-use super::mesh;
-use crate::error::{Error, Result};
+use super::{FieldOptions, holes_warning, mesh};
+use crate::json::{Error, Result};
+use crate::{MeshData, Urdf};
 
 /// A run that sweeps through scales or layouts would otherwise keep a tree for every line. The trees of one
 /// file are dropped together once they hold this many triangles, but a few are always kept.
@@ -23,25 +22,31 @@ const MOST_KEPT_SCALES: usize = 4096;
 /// A run that sweeps through tolerances drops its fields together once there are this many.
 const KEPT_FIELDS: usize = 64;
 
-/// The files of one run. Call it from plain threads only: see [`Cache::get`].
+/// The files that bodies name. Each is read once, and its trees, hull and fields are built once.
+///
+/// Share it between plain threads only. A rayon worker that waits for a parallel build steals other jobs, and
+/// one of those could wait for that same build.
+#[derive(Debug)]
 pub struct Files {
     folder: PathBuf,
     /// Spares a query the system calls that resolve its paths.
     by_spelling: Cache<PathBuf, Loaded>,
     /// By resolved path, and by the extension as spelled, since that picks the format.
     by_identity: Cache<(PathBuf, Option<OsString>), Loaded>,
-    /// By the path and the recipe as spelled.
+    /// By the path and the options as spelled.
     fields: Cache<(PathBuf, Option<FieldLayout>, Option<u64>), Result<Field>>,
-    saved_fields: Cache<PathBuf, Result<Field, styk_io::Error>>,
+    saved_fields: Cache<PathBuf, crate::Result<Field>>,
     robots: Cache<Urdf, Result<Robot>>,
+    warnings: Mutex<Vec<String>>,
 }
 
-type Loaded = Result<Arc<File>, styk_io::Error>;
+type Loaded = crate::Result<Arc<File>>;
 
+#[derive(Debug)]
 struct File {
     data: MeshData,
     hull: OnceLock<Result<Shape<3>>>,
-    by_recipe: Cache<(FieldLayout, u64), Result<Field>>,
+    by_options: Cache<(FieldLayout, u64), Result<Field>>,
     by_scale: Cache<([u64; 3], Layout, bool), Result<Mesh>>,
 }
 
@@ -55,49 +60,54 @@ impl Files {
             fields: Cache::new(KEPT_FIELDS),
             saved_fields: Cache::new(usize::MAX),
             robots: Cache::new(usize::MAX),
+            warnings: Mutex::default(),
         }
     }
 
-    pub fn mesh(&self, path: &Path, scale: [f64; 3], layout: Layout, solid: bool) -> Result<Mesh> {
+    /// What has been found odd since the last call.
+    pub fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn mesh(&self, path: &Path, scale: [f64; 3], layout: Layout, solid: bool) -> Result<Mesh> {
         let file = self.file(path)?;
-        let build = || {
-            mesh::scaled(&file.data.vertices, &file.data.triangles, scale, layout, solid).map_err(Error::new)
-        };
+        let build = || Ok(mesh::scaled(&file.data.vertices, &file.data.triangles, scale, layout, solid)?);
         file.by_scale.get((scale.map(f64::to_bits), layout, solid), build)
     }
 
     /// The unit of a mesh file's vertices, if it states one.
-    pub fn metres_per_unit(&self, path: &Path) -> Option<f64> {
+    pub(super) fn metres_per_unit(&self, path: &Path) -> Option<f64> {
         self.file(path).ok()?.data.metres_per_unit
     }
 
     /// The convex hull of the file's faces: vertices that no face uses are no part of the model.
-    pub fn hull(&self, path: &Path) -> Result<Shape<3>> {
+    pub(super) fn hull(&self, path: &Path) -> Result<Shape<3>> {
         let file = self.file(path)?;
         file.hull.get_or_init(|| Shape::hull(used_vertices(&file.data)).map_err(Error::new)).clone()
     }
 
     /// A saved field, or that of a mesh file.
-    pub fn field(&self, path: &Path, recipe: Recipe) -> Result<Field> {
-        let key = (path.to_owned(), recipe.layout, recipe.tolerance.map(f64::to_bits));
-        self.fields.get(key, || match styk_io::is_field_file(self.folder.join(path)) {
-            true if recipe.is_given() => Err(Error::new(ALREADY_BUILT)),
-            true => self.saved_field(self.folder.join(path)),
+    pub(super) fn field(&self, path: &Path, options: FieldOptions) -> Result<Field> {
+        let key = (path.to_owned(), options.layout, options.tolerance.map(f64::to_bits));
+        self.fields.get(key, || match crate::is_field_file(self.folder.join(path)) {
+            true => options.check_unused().and_then(|()| self.saved_field(self.folder.join(path))),
             false => {
                 let mesh = self.mesh(path, [1.0; 3], Layout::new(), true)?;
-                let (layout, tolerance) = (recipe.layout(), recipe.tolerance(&mesh));
+                let (layout, tolerance) = options.resolve(&mesh);
                 let build = || {
-                    let field = Field::builder(tolerance).layout(layout).build(&mesh).map_err(Error::new)?;
-                    if field.has_holes() {
-                        warn_of_holes(path);
-                    }
+                    let field = Field::builder(tolerance).layout(layout).build(&mesh)?;
+                    self.warnings
+                        .lock()
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .extend(holes_warning(&field, path));
                     Ok(field)
                 };
-                self.file(path)?.by_recipe.get((layout, tolerance.to_bits()), build)
+                self.file(path)?.by_options.get((layout, tolerance.to_bits()), build)
             }
         })
     }
 
+    /// The robot of a URDF file.
     pub fn robot(&self, urdf: &Path, srdf: Option<&Path>, packages: &[PathBuf]) -> Result<Robot> {
         let files = srdf
             .iter()
@@ -108,9 +118,7 @@ impl Files {
 
     fn saved_field(&self, path: PathBuf) -> Result<Field> {
         let resolved = path.canonicalize().unwrap_or_else(|_| path.clone());
-        self.saved_fields
-            .get(resolved, || styk_io::load_field(&path))
-            .map_err(|error| as_spelled(error, path))
+        self.saved_fields.get(resolved, || crate::load_field(&path)).map_err(|error| as_spelled(error, path))
     }
 
     fn file(&self, path: &Path) -> Result<Arc<File>> {
@@ -124,18 +132,18 @@ impl Files {
 }
 
 /// Which spelling came first depends on the threads, and the message must not.
-fn as_spelled(mut error: styk_io::Error, path: PathBuf) -> Error {
+fn as_spelled(mut error: crate::Error, path: PathBuf) -> Error {
     error.path = path;
     Error::new(error)
 }
 
 fn load(path: &Path) -> Loaded {
-    let data = styk_io::read_mesh(path)?;
+    let data = crate::read_mesh(path)?;
     let scales = (KEPT_TRIANGLES / data.triangles.len()).clamp(FEWEST_KEPT_SCALES, MOST_KEPT_SCALES);
     Ok(Arc::new(File {
         data,
         hull: OnceLock::new(),
-        by_recipe: Cache::new(KEPT_FIELDS),
+        by_options: Cache::new(KEPT_FIELDS),
         by_scale: Cache::new(scales),
     }))
 }
@@ -149,6 +157,7 @@ fn used_vertices(data: &MeshData) -> impl Iterator<Item = [f64; 3]> {
 }
 
 /// Values made on first need. It starts afresh when it would exceed its capacity.
+#[derive(Debug)]
 struct Cache<K, V> {
     slots: Mutex<HashMap<K, Arc<OnceLock<V>>>>,
     capacity: usize,
@@ -159,10 +168,8 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
         Self { slots: Mutex::default(), capacity }
     }
 
-    /// Waits if another thread is making the value. A rayon worker must not call this: while its
-    /// `make` waits for a parallel build it steals other jobs, which might then wait for that `make`.
+    /// Waits if another thread is making the value.
     fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
-        debug_assert!(rayon::current_thread_index().is_none());
         let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
         if slots.len() == self.capacity && !slots.contains_key(&key) {
             slots.clear();
