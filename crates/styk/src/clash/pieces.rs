@@ -1,8 +1,8 @@
-//! The parts of an assembly, with their compounds unfolded, and the pairs of pieces that may be close.
+//! The parts of an assembly, with compounds unfolded and meshes solid, and the pairs of pieces that may be close.
 
 use crate::error::{self, Result};
 use crate::shape::Placed;
-use crate::{BodyId, Pose, Scene, Shape};
+use crate::{BodyId, Mesh, Pose, Scene, Shape};
 
 pub(super) struct Pieces {
     scene: Scene,
@@ -22,7 +22,10 @@ impl Pieces {
         for (part, (shape, pose)) in parts.iter().enumerate() {
             shape.0.each_piece(&pose.isometry(), &mut |piece, pose| {
                 owners.push(part);
-                scene.insert(Shape(piece.clone()), pose.to_pose()).map(drop)
+                let solid = |mesh| Mesh { is_solid: true, ..mesh }.into();
+                scene
+                    .insert(piece.mesh().map_or_else(|| Shape(piece.clone()), solid), pose.to_pose())
+                    .map(drop)
             })?;
         }
         Ok(Self { scene, owners })

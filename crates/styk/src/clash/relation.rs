@@ -6,9 +6,9 @@ use crate::convex::{Convex, Gap};
 use crate::math::{Isometry, Vec3, max_norm, rounding};
 use crate::mesh::Surface;
 use crate::primitive::ConvexCell;
-use crate::query::ignoring_insides;
+use crate::query::between_boundaries;
 use crate::shape::{Class, Placed};
-use crate::solid::{Solid, anchor_count, anchors_inside, holds};
+use crate::solid::SolidMesh;
 
 /// How many triangles of a mesh are asked whether an open one holds them.
 const WITNESSES: usize = 16;
@@ -24,7 +24,7 @@ pub(super) enum Relation {
 
 /// `None` if they are more than `limit` apart, which is at least `touch`.
 pub(super) fn relation(pieces: [&Placed; 2], touch: f64, limit: f64) -> Option<Relation> {
-    let gap = ignoring_insides(pieces[0], pieces[1], limit);
+    let gap = between_boundaries(pieces[0], pieces[1], limit);
     // An open piece is judged by a few corners, and those cannot tell the side of a surface that they lie on.
     let is_open = |piece: &&Placed| Side::new(piece.class, piece.pose).is_open();
     let meets = |gap: &Gap| gap.distance <= 0.0 || (gap.distance <= touch && pieces.iter().any(is_open));
@@ -55,39 +55,39 @@ pub(super) fn middle(gap: &Gap) -> Vec3 {
 
 /// A point of a shell of `inner` that the mesh `outer` holds, and whether it holds all shells.
 fn buried(inner: &Placed, outer: &Placed, touch: f64) -> Option<(Vec3, bool)> {
-    let Class::Surface(holder) = outer.class else { return None };
-    if let Class::Surface(surface) = inner.class {
-        if !Solid::new(holder).is_closed() {
+    let holder = outer.class.solid()?;
+    if let Some(surface) = inner.class.surface() {
+        if !holder.prepared().is_closed() {
             return buried_in_open((surface, &inner.pose), (holder, &outer.pose), touch);
         }
-        let mut anchors = anchors_inside((holder, &outer.pose), (surface, &inner.pose));
+        let mut anchors = holder.anchors_inside(&outer.pose, (surface, &inner.pose));
         let (point, _) = anchors.next()?;
-        return Some((point, 1 + anchors.count() == anchor_count(surface)));
+        return Some((point, 1 + anchors.count() == surface.anchors().count()));
     }
-    point_of(inner).filter(|&point| holds(holder, &outer.pose, point)).map(|point| (point, true))
+    point_of(inner).filter(|&point| holder.contains(&outer.pose, point)).map(|point| (point, true))
 }
 
 /// A shell can reach through a hole without meeting a triangle, so one point does not speak for it.
 fn buried_in_open(
     (inner, inner_pose): (&Surface, &Isometry),
-    (outer, outer_pose): (&Surface, &Isometry),
+    (outer, outer_pose): (&SolidMesh, &Isometry),
     touch: f64,
 ) -> Option<(Vec3, bool)> {
-    let holder = Side::new(Class::Surface(outer), *outer_pose);
+    let holder = Side::new(Class::Solid(outer), *outer_pose);
     let is_held = |&point: &Vec3| {
-        let depth = if holds(outer, outer_pose, point) { holder.sample(point).depth } else { 0.0 };
+        let depth = if outer.contains(outer_pose, point) { holder.sample(point).depth } else { 0.0 };
         depth > 0.0 && !holder.is_at_hole(point, depth, touch)
     };
     let count = inner.triangles.len();
     let corners = (0..count as u32).step_by(count.div_ceil(WITNESSES)).flat_map(|at| inner.triangle(at));
     let mut points = corners.map(|corner| inner_pose.apply(corner));
-    let anchors = Vec::from_iter(anchors_inside((outer, outer_pose), (inner, inner_pose)).map(|it| it.0));
+    let anchors = Vec::from_iter(outer.anchors_inside(outer_pose, (inner, inner_pose)).map(|it| it.0));
     let point = anchors.iter().copied().chain(points.clone()).find(is_held)?;
-    Some((point, anchors.len() == anchor_count(inner) && points.all(|point| is_held(&point))))
+    Some((point, anchors.len() == inner.anchors().count() && points.all(|point| is_held(&point))))
 }
 
 fn point_of(piece: &Placed) -> Option<Vec3> {
-    match piece.class {
+    match piece.boundary().class {
         Class::Surface(surface) => Some(piece.pose.apply(surface.triangle(0)[0])),
         Class::Convex(convex) => {
             let [high, low] = [Vec3::ONE, Vec3::NEG_ONE].map(|direction| convex.core.farthest(direction).0);
@@ -100,11 +100,11 @@ fn point_of(piece: &Placed) -> Option<Vec3> {
 /// A point of `inner`, if `outer` is convex and all of `inner` is more than `touch` deep in it. That depth
 /// is concave, so it is least at a corner of any polytope.
 fn point_if_in_convex(inner: &Placed, outer: &Placed, touch: f64) -> Option<Vec3> {
-    if matches!(outer.class, Class::Surface(_)) {
+    if outer.class.solid().is_some() {
         return None;
     }
     let holder = Side::new(outer.class, inner.pose.relative(&outer.pose));
-    let is_inside = match inner.class {
+    let is_inside = match inner.boundary().class {
         Class::Surface(surface) => holds_mesh(&holder, surface, touch),
         Class::Convex(convex) => {
             let offset = max_norm(outer.pose.translation - inner.pose.translation);

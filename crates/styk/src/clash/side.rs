@@ -5,7 +5,7 @@ use super::pierce::piercing;
 use crate::math::{Isometry, Plane, Vec3, lift, min};
 use crate::primitive::{ConvexCell, ConvexRegion};
 use crate::shape::{Body, Class, Placed};
-use crate::solid::Solid;
+use crate::solid::{Solid, SolidMesh};
 
 /// A mesh, a convex shape or a half-space in the frame of the search.
 pub(super) struct Side<'a> {
@@ -28,7 +28,7 @@ pub(super) struct Sample {
 
 impl<'a> Side<'a> {
     pub fn new(class: Class<'a>, pose: Isometry) -> Self {
-        let solid = if let Class::Surface(surface) = class { Some(Solid::new(surface)) } else { None };
+        let solid = class.solid().map(SolidMesh::prepared);
         Self { piece: Placed { class, pose }, solid, inverse: pose.inverse() }
     }
 

@@ -1,5 +1,6 @@
 //! Triangle meshes: the surface, its tree, and the queries between two of them.
 
+mod anchors;
 #[cfg(test)]
 mod calibration;
 mod crossing;
@@ -26,6 +27,7 @@ use crate::bvh::{Extent, Fill, Fit, Item, Layout, MAX_ITEMS, PARALLEL_ITEMS, Rec
 use crate::error::Result;
 use crate::math::simd::LANES;
 use crate::math::{Vec3, max_norm};
+use anchors::Anchors;
 use hierarchy::{Hierarchy, with_tree};
 use precise::PreciseTree;
 use update::{Measures, Upkeep};
@@ -45,26 +47,22 @@ pub(crate) struct Surface {
     pub layout: Layout,
     pub extent: Extent,
     pub leaves: Leaves,
-    /// Whether what it encloses counts too.
-    pub is_solid: bool,
-    pub inside: crate::solid::Cache,
-    /// The table that makes a solid a field. No mesh that a user can deform has one.
-    pub field: Option<Arc<crate::sdf::Table>>,
     hierarchy: Hierarchy,
     /// The size of a typical triangle.
     detail: f64,
     upkeep: Upkeep,
-    spares: Spares,
+    caches: Caches,
 }
 
 /// Trees made on first need, and dropped when a vertex moves. Other threads wait while one is made,
 /// so that never involves rayon.
 #[derive(Clone, Default)]
-struct Spares {
+struct Caches {
     boxes: OnceLock<Tree>,
     fill: OnceLock<Fill>,
     precise: OnceLock<Arc<PreciseTree>>,
     standard: OnceLock<Arc<Surface>>,
+    anchors: OnceLock<Arc<Anchors>>,
 }
 
 impl Surface {
@@ -79,7 +77,7 @@ impl Surface {
     pub fn rebuilt(&self, layout: Layout, threaded: bool) -> Self {
         let (lists, used) = ((self.vertices.clone(), self.triangles.clone()), self.upkeep.used.clone());
         let extent = extent_of(&self.vertices, &used);
-        Self { is_solid: self.is_solid, ..Self::build(lists, used, extent, layout, threaded) }
+        Self::build(lists, used, extent, layout, threaded)
     }
 
     fn build(
@@ -104,33 +102,20 @@ impl Surface {
         let leaves = Leaves::new(numbers, &triangles, &local, threaded);
         let area = with_tree!(&mut hierarchy, tree => tree.fit(leaves.points(), Fit::Fresh, threaded));
         let detail = detail(&vertices, &triangles);
-        let (upkeep, spares) =
-            (Upkeep::new(used, Measures { area, radius: extent.radius, detail }), Spares::default());
-        Self {
-            vertices,
-            triangles,
-            layout,
-            extent,
-            leaves,
-            hierarchy,
-            detail,
-            upkeep,
-            spares,
-            is_solid: false,
-            inside: Default::default(),
-            field: None,
-        }
+        let (upkeep, caches) =
+            (Upkeep::new(used, Measures { area, radius: extent.radius, detail }), Caches::default());
+        Self { vertices, triangles, layout, extent, leaves, hierarchy, detail, upkeep, caches }
     }
 
     /// The tree of oriented boxes over [`Self::leaves`], whatever the layout.
     #[inline]
     pub fn tree(&self) -> &Tree {
-        if let Hierarchy::Obb(tree) = &self.hierarchy { tree } else { self.spare_boxes() }
+        if let Hierarchy::Obb(tree) = &self.hierarchy { tree } else { self.cached_boxes() }
     }
 
     #[inline(never)]
-    fn spare_boxes(&self) -> &Tree {
-        self.spares.boxes.get_or_init(|| {
+    fn cached_boxes(&self) -> &Tree {
+        self.caches.boxes.get_or_init(|| {
             let mut boxes: Tree = with_tree!(&self.hierarchy, tree => tree.recast());
             boxes.fit(self.leaves.points(), Fit::Fresh, false);
             boxes
@@ -143,16 +128,20 @@ impl Surface {
         if self.layout == Layout::new() || self.upkeep.has_deformed() {
             return self;
         }
-        self.spares.standard.get_or_init(|| Arc::new(self.rebuilt(Layout::new(), false)))
+        self.caches.standard.get_or_init(|| Arc::new(self.rebuilt(Layout::new(), false)))
     }
 
     /// How the triangles fill the boxes of [`Self::tree`].
     pub fn fill(&self) -> &Fill {
-        self.spares.fill.get_or_init(|| Fill::new(self.tree(), &self.leaves.corners))
+        self.caches.fill.get_or_init(|| Fill::new(self.tree(), &self.leaves.corners))
+    }
+
+    pub fn anchors(&self) -> &Anchors {
+        self.caches.anchors.get_or_init(|| Arc::new(Anchors::new(self)))
     }
 
     fn precise(&self) -> &PreciseTree {
-        self.spares.precise.get_or_init(|| Arc::new(PreciseTree::new(self)))
+        self.caches.precise.get_or_init(|| Arc::new(PreciseTree::new(self)))
     }
 
     #[inline(always)]
@@ -162,14 +151,15 @@ impl Surface {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let Spares { boxes, fill, precise, standard } = &self.spares;
-        let spares = boxes.get().map_or(0, Tree::memory_bytes)
+        let Caches { boxes, fill, precise, standard, anchors } = &self.caches;
+        let caches = boxes.get().map_or(0, Tree::memory_bytes)
             + fill.get().map_or(0, Fill::memory_bytes)
             + precise.get().map_or(0, |tree| tree.memory_bytes())
+            + anchors.get().map_or(0, |anchors| anchors.memory_bytes())
             + standard.get().map_or(0, |surface| surface.memory_bytes());
         let lists = size_of_val(&self.vertices[..]) + size_of_val(&self.triangles[..]);
         let tree = with_tree!(&self.hierarchy, tree => tree.memory_bytes()) + self.leaves.memory_bytes();
-        size_of::<Self>() + lists + tree + self.upkeep.memory_bytes() + spares + self.inside.memory_bytes()
+        size_of::<Self>() + lists + tree + self.upkeep.memory_bytes() + caches
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::hierarchy::{Hierarchy, with_tree};
 use super::vertices::{checked_extent, extent_of, local_rows};
-use super::{Spares, Surface, detail};
+use super::{Caches, Surface, detail};
 use crate::bvh::{Extent, Fit, PARALLEL_ITEMS};
 use crate::error::{self, Result, check_count, check_point};
 use crate::math::simd::{LANES, PointLanes};
@@ -128,8 +128,7 @@ impl Surface {
 
     /// Makes ready for new vertices.
     fn begin_update(&mut self) {
-        (self.spares, self.detail) = (Spares::default(), detail(&self.vertices, &self.triangles));
-        self.inside = Default::default();
+        (self.caches, self.detail) = (Caches::default(), detail(&self.vertices, &self.triangles));
         with_tree!(&mut self.hierarchy, tree => tree.extent = self.extent);
         if self.upkeep.corners.is_empty() {
             self.upkeep.corners = self.leaves.corner_vertices(&self.triangles).collect();
@@ -150,10 +149,7 @@ impl Surface {
             }
         }
         let (lists, moves) = ((take(&mut self.vertices), take(&mut self.triangles)), self.upkeep.moves);
-        *self = Self {
-            is_solid: self.is_solid,
-            ..Self::build(lists, self.upkeep.used.clone(), self.extent, self.layout, true)
-        };
+        *self = Self::build(lists, self.upkeep.used.clone(), self.extent, self.layout, true);
         self.upkeep.moves = moves;
         with_tree!(&self.hierarchy, tree => tree.record_full_pass());
     }

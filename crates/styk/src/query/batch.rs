@@ -14,7 +14,6 @@ use rayon::prelude::*;
 
 use crate::bvh::in_space_order;
 use crate::error::check_point;
-use crate::shape::Class;
 use crate::{Body, Distance, Projection, Ray, RayHit, Result};
 
 /// [`intersects`](crate::intersects) for each pair.
@@ -25,7 +24,7 @@ pub fn intersects<const D: usize>(pairs: &[(Body<D>, Body<D>)]) -> Vec<bool> {
 /// [`within`](crate::within) for each pair.
 pub fn within<const D: usize>(pairs: &[(Body<D>, Body<D>)], distance: f64) -> Result<Vec<bool>> {
     // Only the distance can be at fault, and plain answers are collected without a copy.
-    crate::Query::new().goal("distance", distance)?;
+    crate::Query::new().params("distance", distance)?;
     Ok(in_jobs(pairs).map(|&(a, b)| matches!(crate::within(a, b, distance), Ok(true))).collect())
 }
 
@@ -68,7 +67,7 @@ fn for_points<const D: usize, T: Copy + Send + Sync>(
 ) -> Result<Vec<T>> {
     let Some(&first) = points.first() else { return Ok(Vec::new()) };
     let check = |(at, &point): (usize, &[f64; D])| check_point(("point", at), point).map(drop);
-    if !matches!(body.0.class, Class::Surface(_) | Class::Compound(_)) {
+    if body.0.class.composite().is_none() {
         points.iter().enumerate().try_for_each(check)?;
         return in_jobs(points).map(|&point| ask(point)).collect();
     }

@@ -22,7 +22,7 @@ pub(super) fn gap(own: &HalfSpace, pose: &Isometry, other: &Placed) -> Gap {
             }
             on_boundary
         }
-        Class::Compound(_) | Class::Surface(_) => unreachable!("wholes come before half-spaces"),
+        _ => unreachable!("composites come before half-spaces"),
     };
     let distance = normal.dot(offset + lowest) - own.offset;
     Gap::new(distance, error, other.pose.translation + lowest - normal * distance, normal)

@@ -1,38 +1,41 @@
-//! The public queries. This module alone matches on the classes of two shapes.
+//! The public queries. `dispatch` picks the routine for the classes of two shapes.
 
 pub mod batch;
 pub mod budget;
 mod contacts;
 mod crossings;
-mod field;
+mod deepest;
+mod dispatch;
+mod distance;
 mod half_space;
-mod nearest;
+mod interior;
+mod intersect;
 mod options;
 mod parts;
 mod project;
-mod proximity;
 mod raycast;
-mod separating;
-mod solids;
+mod sat;
+mod sdf;
 mod toi;
 mod trace;
 
 pub use contacts::{Contact, ContactId, Manifold, contacts};
-pub use field::deepest_point;
-pub(crate) use nearest::ignoring_insides;
+pub use deepest::deepest_point;
+pub(crate) use distance::between_boundaries;
 pub use options::Query;
 pub(crate) use project::project_point;
 pub use project::{Projection, contains, project};
 pub use raycast::{Ray, RayHit, raycast};
-pub use separating::{SeparatingAxis, separating_axis};
+pub use sat::{SeparatingAxis, separating_axis};
 pub use toi::{Impact, MAX_TURN, Moving, Sweep, Swept, sweep};
 pub use trace::{GjkSimplex, GjkStep, GjkTrace, trace_gjk};
 
 use crate::convex::DistanceParams;
 use crate::error::Result;
 use crate::math::lower;
-use crate::shape::{Body, Placed};
-use nearest::Separation;
+use crate::shape::Body;
+use dispatch::{QueryParams, Route, in_order, route};
+use distance::Separation;
 
 /// How far apart two bodies are, with proof.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,14 +85,10 @@ impl<const D: usize> Distance<D> {
 /// `false` is proven. Between two meshes `true` is exact too, on the vertices as
 /// [`Pose::transform`](crate::Pose::transform) gives them. Otherwise it may mean a gap within
 /// rounding or, with a curved shape, within the accuracy of [`distance`].
+#[doc(alias = "collide", alias = "overlap", alias = "narrow phase", alias = "intersection test")]
 #[inline]
 pub fn intersects<'a, const D: usize>(a: impl Into<Body<'a, D>>, b: impl Into<Body<'a, D>>) -> bool {
-    proximity::is_within(
-        &a.into().0,
-        &b.into().0,
-        QueryParams::new::<D>(DistanceParams { limit: 0.0, ..DistanceParams::FULL }),
-        None,
-    )
+    intersect::is_within(&a.into().0, &b.into().0, QueryParams::touching::<D>(), None)
 }
 
 /// Whether two bodies are at most `distance` apart. It stops as soon as it knows.
@@ -107,6 +106,13 @@ pub fn within<'a, const D: usize>(
 /// The distance between two bodies, with closest points and bounds.
 ///
 /// It is accurate to 1e-9 of the larger body's size, or 1e-6 with a curved shape, plus rounding.
+#[doc(
+    alias = "penetration",
+    alias = "penetration depth",
+    alias = "closest points",
+    alias = "GJK",
+    alias = "EPA"
+)]
 #[inline]
 pub fn distance<'a, const D: usize>(a: impl Into<Body<'a, D>>, b: impl Into<Body<'a, D>>) -> Distance<D> {
     let distance = options::distance(&a.into().0, &b.into().0, DistanceParams::FULL, None);
@@ -132,39 +138,5 @@ pub fn crossing_pairs_into<'a, const D: usize>(
     b: impl Into<Body<'a, D>>,
     pairs: &mut Vec<[u32; 2]>,
 ) {
-    crossings::list(
-        &a.into().0,
-        &b.into().0,
-        QueryParams::new::<D>(DistanceParams { limit: 0.0, ..DistanceParams::FULL }),
-        pairs,
-    );
-}
-
-/// What is asked of two bodies, or of their parts.
-#[derive(Clone, Copy)]
-struct QueryParams {
-    goal: DistanceParams,
-    planar: bool,
-    /// An overlap is wanted as a depth. Parts of a whole give 0 and a common point instead.
-    signed: bool,
-}
-
-impl QueryParams {
-    #[inline(always)]
-    fn new<const D: usize>(goal: DistanceParams) -> Self {
-        Self { goal, planar: D == 2, signed: true }
-    }
-
-    #[inline(always)]
-    fn of_parts(self, limit: f64) -> Self {
-        Self { goal: DistanceParams { limit, ..self.goal }, signed: false, ..self }
-    }
-}
-
-/// The two bodies in their fixed order, and whether that swaps them.
-#[inline(always)]
-fn in_order<'r, 'a>(a: &'r Placed<'a>, b: &'r Placed<'a>) -> (&'r Placed<'a>, &'r Placed<'a>, bool) {
-    let swapped = a.comes_after(b);
-    let (first, second) = std::hint::select_unpredictable(swapped, (b, a), (a, b));
-    (first, second, swapped)
+    crossings::list(&a.into().0, &b.into().0, QueryParams::touching::<D>(), pairs);
 }

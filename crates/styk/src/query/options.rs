@@ -1,6 +1,7 @@
 //! Queries with options.
 
-use super::{Distance, Manifold, QueryParams, contacts, in_order, nearest, proximity};
+use super::distance::in_fixed_order;
+use super::{Distance, Manifold, QueryParams, contacts, in_order, intersect};
 use crate::convex::{DistanceParams, WarmStart};
 use crate::error::{Result, check_length};
 use crate::shape::{Body, Placed};
@@ -59,8 +60,8 @@ impl<'w> Query<'w> {
         a: impl Into<Body<'a, D>>,
         b: impl Into<Body<'a, D>>,
     ) -> Result<Option<Distance<D>>> {
-        let goal = self.goal("max_distance", self.max_distance.unwrap_or(f64::INFINITY))?;
-        Ok(distance(&a.into().0, &b.into().0, goal, self.warm_start))
+        let params = self.params("max_distance", self.max_distance.unwrap_or(f64::INFINITY))?;
+        Ok(distance(&a.into().0, &b.into().0, params, self.warm_start))
     }
 
     /// As [`intersects`](crate::intersects).
@@ -81,8 +82,8 @@ impl<'w> Query<'w> {
         b: impl Into<Body<'a, D>>,
         distance: f64,
     ) -> Result<bool> {
-        let ask = QueryParams::new::<D>(self.goal("distance", distance)?);
-        Ok(proximity::is_within(&a.into().0, &b.into().0, ask, self.warm_start))
+        let params = QueryParams::new::<D>(self.params("distance", distance)?);
+        Ok(intersect::is_within(&a.into().0, &b.into().0, params, self.warm_start))
     }
 
     /// As [`contacts`](crate::contacts), with every point up to [`Self::max_distance`] apart, into a
@@ -97,13 +98,13 @@ impl<'w> Query<'w> {
         manifolds: &mut Vec<Manifold<D>>,
     ) -> Result<()> {
         manifolds.clear();
-        let goal = self.goal("max_distance", self.max_distance.unwrap_or(0.0))?;
-        contacts::list(&a.into().0, &b.into().0, goal, self.warm_start, manifolds);
+        let params = self.params("max_distance", self.max_distance.unwrap_or(0.0))?;
+        contacts::list(&a.into().0, &b.into().0, params, self.warm_start, manifolds);
         Ok(())
     }
 
     #[inline]
-    pub(super) fn goal(&self, name: &'static str, limit: f64) -> Result<DistanceParams> {
+    pub(super) fn params(&self, name: &'static str, limit: f64) -> Result<DistanceParams> {
         let accuracy = self.accuracy.map(|accuracy| check_length("accuracy", accuracy)).transpose()?;
         Ok(DistanceParams { accuracy, limit: if limit > 0.0 { limit } else { check_length(name, limit)? } })
     }
@@ -113,9 +114,11 @@ impl<'w> Query<'w> {
 pub(super) fn distance<const D: usize>(
     a: &Placed,
     b: &Placed,
-    goal: DistanceParams,
+    params: DistanceParams,
     warm: Option<&mut WarmStart>,
 ) -> Option<Distance<D>> {
     let (first, second, swapped) = in_order(a, b);
-    Some(Distance::new(nearest::in_fixed_order(first, second, QueryParams::new::<D>(goal), warm)?, swapped))
+    let found = in_fixed_order(first, second, QueryParams::new::<D>(params), warm)?;
+    debug_assert!(found.gap.lower <= found.gap.upper, "the bounds of a distance cross");
+    Some(Distance::new(found, swapped))
 }

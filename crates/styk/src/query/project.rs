@@ -3,13 +3,12 @@
 use std::ops::ControlFlow;
 
 use super::parts::Parts;
-use super::{Distance, options, solids};
+use super::{Distance, interior, options};
 use crate::convex::{Convex, Core, DistanceParams, Gap, Pair};
 use crate::error::{Result, check_point};
 use crate::math::{Isometry, Vec3, lift, lower, max_norm, norm, unit};
 use crate::mesh::Surface;
-use crate::shape::{Body, Class, Placed, Shape};
-use crate::solid::holds;
+use crate::shape::{Body, Class, Composite, Placed, Shape};
 
 /// The accuracy of the distance as a fraction of the size. On a curved surface the point is only as
 /// accurate as its square root, so it is tighter than that of other distances.
@@ -46,6 +45,7 @@ impl<const D: usize> Projection<D> {
 /// assert_eq!((projection.point, projection.distance, projection.inside), ([1.0, 0.0], -0.25, true));
 /// # Ok::<(), styk::Error>(())
 /// ```
+#[doc(alias = "closest point", alias = "signed distance")]
 pub fn project<'a, const D: usize>(
     body: impl Into<Body<'a, D>>,
     point: impl Into<[f64; D]>,
@@ -56,7 +56,7 @@ pub fn project<'a, const D: usize>(
 #[inline]
 pub(crate) fn project_point<const D: usize>(Body(body): Body<'_, D>, point: Vec3) -> Projection<D> {
     if let Some(solid) = body.class.solid() {
-        let (gap, triangle) = solids::to_point(solid, &body.pose, point);
+        let (gap, triangle) = interior::to_point(solid, &body.pose, point);
         return Projection::new(gap, Some(triangle));
     }
     let dot = Shape::<D>::point();
@@ -67,9 +67,9 @@ pub(crate) fn project_point<const D: usize>(Body(body): Body<'_, D>, point: Vec3
         return Projection::new(gap.moved(&body.pose), None);
     }
     let size = body.class.bounds().map_or(0.0, |bounds| max_norm(bounds.half) + bounds.radius);
-    let goal = DistanceParams { accuracy: Some(ACCURACY * size), ..DistanceParams::FULL };
+    let params = DistanceParams { accuracy: Some(ACCURACY * size), ..DistanceParams::FULL };
     let Distance { distance, point_a, normal, part_a, .. } =
-        options::distance::<D>(&body, &probe, goal, None).expect("no distance is beyond an infinite limit");
+        options::distance::<D>(&body, &probe, params, None).expect("no distance is beyond an infinite limit");
     match body.class {
         Class::Surface(surface) if D == 2 && distance == 0.0 => to_outline(surface, &body, &probe),
         _ => None,
@@ -87,7 +87,7 @@ pub fn contains<'a, const D: usize>(
 ) -> Result<bool> {
     let (body, point) = (body.into(), check_point("point", point.into())?);
     Ok(match body.0.class.solid() {
-        Some(solid) => holds(solid, &body.0.pose, point),
+        Some(solid) => solid.contains(&body.0.pose, point),
         None => super::intersects(Body::<D>(body.0), Shape::point().at(Isometry::shift(point).to_pose())),
     })
 }
@@ -117,7 +117,7 @@ fn to_outline<const D: usize>(surface: &Surface, body: &Placed, probe: &Placed) 
     if surface.triangles[0][1] == surface.triangles[0][2] {
         return None;
     }
-    let parts = Parts::new(body, probe, true);
+    let parts = Parts::new(Composite::Mesh(surface), &body.pose, probe, true);
     let mut best = None::<(Gap, u32)>;
     let _ = parts.each_near(f64::INFINITY, &mut |number, _| {
         let [a, b, c] = surface.triangles[number as usize];

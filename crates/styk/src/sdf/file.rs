@@ -1,12 +1,13 @@
 //! A field as bytes. docs/fields.md describes them.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::domain::Domain;
 use super::grid::Grid;
 use super::list::GROUP;
 use super::records::checked_length;
-use super::{FieldLayout, Index, Table, check_size};
+use super::{FieldLayout, Index, Sdf, Table, check_size};
 use crate::bvh::Layout;
 use crate::error::{
     self, Error, FIELD_VERSION, FieldFault, Result, check_length, check_point, field_damaged,
@@ -41,9 +42,11 @@ impl Table {
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
+}
 
+impl Sdf {
     /// Nothing is allocated before the counts are known to match the length.
-    pub fn from_bytes(bytes: &[u8]) -> Result<(Surface, Self)> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (layout, [vertices, triangles, words], mut rest) = checked_header(bytes)?;
         let tolerance = check_length("tolerance", rest.one(f64::from_le_bytes)).map_err(field_damaged)?;
         let mut point = |name| check_point(name, [(); 3].map(|()| rest.one(f64::from_le_bytes)));
@@ -65,8 +68,8 @@ impl Table {
         if !is_sound || u32::try_from(words.len()).is_err() {
             return Err(field_damaged("its cells are not those of its layout"));
         }
-        let table = Self::new(&surface, layout, tolerance, domain, words);
-        Ok((surface, table))
+        let mesh = Arc::new(surface.into());
+        Ok(Self { table: Table::new(&mesh, layout, tolerance, domain, words), mesh })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Signed distance fields: tables that answer for a solid faster than its tree, with proven bounds.
 //!
-//! A field is a solid surface that holds a table. So it is a shape in every query, and its triangles
+//! A field is a solid mesh with a table. So it is a shape in every query, and its triangles
 //! answer outside the sampled box and where the sign may jump.
 
 mod candidates;
@@ -19,6 +19,8 @@ mod shortcuts;
 mod subdivide;
 mod voronoi;
 
+use std::sync::Arc;
+
 pub use file::FIELD_MAGIC;
 pub(crate) use options::Options;
 pub use options::{DEFAULT_FIELD_MEMORY, FieldLayout};
@@ -28,7 +30,7 @@ use crate::error::{Result, check_count};
 use crate::math::simd::vectorized;
 use crate::math::{Vec3, max_norm, rounding};
 use crate::mesh::Surface;
-use crate::solid::{SignedDistance, Solid};
+use crate::solid::{SignedDistance, Solid, SolidMesh};
 use corners::Corners;
 use domain::Domain;
 use grid::Grid;
@@ -73,17 +75,17 @@ enum Index {
 }
 
 impl Table {
-    pub fn build(surface: &Surface, options: Options) -> Result<Self> {
-        let plan = Plan::new(surface, options)?;
-        Ok(Self::new(surface, options.layout, options.tolerance, plan.domain, plan.words()?))
+    pub fn build(mesh: &SolidMesh, options: Options) -> Result<Self> {
+        let plan = Plan::new(mesh, options)?;
+        Ok(Self::new(mesh, options.layout, options.tolerance, plan.domain, plan.words()?))
     }
 
-    pub fn estimate_bytes(surface: &Surface, options: Options) -> Result<f64> {
-        Plan::new(surface, options)?.bytes()
+    pub fn estimate_bytes(mesh: &SolidMesh, options: Options) -> Result<f64> {
+        Plan::new(mesh, options)?.bytes()
     }
 
     fn new(
-        surface: &Surface,
+        mesh: &SolidMesh,
         layout: FieldLayout,
         tolerance: f64,
         domain: Domain,
@@ -94,7 +96,7 @@ impl Table {
             FieldLayout::Octree => Index::Octree(Shortcuts::new(&words)),
             FieldLayout::Bsp => Index::Bsp,
             FieldLayout::Voronoi => {
-                let corners = Corners::new(Solid::new(surface), &domain, &mut words);
+                let corners = Corners::new(mesh.prepared(), &domain, &mut words);
                 words.reserve_exact(list::GROUP);
                 words.extend([0; list::GROUP]);
                 Index::Voronoi(Shortcuts::new(&words), corners)
@@ -134,19 +136,27 @@ fn check_size(surface: &Surface, layout: FieldLayout) -> Result<()> {
     }
 }
 
-/// A table with its solid.
+/// A solid mesh and its table.
+pub(crate) struct Sdf {
+    pub mesh: Arc<SolidMesh>,
+    pub table: Table,
+}
+
+impl Sdf {
+    #[inline(always)]
+    pub fn sampler(&self) -> Sampler<'_> {
+        Sampler { solid: self.mesh.prepared(), table: &self.table }
+    }
+}
+
+/// A field, ready for lookups.
 #[derive(Clone, Copy)]
 pub(crate) struct Sampler<'a> {
     pub solid: Solid<'a>,
     pub table: &'a Table,
 }
 
-impl<'a> Sampler<'a> {
-    #[inline(always)]
-    pub fn of(surface: &'a Surface) -> Option<Self> {
-        surface.field.as_deref().map(|table| Self { solid: Solid::new(surface), table })
-    }
-
+impl Sampler<'_> {
     #[inline]
     pub fn sample(&self, point: Vec3) -> Sample {
         self.tabulated(point).unwrap_or_else(|| self.exact(point))

@@ -6,8 +6,7 @@ use super::listing::finest_side;
 use super::subdivide::Subdivision;
 use crate::choice;
 use crate::error::{self, Error, Result, check_length};
-use crate::mesh::Surface;
-use crate::solid::Solid;
+use crate::solid::{Solid, SolidMesh};
 
 choice! {
     // The order is that of the numbers in a file.
@@ -52,11 +51,11 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(surface: &'a Surface, options: Options<'a>) -> Result<Self> {
+    pub fn new(mesh: &'a SolidMesh, options: Options<'a>) -> Result<Self> {
         check_length("tolerance", options.tolerance)?;
-        super::check_size(surface, options.layout)?;
+        super::check_size(&mesh.surface, options.layout)?;
         let limit = (options.memory_limit as u64).clamp(MEMORY_LIMITS[0], MEMORY_LIMITS[1]) as usize;
-        Ok(Self { solid: Solid::new(surface), domain: Domain::around(&surface.extent), options, limit })
+        Ok(Self { solid: mesh.prepared(), domain: Domain::around(&mesh.surface.extent), options, limit })
     }
 
     /// The cells, unless they would not fit.

@@ -8,6 +8,7 @@ use crate::bvh::Layout;
 use crate::error::Result;
 use crate::math::Pose;
 use crate::mesh::Surface;
+use crate::solid::SolidMesh;
 
 /// A surface of triangles, with a tree over them.
 ///
@@ -15,7 +16,10 @@ use crate::mesh::Surface;
 /// surface alone, so what lies wholly inside does not touch it, unless it is made [`solid`](Self::solid).
 /// Cloning is cheap and shares the geometry.
 #[derive(Clone)]
-pub struct Mesh(pub(crate) Arc<Surface>);
+pub struct Mesh {
+    pub(crate) shared: Arc<SolidMesh>,
+    pub(crate) is_solid: bool,
+}
 
 impl Mesh {
     /// Validates the mesh and builds its tree, on rayon's threads if it is large.
@@ -27,18 +31,18 @@ impl Mesh {
 
     /// As [`Self::new`], with another kind of tree.
     pub fn with_layout(vertices: Vec<[f64; 3]>, triangles: Vec<[u32; 3]>, layout: Layout) -> Result<Self> {
-        Ok(Self(Arc::new(Surface::new(vertices, triangles, layout)?)))
+        Ok(Self { shared: Arc::new(Surface::new(vertices, triangles, layout)?.into()), is_solid: false })
     }
 
     /// The same triangles under a new tree.
     #[must_use]
     pub fn rebuilt(&self, layout: Layout) -> Self {
-        Self(Arc::new(self.0.rebuilt(layout, true)))
+        Self { shared: Arc::new(self.surface().rebuilt(layout, true).into()), is_solid: self.is_solid }
     }
 
     /// The kind of tree that the mesh has.
     pub fn layout(&self) -> Layout {
-        self.0.layout
+        self.surface().layout
     }
 
     /// Gives every vertex a new place, and refits the tree in one pass, on rayon's threads if it is large.
@@ -56,8 +60,8 @@ impl Mesh {
     /// # Ok::<(), styk::Error>(())
     /// ```
     pub fn set_vertices(&mut self, vertices: &[[f64; 3]]) -> Result<()> {
-        let extent = self.0.check_vertices(vertices)?;
-        Arc::make_mut(&mut self.0).set_vertices(vertices, extent);
+        let extent = self.surface().check_vertices(vertices)?;
+        Arc::make_mut(&mut self.shared).surface_mut().set_vertices(vertices, extent);
         Ok(())
     }
 
@@ -66,30 +70,40 @@ impl Mesh {
     /// The last place given for a vertex counts. Otherwise it is as [`Self::set_vertices`], whose full
     /// pass it runs whenever the moves since the last one add up to a sixteenth of the vertices.
     pub fn move_vertices(&mut self, moves: &[(u32, [f64; 3])]) -> Result<()> {
-        self.0.check_moves(moves)?;
-        Arc::make_mut(&mut self.0).move_vertices(moves);
+        self.surface().check_moves(moves)?;
+        Arc::make_mut(&mut self.shared).surface_mut().move_vertices(moves);
         Ok(())
     }
 
     /// The mesh at a pose, ready for a query. It touches no vertex and no node.
     #[inline]
     pub fn at(&self, pose: Pose<3>) -> Body<'_, 3> {
-        Body(Placed { class: Class::Surface(&self.0), pose: pose.isometry() })
+        Body(Placed { class: self.class(), pose: pose.isometry() })
     }
 
     /// The vertices, as given or as last moved.
     pub fn vertices(&self) -> &[[f64; 3]] {
-        &self.0.vertices
+        &self.surface().vertices
     }
 
     /// The triangles, as given. Answers number them in this order, from 0.
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.0.triangles
+        &self.surface().triangles
     }
 
     /// All the memory that the mesh holds: vertices, triangles and tree.
     pub fn memory_bytes(&self) -> usize {
-        self.0.memory_bytes()
+        self.shared.memory_bytes()
+    }
+
+    #[inline(always)]
+    pub(crate) fn surface(&self) -> &Surface {
+        &self.shared.surface
+    }
+
+    #[inline(always)]
+    pub(crate) fn class(&self) -> Class<'_> {
+        if self.is_solid { Class::Solid(&self.shared) } else { Class::Surface(self.surface()) }
     }
 }
 

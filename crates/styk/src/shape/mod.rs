@@ -1,9 +1,9 @@
-//! The shapes of the public interface, and the four classes that queries tell apart.
+//! The shapes of the public interface, and the classes that queries tell apart.
 
 mod body;
+mod class;
 mod compound;
 mod constructors;
-mod field;
 mod inspect;
 mod mesh;
 pub mod minkowski;
@@ -11,18 +11,20 @@ mod order;
 mod pieces;
 mod polytope;
 mod sampled;
+mod sdf;
 mod solid;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use body::Body;
-pub(crate) use body::{Bounds, Class, Placed};
+pub(crate) use body::Placed;
+pub(crate) use class::{Bounds, Class, Composite};
 pub(crate) use compound::Compound;
 pub use compound::MAX_NESTING;
-pub use field::{Field, FieldBuilder, Lookup};
 pub use mesh::Mesh;
 pub use polytope::Polytope;
+pub use sdf::{Field, FieldBuilder, Lookup};
 
 use crate::convex::Convex;
 use crate::error::{self, Result, check_length};
@@ -39,6 +41,7 @@ pub(crate) enum Geometry {
     Convex(Convex),
     HalfSpace(HalfSpace),
     Mesh(Mesh),
+    Field(Field),
     Compound(Arc<Compound>),
 }
 
@@ -50,12 +53,22 @@ pub(crate) struct HalfSpace {
 }
 
 impl Geometry {
+    /// A mesh, or the solid mesh of a field.
+    pub fn mesh(&self) -> Option<Mesh> {
+        match self {
+            Self::Mesh(mesh) => Some(mesh.clone()),
+            Self::Field(field) => Some(field.to_mesh()),
+            Self::Convex(_) | Self::HalfSpace(_) | Self::Compound(_) => None,
+        }
+    }
+
     #[inline(always)]
     pub fn class(&self) -> Class<'_> {
         match self {
             Self::Convex(convex) => Class::Convex(convex),
             Self::HalfSpace(half_space) => Class::HalfSpace(half_space),
-            Self::Mesh(mesh) => Class::Surface(&mesh.0),
+            Self::Mesh(mesh) => mesh.class(),
+            Self::Field(field) => Class::Sdf(&field.0),
             Self::Compound(compound) => Class::Compound(compound),
         }
     }
@@ -86,13 +99,7 @@ impl<const D: usize> Shape<D> {
 
     /// The triangles of a mesh. A concave polygon or a polyline has some too, in the plane z = 0.
     pub fn as_mesh(&self) -> Option<&Mesh> {
-        if let Geometry::Mesh(mesh) = &self.0
-            && mesh.0.field.is_none()
-        {
-            Some(mesh)
-        } else {
-            None
-        }
+        if let Geometry::Mesh(mesh) = &self.0 { Some(mesh) } else { None }
     }
 }
 

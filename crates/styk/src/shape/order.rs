@@ -19,12 +19,12 @@ impl Placed<'_> {
 }
 
 impl Class<'_> {
-    /// What is taken apart comes first; then the convex shapes whose frames are best to work in.
+    /// Composites come first; then the convex shapes whose frames are best to work in.
     #[inline(always)]
     fn rank(&self) -> u8 {
         match self {
             Self::Compound(_) => 0,
-            Self::Surface(_) => 1,
+            Self::Surface(_) | Self::Solid(_) | Self::Sdf(_) => 1,
             Self::HalfSpace(_) => 2,
             Self::Convex(convex) => match convex.core {
                 Core::Cuboid(_) if convex.is_segment => 9,
@@ -56,9 +56,6 @@ fn compare_shapes(a: Class, b: Class) -> Ordering {
                 .find(|order| order.is_ne())
                 .unwrap_or(Ordering::Equal)
         }
-        (Class::Surface(a), Class::Surface(b)) if !std::ptr::eq(a, b) => {
-            order((a.is_solid, &a.vertices, &a.triangles), (b.is_solid, &b.vertices, &b.triangles))
-        }
         (Class::HalfSpace(a), Class::HalfSpace(b)) => {
             order((a.normal.to_array(), a.offset), (b.normal.to_array(), b.offset))
         }
@@ -70,7 +67,12 @@ fn compare_shapes(a: Class, b: Class) -> Ordering {
                 own.partial_cmp(other).unwrap_or(Ordering::Equal)
             })
         }
-        _ => Ordering::Equal,
+        _ => order(a.solid().is_some(), b.solid().is_some()).then_with(|| match (a.surface(), b.surface()) {
+            (Some(a), Some(b)) if !std::ptr::eq(a, b) => {
+                order((&a.vertices, &a.triangles), (&b.vertices, &b.triangles))
+            }
+            _ => Ordering::Equal,
+        }),
     }
 }
 

@@ -45,7 +45,7 @@ impl Shape<3> {
     pub fn is_closed(&self) -> bool {
         let mut is_closed = true;
         let _ = self.0.each_piece(&Isometry::IDENTITY, &mut |piece, _| {
-            is_closed &= !matches!(piece, Geometry::Mesh(mesh) if !mesh.report().closed);
+            is_closed &= piece.mesh().is_none_or(|mesh| mesh.report().closed);
             Ok(())
         });
         is_closed
@@ -55,8 +55,8 @@ impl Shape<3> {
     /// accuracy, and a half-space is a square that goes `reach` to each side.
     pub fn tessellated(&self, reach: f64) -> Result<Mesh> {
         let reach = check_length("reach", reach)?;
-        if let Geometry::Mesh(mesh) = &self.0 {
-            return Ok(mesh.clone());
+        if let Some(mesh) = self.0.mesh() {
+            return Ok(mesh);
         }
         let (mut vertices, mut triangles): Triangles = Default::default();
         self.0.each_piece(&Isometry::IDENTITY, &mut |piece, pose| {
@@ -64,8 +64,10 @@ impl Shape<3> {
             let (points, faces) = match piece {
                 Geometry::Convex(convex) => convex_triangles(convex, steps)?,
                 Geometry::HalfSpace(half_space) => square(half_space, reach),
-                Geometry::Mesh(mesh) => (mesh.vertices().to_vec(), mesh.triangles().to_vec()),
-                Geometry::Compound(_) => Triangles::default(),
+                _ => piece
+                    .mesh()
+                    .map(|it| (it.vertices().to_vec(), it.triangles().to_vec()))
+                    .unwrap_or_default(),
             };
             triangles.extend(faces.iter().map(|face| face.map(|corner| corner + vertices.len() as u32)));
             vertices.extend(points.iter().map(|&point| pose.apply(point.into()).to_array()));

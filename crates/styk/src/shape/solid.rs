@@ -1,16 +1,14 @@
 //! Meshes whose inside counts.
 
-use std::sync::Arc;
-
 use super::Mesh;
-use crate::solid::{MeshReport, Solid};
+use crate::solid::MeshReport;
 
 impl Mesh {
     /// The mesh together with what it encloses.
     ///
     /// Seams need not be welded, winding may be mixed, and shells may overlap. A shell wholly inside
     /// another is a cavity. Where there are holes, a point is inside if the triangles surround it by
-    /// more than half. The geometry is copied if a clone shares it.
+    /// more than half.
     ///
     /// ```
     /// let corners = vec![[0.0; 3], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0], [0.0, 0.0, 4.0]];
@@ -21,27 +19,24 @@ impl Mesh {
     /// # Ok::<(), styk::Error>(())
     /// ```
     #[must_use]
-    pub fn solid(mut self) -> Self {
-        if !self.is_solid() {
-            Arc::make_mut(&mut self.0).is_solid = true;
-        }
-        Solid::new(&self.0);
-        self
+    pub fn solid(self) -> Self {
+        self.shared.prepared();
+        Self { is_solid: true, ..self }
     }
 
     /// Whether the mesh's inside counts.
     pub fn is_solid(&self) -> bool {
-        self.0.is_solid
+        self.is_solid
     }
 
     /// Whether the mesh is closed, and what is wrong with it. It need not be solid.
     pub fn report(&self) -> MeshReport {
-        Solid::new(&self.0).report()
+        self.shared.prepared().report()
     }
 
     /// The volume of a closed mesh, however it is wound, without its cavities. Where shells overlap,
     /// each counts. It need not be solid.
     pub fn volume(&self) -> Option<f64> {
-        Solid::new(&self.0).volume()
+        self.shared.prepared().volume()
     }
 }

@@ -1,6 +1,9 @@
 //! The preparation of a solid, from triangles as they come.
 
+use std::sync::OnceLock;
+
 use super::dipoles::Dipoles;
+use super::lattice::Lattice;
 use super::nesting::{Shell, hollow_out};
 use super::patches::Patches;
 use super::rim::Rim;
@@ -19,6 +22,8 @@ pub(super) struct Interior {
     /// If the rim is long: the open patches as dipoles, and the weights of the closed ones alone.
     pub estimate: Option<(Dipoles, Vec<i8>)>,
     pub report: MeshReport,
+    /// Built by the first query for a signed distance.
+    pub lattice: OnceLock<Option<Lattice>>,
 }
 
 impl Interior {
@@ -52,12 +57,13 @@ impl Interior {
         let report =
             MeshReport { closed, open_edge, shells: count, cavities, ..MeshReport::of(&edges, &weights) };
         let estimate = dipoles.map(|dipoles| (dipoles, without(&weights, &open)));
-        Self { weights, rim, estimate, report }
+        Self { weights, rim, estimate, report, lattice: OnceLock::new() }
     }
 
     pub fn memory_bytes(&self) -> usize {
         let estimate = self.estimate.as_ref().map_or(0, |(dipoles, own)| dipoles.memory_bytes() + own.len());
-        size_of::<Self>() + self.weights.len() + self.rim.memory_bytes() + estimate
+        let lattice = self.lattice.get().and_then(Option::as_ref).map_or(0, Lattice::memory_bytes);
+        size_of::<Self>() + self.weights.len() + self.rim.memory_bytes() + estimate + lattice
     }
 }
 

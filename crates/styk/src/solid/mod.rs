@@ -3,7 +3,6 @@
 //! Each triangle gets a weight of 1, -1 or 0, so that the weighted triangles face away from the
 //! material. A point is inside where their winding number is above a half.
 
-mod anchors;
 mod continuity;
 mod crossings;
 mod dipoles;
@@ -20,30 +19,44 @@ mod winding;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use posed::{anchor_count, anchors_inside, holds};
 pub use report::MeshReport;
 
 use crate::math::{Vec3, max, triangle_normal};
 use crate::mesh::Surface;
-use anchors::Anchors;
 use crossings::AxisRay;
 use dipoles::SAFE_MARGIN;
 use interior::Interior;
 use lattice::Lattice;
 
-/// What is worked out about a surface on first need. It must be dropped when a vertex moves.
-#[derive(Clone, Default)]
-pub(crate) struct Cache {
+/// A surface whose interior is worked out on first need.
+#[derive(Clone)]
+pub(crate) struct SolidMesh {
+    pub surface: Surface,
     interior: OnceLock<Arc<Interior>>,
-    anchors: OnceLock<Arc<Anchors>>,
-    lattice: OnceLock<Option<Arc<Lattice>>>,
 }
 
-impl Cache {
+impl From<Surface> for SolidMesh {
+    fn from(surface: Surface) -> Self {
+        Self { surface, interior: OnceLock::new() }
+    }
+}
+
+impl SolidMesh {
+    /// The first call works out the interior, on this thread alone. Later ones cost nothing.
+    #[inline]
+    pub fn prepared(&self) -> Solid<'_> {
+        let interior = self.interior.get_or_init(|| Arc::new(Interior::new(&self.surface)));
+        Solid { surface: &self.surface, interior }
+    }
+
+    /// The surface, to move its vertices. The interior is dropped.
+    pub fn surface_mut(&mut self) -> &mut Surface {
+        self.interior.take();
+        &mut self.surface
+    }
+
     pub fn memory_bytes(&self) -> usize {
-        self.interior.get().map_or(0, |interior| interior.memory_bytes())
-            + self.anchors.get().map_or(0, |anchors| anchors.0.memory_bytes())
-            + self.lattice.get().and_then(Option::as_ref).map_or(0, |lattice| lattice.memory_bytes())
+        self.surface.memory_bytes() + self.interior.get().map_or(0, |interior| interior.memory_bytes())
     }
 }
 
@@ -65,14 +78,7 @@ pub(crate) struct SignedDistance {
     pub triangle: u32,
 }
 
-impl<'a> Solid<'a> {
-    /// The first call on a surface prepares it, on this thread alone. Later ones cost nothing.
-    #[inline]
-    pub fn new(surface: &'a Surface) -> Self {
-        let interior = surface.inside.interior.get_or_init(|| Arc::new(Interior::new(surface)));
-        Self { surface, interior }
-    }
-
+impl Solid<'_> {
     /// Whether the sign can change only at a triangle.
     pub fn is_closed(&self) -> bool {
         self.interior.report.closed
@@ -102,7 +108,7 @@ impl<'a> Solid<'a> {
     }
 
     pub fn signed_distance(&self, point: Vec3) -> SignedDistance {
-        let lattice = self.surface.inside.lattice.get_or_init(|| Lattice::new(self).map(Arc::new));
+        let lattice = self.interior.lattice.get_or_init(|| Lattice::new(self));
         // Asked first, so that the search overlaps its wait for memory.
         let known = lattice.as_ref().map(|lattice| lattice.sign_near(point));
         let (foot, triangle) = nearest::nearest(self.surface, point, f64::INFINITY);

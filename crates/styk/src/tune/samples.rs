@@ -29,7 +29,7 @@ fn on_circle(squared: f64, turns: f64) -> [f64; 2] {
 
 /// b comes towards a's centre from some direction, and stops short of first contact or goes past it.
 pub(super) fn poses([a, b]: [&Mesh; 2], motion: MotionKind, count: usize) -> Result<Vec<[Pose; 2]>> {
-    let (own, other) = (a.0.extent, b.0.extent);
+    let (own, other) = (a.surface().extent, b.surface().extent);
     let pose = |sample| {
         let [height, around, split, first, second, offset] = fractions(sample);
         let [x, y] = on_circle(4.0 * height * (1.0 - height), around);
@@ -52,7 +52,8 @@ pub(super) fn poses([a, b]: [&Mesh; 2], motion: MotionKind, count: usize) -> Res
 
 /// The mesh's vertices under a wave, at a phase given in turns.
 pub(super) fn waved(mesh: &Mesh, phase: f64) -> Vec<[f64; 3]> {
-    let (center, radius) = (mesh.0.extent.center, mesh.0.extent.radius.max(f64::MIN_POSITIVE));
+    let (center, radius) =
+        (mesh.surface().extent.center, mesh.surface().extent.radius.max(f64::MIN_POSITIVE));
     let wave = |vertex: &[f64; 3], axis: usize| {
         let along = ((vertex[axis] - center[axis]) / radius).clamp(-1.0, 1.0);
         WAVE_HEIGHT * radius * libm::sin(TAU * (along + phase))

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use super::allowance::{Account, SLICE};
-use super::gap::{GapTask, Progress};
+use super::distance_task::{DistanceTask, Progress};
 use super::{Budget, placed};
 use crate::convex::DistanceParams;
 use crate::error::{Result, check_length};
@@ -33,7 +33,7 @@ pub struct DistanceSearch<const D: usize = 3> {
     bodies: [(Shape<D>, Pose<D>); 2],
     accuracy: Option<f64>,
     /// `None` once it is finished.
-    task: Option<GapTask>,
+    task: Option<DistanceTask>,
     account: Account,
     best: Option<Distance<D>>,
 }
@@ -43,7 +43,7 @@ impl<const D: usize> DistanceSearch<D> {
     pub fn new(a: impl Into<Shape<D>>, pose_a: Pose<D>, b: impl Into<Shape<D>>, pose_b: Pose<D>) -> Self {
         let bodies = [(a.into(), pose_a), (b.into(), pose_b)];
         let account = Account::with_samples();
-        Self { bodies, accuracy: None, task: Some(GapTask::Fresh), account, best: None }
+        Self { bodies, accuracy: None, task: Some(DistanceTask::Fresh), account, best: None }
     }
 
     /// As [`Query::accuracy`](crate::Query::accuracy).
@@ -56,14 +56,14 @@ impl<const D: usize> DistanceSearch<D> {
     /// `lower` and `upper` always hold the true distance. The rest of the answer is about the nearest
     /// pair of points found so far.
     pub fn resume(&mut self, budget: Budget) -> Distance<D> {
-        let ([a, b], ask) = (
+        let ([a, b], params) = (
             placed(&self.bodies),
             QueryParams::new::<D>(DistanceParams { accuracy: self.accuracy, ..DistanceParams::FULL }),
         );
         let (first, second, swapped) = in_order(&a, &b);
         self.account.spend(budget, SLICE, |meter| {
             let Some(task) = &mut self.task else { return ControlFlow::Break(()) };
-            let Progress { best, rest } = task.advance_in_order(first, second, ask, meter);
+            let Progress { best, rest } = task.advance_in_order(first, second, params, meter);
             let mut found = Distance::new(best.expect("the first slice takes a sample"), swapped);
             found.lower = rest.map_or(found.lower, |rest| min(found.lower, max(rest, 0.0)));
             if let Some(earlier) = self.best {

@@ -4,10 +4,9 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use super::allowance::{Account, SLICE};
-use super::hit::HitTask;
+use super::hit_task::HitTask;
 use super::{Budget, Estimator, placed};
 use crate::bvh::likelihood::Evidence;
-use crate::convex::DistanceParams;
 use crate::error::{self, Result};
 use crate::math::Pose;
 use crate::query::QueryParams;
@@ -103,11 +102,8 @@ impl<const D: usize> HitSearch<D> {
     pub fn resume(&mut self, budget: Budget) -> Verdict {
         let Self { bodies, estimator, thresholds, task, account, proven } = self;
         if proven.is_none() {
-            let ([a, b], ask) = (
-                placed(bodies),
-                QueryParams::new::<D>(DistanceParams { limit: 0.0, ..DistanceParams::FULL }),
-            );
-            *proven = task.resume([&a, &b], ask, (account, budget), *estimator, *thresholds);
+            let ([a, b], params) = (placed(bodies), QueryParams::touching::<D>());
+            *proven = task.resume([&a, &b], params, (account, budget), *estimator, *thresholds);
         }
         match *proven {
             Some(true) => Verdict::Hit,
@@ -126,14 +122,14 @@ impl HitTask {
     fn resume(
         &mut self,
         bodies: [&Placed; 2],
-        ask: QueryParams,
+        params: QueryParams,
         (account, budget): (&mut Account, Budget),
         estimator: Estimator,
         [low, high]: [f64; 2],
     ) -> Option<bool> {
         let (is_watched, mut proven, mut look_at) = (low > 0.0 || high < 1.0, None, account.spent + 1);
         account.spend(budget, if is_watched { WATCHED_SLICE } else { SLICE }, |meter| {
-            proven = self.advance(bodies, ask, (meter, estimator));
+            proven = self.advance(bodies, params, (meter, estimator));
             let mut stops = proven.is_some();
             if !stops && is_watched && meter.spent() >= look_at {
                 let probability = self.probability(estimator, meter.spent());

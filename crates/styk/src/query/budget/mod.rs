@@ -12,50 +12,25 @@
 //! # Ok::<(), styk::Error>(())
 //! ```
 //!
+//! Searches use the default tree, for which the estimates are calibrated.
 //! A search owns its shapes, which are cheap to clone. A few steps are never divided, and can pass the
 //! budget: a query on two convex shapes, finding whether a solid holds the other body, and work that
 //! a mesh needs once.
 
 mod allowance;
 mod distance_search;
-mod gap;
-mod hit;
+mod distance_task;
 mod hit_search;
+mod hit_task;
 
 pub use crate::bvh::likelihood::Estimator;
 pub use allowance::Budget;
 pub use distance_search::DistanceSearch;
 pub use hit_search::{HitSearch, Verdict};
 
-use crate::convex::Convex;
-use crate::math::{Isometry, Pose};
-use crate::shape::{Class, Placed, Shape};
+use crate::math::Pose;
+use crate::shape::{Placed, Shape};
 
 fn placed<const D: usize>(bodies: &[(Shape<D>, Pose<D>); 2]) -> [Placed<'_>; 2] {
     bodies.each_ref().map(|(shape, pose)| shape.at(*pose).0)
-}
-
-/// Whether the first of two bodies in their fixed order, and so the second too, has no parts.
-fn is_simple(first: &Placed) -> bool {
-    matches!(first.class, Class::Convex(_) | Class::HalfSpace(_))
-}
-
-/// The body under the default tree, for which the estimates are calibrated.
-fn under_standard_tree<'a>(body: &Placed<'a>) -> Placed<'a> {
-    match body.class {
-        Class::Surface(surface) => Placed { class: Class::Surface(surface.standard()), ..*body },
-        _ => *body,
-    }
-}
-
-/// Calls `visit` with a part of a compound or a triangle of a mesh, in the whole's frame.
-fn with_part<T>(whole: &Placed, number: u32, visit: impl FnOnce(&Placed) -> T) -> T {
-    match whole.class {
-        Class::Compound(compound) => visit(&compound.part(number)),
-        Class::Surface(surface) => visit(&Placed {
-            class: Class::Convex(&Convex::triangle(surface.triangle(number))),
-            pose: Isometry::IDENTITY,
-        }),
-        Class::Convex(_) | Class::HalfSpace(_) => unreachable!("only wholes have parts"),
-    }
 }

@@ -57,15 +57,16 @@ impl<const D: usize> Manifold<D> {
             .fold(&self.contacts[0], |best, other| if deeper(best, other) { other } else { best })
     }
 
-    /// `None` without a touch. `parts` outrank the touches' triangles.
+    /// `None` without a point. `parts` take the place of the points' triangles.
     #[inline]
     pub(super) fn new(
-        touches: &[ContactPoint],
+        points: &[ContactPoint],
         normal: Vec3,
         pose: &Isometry,
         parts: [Option<u32>; 2],
     ) -> Option<Self> {
         let normal = pose.rotate(normal);
+        debug_assert!(points.len() <= 4, "the points were not reduced");
         let contact =
             |&ContactPoint { point, distance, features: [feature_a, feature_b], triangle }: &ContactPoint| {
                 let point = pose.apply(point);
@@ -77,9 +78,9 @@ impl<const D: usize> Manifold<D> {
                     id,
                 }
             };
-        let mut contacts = [contact(touches.first()?); 4];
-        contacts.iter_mut().zip(touches).skip(1).for_each(|(slot, touch)| *slot = contact(touch));
-        Some(Self { normal: lower(normal), contacts, len: touches.len().min(4) })
+        let mut contacts = [contact(points.first()?); 4];
+        contacts.iter_mut().zip(points).skip(1).for_each(|(slot, point)| *slot = contact(point));
+        Some(Self { normal: lower(normal), contacts, len: points.len().min(4) })
     }
 
     #[inline]

@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use super::pieces::{MeshBoundary, Piece};
-use super::surface::Visitor;
+use super::boundary::{MeshBoundary, Piece};
+use super::mesh_convex::PosedConvex;
 use super::{Collector, Context};
 use crate::convex::{ContactPoint, Convex, DistanceParams, Feature, Pair};
 use crate::math::{Isometry, Pool, Scratch, min};
 use crate::mesh::{MeshPair, Surface};
 use crate::query::parts::Parts;
-use crate::shape::{HalfSpace, Placed};
+use crate::shape::{Composite, HalfSpace, Placed};
 
 thread_local! {
     static PAIRS: Pool<Vec<[u32; 2]>> = const { RefCell::new(Vec::new()) };
@@ -26,10 +26,10 @@ impl<const D: usize> Collector<'_, D> {
         b: &Placed,
         context: &Context,
     ) {
-        let parts = Parts::new(a, b, D == 2);
-        let (up, limit) = (parts.other.pose.rotate(half_space.normal), self.goal.limit + parts.rounding);
-        let touches = &mut self.builder.points;
-        touches.clear();
+        let parts = Parts::new(Composite::Mesh(surface), &a.pose, b, D == 2);
+        let (up, limit) = (parts.other.pose.rotate(half_space.normal), self.params.limit + parts.rounding);
+        let points = &mut self.builder.points;
+        points.clear();
         let _ = parts.each_near(limit, &mut |number, _| {
             for (point, vertex) in
                 surface.triangle(number).into_iter().zip(surface.triangles[number as usize])
@@ -37,7 +37,7 @@ impl<const D: usize> Collector<'_, D> {
                 let distance = up.dot(point - parts.other.pose.translation) - half_space.offset;
                 let features = [Feature::Vertex(vertex), Feature::Face(0)];
                 if distance <= limit {
-                    touches.push(ContactPoint { point, distance, features, triangle: Some(number) });
+                    points.push(ContactPoint { point, distance, features, triangle: Some(number) });
                 }
             }
             ControlFlow::Continue(limit)
@@ -47,7 +47,7 @@ impl<const D: usize> Collector<'_, D> {
 
     pub(super) fn surfaces(&mut self, surfaces: [&Surface; 2], [a, b]: [&Placed; 2], context: &Context) {
         let start = self.manifolds.len();
-        let mut touching = self.goal.accuracy.unwrap_or(0.0);
+        let mut touching = self.params.accuracy.unwrap_or(0.0);
         if D == 2 {
             touching += self.outlines(surfaces, [a, b], context);
         }
@@ -66,13 +66,16 @@ impl<const D: usize> Collector<'_, D> {
 
     /// Each near edge of b's outline, as a segment against a. Gives the rounding of their distances.
     fn outlines(&mut self, [own, other]: [&Surface; 2], [a, b]: [&Placed; 2], context: &Context) -> f64 {
-        let (skin, parts) = (MeshBoundary::new(other, true, own.extent.reach), Parts::new(b, a, true));
-        let limit = self.goal.limit + parts.rounding;
+        let (boundary, parts) = (
+            MeshBoundary::new((other, None), true, own.extent.reach),
+            Parts::new(Composite::Mesh(other), &b.pose, a, true),
+        );
+        let limit = self.params.limit + parts.rounding;
         let _ = parts.each_near(limit, &mut |number, _| {
-            skin.each_piece(number, |piece| {
+            boundary.each_piece(number, |piece| {
                 let (segment, start) = (Convex::triangle(piece.corners), self.manifolds.len());
-                let visitor = Visitor { convex: &segment, pose: b.pose, outline: Some((skin, piece)) };
-                self.surface_and_convex(own, &a.pose, visitor, &context.with_part(1, number));
+                let shape = PosedConvex { convex: &segment, pose: b.pose, outline: Some((boundary, piece)) };
+                self.surface_and_convex((own, None), &a.pose, shape, &context.with_part(1, number));
                 for manifold in &mut self.manifolds[start..] {
                     manifold.rename_b(|feature| piece.name(feature));
                 }
@@ -91,9 +94,9 @@ impl<const D: usize> Collector<'_, D> {
         let Some(gap) = pair.gap(DistanceParams::FULL) else { return };
         let features = self.builder.features_of(&pair, &gap);
         let features = [0, 1].map(|side| pieces[side].name(features[side]));
-        let touch =
+        let contact =
             ContactPoint { point: gap.point_a, distance: min(gap.distance, 0.0), features, triangle: None };
         let context = context.with_part(0, pieces[0].triangle).with_part(1, pieces[1].triangle);
-        self.push(&[touch], gap.normal, &Isometry::shift(origin), &context);
+        self.push(&[contact], gap.normal, &Isometry::shift(origin), &context);
     }
 }

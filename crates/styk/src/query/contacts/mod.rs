@@ -1,23 +1,25 @@
 //! Contact manifolds between bodies of any two classes.
 
+mod boundary;
+mod interior;
 mod manifold;
+mod mesh_convex;
 mod meshes;
-mod pieces;
 mod ridge;
-mod solids;
-mod surface;
 
 use std::ops::ControlFlow;
 
 pub use manifold::{Contact, ContactId, Manifold};
 
-use surface::Visitor;
+use mesh_convex::PosedConvex;
 
 use super::parts::Parts;
-use super::{half_space, in_order};
+use super::{Route, half_space, in_order, route};
 use crate::convex::{ContactPoint, DistanceParams, Feature, ManifoldBuilder, Pair, Tolerance, WarmStart};
 use crate::math::{Isometry, Mat3, Vec3, max, max_norm, rounding};
-use crate::shape::{Body, Class, HalfSpace, Placed};
+use crate::mesh::Surface;
+use crate::shape::{Body, Class, Composite, HalfSpace, Placed};
+use crate::solid::SolidMesh;
 
 /// Where two bodies touch or overlap, as a physics engine needs it.
 ///
@@ -35,18 +37,14 @@ use crate::shape::{Body, Class, HalfSpace, Placed};
 /// assert_eq!(manifolds[0].deepest().distance, -0.25);
 /// # Ok::<(), styk::Error>(())
 /// ```
+#[doc(alias = "manifold", alias = "narrow phase", alias = "penetration", alias = "contact points")]
 pub fn contacts<'a, const D: usize>(
     a: impl Into<Body<'a, D>>,
     b: impl Into<Body<'a, D>>,
 ) -> Vec<Manifold<D>> {
     let mut manifolds = Vec::new();
-    list(
-        &a.into().0,
-        &b.into().0,
-        DistanceParams { limit: 0.0, ..DistanceParams::FULL },
-        None,
-        &mut manifolds,
-    );
+    let touching = DistanceParams { limit: 0.0, ..DistanceParams::FULL };
+    list(&a.into().0, &b.into().0, touching, None, &mut manifolds);
     manifolds
 }
 
@@ -54,24 +52,20 @@ pub fn contacts<'a, const D: usize>(
 pub(super) fn list<const D: usize>(
     a: &Placed,
     b: &Placed,
-    goal: DistanceParams,
+    params: DistanceParams,
     warm: Option<&mut WarmStart>,
     manifolds: &mut Vec<Manifold<D>>,
 ) {
-    Collector { manifolds, builder: &mut ManifoldBuilder::borrow(), goal }.any_order(
-        a,
-        b,
-        Context::default(),
-        warm,
-    );
+    let builder = &mut ManifoldBuilder::borrow();
+    Collector { manifolds, builder, params }.any_order(a, b, Context::default(), warm);
 }
 
-/// The wholes that two bodies are parts of.
+/// The composites that two bodies are parts of.
 #[derive(Clone, Copy, Default)]
 struct Context {
     /// The frame in which the bodies are posed, if not the world.
     frame: Option<Isometry>,
-    /// Their numbers in the outermost wholes.
+    /// Their numbers in the outermost composites.
     parts: [Option<u32>; 2],
 }
 
@@ -99,53 +93,63 @@ impl Context {
 struct Collector<'c, const D: usize> {
     manifolds: &'c mut Vec<Manifold<D>>,
     builder: &'c mut ManifoldBuilder,
-    goal: DistanceParams,
+    params: DistanceParams,
 }
 
 impl<const D: usize> Collector<'_, D> {
     fn any_order(&mut self, a: &Placed, b: &Placed, mut context: Context, warm: Option<&mut WarmStart>) {
         let ((first, second, swapped), start) = (in_order(a, b), self.manifolds.len());
         context.parts.swap(0, usize::from(swapped));
-        let (first, second) = (&first.with_standard_tree(), &second.with_standard_tree());
-        self.fixed_order(first, second, &context, warm);
-        if first.class.solid().or(second.class.solid()).is_some() {
-            self.insides(first, second, &context, start);
-        }
+        self.fixed_order(first, second, None, &context, warm);
         if swapped {
             self.manifolds[start..].iter_mut().for_each(Manifold::swap_sides);
         }
     }
 
-    fn fixed_order(&mut self, a: &Placed, b: &Placed, context: &Context, warm: Option<&mut WarmStart>) {
-        match (a.class, b.class) {
-            (Class::Convex(own), Class::Convex(other)) => {
+    /// `solid` is that of which `a` is the boundary, if any.
+    fn fixed_order(
+        &mut self,
+        a: &Placed,
+        b: &Placed,
+        solid: Option<&SolidMesh>,
+        context: &Context,
+        warm: Option<&mut WarmStart>,
+    ) {
+        match route(a, b) {
+            Route::Convex(own, other) => {
                 let pair = Pair::new(own, &a.pose, other, &b.pose, D == 2);
                 // The smaller shape sets the scale: a wide floor must not blur a small box.
                 let size = own.size().min(other.size());
                 let accuracy = max(own.relative_accuracy, other.relative_accuracy) * size;
-                let goal = DistanceParams { accuracy: self.goal.accuracy.or(Some(accuracy)), ..self.goal };
-                if let Some(normal) = self.builder.between(&pair, goal, warm) {
+                let params =
+                    DistanceParams { accuracy: self.params.accuracy.or(Some(accuracy)), ..self.params };
+                if let Some(normal) = self.builder.between(&pair, params, warm) {
                     self.emit(normal, &a.pose, context, accuracy + pair.rounding);
                 }
             }
-            (Class::HalfSpace(own), _) => self.half_space(own, &a.pose, b, context),
-            (Class::Surface(own), Class::Convex(other)) => self.surface_and_convex(
-                own,
-                &a.pose,
-                Visitor { convex: other, pose: b.pose, outline: None },
-                context,
-            ),
-            (Class::Surface(own), Class::HalfSpace(other)) => {
-                self.surface_and_plane(own, a, other, b, context)
+            Route::HalfSpace(own) => self.half_space(own, &a.pose, b, context),
+            Route::Meshes(surfaces) => self.surfaces(surfaces.map(Surface::standard), [a, b], context),
+            Route::Parts(composite) => match (composite.with_standard_tree(), b.class) {
+                (Composite::Mesh(surface), Class::Convex(convex)) => {
+                    let shape = PosedConvex { convex, pose: b.pose, outline: None };
+                    self.surface_and_convex((surface, solid), &a.pose, shape, context)
+                }
+                (Composite::Mesh(surface), Class::HalfSpace(plane)) => {
+                    self.surface_and_plane(surface, a, plane, b, context)
+                }
+                _ => self.parts(composite, [a, b], context),
+            },
+            Route::Solids => {
+                let start = self.manifolds.len();
+                self.fixed_order(&a.boundary(), &b.boundary(), a.class.solid(), context, None);
+                self.interiors(a, b, context, start);
             }
-            (Class::Surface(own), Class::Surface(other)) => self.surfaces([own, other], [a, b], context),
-            _ => self.compound(a, b, context),
         }
     }
 
-    fn compound(&mut self, whole: &Placed, other: &Placed, context: &Context) {
-        let (parts, context) = (Parts::new(whole, other, D == 2), context.inside(&whole.pose));
-        let limit = self.goal.limit + parts.rounding;
+    fn parts(&mut self, composite: Composite, [a, b]: [&Placed; 2], context: &Context) {
+        let (parts, context) = (Parts::new(composite, &a.pose, b, D == 2), context.inside(&a.pose));
+        let limit = self.params.limit + parts.rounding;
         let _ = parts.each_near(limit, &mut |number, part| {
             self.any_order(part, &parts.other, context.with_part(0, number), None);
             ControlFlow::Continue(limit)
@@ -155,7 +159,7 @@ impl<const D: usize> Collector<'_, D> {
     fn half_space(&mut self, own: &HalfSpace, pose: &Isometry, other: &Placed, context: &Context) {
         let Class::Convex(convex) = other.class else {
             let gap = half_space::gap(own, pose, other);
-            if gap.lower <= self.goal.limit {
+            if gap.lower <= self.params.limit {
                 let features = [Feature::Face(0); 2];
                 let touch =
                     ContactPoint { point: gap.point_a, distance: gap.distance, features, triangle: None };
@@ -167,14 +171,14 @@ impl<const D: usize> Collector<'_, D> {
         let error = rounding(max_norm(other.pose.translation - pose.translation) + own.offset + convex.reach);
         let mut relative = pose.relative(&other.pose);
         relative.translation -= own.normal * own.offset;
-        self.builder.on_plane(own.normal, convex, &relative, D == 2, self.goal.limit + error);
+        self.builder.on_plane(own.normal, convex, &relative, D == 2, self.params.limit + error);
         self.emit(own.normal, &plane, context, convex.relative_accuracy * convex.size() + error);
     }
 
-    /// Reduces the builder's points, which are in the frame `pose`, to a manifold.
+    /// Reduces the builder's contact points, which are in the frame `pose`, to a manifold.
     #[inline]
     fn emit(&mut self, normal: Vec3, pose: &Isometry, context: &Context, tolerance: f64) {
-        let depths = max(tolerance, self.goal.accuracy.unwrap_or(0.0));
+        let depths = max(tolerance, self.params.accuracy.unwrap_or(0.0));
         self.builder.reduce(normal, D == 2, Tolerance { depths, places: tolerance });
         self.manifolds.extend(Manifold::new(
             &self.builder.points,

@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::pieces::{MeshBoundary, Piece};
+use super::boundary::{MeshBoundary, Piece};
 use crate::convex::{Convex, Core, Custom, DistanceParams, Gap, Pair};
 use crate::math::{Isometry, Vec3};
 
@@ -35,11 +35,11 @@ impl Ridge {
     /// An open gap from the surface around `start` to a posed shape, and the piece that holds its point.
     pub fn way_out(
         &self,
-        skin: &MeshBoundary,
+        boundary: &MeshBoundary,
         start: Piece,
         convex: &Convex,
         pose: &Isometry,
-        goal: DistanceParams,
+        params: DistanceParams,
     ) -> Option<(Piece, Gap)> {
         let pieces = || self.pieces.lock().unwrap_or_else(PoisonError::into_inner);
         pieces().clear();
@@ -47,12 +47,12 @@ impl Ridge {
         for _ in 0..MOST_PIECES {
             pieces().push(joining);
             let gap = Pair::new(&Convex::new(self.hull.clone()), &Isometry::IDENTITY, convex, pose, false)
-                .gap(goal)?;
+                .gap(params)?;
             let offsets = |piece: &Piece| Some((*piece, offset_to(piece, gap.point_a)?));
             let (piece, offset) =
                 pieces().iter().filter_map(offsets).min_by(|a, b| a.1.length().total_cmp(&b.1.length()))?;
             // The hull bridges any hollow between the pieces, and may be left by its back.
-            if offset.length() > 0.5 * gap.distance.abs() + skin.seam {
+            if offset.length() > 0.5 * gap.distance.abs() + boundary.seam {
                 return None;
             }
             let moved = Gap { point_a: gap.point_a + offset, ..gap };
@@ -60,24 +60,24 @@ impl Ridge {
             let leads_out = |piece: &Piece| {
                 !piece.one_sided || piece.normal.is_some_and(|normal| normal.dot(gap.normal) >= 0.0)
             };
-            let blocker = |place| skin.rising_neighbour(&piece, &gap, place, is_new);
+            let blocker = |place| boundary.rising_neighbour(&piece, &gap, place, is_new);
             let triangle = match blocker(moved.point_a) {
                 Some(triangle) => triangle,
                 None if !pieces().iter().any(leads_out) => return None,
                 None => {
-                    let tolerance = goal.accuracy.unwrap_or(0.0) + skin.seam;
+                    let tolerance = params.accuracy.unwrap_or(0.0) + boundary.seam;
                     let found = on_both(&pieces(), (piece, moved), convex, pose, tolerance)?;
                     let (normal, point_a) = (found.1.normal, found.1.point_a);
                     // The piece's top, from which the piece itself does not rise.
                     let top = Convex::triangle(found.0.corners).core.farthest(normal).0;
                     let plane = Gap { point_a: top, ..found.1 };
-                    match skin.rising_neighbour(&found.0, &plane, point_a, is_new) {
+                    match boundary.rising_neighbour(&found.0, &plane, point_a, is_new) {
                         Some(triangle) => triangle,
                         None => return Some(found),
                     }
                 }
             };
-            joining = Piece::whole(skin.surface, triangle, false);
+            joining = Piece::whole(boundary.surface, triangle, false);
         }
         None
     }
@@ -96,7 +96,7 @@ fn on_both(
     if pair.ends_on_b(&gap, tolerance) {
         return Some((piece, gap));
     }
-    // The face's normal stands if nothing parts the two sooner.
+    // The face's normal is kept unless another separates the two sooner.
     let face = piece.normal.map(|normal| normal * 1f64.copysign(normal.dot(gap.normal)));
     let face = face.filter(|&normal| pair.gap_along(normal).distance >= gap.distance - tolerance);
     let normal = face.unwrap_or(gap.normal);

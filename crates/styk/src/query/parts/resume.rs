@@ -5,18 +5,12 @@ use std::ops::ControlFlow;
 use super::{Parts, Probe, Visit};
 use crate::bvh::likelihood::{BlockOverlap, Estimator, FilledTree, SingleBox};
 use crate::bvh::volume::{Cuboid, Frame};
-use crate::bvh::{Children, Fill, Meter, Queue, Tree, search_from};
+use crate::bvh::{Children, Meter, Queue, Tree, search_from};
 use crate::math::simd::*;
 use crate::math::{Isometry, Mat3, Vec3};
-use crate::shape::Class;
 
-impl<'a> Parts<'a> {
-    /// The parts that no tree holds.
-    pub fn unbounded(&self) -> &'a [u32] {
-        if let Class::Compound(compound) = self.whole { &compound.unbounded } else { &[] }
-    }
-
-    /// As [`Self::each_near`] without the unbounded parts, for as long as the meter pays. With an
+impl Parts<'_> {
+    /// As [`Self::each_near`] without the unbounded parts, until the meter runs out. With an
     /// estimator the likeliest to meet come first. Without, the nearest do, and it continues with lower
     /// bounds on those that are left and on those that it visited last.
     pub fn resume_near(
@@ -26,7 +20,7 @@ impl<'a> Parts<'a> {
         limit: f64,
         visit: &mut Visit,
     ) -> ControlFlow<(), [f64; 2]> {
-        let Some(tree) = self.tree() else {
+        let Some(tree) = self.composite.tree() else {
             queue.clear();
             return ControlFlow::Continue([f64::INFINITY; 2]);
         };
@@ -34,7 +28,7 @@ impl<'a> Parts<'a> {
         let (other, frame) = stand_in(&visitor.probe, visitor.radius, tree);
         let rank = estimator.map(|estimator| {
             let (own, other, frame) =
-                (FilledTree { tree, fill: self.fill(tree) }, SingleBox::whole(other), &frame);
+                (FilledTree { tree, fill: self.composite.fill(tree) }, SingleBox::whole(other), &frame);
             move |children: &Children| {
                 BlockOverlap { own, first: children.first[0], other, frame }.keys(estimator)
             }
@@ -47,30 +41,8 @@ impl<'a> Parts<'a> {
 
     /// A part from the middle of a slot of the tree.
     pub fn part_under(&self, slot: u32) -> Option<u32> {
-        match self.whole {
-            Class::Surface(surface) => Some(surface.triangle_under(slot)),
-            Class::Compound(compound) => {
-                let leaves = self.tree()?.leaf_numbers(slot);
-                Some(compound.number(leaves.start.midpoint(leaves.end), 0))
-            }
-            Class::Convex(_) | Class::HalfSpace(_) => None,
-        }
-    }
-
-    fn tree(&self) -> Option<&'a Tree> {
-        match self.whole {
-            Class::Surface(surface) => Some(surface.tree()),
-            Class::Compound(compound) => compound.tree.as_ref(),
-            Class::Convex(_) | Class::HalfSpace(_) => None,
-        }
-    }
-
-    fn fill(&self, tree: &Tree) -> &'a Fill {
-        match self.whole {
-            Class::Surface(surface) => surface.fill(),
-            Class::Compound(compound) => compound.fill.get_or_init(|| Fill::new(tree, &[])),
-            Class::Convex(_) | Class::HalfSpace(_) => unreachable!("only wholes have trees"),
-        }
+        let leaves = self.composite.tree()?.leaf_numbers(slot);
+        Some(self.composite.number(leaves.start.midpoint(leaves.end), 0))
     }
 }
 

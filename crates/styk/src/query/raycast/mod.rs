@@ -10,7 +10,6 @@ use crate::error::{self, Result, check_length, check_point};
 use crate::math::simd::vectorized;
 use crate::math::{Isometry, PARALLEL, Vec3, lower, max_norm};
 use crate::shape::{Body, Class, HalfSpace, Placed};
-use crate::solid::holds;
 use line::Line;
 
 /// The points `origin + time × direction`, from time 0 on.
@@ -67,6 +66,7 @@ pub struct RayHit<const D: usize = 3> {
 /// assert_eq!(styk::raycast(body, &ray.max_time(1.9)?), None);
 /// # Ok::<(), styk::Error>(())
 /// ```
+#[doc(alias = "ray cast", alias = "cast_ray")]
 pub fn raycast<'a, const D: usize>(body: impl Into<Body<'a, D>>, ray: &Ray<D>) -> Option<RayHit<D>> {
     let exponent = libm::ilogb(max_norm(ray.direction));
     let cast = Cast {
@@ -106,9 +106,6 @@ struct Hit {
 impl Cast {
     #[inline(never)]
     fn on(&self, body: &Placed) -> Option<Hit> {
-        if body.class.solid().is_some_and(|solid| holds(solid, &body.pose, self.origin)) {
-            return Some(self.at_origin());
-        }
         let hit = match body.class {
             Class::Convex(convex) => {
                 let line = Line::new(self, &body.pose, convex.reach);
@@ -121,7 +118,13 @@ impl Cast {
                 Hit { time: entry.at - line.start, point, normal, part: None }
             }
             Class::HalfSpace(half_space) => self.on_half_space(half_space, &body.pose)?,
-            Class::Surface(_) | Class::Compound(_) => vectorized!(simd => tree::first_hit(simd, self, body))?,
+            class if class.solid().is_some_and(|solid| solid.contains(&body.pose, self.origin)) => {
+                self.at_origin()
+            }
+            class @ (Class::Surface(_) | Class::Solid(_) | Class::Sdf(_) | Class::Compound(_)) => {
+                let composite = class.composite()?;
+                vectorized!(simd => tree::first_hit(simd, self, composite, body))?
+            }
         };
         (hit.time <= self.end).then_some(hit)
     }

@@ -12,7 +12,7 @@ use crate::bvh::{DepthFirst, Slot, Tree, Visitor, search};
 use crate::math::simd::*;
 use crate::math::{Isometry, Triple, Vec3, max_norm, min, rounding};
 use crate::primitive::triangle_lanes::z_axis_entries;
-use crate::shape::{Class, Compound, Placed};
+use crate::shape::{Composite, Compound, Placed};
 
 /// The accuracy of a point on a triangle, as a fraction of the mesh's radius.
 const ACCURACY: f64 = 1e-12;
@@ -21,26 +21,22 @@ const ACCURACY: f64 = 1e-12;
 const LEAST_SLOPE: f32 = f32::EPSILON;
 
 #[inline(always)]
-pub(super) fn first_hit<S: Simd>(simd: S, cast: &Cast, body: &Placed) -> Option<Hit> {
-    let tree = match body.class {
-        Class::Surface(surface) => Some(surface.tree()),
-        Class::Compound(compound) => compound.tree.as_ref(),
-        Class::Convex(_) | Class::HalfSpace(_) => None,
-    };
-    let mut first = First::new(cast, body, tree);
-    if let Class::Compound(compound) = body.class {
+pub(super) fn first_hit<S: Simd>(simd: S, cast: &Cast, composite: Composite, body: &Placed) -> Option<Hit> {
+    let tree = composite.tree();
+    let mut first = ClosestHit::new(cast, body, tree);
+    if let Composite::Compound(compound) = composite {
         compound.unbounded.iter().for_each(|&number| first.try_part(compound, number));
     }
     if let Some(tree) = tree
-        && let Some(beam) = Beam::new(cast, body, tree)
+        && let Some(ray) = ThickRay::new(cast, body, tree)
     {
-        let _ = search::<DepthFirst, _>(simd, tree, &mut Along { beam, first: &mut first });
+        let _ = search::<DepthFirst, _>(simd, tree, &mut RayVisitor { ray, composite, first: &mut first });
     }
     first.best.map(|(hit, _)| hit)
 }
 
 /// The first hit so far.
-struct First<'a> {
+struct ClosestHit<'a> {
     cast: &'a Cast,
     body: &'a Placed<'a>,
     /// Depths are measured from this point of the world, along this unit vector.
@@ -53,7 +49,7 @@ struct First<'a> {
     best: Option<(Hit, f64)>,
 }
 
-impl<'a> First<'a> {
+impl<'a> ClosestHit<'a> {
     #[inline]
     fn new(cast: &'a Cast, body: &'a Placed<'a>, tree: Option<&Tree>) -> Self {
         let (center, radius) =
@@ -91,7 +87,7 @@ impl<'a> First<'a> {
 }
 
 /// The ray in a tree's coordinates, thickened by all that rounding can do.
-struct Beam {
+struct ThickRay {
     /// At depth 0.
     anchor: [f32; 3],
     /// Two unit vectors across the ray, then one along it.
@@ -101,7 +97,7 @@ struct Beam {
     precision: Precision,
 }
 
-impl Beam {
+impl ThickRay {
     /// `None` if the ray misses the tree's ball. Within that, a box's centre is at most two radii from
     /// the anchor and a hit at most one, so three radii are the scale of every sum and product.
     #[inline]
@@ -143,20 +139,21 @@ fn slab<S: Simd>(height: f32x8<S>, slope: f32x8<S>, half: f32x8<S>) -> (f32x8<S>
     ((middle - half) * per_slope, (middle + half) * per_slope)
 }
 
-struct Along<'a, 'f> {
-    beam: Beam,
-    first: &'f mut First<'a>,
+struct RayVisitor<'a, 'f> {
+    ray: ThickRay,
+    composite: Composite<'a>,
+    first: &'f mut ClosestHit<'a>,
 }
 
-impl Visitor for Along<'_, '_> {
+impl Visitor for RayVisitor<'_, '_> {
     #[inline(always)]
     fn threshold(&self) -> f32 {
-        self.beam.precision.threshold(min(self.beam.end, self.first.least_depth + self.first.tie))
+        self.ray.precision.threshold(min(self.ray.end, self.first.least_depth + self.first.tie))
     }
 
     #[inline(always)]
     fn bounds<S: Simd>(&self, simd: S, boxes: &Boxes<S>) -> f32x8<S> {
-        let Beam { anchor, axes, start, precision, .. } = self.beam;
+        let ThickRay { anchor, axes, start, precision, .. } = self.ray;
         let heights = (boxes.center - Vec3x8::splat(simd, anchor)).along(&boxes.axes);
         let slopes = Vec3x8::splat(simd, axes[2]).along(&boxes.axes);
         let Triple { x, y, z } = boxes.half + Vec3x8::splat(simd, [precision.slack as f32; 3]);
@@ -168,7 +165,7 @@ impl Visitor for Along<'_, '_> {
 
     #[inline(always)]
     fn prefetch(&self, leaf: usize) {
-        if let Class::Surface(surface) = self.first.body.class {
+        if let Composite::Mesh(surface) = self.composite {
             surface.leaves.prefetch(leaf);
         }
     }
@@ -176,22 +173,21 @@ impl Visitor for Along<'_, '_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, slot: Slot) -> ControlFlow<()> {
         let (leaf, lanes) = slot.leaf();
-        match self.first.body.class {
-            Class::Surface(surface) => {
-                let depths = self.beam.triangle_depths(simd, surface.leaves.load(simd, leaf));
+        match self.composite {
+            Composite::Mesh(surface) => {
+                let depths = self.ray.triangle_depths(simd, surface.leaves.load(simd, leaf));
                 for lane in lanes.and(depths.simd_le(self.threshold())) {
                     let number = surface.leaves.number(leaf, lane);
                     self.first.try_triangle(surface.triangle(number), number);
                 }
             }
-            Class::Compound(compound) => {
+            Composite::Compound(compound) => {
                 let lanes = match compound.leaf_boxes(simd, leaf) {
                     Some(boxes) => lanes.and(self.bounds(simd, &boxes).simd_le(self.threshold())),
                     None => lanes,
                 };
                 lanes.for_each(|lane| self.first.try_part(compound, compound.number(leaf, lane)));
             }
-            Class::Convex(_) | Class::HalfSpace(_) => {}
         }
         ControlFlow::Continue(())
     }

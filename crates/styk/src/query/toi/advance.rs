@@ -1,8 +1,8 @@
 //! Conservative advancement of two convex pieces (Mirtich, 1996): find a plane between them, go as far as
 //! it keeps them apart, and repeat.
 
-use super::course::Band;
 use super::pieces::Pieces;
+use super::relative_motion::Band;
 use super::step::time_to_close;
 use crate::convex::{Gap, Pair, WarmStart};
 use crate::math::{Vec3, max, min};
@@ -34,24 +34,24 @@ pub(super) struct TimeInterval<'a> {
 }
 
 impl Pieces<'_> {
-    pub fn advance(&self, leg: &mut TimeInterval) -> Progress {
-        let [Class::Convex(a), Class::Convex(b)] = [self.mounted[0].class, self.mounted[1].class] else {
-            return approach(&mut Turning::new(self), leg, 0.0, f64::INFINITY);
+    pub fn advance(&self, interval: &mut TimeInterval) -> Progress {
+        let [Class::Convex(a), Class::Convex(b)] = [self.pivoted[0].class, self.pivoted[1].class] else {
+            return approach(&mut Turning::new(self), interval, 0.0, f64::INFINITY);
         };
         let coarse = if a.is_curved() || b.is_curved() { REFINEMENT * min(a.size(), b.size()) } else { 0.0 };
         let usual = max(a.relative_accuracy, b.relative_accuracy) * max(a.size(), b.size());
-        let fine = if leg.is_rough { f64::INFINITY } else { usual };
-        if !self.course.is_straight() {
-            return approach(&mut Turning::new(self), leg, coarse, fine);
+        let fine = if interval.is_rough { f64::INFINITY } else { usual };
+        if !self.motion.is_straight() {
+            return approach(&mut Turning::new(self), interval, coarse, fine);
         }
         let [first, second] = self.at(0.0);
         let pair = Pair::new(a, &first.pose, b, &second.pose, self.planar);
-        let (start, velocity) = (pair.pose.translation, first.pose.unrotate(self.course.velocity));
+        let (start, velocity) = (pair.pose.translation, first.pose.unrotate(self.motion.velocity));
         let mut ray = Straight { pair, start, velocity, drift: self.drift, warm: WarmStart::default() };
-        if ray.passes_beside(leg) {
+        if ray.passes_beside(interval) {
             return Progress::Clear;
         }
-        match approach(&mut ray, leg, coarse, fine) {
+        match approach(&mut ray, interval, coarse, fine) {
             Progress::Contact(time, gap) => Progress::Contact(time, gap.map(|gap| gap.moved(&first.pose))),
             other => other,
         }
@@ -68,25 +68,26 @@ trait Stepper {
 }
 
 /// Gaps are found to `coarse` at first, and to at most `fine` at a contact.
-fn approach(way: &mut impl Stepper, leg: &mut TimeInterval, mut coarse: f64, fine: f64) -> Progress {
-    let mut time = leg.from;
-    while leg.steps > 0 {
-        leg.steps -= 1;
-        let band = (leg.band)(time);
+fn approach(stepper: &mut impl Stepper, interval: &mut TimeInterval, mut coarse: f64, fine: f64) -> Progress {
+    let mut time = interval.from;
+    while interval.steps > 0 {
+        interval.steps -= 1;
+        let band = (interval.band)(time);
         let needed = min(band.accuracy, fine);
         let accuracy = max(needed, coarse);
-        let gap = way.gap(time, accuracy);
+        let gap = stepper.gap(time, accuracy);
         let touches = gap.is_none_or(|gap| gap.upper <= band.touch);
         let (room, normal) = gap.map_or((0.0, Vec3::X), |gap| (gap.lower - band.aim, gap.normal));
         coarse = if touches { 0.0 } else { min(coarse, REFINEMENT * room) };
         if accuracy > needed && (touches || room < accuracy) {
             continue;
         }
-        if touches && !leg.is_rough {
+        if touches && !interval.is_rough {
             return Progress::Contact(time, gap);
         }
-        let next = if room > 0.0 { time + way.step(normal, room, time, leg.until - time) } else { time };
-        if next >= leg.until {
+        let next =
+            if room > 0.0 { time + stepper.step(normal, room, time, interval.until - time) } else { time };
+        if next >= interval.until {
             return Progress::Clear;
         } else if touches {
             return Progress::Contact(max(next, time), None);
@@ -111,13 +112,15 @@ struct Straight<'a> {
 
 impl Straight<'_> {
     /// Whether the plane along the ray that faces the centre proves a miss, as it does for most.
-    fn passes_beside(&mut self, leg: &TimeInterval) -> bool {
-        self.pair.pose.translation = self.start + self.velocity * leg.from;
+    fn passes_beside(&mut self, interval: &TimeInterval) -> bool {
+        self.pair.pose.translation = self.start + self.velocity * interval.from;
         let (pair, along) = (&self.pair, self.velocity.normalize_or_zero());
         let offset = pair.pose.apply(pair.b.center) - pair.a.center;
         let Some(normal) = along.cross(offset).cross(along).try_normalize() else { return false };
-        let (gap, band) = (normal.dot(pair.lowest(normal).point) - pair.radii(), (leg.band)(leg.from));
-        gap > band.touch && leg.from + self.step(normal, gap - band.aim, leg.from, 0.0) >= leg.until
+        let (gap, band) =
+            (normal.dot(pair.lowest(normal).point) - pair.radii(), (interval.band)(interval.from));
+        gap > band.touch
+            && interval.from + self.step(normal, gap - band.aim, interval.from, 0.0) >= interval.until
     }
 }
 
@@ -141,7 +144,7 @@ struct Turning<'a> {
 
 impl<'a> Turning<'a> {
     fn new(pieces: &'a Pieces<'a>) -> Self {
-        Self { pieces, posed: pieces.mounted, warm: WarmStart::default() }
+        Self { pieces, posed: pieces.pivoted, warm: WarmStart::default() }
     }
 }
 

@@ -1,10 +1,9 @@
-//! The first contact between two rigid bodies in motion.
+//! Time of impact: the first contact between two rigid bodies in motion.
 //!
 //! `search` goes down both trees in order of time, with `lanes` bounding eight children at once.
 //! `advance` takes two convex pieces from plane to plane, by the steps that `step` proves safe.
 
 mod advance;
-mod course;
 mod frontier;
 mod lanes;
 mod moving;
@@ -12,6 +11,7 @@ mod node;
 mod outcome;
 mod parting;
 mod pieces;
+mod relative_motion;
 mod search;
 mod step;
 mod view;
@@ -19,14 +19,13 @@ mod view;
 pub use moving::{MAX_TURN, Moving};
 pub use outcome::{Impact, Swept};
 
-use super::nearest::{Separation, in_fixed_order};
-use super::{Distance, QueryParams, proximity};
-use crate::convex::DistanceParams;
+use super::distance::{Separation, in_fixed_order};
+use super::{Distance, QueryParams, intersect};
 use crate::error::{Result, check_length};
 use crate::math::Isometry;
 use crate::shape::{Class, Placed};
-use course::{Margins, RelativeMotion};
-use search::Search;
+use relative_motion::{Margins, RelativeMotion};
+use search::ToiSearch;
 
 /// Enough for two fine meshes that rub past each other all over, yet it ends in seconds.
 const DEFAULT_MAX_STEPS: u64 = 10_000_000;
@@ -45,6 +44,8 @@ const DEFAULT_MAX_STEPS: u64 = 10_000_000;
 /// assert!((impact.time - 0.49989).abs() < 1e-6 && impact.normal[0] > 0.999);
 /// # Ok::<(), styk::Error>(())
 /// ```
+#[doc(alias = "time of impact", alias = "TOI", alias = "shape cast", alias = "CCD")]
+#[doc(alias = "continuous collision detection", alias = "conservative advancement")]
 #[inline]
 pub fn sweep<'a, const D: usize>(
     a: impl Into<Moving<'a, D>>,
@@ -143,54 +144,56 @@ impl Sweep {
         end: f64,
         planar: bool,
     ) -> Swept<(f64, Separation)> {
-        let (course, mounted) =
-            (RelativeMotion::new(paths), [paths[0].mount(bodies[0]), paths[1].mount(bodies[1])]);
-        let margins = Margins::new(self, &course, &mounted, paths[0]);
-        let mut search = Search::new(margins, planar, self.max_steps);
-        let surfaces_touch = self.ignores_parting && search.note_start(&course, mounted);
+        let (motion, pivoted) =
+            (RelativeMotion::new(paths), [paths[0].pivoted(bodies[0]), paths[1].pivoted(bodies[1])]);
+        let margins = Margins::new(self, &motion, &pivoted, paths[0]);
+        let mut search = ToiSearch::new(margins, planar, self.max_steps);
+        let surfaces_touch = self.ignores_parting && search.note_start(&motion, pivoted);
         // The search sees only surfaces. A body that starts outside a solid has to cross one to get in.
         if !surfaces_touch && let Some(found) = overlap(bodies, planar) {
             return Swept::Hit((0.0, found));
         }
-        let end = end.min(course.period());
-        let swept = search.run(&course, mounted, end);
+        let end = end.min(motion.period());
+        let swept = search.run(&motion, pivoted, end);
         // One that starts on a solid's surface may have parted from it inwards.
         let halfway = 0.5 * swept.time_or(end, |&(time, _)| time);
-        if surfaces_touch && halfway > 0.0 && self.is_buried(&course, mounted, halfway, (margins, planar)) {
+        if surfaces_touch && halfway > 0.0 && self.is_contained(&motion, pivoted, halfway, (margins, planar))
+        {
             let found = in_fixed_order(bodies[0], bodies[1], unsigned(planar), None);
             return Swept::Hit((0.0, found.expect("no distance is beyond an infinite limit")));
         }
         swept.map(|(time, found)| {
+            debug_assert!((0.0..=end).contains(&time), "a hit lies outside the interval searched");
             let origin = Isometry::shift(paths[0].pivot + paths[0].velocity * time);
             (time, Separation { gap: found.gap.moved(&origin), ..found })
         })
     }
 
     /// Whether the bodies overlap at a time while their surfaces are apart.
-    fn is_buried(
+    fn is_contained(
         &self,
-        course: &RelativeMotion,
-        mounted: [Placed; 2],
+        motion: &RelativeMotion,
+        pivoted: [Placed; 2],
         time: f64,
         (margins, planar): (Margins, bool),
     ) -> bool {
         let posed =
-            [0, 1].map(|side| Placed { pose: course.pose(side, &mounted[side].pose, time), ..mounted[side] });
+            [0, 1].map(|side| Placed { pose: motion.pose(side, &pivoted[side].pose, time), ..pivoted[side] });
         overlap(posed.each_ref(), planar).is_some()
-            && !Search::new(margins, planar, self.max_steps).note_start(&RelativeMotion::STILL, posed)
+            && !ToiSearch::new(margins, planar, self.max_steps).note_start(&RelativeMotion::STILL, posed)
     }
 }
 
 fn unsigned(planar: bool) -> QueryParams {
-    QueryParams { goal: DistanceParams::FULL, planar, signed: false }
+    QueryParams { accuracy: None, limit: f64::INFINITY, planar, signed: false }
 }
 
 /// A common point of two bodies, if either may have an inside that its pieces do not fill.
 fn overlap([a, b]: [&Placed; 2], planar: bool) -> Option<Separation> {
     let may_be_solid =
         |body: &Placed| matches!(body.class, Class::Compound(_)) || body.class.solid().is_some();
-    let ask = unsigned(planar);
-    let meet = (may_be_solid(a) || may_be_solid(b)) && proximity::is_within(a, b, ask.of_parts(0.0), None);
-    let found = meet.then(|| in_fixed_order(a, b, ask, None))??;
+    let params = unsigned(planar);
+    let meet = (may_be_solid(a) || may_be_solid(b)) && intersect::is_within(a, b, params.of_parts(0.0), None);
+    let found = meet.then(|| in_fixed_order(a, b, params, None))??;
     (found.gap.distance <= 0.0).then_some(found)
 }

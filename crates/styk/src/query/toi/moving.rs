@@ -43,7 +43,7 @@ pub(crate) struct Path {
 impl Path {
     /// A body at its start, as seen from the pivot.
     #[inline]
-    pub fn mount<'a>(&self, body: &Placed<'a>) -> Placed<'a> {
+    pub fn pivoted<'a>(&self, body: &Placed<'a>) -> Placed<'a> {
         Placed { pose: Isometry { translation: body.pose.translation - self.pivot, ..body.pose }, ..*body }
     }
 }

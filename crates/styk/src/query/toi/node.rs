@@ -8,8 +8,7 @@ use crate::bvh::{Slot, Tree};
 use crate::convex::{Convex, Core};
 use crate::math::simd::{LANES, LaneSet};
 use crate::math::{Isometry, Mat3, Vec3};
-use crate::mesh::Surface;
-use crate::shape::{Class, Placed};
+use crate::shape::{Class, Composite, Placed};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Node {
@@ -19,7 +18,7 @@ pub(super) enum Node {
     Item(u32),
 }
 
-/// Some of a mounted body.
+/// One node of a body that is posed from its pivot. A solid is its boundary here.
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
     pub body: Placed<'a>,
@@ -53,16 +52,12 @@ impl Piece<'_> {
 
 impl<'a> Side<'a> {
     pub fn whole(body: Placed<'a>) -> Self {
-        Self { body, node: Node::Whole, within: None }
+        Self { body: body.boundary(), node: Node::Whole, within: None }
     }
 
     #[inline]
     pub fn tree(&self) -> Option<&'a Tree> {
-        match self.body.class {
-            Class::Surface(surface) => Some(surface.tree()),
-            Class::Compound(compound) => compound.tree.as_ref(),
-            Class::Convex(_) | Class::HalfSpace(_) => None,
-        }
+        self.body.class.composite()?.tree()
     }
 
     #[inline]
@@ -77,7 +72,7 @@ impl<'a> Side<'a> {
 
     /// A part of a compound as a body of its own.
     pub fn entered(&self, number: u32, part: Placed<'a>) -> Self {
-        let body = Placed { pose: self.body.pose.compose(&part.pose), ..part };
+        let body = Placed { pose: self.body.pose.compose(&part.pose), ..part.boundary() };
         Self { body, node: Node::Whole, within: self.within.or(Some(number)) }
     }
 
@@ -134,7 +129,7 @@ impl<'a> Side<'a> {
                 let is_exact = matches!(convex.core, Core::Cuboid(_) | Core::Point | Core::Triangle(_));
                 girth < convex.radius + if is_exact { 0.0 } else { convex.half.element_sum() }
             }
-            Class::Surface(_) | Class::Compound(_) => false,
+            _ => false,
         }
     }
 }
@@ -142,7 +137,7 @@ impl<'a> Side<'a> {
 /// What is under a slot of a mesh's or a compound's tree, and the lanes of it that are in use.
 #[inline]
 pub(super) fn children<'a>(
-    whole: Class<'a>,
+    composite: Composite<'a>,
     tree: &'a Tree,
     slot: Slot,
 ) -> (Eight<'a>, LaneSet, [Node; LANES]) {
@@ -150,15 +145,11 @@ pub(super) fn children<'a>(
         return (Eight::Boxes(boxes), lanes, from_fn(|lane| Node::Slot(first + lane as u32)));
     }
     let (leaf, lanes) = slot.leaf();
-    match whole {
-        Class::Surface(Surface { leaves, .. }) => {
-            (Eight::Triangles(leaves, leaf), lanes, from_fn(|lane| Node::Item(leaves.number(leaf, lane))))
-        }
-        Class::Compound(compound) => {
-            (Eight::Parts(compound, leaf), lanes, from_fn(|lane| Node::Item(compound.number(leaf, lane))))
-        }
-        Class::Convex(_) | Class::HalfSpace(_) => unreachable!("only wholes have trees"),
-    }
+    let eight = match composite {
+        Composite::Mesh(surface) => Eight::Triangles(&surface.leaves, leaf),
+        Composite::Compound(compound) => Eight::Parts(compound, leaf),
+    };
+    (eight, lanes, from_fn(|lane| Node::Item(composite.number(leaf, lane))))
 }
 
 /// Axes that were stored in single precision, made square by one Newton step.

@@ -1,16 +1,16 @@
 //! Contacts at the start that are parting or sliding.
 //!
-//! Such a contact excuses its own two pieces, and lends its plane to all others, so that a body slides over
-//! the seams of a floor. Either way, pieces are excused only while a plane shows them to be no deeper than
+//! Such a contact is ignored, and its plane is tried on all other pairs of pieces, so that a body slides over
+//! the seams of a floor. Either way, a pair is ignored only while a plane shows it to be no deeper than
 //! that contact was. So nothing tunnels, however thin.
 
-use super::course::Margins;
 use super::pieces::Pieces;
+use super::relative_motion::Margins;
 use crate::convex::Gap;
 use crate::math::{Pool, Scratch, Vec3, max, min};
 use crate::shape::Placed;
 
-/// Further planes are not lent, which can only turn a slide into a hit.
+/// Further planes are not kept, which can only turn a slide into a hit.
 const MOST_PLANES: usize = 32;
 
 /// Normals with a smaller squared difference than this are one plane's.
@@ -30,13 +30,13 @@ thread_local! {
     static PLANES: Pool<Vec<StartPlane>> = const { Pool::new(Vec::new()) };
 }
 
-pub(super) struct Excuses {
+pub(super) struct InitialContacts {
     planes: Scratch<Vec<StartPlane>>,
     /// Whether any two pieces touch at the start, parting or not.
     pub has_contact: bool,
 }
 
-impl Excuses {
+impl InitialContacts {
     pub fn new() -> Self {
         let mut planes = Scratch::borrow(&PLANES);
         planes.clear();
@@ -54,7 +54,7 @@ impl Excuses {
         }
     }
 
-    /// For how long two pieces that touch at `time` are excused; 0 if they are not.
+    /// For how long two pieces that touch at `time` are ignored; 0 if they are not.
     pub fn step(&self, pieces: &Pieces, margins: &Margins, time: f64, left: f64) -> f64 {
         let (posed, slack) = (pieces.at(time), SLIDING * margins.tolerance(time));
         let step = |normal: Vec3, gap: f64, start: &StartPlane| {
@@ -85,7 +85,7 @@ fn own_plane(pieces: &Pieces, posed: &[Placed; 2], accuracy: f64) -> (Gap, f64) 
 /// The plane between two pieces that start in contact and are not closing.
 fn start_plane(pieces: &Pieces, margins: &Margins) -> Option<StartPlane> {
     let (contact, gap) = own_plane(pieces, &pieces.at(0.0), margins.band(0.0).accuracy);
-    let parting = contact.normal.dot(pieces.course.velocity_at(contact.point_a, 0.0));
+    let parting = contact.normal.dot(pieces.motion.velocity_at(contact.point_a, 0.0));
     let touches = contact.distance <= margins.clearance + margins.tolerance(0.0);
     (touches && parting >= -SLIDING * margins.tolerance(1.0)).then_some(StartPlane {
         normal: contact.normal,

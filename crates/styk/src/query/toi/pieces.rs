@@ -1,31 +1,31 @@
-//! Two convex shapes or half-spaces on their course.
+//! Two convex shapes or half-spaces in relative motion.
 
-use super::course::{Margins, RelativeMotion};
-use super::step::Plane;
+use super::relative_motion::{Margins, RelativeMotion};
+use super::step::SeparatingPlane;
 use crate::convex::{DistanceParams, Gap, Pair};
 use crate::math::Vec3;
 use crate::query::half_space;
 use crate::shape::{Class, Placed};
 
 pub(super) struct Pieces<'a> {
-    pub mounted: [Placed<'a>; 2],
-    pub course: RelativeMotion,
+    pub pivoted: [Placed<'a>; 2],
+    pub motion: RelativeMotion,
     pub planar: bool,
     pub drift: f64,
 }
 
 impl<'a> Pieces<'a> {
-    pub fn new(mounted: [Placed<'a>; 2], course: &RelativeMotion, margins: &Margins, planar: bool) -> Self {
-        let course = course.without_idle_spins(mounted.each_ref(), margins);
-        Self { mounted, course, planar, drift: margins.drift }
+    pub fn new(pivoted: [Placed<'a>; 2], motion: &RelativeMotion, margins: &Margins, planar: bool) -> Self {
+        let motion = motion.without_idle_spins(pivoted.each_ref(), margins);
+        Self { pivoted, motion, planar, drift: margins.drift }
     }
 
     #[inline]
     pub fn at(&self, time: f64) -> [Placed<'a>; 2] {
-        let ([a, b], course) = (self.mounted, &self.course);
+        let ([a, b], motion) = (self.pivoted, &self.motion);
         [
-            Placed { pose: course.pose(0, &a.pose, time), ..a },
-            Placed { pose: course.pose(1, &b.pose, time), ..b },
+            Placed { pose: motion.pose(0, &a.pose, time), ..a },
+            Placed { pose: motion.pose(1, &b.pose, time), ..b },
         ]
     }
 
@@ -50,11 +50,11 @@ impl<'a> Pieces<'a> {
 
     /// The signed gap, also where the cores meet.
     pub fn signed_gap(&self, posed: &[Placed; 2], accuracy: f64) -> Gap {
-        let goal = |pair: &Pair| DistanceParams {
+        let params = |pair: &Pair| DistanceParams {
             accuracy: Some(accuracy.min(pair.default_accuracy())),
             ..DistanceParams::FULL
         };
-        self.gap_by(posed, |pair| pair.gap(goal(pair))).expect("no distance is beyond an infinite limit")
+        self.gap_by(posed, |pair| pair.gap(params(pair))).expect("no distance is beyond an infinite limit")
     }
 
     /// The gap along a direction. `None` with a half-space, which only its own normal parts from anything.
@@ -64,8 +64,9 @@ impl<'a> Pieces<'a> {
         Some(local.dot(pair.lowest(local).point) - pair.radii())
     }
 
-    /// As [`Plane::step`].
+    /// As [`SeparatingPlane::step`].
     pub fn step(&self, posed: &[Placed; 2], normal: Vec3, room: f64, time: f64, left: f64) -> f64 {
-        Plane { course: &self.course, pieces: posed, time, left, normal, room, drift: self.drift }.step()
+        SeparatingPlane { motion: &self.motion, pieces: posed, time, left, normal, room, drift: self.drift }
+            .step()
     }
 }

@@ -5,17 +5,17 @@
 
 use super::Swept;
 use super::advance::{Progress, TimeInterval};
-use super::course::{Band, Margins, RelativeMotion};
 use super::frontier::{Entry, Frontier, Known};
 use super::lanes::Eight;
 use super::node::{Node, Side, children};
-use super::parting::Excuses;
+use super::parting::InitialContacts;
 use super::pieces::Pieces;
+use super::relative_motion::{Band, Margins, RelativeMotion};
 use super::step::LONG_TURN;
 use super::view::View;
 use crate::math::max;
 use crate::math::simd::LANES;
-use crate::query::nearest::Separation;
+use crate::query::distance::Separation;
 use crate::shape::{Class, Placed};
 
 /// A pair takes so many steps and then waits its turn, as another may show that it need not go on.
@@ -24,40 +24,40 @@ const STEPS_IN_A_ROW: u64 = 24;
 /// A box is opened once it is nearer than this share of its girth.
 const NEAR: f64 = 0.25;
 
-pub(super) struct Search {
+pub(super) struct ToiSearch {
     margins: Margins,
     planar: bool,
     steps: u64,
     /// Only earlier times still matter.
     until: f64,
     found: Swept<(f64, Separation)>,
-    excuses: Option<Excuses>,
-    /// Contacts go to the excuses, and do not end the search.
+    initial: Option<InitialContacts>,
+    /// Contacts are recorded as initial ones, and do not end the search.
     is_noting: bool,
 }
 
-impl Search {
+impl ToiSearch {
     pub fn new(margins: Margins, planar: bool, steps: u64) -> Self {
-        Self { margins, planar, steps, until: 0.0, found: Swept::Free, excuses: None, is_noting: false }
+        Self { margins, planar, steps, until: 0.0, found: Swept::Free, initial: None, is_noting: false }
     }
 
     /// Finds the contacts at the start, to ignore those that part. Whether there may be any.
-    pub fn note_start(&mut self, course: &RelativeMotion, mounted: [Placed; 2]) -> bool {
-        (self.excuses, self.is_noting) = (Some(Excuses::new()), true);
-        let is_complete = self.run(course, mounted, f64::MIN_POSITIVE).is_free();
-        self.excuses.take_if(|excuses| !excuses.has_contact);
+    pub fn note_start(&mut self, motion: &RelativeMotion, pivoted: [Placed; 2]) -> bool {
+        (self.initial, self.is_noting) = (Some(InitialContacts::new()), true);
+        let is_complete = self.run(motion, pivoted, f64::MIN_POSITIVE).is_free();
+        self.initial.take_if(|initial| !initial.has_contact);
         self.is_noting = false;
-        self.excuses.is_some() || !is_complete
+        self.initial.is_some() || !is_complete
     }
 
     pub fn run(
         &mut self,
-        course: &RelativeMotion,
+        motion: &RelativeMotion,
         [a, b]: [Placed; 2],
         until: f64,
     ) -> Swept<(f64, Separation)> {
         (self.until, self.found) = (until, Swept::Free);
-        self.bodies(course, [Side::whole(a), Side::whole(b)], 0.0);
+        self.bodies(motion, [Side::whole(a), Side::whole(b)], 0.0);
         self.found
     }
 
@@ -68,7 +68,7 @@ impl Search {
     }
 
     /// Sweeps two sides, which are apart before `from`.
-    fn bodies(&mut self, course: &RelativeMotion, mut sides: [Side; 2], from: f64) {
+    fn bodies(&mut self, motion: &RelativeMotion, mut sides: [Side; 2], from: f64) {
         for which in 0..2 {
             let side = sides[which];
             if side.node != Node::Whole {
@@ -77,7 +77,7 @@ impl Search {
             if let Class::Compound(compound) = side.body.class {
                 for &number in &compound.unbounded {
                     self.bodies(
-                        course,
+                        motion,
                         with(sides, which, side.entered(number, compound.part(number))),
                         from,
                     );
@@ -90,24 +90,24 @@ impl Search {
             }
         }
         if sides.iter().any(|side| side.node != Node::Whole) {
-            let course = course.without_idle_spins([&sides[0].body, &sides[1].body], &self.margins);
-            return self.trees(&course, sides, from);
+            let motion = motion.without_idle_spins([&sides[0].body, &sides[1].body], &self.margins);
+            return self.trees(&motion, sides, from);
         }
         let (pieces, mut time) =
-            (Pieces::new([sides[0].body, sides[1].body], course, &self.margins, self.planar), from);
+            (Pieces::new([sides[0].body, sides[1].body], motion, &self.margins, self.planar), from);
         while time < self.until {
             time = self.pieces(&pieces, &sides, time);
         }
     }
 
-    fn trees(&mut self, course: &RelativeMotion, mut sides: [Side; 2], from: f64) {
+    fn trees(&mut self, motion: &RelativeMotion, mut sides: [Side; 2], from: f64) {
         let mut frontier = Frontier::new();
         frontier.push(from, [sides[0].node, sides[1].node], Known::Nothing);
         while let Some(Entry { time, nodes, known, .. }) = frontier.pop_before(self.until) {
             let Some(steps) = self.steps.checked_sub(1) else { return self.give_up(time) };
             (self.steps, sides[0].node, sides[1].node) = (steps, nodes[0], nodes[1]);
             if let Some(inner) = (0..2).find_map(|which| Some(with(sides, which, sides[which].nested()?))) {
-                self.bodies(course, inner, time);
+                self.bodies(motion, inner, time);
                 continue;
             }
             let until = self.until;
@@ -119,11 +119,11 @@ impl Search {
             match (sides[0].girth(), sides[1].girth()) {
                 (None, None) => {
                     let [a, b] = [sides[0].piece(), sides[1].piece()];
-                    let mounted = [a.under(&sides[0].body.pose), b.under(&sides[1].body.pose)];
-                    let pieces = Pieces::new(mounted, course, &self.margins, self.planar);
+                    let pivoted = [a.under(&sides[0].body.pose), b.under(&sides[1].body.pose)];
+                    let pieces = Pieces::new(pivoted, motion, &self.margins, self.planar);
                     push(self.pieces(&pieces, &sides, time), nodes, Known::Nothing);
                 }
-                (a, b) => self.nodes(course, &sides, usize::from(b > a), (time, known), &mut push),
+                (a, b) => self.nodes(motion, &sides, usize::from(b > a), (time, known), &mut push),
             }
         }
     }
@@ -131,7 +131,7 @@ impl Search {
     /// Advances two nodes, or opens the slot of `sides[own]` if they are near.
     fn nodes(
         &mut self,
-        course: &RelativeMotion,
+        motion: &RelativeMotion,
         sides: &[Side; 2],
         own: usize,
         (mut time, known): (f64, Known),
@@ -139,18 +139,18 @@ impl Search {
     ) {
         let (Some((tree, slot)), Some(girth)) = (sides[own].slot(), sides[own].girth()) else { return };
         let nodes = [sides[0].node, sides[1].node];
-        let turns_long = known == Known::Nothing && course.turn() * (self.until - time) > 2.0 * LONG_TURN;
+        let turns_long = known == Known::Nothing && motion.turn() * (self.until - time) > 2.0 * LONG_TURN;
         let is_rough = turns_long || known != Known::Near && sides[1 - own].is_loose_beside(girth);
         if is_rough {
-            let (later, known) = self.roughly(course, sides, time, NEAR * girth);
+            let (later, known) = self.roughly(motion, sides, time, NEAR * girth);
             if later > time || known != Known::Near {
                 return push(later, nodes, known);
             }
         }
         let (start, slot) = (time, tree.slot_at(slot));
-        let view = View::new(sides, own, course, (&self.margins, self.planar), [time, self.until]);
+        let view = View::new(sides, own, motion, (&self.margins, self.planar), [time, self.until]);
         if let Some(view) =
-            view.as_ref().filter(|_| known == Known::Nothing && !is_rough && !course.is_straight())
+            view.as_ref().filter(|_| known == Known::Nothing && !is_rough && !motion.is_straight())
         {
             let (boxes, lane) = slot.volume();
             let clear = view.clear_of(Eight::Boxes(boxes));
@@ -159,7 +159,8 @@ impl Search {
                 return push(time, nodes, Known::Nothing);
             }
         }
-        let (eight, lanes, children) = children(sides[own].body.class, tree, slot);
+        let composite = sides[own].body.class.composite().expect("only composites have trees");
+        let (eight, lanes, children) = children(composite, tree, slot);
         let steps = view.map_or([0.0; LANES], |view| view.clear_of(eight).steps);
         for lane in lanes {
             let later = max(start + steps[lane], time);
@@ -172,15 +173,15 @@ impl Search {
     }
 
     /// Advances the boxes or pieces that stand for two nodes, until they are within `near`.
-    fn roughly(&mut self, course: &RelativeMotion, sides: &[Side; 2], from: f64, near: f64) -> (f64, Known) {
+    fn roughly(&mut self, motion: &RelativeMotion, sides: &[Side; 2], from: f64, near: f64) -> (f64, Known) {
         let ([a, b], margins) = ([sides[0].piece(), sides[1].piece()], self.margins);
-        let mounted = [a.under(&sides[0].body.pose), b.under(&sides[1].body.pose)];
+        let pivoted = [a.under(&sides[0].body.pose), b.under(&sides[1].body.pose)];
         let slack = sides[0].slack() + sides[1].slack();
         let band = |time| {
             let (aim, near) = (margins.clearance + margins.tolerance(time) + slack, near + slack);
             Band { aim, touch: aim + near, accuracy: NEAR * near }
         };
-        match self.advance(&Pieces::new(mounted, course, &margins, false), from, &band, true) {
+        match self.advance(&Pieces::new(pivoted, motion, &margins, false), from, &band, true) {
             Progress::Clear => (f64::INFINITY, Known::Nothing),
             Progress::Reached(time) => (time, Known::Nothing),
             Progress::Contact(time, _) | Progress::Stalled(time) => (time, Known::Near),
@@ -195,9 +196,9 @@ impl Search {
         is_rough: bool,
     ) -> Progress {
         let allowed = self.steps.min(STEPS_IN_A_ROW);
-        let mut leg = TimeInterval { from, until: self.until, band, is_rough, steps: allowed };
-        let progress = pieces.advance(&mut leg);
-        self.steps -= allowed - leg.steps;
+        let mut interval = TimeInterval { from, until: self.until, band, is_rough, steps: allowed };
+        let progress = pieces.advance(&mut interval);
+        self.steps -= allowed - interval.steps;
         progress
     }
 
@@ -209,12 +210,12 @@ impl Search {
             Progress::Reached(time) if self.steps > 0 => return time,
             Progress::Reached(time) | Progress::Stalled(time) => self.give_up(time),
             Progress::Contact(time, gap) => {
-                if let Some(excuses) = &mut self.excuses {
+                if let Some(initial) = &mut self.initial {
                     if self.is_noting {
-                        excuses.note(pieces, &margins);
+                        initial.note(pieces, &margins);
                         return f64::INFINITY;
                     }
-                    let later = time + excuses.step(pieces, &margins, time, self.until - time);
+                    let later = time + initial.step(pieces, &margins, time, self.until - time);
                     if later > time {
                         return later;
                     }

@@ -7,7 +7,7 @@
 //!
 //! The bound is right to first order, so steps converge quadratically, and a grazing pass takes few.
 
-use super::course::RelativeMotion;
+use super::relative_motion::RelativeMotion;
 use crate::convex::Convex;
 use crate::math::{PARALLEL, Vec3, max, min};
 use crate::shape::{Class, Placed};
@@ -22,8 +22,8 @@ const NEARLY_ALL: f64 = 0.99;
 pub(super) const LONG_TURN: f64 = 3.0;
 
 /// A plane between two pieces at one time.
-pub(super) struct Plane<'a> {
-    pub course: &'a RelativeMotion,
+pub(super) struct SeparatingPlane<'a> {
+    pub motion: &'a RelativeMotion,
     pub pieces: &'a [Placed<'a>; 2],
     pub time: f64,
     /// The time that is still of interest.
@@ -47,16 +47,16 @@ pub(super) fn time_to_close(room: f64, closing: f64, bend: f64) -> f64 {
     }
 }
 
-impl Plane<'_> {
+impl SeparatingPlane<'_> {
     /// A time for which the room lasts; infinite if that is all that is left.
     pub fn step(&self) -> f64 {
-        let [a, b] = self.course.spins;
+        let [a, b] = self.motion.spins;
         let half_space = self.pieces.iter().position(|piece| matches!(piece.class, Class::HalfSpace(_)));
-        let mut step = self.carried_by(half_space.map_or(a, |side| self.course.spins[side]));
+        let mut step = self.carried_by(half_space.map_or(a, |side| self.motion.spins[side]));
         if step < self.left && half_space.is_none() && a != b {
             step = max(step, self.carried_by(b));
         }
-        if step < self.left && self.course.turn() * self.left > LONG_TURN {
+        if step < self.left && self.motion.turn() * self.left > LONG_TURN {
             step = max(step, self.past_full_turns());
         }
         if step >= self.left { f64::INFINITY } else { step }
@@ -64,35 +64,35 @@ impl Plane<'_> {
 
     /// The step if the plane turns with `carrier`.
     fn carried_by(&self, carrier: Vec3) -> f64 {
-        let (course, turning) = (self.course, carrier.cross(self.normal));
-        let closing = self.drift - turning.dot(course.pivot(1, self.time)) - self.normal.dot(course.velocity);
-        let mut bend = turning.length() * course.swing(carrier, self.time, self.left);
-        let mut rockers = [None, None];
-        for (side, rocker) in rockers.iter_mut().enumerate() {
+        let (motion, turning) = (self.motion, carrier.cross(self.normal));
+        let closing = self.drift - turning.dot(motion.pivot(1, self.time)) - self.normal.dot(motion.velocity);
+        let mut bend = turning.length() * motion.swing(carrier, self.time, self.left);
+        let mut cores = [None, None];
+        for (side, core) in cores.iter_mut().enumerate() {
             let (relative, twist) =
-                (carrier - course.spins[side], carrier.cross(course.spins[side]).length());
+                (carrier - motion.spins[side], carrier.cross(motion.spins[side]).length());
             if relative == Vec3::ZERO {
                 continue;
             }
             let (rate, sway) = (relative.length(), twist * self.left);
             let lean = min(rate, relative.cross(self.normal).length() + sway);
-            match self.rocker(side, relative) {
+            match self.turning_core(side, relative) {
                 Some(found) => {
                     let reach = found.center().length() + found.convex.half.length();
                     bend += lean * min(rate * reach, found.rim_speed() + sway * reach) + twist * reach;
-                    *rocker = Some(found);
+                    *core = Some(found);
                 }
                 None if lean > PARALLEL * rate => return 0.0,
                 None => {}
             }
         }
-        self.last_safe_time(&rockers, closing, bend)
+        self.last_safe_time(&cores, closing, bend)
     }
 
     /// Approaches the root of the concave bound from above, while its chords prove times below.
-    fn last_safe_time(&self, rockers: &[Option<Rocker>; 2], closing: f64, bend: f64) -> f64 {
+    fn last_safe_time(&self, cores: &[Option<TurningCore>; 2], closing: f64, bend: f64) -> f64 {
         let first_to_close = |time: f64| {
-            let corners = rockers.iter().flatten().map(|rocker| rocker.lowest_after(time));
+            let corners = cores.iter().flatten().map(|core| core.lowest_after(time));
             corners.fold((self.room, closing), |(room, closing), (above, rising)| {
                 (room + above, closing - rising)
             })
@@ -113,31 +113,37 @@ impl Plane<'_> {
     /// The step if the plane does not turn, and each piece fills the cylinder about its axis.
     fn past_full_turns(&self) -> f64 {
         let mut room = self.room;
-        for (side, spin) in self.course.spins.into_iter().enumerate().filter(|(_, spin)| *spin != Vec3::ZERO)
+        for (side, spin) in self.motion.spins.into_iter().enumerate().filter(|(_, spin)| *spin != Vec3::ZERO)
         {
-            let Some(rocker) = self.rocker(side, spin) else { return 0.0 };
-            let (along, squared) = (rocker.up.dot(rocker.spin), spin.length_squared());
-            let end = rocker.lowest(rocker.spin.normalize_or(Vec3::X) * along.signum()) + rocker.origin;
-            let lowest =
-                (along * rocker.spin.dot(end) - rocker.tilting.length() * rocker.rim_speed()) / squared;
-            room -= rocker.up.dot(rocker.first + rocker.origin) - lowest;
+            let Some(core) = self.turning_core(side, spin) else { return 0.0 };
+            let (along, squared) = (core.up.dot(core.spin), spin.length_squared());
+            let end = core.lowest(core.spin.normalize_or(Vec3::X) * along.signum()) + core.origin;
+            let lowest = (along * core.spin.dot(end) - core.tilting.length() * core.rim_speed()) / squared;
+            room -= core.up.dot(core.first + core.origin) - lowest;
         }
-        let closing = self.drift - self.normal.dot(self.course.velocity);
+        let closing = self.drift - self.normal.dot(self.motion.velocity);
         if room > 0.0 && room.is_finite() { time_to_close(room, closing, 0.0) } else { 0.0 }
     }
 
     /// `None` for a half-space.
-    fn rocker(&self, side: usize, spin: Vec3) -> Option<Rocker<'_>> {
+    fn turning_core(&self, side: usize, spin: Vec3) -> Option<TurningCore<'_>> {
         let Placed { class: Class::Convex(convex), pose } = &self.pieces[side] else { return None };
         let (up, spin) =
             (pose.unrotate(if side == 0 { -self.normal } else { self.normal }), pose.unrotate(spin));
-        let origin = pose.unrotate(pose.translation - self.course.pivot(side, self.time));
-        Some(Rocker { convex, origin, up, spin, tilting: spin.cross(up), first: convex.core.farthest(-up).0 })
+        let origin = pose.unrotate(pose.translation - self.motion.pivot(side, self.time));
+        Some(TurningCore {
+            convex,
+            origin,
+            up,
+            spin,
+            tilting: spin.cross(up),
+            first: convex.core.farthest(-up).0,
+        })
     }
 }
 
 /// A core against which the plane turns. All is in the core's frame.
-struct Rocker<'a> {
+struct TurningCore<'a> {
     convex: &'a Convex,
     /// The frame's origin, from the pivot.
     origin: Vec3,
@@ -149,7 +155,7 @@ struct Rocker<'a> {
     first: Vec3,
 }
 
-impl Rocker<'_> {
+impl TurningCore<'_> {
     fn center(&self) -> Vec3 {
         self.origin + self.convex.center
     }

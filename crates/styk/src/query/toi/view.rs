@@ -3,8 +3,8 @@
 //! Lengths are divided by the scene's scale, and time is stretched until all speeds are at most 1, so errors
 //! have fixed sizes.
 
-use super::course::{Margins, RelativeMotion};
 use super::node::Side;
+use super::relative_motion::{Margins, RelativeMotion};
 use crate::bvh::volume::{Cuboid, Precision};
 use crate::convex::Core;
 use crate::math::simd::{narrow, widen};
@@ -49,14 +49,14 @@ impl View {
     pub fn new(
         sides: &[Side; 2],
         own: usize,
-        course: &RelativeMotion,
+        motion: &RelativeMotion,
         (margins, planar): (&Margins, bool),
         [time, until]: [f64; 2],
     ) -> Option<Self> {
         let (other, (tree, slot)) = (1 - own, sides[own].slot()?);
-        let (body, piece) = (course.pose(own, &sides[own].body.pose, time), sides[other].piece());
+        let (body, piece) = (motion.pose(own, &sides[own].body.pose, time), sides[other].piece());
         let frame = Isometry { translation: body.apply(tree.extent.center), ..body };
-        let placed = piece.under(&course.pose(other, &sides[other].body.pose, time));
+        let placed = piece.under(&motion.pose(other, &sides[other].body.pose, time));
         let Class::Convex(convex) = placed.class else { return None };
         let pose = frame.relative(&placed.pose);
         let (center, radius) = (pose.apply(convex.center), convex.half.length());
@@ -74,16 +74,16 @@ impl View {
             }),
         };
         let velocity =
-            course.velocity_at(frame.translation, time) * if own == 0 { per_scale } else { -per_scale };
-        let (spins, drift) = ([course.spins[own], course.spins[other]], margins.drift * per_scale);
+            motion.velocity_at(frame.translation, time) * if own == 0 { per_scale } else { -per_scale };
+        let (spins, drift) = ([motion.spins[own], motion.spins[other]], margins.drift * per_scale);
         let (mut rate, mut carriers) = (velocity.length() + drift + f64::MIN_POSITIVE, None);
-        if !course.is_straight() {
+        if !motion.is_straight() {
             let (boxes, lane) = tree.slot_at(slot).volume();
             let (own_center, own_half) = (widen(boxes.center.get(lane)), widen(boxes.half.get(lane)));
             let reach =
-                |side, center| frame.apply(center).distance(course.pivot(side, time)) + precision.slack;
+                |side, center| frame.apply(center).distance(motion.pivot(side, time)) + precision.slack;
             let reaches = [reach(other, center) + radius, reach(own, own_center) + own_half.length()];
-            let terms = Terms::new(course, spins, reaches, per_scale, [time, until]);
+            let terms = Terms::new(motion, spins, reaches, per_scale, [time, until]);
             rate += terms.rate();
             carriers = Some([0, 1].map(|which| terms.carrier(which, &frame, rate)));
         }
@@ -114,13 +114,13 @@ struct Terms {
 
 impl Terms {
     fn new(
-        course: &RelativeMotion,
+        motion: &RelativeMotion,
         spins: [Vec3; 2],
         reaches: [f64; 2],
         per_scale: f64,
         [time, until]: [f64; 2],
     ) -> Self {
-        let swings = spins.map(|spin| course.swing(spin, time, until - time) * per_scale);
+        let swings = spins.map(|spin| motion.swing(spin, time, until - time) * per_scale);
         let reaches = reaches.map(|reach| reach * per_scale);
         Self { spins, swings, reaches, relative: spins[0].distance(spins[1]), left: until - time }
     }

@@ -1,4 +1,4 @@
-//! The parts of a mesh or a compound that may be near another body.
+//! The mid phase: the parts of a mesh or a compound that may be near another body.
 
 mod resume;
 
@@ -10,14 +10,14 @@ use crate::convex::{Convex, Core, DistanceParams, Pair};
 use crate::math::simd::*;
 use crate::math::{Isometry, Vec3, max_norm, rounding};
 use crate::primitive::triangle_lanes::{Triangles, span};
-use crate::shape::{Class, Placed};
+use crate::shape::{Class, Composite, Placed};
 
 /// Takes a part's number and the part. It continues with the limit from then on, which may only fall.
 pub(super) type Visit<'v> = dyn FnMut(u32, &Placed) -> ControlFlow<(), f64> + 'v;
 
-/// A whole and another body, both in the frame of the whole.
+/// A composite and another body, both in the frame of the composite.
 pub(super) struct Parts<'a> {
-    whole: Class<'a>,
+    pub composite: Composite<'a>,
     pub other: Placed<'a>,
     /// How far the change of frame can have moved the other body.
     pub rounding: f64,
@@ -25,27 +25,19 @@ pub(super) struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub fn new(whole: &Placed<'a>, other: &Placed<'a>, planar: bool) -> Self {
-        let scale = max_norm(other.pose.translation - whole.pose.translation)
-            + whole.class.reach()
-            + other.class.reach();
-        let other = Placed { pose: whole.pose.relative(&other.pose), ..*other };
-        Self { whole: whole.class, other, rounding: rounding(scale), planar }
+    pub fn new(composite: Composite<'a>, pose: &Isometry, other: &Placed<'a>, planar: bool) -> Self {
+        let scale =
+            max_norm(other.pose.translation - pose.translation) + composite.reach() + other.class.reach();
+        let other = Placed { pose: pose.relative(&other.pose), ..*other };
+        Self { composite, other, rounding: rounding(scale), planar }
     }
 
     /// Visits at least the parts within `limit` of the other body, nearer ones tending to come first.
     pub fn each_near(&self, mut limit: f64, visit: &mut Visit) -> ControlFlow<()> {
-        let tree = match self.whole {
-            Class::Surface(surface) => Some(surface.tree()),
-            Class::Compound(compound) => {
-                for &number in &compound.unbounded {
-                    limit = visit(number, &compound.part(number))?;
-                }
-                compound.tree.as_ref()
-            }
-            Class::Convex(_) | Class::HalfSpace(_) => None,
-        };
-        let Some(tree) = tree else { return ControlFlow::Continue(()) };
+        for &number in self.composite.unbounded() {
+            limit = self.composite.with_part(number, |part| visit(number, part))?;
+        }
+        let Some(tree) = self.composite.tree() else { return ControlFlow::Continue(()) };
         let mut visitor = self.visitor(tree, limit, visit);
         vectorized!(simd => search::<DepthFirst, _>(simd, tree, &mut visitor))
     }
@@ -111,9 +103,9 @@ impl NearParts<'_, '_> {
         let (pose, half) = boxes.get(lane);
         let (cuboid, pose) =
             (Convex::cuboid(half), Isometry { translation: pose.translation + self.center, ..pose });
-        let goal =
+        let params =
             DistanceParams { accuracy: Some(0.1 * cuboid.size()), limit: self.limit + self.precision.slack };
-        Pair::new(convex, &self.parts.other.pose, &cuboid, &pose, self.parts.planar).is_within(goal)
+        Pair::new(convex, &self.parts.other.pose, &cuboid, &pose, self.parts.planar).is_within(params)
     }
 }
 
@@ -146,34 +138,18 @@ impl Visitor for NearParts<'_, '_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, slot: Slot) -> ControlFlow<()> {
         let (leaf, mut lanes) = slot.leaf();
-        match self.parts.whole {
-            Class::Surface(surface) => {
-                let bounds = self.triangle_bounds(simd, surface.leaves.load(simd, leaf));
-                lanes = lanes.and(bounds.simd_le(self.threshold()));
-                while let Some(lane) =
-                    lanes.take_least(&bounds).filter(|&lane| bounds[lane] <= self.threshold())
-                {
-                    let number = surface.leaves.number(leaf, lane);
-                    let triangle = Convex::triangle(surface.triangle(number));
-                    self.limit = (self.visit)(
-                        number,
-                        &Placed { class: Class::Convex(&triangle), pose: Isometry::IDENTITY },
-                    )?;
-                }
-            }
-            Class::Compound(compound) => {
-                let bounds = match compound.leaf_boxes(simd, leaf) {
-                    Some(boxes) => *self.bounds(simd, &boxes),
-                    None => [f32::NEG_INFINITY; LANES],
-                };
-                while let Some(lane) =
-                    lanes.take_least(&bounds).filter(|&lane| bounds[lane] <= self.threshold())
-                {
-                    let number = compound.number(leaf, lane);
-                    self.limit = (self.visit)(number, &compound.part(number))?;
-                }
-            }
-            Class::Convex(_) | Class::HalfSpace(_) => {}
+        let composite = self.parts.composite;
+        let bounds = match composite {
+            Composite::Mesh(surface) => self.triangle_bounds(simd, surface.leaves.load(simd, leaf)),
+            Composite::Compound(compound) => match compound.leaf_boxes(simd, leaf) {
+                Some(boxes) => self.bounds(simd, &boxes),
+                None => f32x8::splat(simd, f32::NEG_INFINITY),
+            },
+        };
+        lanes = lanes.and(bounds.simd_le(self.threshold()));
+        while let Some(lane) = lanes.take_least(&bounds).filter(|&lane| bounds[lane] <= self.threshold()) {
+            let number = composite.number(leaf, lane);
+            self.limit = composite.with_part(number, |part| (self.visit)(number, part))?;
         }
         ControlFlow::Continue(())
     }

@@ -2,14 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use super::{is_simple, under_standard_tree, with_part};
 use crate::bvh::likelihood::{Estimator, Evidence};
 use crate::bvh::{Meter, Queue};
 use crate::mesh::MeshPair;
+use crate::query::interior::first_contained;
+use crate::query::intersect::is_within;
 use crate::query::parts::Parts;
-use crate::query::proximity::is_within;
-use crate::query::{QueryParams, field, in_order, solids};
-use crate::shape::{Class, Placed};
+use crate::query::{QueryParams, Route, in_order, route, sdf};
+use crate::shape::Placed;
 
 /// How far the search on two bodies has got.
 #[derive(Clone)]
@@ -25,29 +25,41 @@ impl HitTask {
         Self { is_started: false, queue: Queue::roots(), parts: Vec::new() }
     }
 
-    /// The answer, if the meter pays for it.
+    /// The answer, unless the meter runs out first.
     pub fn advance(
         &mut self,
         [a, b]: [&Placed; 2],
-        ask: QueryParams,
+        params: QueryParams,
         job: (&Meter, Estimator),
     ) -> Option<bool> {
         let ((a, b, _), meter) = (in_order(a, b), job.0);
-        if is_simple(a) {
-            return Some(is_within(a, b, ask, None));
-        }
         if !self.is_started
-            && let Some(verdict) = meter.overdraw(|| by_insides(a, b, ask))
+            && let Some(verdict) = meter.overdraw(|| sdf::verdict(a, b, params.limit))
         {
             return Some(verdict);
         }
-        let whole = under_standard_tree(a);
-        let is_hit = match (whole.class, b.class) {
-            (Class::Surface(own), Class::Surface(other)) => {
-                let pair = MeshPair::new(own, &a.pose, other.standard(), &b.pose, ask.planar);
-                pair.resume_within(ask.goal.limit, &mut self.queue, job)
+        self.advance_in_order(a, b, params, job)
+    }
+
+    fn advance_in_order(
+        &mut self,
+        a: &Placed,
+        b: &Placed,
+        params: QueryParams,
+        job: (&Meter, Estimator),
+    ) -> Option<bool> {
+        let is_hit = match route(a, b) {
+            Route::Convex(..) | Route::HalfSpace(_) => return Some(is_within(a, b, params, None)),
+            Route::Solids if !self.is_started && job.0.overdraw(|| first_contained(a, b)).is_some() => true,
+            Route::Solids => return self.advance_in_order(&a.boundary(), &b.boundary(), params, job),
+            Route::Meshes([own, other]) => {
+                let pair = MeshPair::new(own.standard(), &a.pose, other.standard(), &b.pose, params.planar);
+                pair.resume_within(params.limit, &mut self.queue, job)
             }
-            _ => self.advance_parts(&whole, b, ask, job).is_break(),
+            Route::Parts(composite) => {
+                let parts = Parts::new(composite.with_standard_tree(), &a.pose, b, params.planar);
+                self.advance_parts(&parts, params, job).is_break()
+            }
         };
         self.is_started = true;
         (is_hit || self.queue.is_empty() && self.parts.is_empty()).then_some(is_hit)
@@ -56,19 +68,17 @@ impl HitTask {
     /// Breaks at a hit.
     fn advance_parts(
         &mut self,
-        whole: &Placed,
-        other: &Placed,
-        ask: QueryParams,
+        parts: &Parts,
+        params: QueryParams,
         job: (&Meter, Estimator),
     ) -> ControlFlow<()> {
-        let parts = Parts::new(whole, other, ask.planar);
-        let limit = ask.goal.limit + parts.rounding;
+        let limit = params.limit + parts.rounding;
         let mut waiting = std::mem::take(&mut self.parts);
         if !self.is_started {
-            waiting.extend(parts.unbounded().iter().map(|&number| (number, Self::new())));
+            waiting.extend(parts.composite.unbounded().iter().map(|&number| (number, Self::new())));
         }
         let mut advance = |number, part: &Placed, mut task: Self| {
-            match task.advance([part, &parts.other], ask.of_parts(limit), job) {
+            match task.advance([part, &parts.other], params.of_parts(limit), job) {
                 Some(true) => return ControlFlow::Break(()),
                 Some(false) => {}
                 None => self.parts.push((number, task)),
@@ -76,7 +86,7 @@ impl HitTask {
             ControlFlow::Continue(limit)
         };
         for (number, task) in waiting {
-            with_part(whole, number, |part| advance(number, part, task))?;
+            parts.composite.with_part(number, |part| advance(number, part, task))?;
         }
         let visit = &mut |number, part: &Placed| advance(number, part, Self::new());
         parts.resume_near((&mut self.queue, job.0), Some(job.1), limit, visit)?;
@@ -87,9 +97,4 @@ impl HitTask {
         self.queue.keys().for_each(|key| evidence.add(key));
         self.parts.iter().for_each(|(_, task)| task.add_to(evidence));
     }
-}
-
-/// What a field's table, or a point of one body inside the other, proves at the start.
-fn by_insides(a: &Placed, b: &Placed, ask: QueryParams) -> Option<bool> {
-    field::verdict(a, b, ask.goal.limit).or_else(|| solids::first_buried(a, b).map(|_| true))
 }

@@ -1,16 +1,16 @@
 //! One vertex of each connected piece of a surface. A piece that does not meet a solid's triangles lies
 //! on the same side of them as its anchor.
 
+use super::Surface;
 use crate::bvh::BoxTree;
 use crate::math::{Aabb, Vec3};
-use crate::mesh::Surface;
 use crate::topology::{DisjointSets, weld};
 
 /// Trying this many anchors costs less than finding the vertices that coincide.
 const FEW: usize = 16;
 
 /// Triangles, whose first corners are the anchors.
-pub(super) struct Anchors(pub BoxTree);
+pub(crate) struct Anchors(BoxTree);
 
 impl Anchors {
     pub fn new(surface: &Surface) -> Self {
@@ -25,6 +25,14 @@ impl Anchors {
             firsts = first_triangles(surface, &mut sets);
         }
         Self(BoxTree::new(firsts.into_iter().map(|first| (first, Aabb::of([surface.triangle(first)[0]])))))
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.find(|_, _| true).count()
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.0.memory_bytes()
     }
 
     /// At least those in a box.

@@ -3,13 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Body, Mesh, Shape};
+use super::{Body, Class, Geometry, Mesh, Placed, Shape};
 use crate::bvh::in_space_order;
 use crate::error::{Result, check_point};
 use crate::math::{Pose, lower, prefetch};
-use crate::mesh::Surface;
 use crate::sdf::{
-    DEFAULT_FIELD_MEMORY, FETCHED_TOGETHER, FIELD_MAGIC, FieldLayout, Options, Sample, Sampler, Table,
+    DEFAULT_FIELD_MEMORY, FETCHED_TOGETHER, FIELD_MAGIC, FieldLayout, Options, Sample, Sampler, Sdf, Table,
 };
 
 /// The signed distance to a solid mesh, tabulated to a tolerance. It is negative inside.
@@ -27,7 +26,8 @@ use crate::sdf::{
 /// # Ok::<(), styk::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Field(Mesh);
+#[doc(alias = "SDF", alias = "signed distance field")]
+pub struct Field(pub(crate) Arc<Sdf>);
 
 /// What a [`Field`] knows of one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,19 +94,17 @@ impl Field {
 
     /// The layout, as given.
     pub fn layout(&self) -> FieldLayout {
-        self.sampler().table.layout
+        self.0.table.layout
     }
 
     /// The tolerance, as given.
     pub fn tolerance(&self) -> f64 {
-        self.sampler().table.tolerance
+        self.0.table.tolerance
     }
 
-    /// A copy of the solid mesh that the field was built from.
+    /// The solid mesh that the field was built from.
     pub fn to_mesh(&self) -> Mesh {
-        let mut surface = Surface::clone(&self.0.0);
-        surface.field = None;
-        Mesh(Arc::new(surface))
+        Mesh { shared: self.0.mesh.clone(), is_solid: true }
     }
 
     /// Whether the mesh has holes. Across them the sign jumps, and lookups are slow and their bounds wide.
@@ -116,44 +114,39 @@ impl Field {
 
     /// The lowest and the highest corner of the box that is tabulated. Outside it the mesh answers.
     pub fn sampled_box(&self) -> [[f64; 3]; 2] {
-        self.sampler().table.sampled_box().map(lower)
+        self.0.table.sampled_box().map(lower)
     }
 
     /// The memory that the field holds, its mesh included.
     pub fn memory_bytes(&self) -> usize {
-        self.0.memory_bytes() + self.sampler().table.memory_bytes()
+        self.0.mesh.memory_bytes() + self.0.table.memory_bytes()
     }
 
     /// The field and its mesh in the file format, with a version and a checksum.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.sampler().table.to_bytes(&self.0.0)
+        self.0.table.to_bytes(&self.0.mesh.surface)
     }
 
     /// Reads what [`Self::to_bytes`] wrote. It refuses bytes that are cut short, damaged or newer.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Table::from_bytes(bytes).map(|(surface, table)| Self::of(surface, table))
+        Sdf::from_bytes(bytes).map(|sdf| Self(Arc::new(sdf)))
     }
 
     /// The field at a pose, ready for a query.
     #[inline]
     pub fn at(&self, pose: Pose<3>) -> Body<'_, 3> {
-        self.0.at(pose)
-    }
-
-    fn of(mut surface: Surface, table: Table) -> Self {
-        (surface.is_solid, surface.field) = (true, Some(Arc::new(table)));
-        Self(Mesh(Arc::new(surface)))
+        Body(Placed { class: Class::Sdf(&self.0), pose: pose.isometry() })
     }
 
     #[inline(always)]
     fn sampler(&self) -> Sampler<'_> {
-        Sampler::of(&self.0.0).expect("a field has a table")
+        self.0.sampler()
     }
 }
 
 impl From<Field> for Shape<3> {
     fn from(field: Field) -> Self {
-        field.0.into()
+        Self(Geometry::Field(field))
     }
 }
 
@@ -166,7 +159,7 @@ impl<'a> From<&'a Field> for Body<'a, 3> {
 
 impl fmt::Debug for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Field({} of {:?} to {})", self.layout(), self.0, self.tolerance())
+        write!(f, "Field({} of {:?} to {})", self.layout(), self.to_mesh(), self.tolerance())
     }
 }
 
@@ -193,13 +186,13 @@ impl<'a> FieldBuilder<'a> {
 
     /// The bytes that the cells would take: exact for a grid, and otherwise from a sample of them.
     pub fn estimate_bytes(self, mesh: &Mesh) -> Result<f64> {
-        Table::estimate_bytes(&mesh.0, self.0)
+        Table::estimate_bytes(&mesh.shared, self.0)
     }
 
     /// Builds the field. The result is the same at every thread count.
     pub fn build(self, mesh: &Mesh) -> Result<Field> {
-        let table = Table::build(&mesh.0, self.0)?;
-        Ok(Field::of(Surface::clone(&mesh.0), table))
+        let table = Table::build(&mesh.shared, self.0)?;
+        Ok(Field(Arc::new(Sdf { mesh: mesh.shared.clone(), table })))
     }
 }
 

@@ -1,62 +1,21 @@
-//! What a field's table adds to the queries on its solid: quick verdicts, and the deepest point.
+//! The point of a body that is deepest in a field.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::ops::ControlFlow;
 
-use super::nearest::{Separation, in_any_order};
+use super::distance::{Separation, in_any_order};
 use super::parts::Parts;
+use super::sdf::{gap_at, sampler};
 use super::{Distance, QueryParams};
 use crate::convex::{Convex, Core, DistanceParams, Gap};
 use crate::error::{self, Result};
-use crate::math::{Isometry, Vec3, max, max_norm, min, rounding};
-use crate::sdf::{Sample, Sampler};
-use crate::shape::{Body, Class, Placed};
-use crate::solid::holds;
+use crate::math::{Isometry, Vec3, max, min};
+use crate::sdf::Sampler;
+use crate::shape::{Body, Class, Composite, Placed};
 
 /// A search that has opened so many boxes stops, and its bounds stay wider than the tolerance.
 const MAX_BOXES: usize = 1 << 15;
-
-fn sampler<'a>(body: &Placed<'a>) -> Option<Sampler<'a>> {
-    body.class.solid().and_then(Sampler::of)
-}
-
-/// The signed gap from a field to a point; `None` without a field, or if it is not accurate enough.
-#[inline]
-pub(super) fn to_point(field: &Placed, point: Vec3, accuracy: Option<f64>) -> Option<Gap> {
-    let (sampler, local) = (sampler(field)?, field.pose.unapply(point));
-    let sample = sampler.sample(local);
-    let gap = gap_at(local, sample).widened(rounding(max_norm(local))).moved(&field.pose);
-    accuracy.is_none_or(|accuracy| gap.upper - gap.lower <= 2.0 * accuracy).then_some(gap)
-}
-
-fn gap_at(point: Vec3, Sample { value, lower, upper, gradient }: Sample) -> Gap {
-    Gap { distance: value, lower, upper, point_a: point - gradient * value, normal: gradient }
-}
-
-/// Whether two bodies are within `limit`, if one is a field and one lookup decides.
-#[inline]
-pub(super) fn verdict(a: &Placed, b: &Placed, limit: f64) -> Option<bool> {
-    let of = |field: &Placed, other| by_balls(sampler(field)?, &field.pose, other, limit);
-    of(a, b).or_else(|| of(b, a))
-}
-
-/// Looks up the centre of a ball that holds the other body, and perhaps of one that it holds.
-#[inline(never)]
-fn by_balls(field: Sampler, pose: &Isometry, other: &Placed, limit: f64) -> Option<bool> {
-    let bounds = other.class.bounds()?;
-    let center = pose.relative(&other.pose).apply(bounds.center);
-    let sample = field.tabulated(center)?;
-    let positions = max_norm(pose.translation) + max_norm(other.pose.translation);
-    let error = rounding(positions + other.class.reach() + field.solid.surface.extent.reach);
-    let outer = bounds.half.length() + bounds.radius + error;
-    if field.least_in_ball(center, &sample, outer) > limit {
-        return Some(false);
-    }
-    let Class::Convex(convex) = other.class else { return None };
-    let inner = convex.inner_radius + convex.radius - error;
-    (convex.inner_radius >= 0.0 && sample.upper - inner <= limit).then_some(true)
-}
 
 /// The point of a body at which a field's distance is least: the deepest, or else the nearest.
 ///
@@ -80,10 +39,10 @@ fn deepest(sampler: Sampler, field: &Placed, other: &Placed) -> Separation {
     if nearest.gap.distance > 0.0 && sampler.solid.is_closed() {
         return nearest;
     }
-    let parts = Parts::new(field, other, false);
+    let parts = Parts::new(Composite::Mesh(sampler.solid.surface), &field.pose, other, false);
     let start = field.pose.unapply(nearest.gap.point_b());
     let best = (gap_at(start, sampler.exact(start)), nearest.parts[1]);
-    let mut search = Search { field: sampler, other: parts.other, best, lower: f64::INFINITY };
+    let mut search = DeepestSearch { field: sampler, other: parts.other, best, lower: f64::INFINITY };
     search.run();
     let (gap, part) = search.best;
     let gap = Gap { lower: min(min(search.lower, gap.lower), nearest.gap.lower), ..gap };
@@ -118,7 +77,7 @@ impl PartialOrd for Region {
 }
 
 /// Branch and bound over boxes of space, so it serves every class of body alike.
-struct Search<'a> {
+struct DeepestSearch<'a> {
     field: Sampler<'a>,
     other: Placed<'a>,
     best: (Gap, Option<u32>),
@@ -126,7 +85,7 @@ struct Search<'a> {
     lower: f64,
 }
 
-impl Search<'_> {
+impl DeepestSearch<'_> {
     fn run(&mut self) {
         let [low, high] = self.field.table.sampled_box();
         let (center, half) = (low.midpoint(high), Vec3::splat(0.5 * (high - low).max_element()));
@@ -203,14 +162,15 @@ fn lowest(body: &Placed, center: Vec3, radius: f64, up: Vec3) -> f64 {
         Class::HalfSpace(plane) => {
             plane.normal.dot(local) - plane.offset - radius * (local_up + plane.normal).length()
         }
-        Class::Surface(surface) if surface.is_solid && holds(surface, &body.pose, center - up * radius) => {
+        class if class.solid().is_some_and(|solid| solid.contains(&body.pose, center - up * radius)) => {
             -radius
         }
         // Unless a solid holds the bottom of the ball, its lowest point in the ball is on a triangle.
-        _ => {
+        class => {
+            let composite = class.composite().expect("every other class has parts");
             let dot = Convex::new(Core::Point);
             let probe = Placed { class: Class::Convex(&dot), pose: Isometry::shift(center) };
-            let (parts, mut height) = (Parts::new(body, &probe, false), radius);
+            let (parts, mut height) = (Parts::new(composite, &body.pose, &probe, false), radius);
             let _ = parts.each_near(radius + parts.rounding, &mut |_, part| {
                 height = min(height, lowest(part, local, radius, local_up));
                 if height <= -radius {

@@ -1,10 +1,10 @@
 //! The public separating axis test.
 
-use super::in_order;
+use super::{Route, in_order, route};
 use crate::convex::{Feature, Pair};
 use crate::error::{self, Result};
 use crate::math::lower;
-use crate::shape::{Body, Class};
+use crate::shape::Body;
 
 /// The best axis that [`separating_axis`] found.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,14 +35,15 @@ pub struct SeparatingAxis<const D: usize = 3> {
 /// assert_eq!(best.feature_a, Feature::Face(4));
 /// # Ok::<(), styk::Error>(())
 /// ```
+#[doc(alias = "SAT")]
 pub fn separating_axis<'a, const D: usize>(
     a: impl Into<Body<'a, D>>,
     b: impl Into<Body<'a, D>>,
 ) -> Result<SeparatingAxis<D>> {
     let (a, b) = (a.into().0, b.into().0);
     let (first, second, swapped) = in_order(&a, &b);
-    let best = match (first.class, second.class) {
-        (Class::Convex(own), Class::Convex(other)) if own.radius + other.radius == 0.0 => {
+    let best = match route(first, second) {
+        Route::Convex(own, other) if own.radius + other.radius == 0.0 => {
             Pair::new(own, &first.pose, other, &second.pose, D == 2).separating_axis()
         }
         _ => None,

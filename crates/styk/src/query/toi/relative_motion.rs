@@ -23,7 +23,7 @@ const IDLE: f64 = 1.0 / 32.0;
 /// More than 2π, whatever the rounding.
 const FULL_TURN: f64 = 6.3;
 
-/// The axes are the world's. Bodies are *mounted*: posed as at the start, but from their own pivots.
+/// The axes are the world's. Bodies are posed as at the start, but relative to their own pivots.
 #[derive(Clone, Copy)]
 pub(super) struct RelativeMotion {
     /// From the first pivot to the second.
@@ -61,9 +61,9 @@ impl RelativeMotion {
     }
 
     #[inline]
-    pub fn pose(&self, side: usize, mount: &Isometry, time: f64) -> Isometry {
+    pub fn pose(&self, side: usize, start: &Isometry, time: f64) -> Isometry {
         let turn = self.spins[side] * time;
-        let turned = if turn == Vec3::ZERO { *mount } else { rotation(turn).compose(mount) };
+        let turned = if turn == Vec3::ZERO { *start } else { rotation(turn).compose(start) };
         Isometry { translation: turned.translation + self.pivot(side, time), ..turned }
     }
 
@@ -86,7 +86,7 @@ impl RelativeMotion {
     pub fn without_idle_spins(mut self, bodies: [&Placed; 2], margins: &Margins) -> Self {
         for (spin, body) in self.spins.iter_mut().zip(bodies) {
             if let (Class::Convex(convex), Some(axis)) = (body.class, spin.try_normalize())
-                && 2.0 * wobble(convex, &body.pose, axis) <= IDLE * margins.tolerance(0.0)
+                && 2.0 * runout(convex, &body.pose, axis) <= IDLE * margins.tolerance(0.0)
             {
                 *spin = Vec3::ZERO;
             }
@@ -95,9 +95,9 @@ impl RelativeMotion {
     }
 }
 
-/// How far a mounted core is from one that is round about `axis`.
-fn wobble(convex: &Convex, mount: &Isometry, axis: Vec3) -> f64 {
-    let local = mount.unrotate(axis);
+/// How far a core, posed from its pivot, is from one that is round about `axis`.
+fn runout(convex: &Convex, start: &Isometry, axis: Vec3) -> f64 {
+    let local = start.unrotate(axis);
     let is_round_about = |own: usize| {
         let across = [convex.half[(own + 1) % 3], convex.half[(own + 2) % 3]];
         match convex.core {
@@ -112,7 +112,7 @@ fn wobble(convex: &Convex, mount: &Isometry, axis: Vec3) -> f64 {
         [true, true, true] => 0.0,
         round => (0..3).find(|&own| round[own]).map_or(f64::INFINITY, |own| 2.0 * tilt(own)),
     };
-    axis.cross(mount.apply(convex.center)).length() + angle * convex.half.length()
+    axis.cross(start.apply(convex.center)).length() + angle * convex.half.length()
 }
 
 /// The lengths that decide a sweep.
@@ -136,15 +136,15 @@ pub(super) struct Band {
 }
 
 impl Margins {
-    pub fn new(options: &Sweep, course: &RelativeMotion, mounted: &[Placed; 2], first: &Path) -> Self {
+    pub fn new(options: &Sweep, motion: &RelativeMotion, pivoted: &[Placed; 2], first: &Path) -> Self {
         let reach = |body: &Placed| max_norm(body.pose.translation) + body.class.reach();
-        let reaches = reach(&mounted[0]) + reach(&mounted[1]);
-        let scale = max_norm(course.offset) + reaches + options.clearance;
-        let (speed, turn) = (max_norm(course.velocity), course.turn());
+        let reaches = reach(&pivoted[0]) + reach(&pivoted[1]);
+        let scale = max_norm(motion.offset) + reaches + options.clearance;
+        let (speed, turn) = (max_norm(motion.velocity), motion.turn());
         // An angle's error moves a body by its own arm, but a half-space's reaches as far as the other body.
-        let are_bounded = turn == 0.0 || mounted.iter().all(|body| body.class.bounds().is_some());
+        let are_bounded = turn == 0.0 || pivoted.iter().all(|body| body.class.bounds().is_some());
         let arm = if are_bounded { reaches } else { scale + speed };
-        let size = max(size(mounted[0].class), size(mounted[1].class));
+        let size = max(size(pivoted[0].class), size(pivoted[1].class));
         Self {
             clearance: options.clearance,
             tolerance: options.tolerance.unwrap_or(DEFAULT_TOLERANCE * size),

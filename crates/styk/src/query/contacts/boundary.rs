@@ -9,8 +9,8 @@ use crate::convex::{Convex, DistanceParams, Feature, Gap, Pair};
 use crate::math::{Isometry, Vec3, max, max_norm, rounding, triangle_normal, unit};
 use crate::mesh::Surface;
 use crate::query::parts::Parts;
-use crate::shape::{Class, Placed};
-use crate::solid::Solid;
+use crate::shape::{Class, Composite, Placed};
+use crate::solid::SolidMesh;
 
 /// A neighbour that rises by less than this slope is level.
 const LEVEL: f64 = 1e-9;
@@ -49,6 +49,8 @@ impl Piece {
 #[derive(Clone, Copy)]
 pub(super) struct MeshBoundary<'a> {
     pub surface: &'a Surface,
+    /// The solid that it bounds, if any.
+    solid: Option<&'a SolidMesh>,
     pub planar: bool,
     /// Triangles this near each other are joined.
     pub seam: f64,
@@ -56,12 +58,12 @@ pub(super) struct MeshBoundary<'a> {
 
 impl<'a> MeshBoundary<'a> {
     /// A mesh may have passed through single precision, which opens its T-junctions; but no gap that
-    /// is noticeable beside a visitor of the given `size` is closed. Outlines have no T-junctions.
-    pub fn new(surface: &'a Surface, planar: bool, size: f64) -> Self {
+    /// is noticeable beside a convex shape of the given `size` is closed. Outlines have no T-junctions.
+    pub fn new((surface, solid): (&'a Surface, Option<&'a SolidMesh>), planar: bool, size: f64) -> Self {
         const UNNOTICEABLE: f64 = 1e-4;
         let reach = surface.extent.reach;
         let opening = if planar { 0.0 } else { (f64::from(f32::EPSILON) * reach).min(UNNOTICEABLE * size) };
-        Self { surface, planar, seam: opening + rounding(reach + size) }
+        Self { surface, solid, planar, seam: opening + rounding(reach + size) }
     }
 
     /// Visits at least the triangles within `limit` of a body. `visit` gives the limit from then on.
@@ -71,15 +73,15 @@ impl<'a> MeshBoundary<'a> {
         limit: f64,
         mut visit: impl FnMut(u32) -> ControlFlow<(), f64>,
     ) -> bool {
-        let whole = Placed { class: Class::Surface(self.surface), pose: Isometry::IDENTITY };
-        Parts::new(&whole, body, self.planar).each_near(limit, &mut |number, _| visit(number)).is_break()
+        let parts = Parts::new(Composite::Mesh(self.surface), &Isometry::IDENTITY, body, self.planar);
+        parts.each_near(limit, &mut |number, _| visit(number)).is_break()
     }
 
     /// The triangle itself or, if it fills part of a polygon, its edges on the outline.
     pub fn each_piece(&self, triangle: u32, mut visit: impl FnMut(Piece)) {
         let whole = Piece::whole(self.surface, triangle, self.planar);
-        if self.surface.is_solid && whole.normal.is_some() {
-            let outwards = Solid::new(self.surface).sure_normal(triangle);
+        if let (Some(solid), Some(_)) = (self.solid, whole.normal) {
+            let outwards = solid.prepared().sure_normal(triangle);
             return visit(Piece {
                 normal: outwards.or(whole.normal),
                 one_sided: outwards.is_some(),
