@@ -21,6 +21,7 @@ from ._clash import Assembly, Finding, clash, load_assembly
 from ._field import Field, Lookup, load_field
 from ._mesh import Layout, Mesh, MeshReport, load_mesh
 from ._native import Distance, distance, intersects, simd_level, within
+from ._path import PathReport, check_path, load_scene
 from ._poses import pose
 from ._queries import (
     contacts,
@@ -97,6 +98,7 @@ __all__ = [
     "Motion",
     "Nearest",
     "Outcome",
+    "PathReport",
     "Point",
     "PointCloud",
     "Polygon",
@@ -120,6 +122,7 @@ __all__ = [
     "Verdict",
     "View",
     "Voxels",
+    "check_path",
     "clash",
     "contacts",
     "contains",
@@ -132,6 +135,7 @@ __all__ = [
     "load_field",
     "load_mesh",
     "load_robot",
+    "load_scene",
     "pose",
     "project",
     "raycast",

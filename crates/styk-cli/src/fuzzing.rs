@@ -1,24 +1,14 @@
 //! What the targets in `fuzz/` call. Paths start from the working folder, and an error is its message.
 
-use std::path::Path;
-
 use clap::Parser;
 use styk_io::scene::Files;
-use styk_robot::Robot;
 
 use crate::Arguments;
 use crate::commands::Command;
-use crate::path::{Reading, Waypoints};
 
 /// The output of `styk query` for one line, as `Err` if it reports an error.
 pub fn answer_line(text: &[u8]) -> Result<Vec<u8>, Vec<u8>> {
     crate::queries::answer_line(1, text, &Files::new(""))
-}
-
-/// The configurations of a path file. Joints that it lacks are 0.
-pub fn read_path(path: &Path, robot: &Robot) -> Result<Vec<Vec<f64>>, String> {
-    let reading = Reading { fixed: &["*=0".parse()?], skipped_columns: &["skip*".into()], degrees: false };
-    Waypoints::read(path, robot, &reading).map(|path| path.configurations).map_err(|error| error.to_string())
 }
 
 /// Runs a command line without the program's name. Commands whose arguments may rightly ask for minutes of

@@ -11,7 +11,7 @@ mod html;
 #[allow(dead_code)]
 mod json;
 mod measures;
-mod path;
+mod path_text;
 mod picture;
 mod pipeline;
 mod queries;

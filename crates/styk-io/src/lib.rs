@@ -24,6 +24,7 @@ mod format;
 pub mod json;
 mod limits;
 mod mesh;
+pub mod path;
 mod robot;
 pub mod scene;
 // Shared with styk-cli, which asks for this exact version. It is no part of the API.

@@ -38,6 +38,7 @@ mod scene;
 mod robot;
 
 mod checker;
+mod path;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -70,6 +71,7 @@ mod _native {
         field::{build_field, field_bytes, field_facts, field_from_bytes, lookup},
         files::{load_assembly, load_field, load_mesh, save_field},
         mesh::{mesh, mesh_arrays, mesh_facts, mesh_report, moved_mesh, self_pairs, solid_mesh},
+        path::{check_path, load_scene},
         points::{contains, project, raycast, support},
         queries::{are_within, contacts, crossing_pairs, deepest_points, distances, separating_axes},
         robot::{Robot, read_urdf},

@@ -4,15 +4,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use styk_io::Urdf;
-use styk_io::text::printable;
-use styk_robot::Robot;
+use styk_io::path::{Fixed, Options, Report, check_with};
+use styk_io::{Inputs, Length, UnitRule, Urdf};
 
 use super::outputs::check_outputs;
-use crate::clash::{Inputs, Length, Unit, UnitRule};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, warn};
 use crate::html::motion_page;
-use crate::path::{Cell, Fixed, Reading, Report, Verdict, Waypoints, json, text};
+use crate::path_text;
 
 const HELP: &str = "\
 PATH has a header of joint names and a row for each waypoint, in radians and metres; a time column is optional.
@@ -75,9 +73,9 @@ pub struct Arguments {
     #[arg(long)]
     degrees: bool,
 
-    /// How closely the least clearance of a free path is found
-    #[arg(long, value_name = "LENGTH", default_value = "0.1mm")]
-    accuracy: Length,
+    /// How closely the least clearance of a free path is found [default: 0.1mm]
+    #[arg(long, value_name = "LENGTH")]
+    accuracy: Option<Length>,
 
     /// Print JSON in place of the text, or write it to a file
     #[arg(long, value_name = "FILE", require_equals = true)]
@@ -101,52 +99,38 @@ impl Arguments {
             inputs.chain(&self.srdf),
             &[("json", self.json.iter().flatten().next()), ("html", self.html.as_ref())],
         )?;
-        let report = self.check(&obstacles)?;
+        let report = self.check()?;
         match self.write(&report) {
             // The verdict stands even if nobody reads to the end.
-            Ok(()) | Err(Error::ClosedPipe) => Ok(u8::from(report.verdict.fails()).into()),
+            Ok(()) | Err(Error::ClosedPipe) => Ok(u8::from(!report.verdict.is_free()).into()),
             Err(error) => Err(error),
         }
     }
 
-    fn load_robot(&self) -> Result<Robot> {
+    fn check(&self) -> Result<Report> {
         let urdf = self.srdf.iter().fold(Urdf::new(&self.robot), Urdf::srdf);
-        self.package_path.iter().fold(urdf, Urdf::package_path).load().map_err(Error::new)
-    }
-
-    fn check(&self, obstacles: &Inputs) -> Result<Report> {
-        let robot = self.load_robot()?;
-        let reading =
-            Reading { fixed: &self.fixed, skipped_columns: &self.skip_column, degrees: self.degrees };
-        let path = Waypoints::read(&self.path, &robot, &reading)?;
-        let cell = Cell::read(obstacles, &self.unit)?;
-        let metres = |length: Length| length.in_unit(Some(Unit::METRE));
-        let clearance = self.clearance.map_or(Ok(cell.clearance), metres)?;
-        let mut checker = cell.checker(&robot, &self.allow)?;
-        checker.require_clearance(clearance).map_err(Error::new)?;
-        let about_robot = robot.warnings().iter().map(ToString::to_string).collect();
-        let warnings = [about_robot, path.warnings.clone(), cell.warnings.clone()].concat();
-        // Before the check, which a path in the wrong unit makes slow.
-        for warning in &warnings {
-            let _ = writeln!(io::stderr(), "warning: {}", printable(warning));
-        }
-        let verdict = Verdict::of(&checker, &path, clearance, metres(self.accuracy)?)?;
+        let robot = self.package_path.iter().fold(urdf, Urdf::package_path).load()?;
+        let mut options = Options::default();
+        (options.obstacles, options.units) = (self.obstacles.clone(), self.unit.clone());
+        (options.fixed, options.skipped_columns) = (self.fixed.clone(), self.skip_column.clone());
+        (options.clearance, options.accuracy) = (self.clearance, self.accuracy);
+        (options.allowed, options.degrees) = (self.allow.as_chunks().0.to_vec(), self.degrees);
+        let mut report = check_with(&robot, &self.path, &options, &mut |warning| warn(warning))?;
         let sources = [&self.robot, &self.path].into_iter().chain(&self.srdf).chain(&self.obstacles);
-        let sources = sources.map(|file| file.display().to_string()).collect();
-        Ok(Report { sources, robot, cell, checker, path, clearance, verdict, warnings })
+        report.sources = sources.map(|file| file.display().to_string()).collect();
+        Ok(report)
     }
 
     /// Files first, so that a closed pipe cannot cost one.
     fn write(&self, report: &Report) -> Result<()> {
         if let Some(path) = &self.html {
-            let allowed = Vec::from_iter(self.allow.chunks(2).map(|pair| pair.join(" with ")));
-            styk_io::write_by_rename(path, &motion_page(report, &allowed)?).map_err(Error::new)?;
+            styk_io::write_by_rename(path, &motion_page(report, self.allow.as_chunks().0)?)
+                .map_err(Error::new)?;
         }
         if let Some(Some(path)) = &self.json {
-            styk_io::write_by_rename(path, &json::render(report)).map_err(Error::new)?;
+            styk_io::write_by_rename(path, report.to_json().as_bytes()).map_err(Error::new)?;
         }
-        let printed =
-            if self.json == Some(None) { json::render(report) } else { text::render(report).into() };
-        io::stdout().write_all(&printed).map_err(Error::writing)
+        let printed = if self.json == Some(None) { report.to_json() } else { path_text::render(report) };
+        io::stdout().write_all(printed.as_bytes()).map_err(Error::writing)
     }
 }

@@ -204,3 +204,18 @@ fn faults_of_the_robot_and_the_options_say_what_to_do() {
     rig.write("src/parts/gear.obj", include_str!("../../../../examples/gear.obj"));
     assert_eq!(rig.report(HIT, &["--package-path", "src"])["verdict"], "contact");
 }
+
+#[test]
+fn the_library_gives_the_report_of_the_command() {
+    let rig = Rig::new();
+    let robot = styk_io::Urdf::new(rig.0.path().join("robot.urdf")).load().unwrap();
+    let mut options = styk_io::path::Options::default();
+    options.obstacles.push(rig.0.path().join("cell.json"));
+    for (path, verdict, warnings) in [(HIT, "contact", 0), ("turn,reach_out,twin\n0,0,1\n1,0,1", "free", 1)] {
+        let printed = rig.report(path, &[]);
+        let mut report = styk_io::path::check(&robot, rig.0.path().join("path.txt"), &options).unwrap();
+        assert_eq!((report.verdict.name(), report.warnings.len()), (verdict, warnings));
+        report.sources = ["robot.urdf", "path.txt", "cell.json"].map(String::from).into();
+        assert_eq!(serde_json::from_str::<Value>(&report.to_json()).unwrap(), printed);
+    }
+}

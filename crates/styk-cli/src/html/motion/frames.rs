@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 use styk::Pose;
+use styk_io::path::Report;
 use styk_robot::Clearance;
 
 use crate::error::{Error, Result};
-use crate::path::Report;
 
 /// About one for each two pixels of the plot.
 const MOST_STEPS: usize = 400;

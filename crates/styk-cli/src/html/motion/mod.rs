@@ -7,13 +7,14 @@ use std::collections::HashMap;
 use glam::DVec3;
 use serde_json::{Value, json};
 use styk::{Mesh, Pose, Shape};
+use styk_io::path::{Event, Report};
 use styk_io::text::printable;
 use styk_robot::{Collider, Link, Variable};
 
 use super::page::{Page, file_name};
 use super::viewer::{Actor, Stage, pose_numbers};
 use crate::error::{Error, Result};
-use crate::path::{Event, Report, text};
+use crate::path_text as text;
 use frames::{Frame, distinct_times, frames};
 
 const PAGE: Page = Page {
@@ -23,20 +24,21 @@ const PAGE: Page = Page {
 };
 
 /// The viewer's parts are the links that have colliders, then the obstacles.
-struct Cast<'a> {
+struct Parts<'a> {
     /// With their places in the description.
     links: Vec<(usize, &'a Link)>,
     numbers: HashMap<&'a str, usize>,
 }
 
-/// `allowed` words the pairs that the user let touch.
-pub fn motion_page(report: &Report, allowed: &[String]) -> Result<Vec<u8>> {
-    let cast = Cast::new(report);
-    let frames = frames(report, cast.links.len())?;
-    let mut stage = cast.stage(report, &frames).map_err(Error::new)?;
+/// `allowed` holds the patterns of the pairs that may touch.
+pub fn motion_page(report: &Report, allowed: &[[String; 2]]) -> Result<Vec<u8>> {
+    let parts = Parts::new(report);
+    let frames = frames(report, parts.links.len())?;
+    let mut stage = parts.stage(report, &frames).map_err(Error::new)?;
     let trace = report.verdict.event().zip(key_frame(report, &frames));
-    let trace = trace.and_then(|(event, key)| cast.trace(event, &frames, key)).map(|it| stage.add_lines(&it));
-    let allowed = allowed.iter().map(|pair| format!("may touch: {pair}"));
+    let trace =
+        trace.and_then(|(event, key)| parts.trace(event, &frames, key)).map(|it| stage.add_lines(&it));
+    let allowed = allowed.iter().map(|[a, b]| format!("may touch: {a} with {b}"));
     let title = Vec::from_iter(report.sources.iter().take(2).map(|source| file_name(source))).join(", ");
     let joint =
         |it: &Variable| json!({"name": printable(&it.name), "limits": it.limits, "isAngle": it.is_angle});
@@ -51,7 +53,7 @@ pub fn motion_page(report: &Report, allowed: &[String]) -> Result<Vec<u8>> {
         "clearance": report.clearance,
         "isTimed": distinct_times(report).is_some(),
         "joints": Vec::from_iter(report.robot.variables().iter().map(joint)),
-        "frames": Vec::from_iter(frames.iter().map(|frame| cast.frame(frame))),
+        "frames": Vec::from_iter(frames.iter().map(|frame| parts.frame(frame))),
         "keyFrame": key_frame(report, &frames),
         "trace": trace,
     });
@@ -62,11 +64,11 @@ fn key_frame(report: &Report, frames: &[Frame]) -> Option<usize> {
     frames.iter().position(|frame| Some((frame.segment, frame.fraction)) == report.verdict.moment())
 }
 
-impl<'a> Cast<'a> {
+impl<'a> Parts<'a> {
     fn new(report: &'a Report) -> Self {
         let links = report.robot.description().links.iter().enumerate();
         let links = Vec::from_iter(links.filter(|(_, link)| !link.colliders.is_empty()));
-        let names = links.iter().map(|(_, link)| &link.name).chain(&report.cell.names);
+        let names = links.iter().map(|(_, link)| &link.name).chain(&report.obstacles.names);
         Self { numbers: names.map(String::as_str).zip(0..).collect(), links }
     }
 
@@ -81,7 +83,7 @@ impl<'a> Cast<'a> {
                 Shape::compound(link.colliders.iter().map(placed).collect::<styk::Result<Vec<_>>>()?)?;
             parts.push((&link.name, shape.tessellated(reach)?, frames[0].poses[at]));
         }
-        for (name, (shape, pose)) in report.cell.names.iter().zip(&report.cell.bodies) {
+        for (name, (shape, pose)) in report.obstacles.names.iter().zip(&report.obstacles.bodies) {
             parts.push((name, shape.tessellated(reach)?, *pose));
         }
         let is_met =
@@ -93,7 +95,7 @@ impl<'a> Cast<'a> {
         Ok(Stage::new(&Vec::from_iter(actors)))
     }
 
-    /// The way that the link's point of the event goes.
+    /// The curve that the link's closest point follows along the path.
     fn trace(&self, event: &Event, frames: &[Frame], key: usize) -> Option<Vec<[[f64; 3]; 2]>> {
         let &(link, _) = self.links.get(*self.numbers.get(&*event.between[0])?)?;
         let local = frames[key].poses[link].inverse().ok()?.transform(event.points[0]);

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Quantity {
     Angle,
     Length,

@@ -6,10 +6,10 @@ use styk_robot::Robot;
 use wildmatch::WildMatch;
 
 use super::file::heading::{Unit, factor, unit_named};
-use crate::error::{Error, Result};
+use crate::{Error, Result};
 
-/// `JOINT=VALUE`, where the joint may be a pattern and the value may have a unit.
-#[derive(Clone)]
+/// Parsed from `JOINT=VALUE`, where the joint may be a pattern and the value may have a unit.
+#[derive(Clone, Debug)]
 pub struct Fixed {
     joint: String,
     value: f64,
@@ -31,15 +31,15 @@ impl FromStr for Fixed {
 }
 
 impl Fixed {
-    /// The fixed value of each variable. A name beats a pattern, and a pattern one that matches more joints.
-    /// Patterns leave the file's joints alone.
-    pub fn resolve(
+    /// The fixed value of each variable. A name overrides a pattern, and a narrower pattern a wider one.
+    /// Patterns do not apply to the joints that the file has.
+    pub(super) fn resolve(
         all: &[Self],
         robot: &Robot,
         is_in_file: &[bool],
         degrees: bool,
     ) -> Result<Vec<Option<f64>>> {
-        let refusal = |cause: String| Error::new(format_args!("--fixed: {cause}"));
+        let refusal = |cause: String| Error::invalid(format_args!("--fixed: {cause}"));
         let (variables, mut values) = (robot.variables(), vec![None; is_in_file.len()]);
         let (patterns, names): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.joint.contains(['*', '?']));
         let value = |fixed: &Self, at: usize| {

@@ -10,7 +10,7 @@ use std::path::Path;
 use styk_robot::Robot;
 use wildmatch::WildMatch;
 
-use crate::error::{Error, Result};
+use crate::{Error, Result};
 
 pub struct Table {
     pub headings: Vec<String>,
@@ -51,14 +51,14 @@ impl Headings<'_> {
 
 /// A file is JSON if it is named so, or starts as an object or as a list of them does.
 pub fn read(path: &Path, headings: &Headings) -> Result<Table> {
-    let text = styk_io::text::read_to_string(path).map_err(Error::new)?;
+    let text = crate::text::read_to_string(path)?;
     let is_named = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    if is_named || text.trim_start().trim_start_matches('[').trim_start().starts_with('{') {
-        return crate::json::read_file(path, |root| json::read(root, headings));
-    }
-    let table = match text.starts_with("PK\u{3}\u{4}") {
-        true => Err("this is a workbook or another zip file; save the sheet as CSV".into()),
-        false => csv::read(&text, headings),
+    let table = if is_named || text.trim_start().trim_start_matches('[').trim_start().starts_with('{') {
+        json::read(&text, headings).map_err(|error| error.to_string())
+    } else if text.starts_with("PK\u{3}\u{4}") {
+        Err("this is a workbook or another zip file; save the sheet as CSV".into())
+    } else {
+        csv::read(&text, headings)
     };
-    table.map_err(|cause| Error::new(format_args!("{}: {cause}", path.display())))
+    table.map_err(|cause| Error::invalid_file(path, cause))
 }

@@ -1,6 +1,6 @@
 //! A path as CSV. No line that could be a waypoint is passed over.
 
-use styk_io::text::quoted;
+use crate::text::quoted;
 
 use super::cells::{SEPARATORS, cells, check_marks, number};
 use super::{Headings, Row, Table};

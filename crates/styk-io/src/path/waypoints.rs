@@ -2,29 +2,26 @@
 
 use std::path::Path;
 
-use styk_io::text::quoted;
 use styk_robot::{Error as RobotError, JointKind, Robot};
 use wildmatch::WildMatch;
 
 use super::file::heading::{Quantity, factor, is_alike, is_time, split_unit};
 use super::file::{self, Headings, Row, Table};
-use super::{Fixed, warnings};
-use crate::error::{Error, Result};
+use super::{Fixed, Options, warnings};
+use crate::text::quoted;
+use crate::{Error, Result};
 
-/// How a path file is to be read.
-pub struct Reading<'a> {
-    pub fixed: &'a [Fixed],
-    pub skipped_columns: &'a [String],
-    pub degrees: bool,
-}
-
-/// At least one configuration.
+/// A path of straight segments in joint space.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Waypoints {
+    /// At least one, in the order of the robot's variables.
     pub configurations: Vec<Vec<f64>>,
     /// Where each stands in its file.
     pub places: Vec<String>,
     /// In seconds, if the file has them. They never decrease.
     pub times: Option<Vec<f64>>,
+    /// What is odd about the values.
     pub warnings: Vec<String>,
 }
 
@@ -33,22 +30,23 @@ enum Role {
     Time,
     Variable(usize),
     /// A fixed or mimic joint, by its place in the description.
-    Follower(usize),
+    Dependent(usize),
 }
 
 /// What a column holds, and the factor to radians, metres or seconds.
 type Column = (Role, f64);
 
 impl Waypoints {
-    pub fn read(path: &Path, robot: &Robot, reading: &Reading) -> Result<Self> {
-        let in_file = |cause: String| Error::new(format_args!("{}: {cause}", path.display()));
-        let skipped = Vec::from_iter(reading.skipped_columns.iter().map(|it| WildMatch::new(it)));
+    /// Reads a CSV or JSON file, with the options `fixed`, `skipped_columns` and `degrees`.
+    pub fn read(path: &Path, robot: &Robot, options: &Options) -> Result<Self> {
+        let in_file = |cause: String| Error::invalid_file(path, cause);
+        let skipped = Vec::from_iter(options.skipped_columns.iter().map(|it| WildMatch::new(it)));
         let table = file::read(path, &Headings { robot, skipped: &skipped })?;
-        let columns = columns(&table, robot, reading.degrees).map_err(in_file)?;
+        let columns = columns(&table, robot, options.degrees).map_err(in_file)?;
         let column_of = |at| columns.iter().position(|column| column.0 == Role::Variable(at));
         let sources = Vec::from_iter((0..robot.variables().len()).map(column_of));
         let is_in_file = Vec::from_iter(sources.iter().map(Option::is_some));
-        let fixed = Fixed::resolve(reading.fixed, robot, &is_in_file, reading.degrees)?;
+        let fixed = Fixed::resolve(&options.fixed, robot, &is_in_file, options.degrees)?;
         let configuration = |row: &Row| {
             let value = |at: usize| sources[at].map(|it| row.values[it] * columns[it].1).or(fixed[at]);
             let named =
@@ -72,8 +70,8 @@ impl Waypoints {
             let values = || Vec::from_iter(table.rows.iter().map(|row| row.values[at] * factor));
             match role {
                 Role::Time => waypoints.times = Some(values()),
-                Role::Follower(joint) => {
-                    let warning = warnings::about_follower(&waypoints, robot, joint, &values());
+                Role::Dependent(joint) => {
+                    let warning = warnings::about_dependent(&waypoints, robot, joint, &values());
                     waypoints.warnings.extend(warning);
                 }
                 Role::Variable(_) => {}
@@ -97,6 +95,7 @@ impl Waypoints {
         [segment, (segment + 1).min(self.configurations.len() - 1)]
     }
 
+    /// The joint values at this fraction of a segment.
     pub fn configuration(&self, segment: usize, fraction: f64) -> Vec<f64> {
         let [from, to] = self.ends(segment).map(|end| &self.configurations[end]);
         from.iter().zip(to).map(|(from, to)| from + (to - from) * fraction).collect()
@@ -142,7 +141,7 @@ fn column(heading: &str, robot: &Robot, degrees: bool) -> Result<Column, String>
     }
     if let Some(at) = find(name, joints.iter().map(|it| &*it.name)).filter(takes_no_value) {
         return Ok((
-            Role::Follower(at),
+            Role::Dependent(at),
             factor(unit, name, joints[at].kind != JointKind::Prismatic, degrees)?,
         ));
     }

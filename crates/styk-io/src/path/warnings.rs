@@ -1,4 +1,4 @@
-//! What is odd about a path, though it can be checked. Each joint is spoken of once.
+//! What is odd about a path, though it can be checked. A joint gets at most one warning.
 
 use std::f64::consts::{PI, TAU};
 
@@ -54,7 +54,7 @@ fn long_way_round(path: &Waypoints, variable: &Variable, values: &[f64]) -> Opti
 }
 
 /// For the column of a fixed or mimic joint, which plays no part in the check.
-pub fn about_follower(path: &Waypoints, robot: &Robot, joint: usize, values: &[f64]) -> Option<String> {
+pub fn about_dependent(path: &Waypoints, robot: &Robot, joint: usize, values: &[f64]) -> Option<String> {
     let joints = &robot.description().joints;
     let (mut leader, mut multiplier, mut offset) = (&joints[joint], 1.0, 0.0);
     while let Some(mimic) = leader.mimic.as_ref().filter(|_| leader.kind != JointKind::Fixed) {

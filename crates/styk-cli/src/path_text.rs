@@ -1,9 +1,7 @@
-//! The report in words, for a terminal and for the page.
+//! The report on a path in words, for a terminal and for the page.
 
-use styk_io::text::printable;
-
-use super::{Report, Verdict};
-use styk_io::text::{counted, figure};
+use styk_io::path::{Report, Verdict};
+use styk_io::text::{counted, figure, printable};
 
 pub fn render(report: &Report) -> String {
     let facts = facts(report).into_iter().map(|(term, text)| format!("  {term:<8} {text}\n"));
@@ -14,7 +12,7 @@ pub fn summary(report: &Report) -> String {
     let counts = [
         (report.robot.variables().len(), "joint"),
         (report.path.configurations.len(), "waypoint"),
-        (report.cell.names.len(), "obstacle"),
+        (report.obstacles.names.len(), "obstacle"),
     ];
     let counts = counts.map(|(count, noun)| counted(count, noun)).join(", ");
     if report.clearance > 0.0 { format!("{counts}; clearance {}", length(report.clearance)) } else { counts }
@@ -27,6 +25,7 @@ pub fn headline(report: &Report) -> String {
         Verdict::Near(event) => format!("too near: {} apart", length(event.distance)),
         Verdict::Undecided(..) => "undecided: free up to here, where the work limit was reached".into(),
         Verdict::Untested => "untested: there is no pair of bodies to test".into(),
+        other => other.name().into(),
     }
 }
 

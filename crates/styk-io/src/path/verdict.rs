@@ -1,27 +1,18 @@
-//! The outcome of checking a path, which every output is made from.
+//! Whether a path is free, and where it is not.
 
 use std::sync::Arc;
 
-use styk_robot::{Checker, Clearance, Contact, LeastClearance, Outcome, Robot};
+use styk_robot::{Checker, Clearance, Contact, LeastClearance, Outcome};
 
-use super::{Cell, Waypoints};
-use crate::error::{Error, Result};
+use super::Waypoints;
 
-pub struct Report {
-    /// The robot's file and the path's, then the SRDF and the obstacles, as the user named them.
-    pub sources: Vec<String>,
-    pub robot: Robot,
-    pub cell: Cell,
-    pub checker: Checker,
-    pub path: Waypoints,
-    pub clearance: f64,
-    pub verdict: Verdict,
-    pub warnings: Vec<String>,
-}
-
+/// What the check of a path has shown. Only `Free` says that the path is safe.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Verdict {
     /// With the least clearance, and a length that it is proven not to fall below.
     Free(Event, f64),
+    /// The first contact.
     Contact(Event),
     /// A pair comes within the required clearance.
     Near(Event),
@@ -32,35 +23,43 @@ pub enum Verdict {
 }
 
 /// A moment of the path, and the pair that is then nearest.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Event {
     /// Counted from 0.
     pub segment: usize,
+    /// How far along the segment, from 0 to 1.
     pub fraction: f64,
+    /// The names of two links, or of a link and an obstacle.
     pub between: [Arc<str>; 2],
+    /// Their closest points.
     pub points: [[f64; 3]; 2],
+    /// Their distance.
     pub distance: f64,
 }
 
 impl Verdict {
     /// The checker must require `clearance`. The least clearance is found to within `accuracy`.
-    pub fn of(checker: &Checker, path: &Waypoints, clearance: f64, accuracy: f64) -> Result<Self> {
-        Ok(match checker.check_path(&path.configurations).map_err(Error::new)? {
+    pub(super) fn of(
+        checker: &Checker,
+        path: &Waypoints,
+        clearance: f64,
+        accuracy: f64,
+    ) -> Result<Self, styk_robot::Error> {
+        Ok(match checker.check_path(&path.configurations)? {
             Outcome::Contact(Contact { segment, time, between, points, distance, .. }) => {
                 let mut event = Event { segment, fraction: time, between, points, distance };
                 // At the start many pairs may be too near, and the search stops at any of them.
                 if (segment, time) == (0, 0.0)
                     && let Some(Clearance { between, points, distance, .. }) =
-                        checker.clearance(&path.configurations[0]).map_err(Error::new)?
+                        checker.clearance(&path.configurations[0])?
                 {
                     event = Event { between, points, distance, ..event };
                 }
                 if clearance > 0.0 && event.distance > 0.0 { Self::Near(event) } else { Self::Contact(event) }
             }
             Outcome::Undecided { segment, time, .. } => Self::Undecided(segment, time),
-            Outcome::Free => match checker
-                .least_clearance(&path.configurations, accuracy)
-                .map_err(Error::new)?
-            {
+            Outcome::Free => match checker.least_clearance(&path.configurations, accuracy)? {
                 Some(LeastClearance { segment, time, between, points, distance, lower, .. }) => Self::Free(
                     Event { segment, fraction: time, between, points, distance },
                     lower.max(clearance),
@@ -70,6 +69,7 @@ impl Verdict {
         })
     }
 
+    /// As the JSON report has it.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Free(..) => "free",
@@ -80,10 +80,12 @@ impl Verdict {
         }
     }
 
-    pub fn fails(&self) -> bool {
-        !matches!(self, Self::Free(..))
+    /// Whether all of the path is proven free.
+    pub fn is_free(&self) -> bool {
+        matches!(self, Self::Free(..))
     }
 
+    /// The first contact, or the least clearance of a free path.
     pub fn event(&self) -> Option<&Event> {
         match self {
             Self::Free(event, _) | Self::Contact(event) | Self::Near(event) => Some(event),
@@ -91,7 +93,7 @@ impl Verdict {
         }
     }
 
-    /// The segment and the fraction that it speaks of.
+    /// The segment and the fraction of the event, or of where the work ran out.
     pub fn moment(&self) -> Option<(usize, f64)> {
         match *self {
             Self::Undecided(segment, fraction) => Some((segment, fraction)),

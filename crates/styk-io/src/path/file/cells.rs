@@ -4,6 +4,8 @@
 pub const SEPARATORS: [char; 5] = [',', ';', '\t', '|', ' '];
 
 /// Each cell without its quotes and the blanks round it. Empty cells at the end are dropped.
+///
+/// The `csv` crate would split `0, "0,5"` at its second comma, and let a stray quote swallow the next rows.
 pub fn cells(line: &str, separator: char) -> Vec<String> {
     let (mut cells, mut cell, mut is_quoted) = (Vec::new(), String::new(), false);
     let mut characters = line.chars().peekable();

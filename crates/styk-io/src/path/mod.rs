@@ -1,0 +1,87 @@
+//! Checks a robot's path from a CSV or JSON file, with the verdict and the warnings of `styk path`.
+//!
+//! ```no_run
+//! let robot = styk_io::Urdf::new("arm.urdf").srdf("arm.srdf").load()?;
+//! let mut options = styk_io::path::Options::default();
+//! options.obstacles.push("cell.json".into());
+//! let report = styk_io::path::check(&robot, "hit.csv", &options)?;
+//! println!("{}, with {} warnings", report.verdict.name(), report.warnings.len());
+//! # Ok::<(), styk_io::Error>(())
+//! ```
+
+mod file;
+mod fixed;
+mod obstacles;
+mod report;
+mod verdict;
+mod warnings;
+mod waypoints;
+
+use std::path::{Path, PathBuf};
+
+use styk_robot::Robot;
+
+pub use fixed::Fixed;
+pub use obstacles::Obstacles;
+pub use report::Report;
+pub use verdict::{Event, Verdict};
+pub use waypoints::Waypoints;
+
+use crate::{Error, Length, Result, Unit, UnitRule};
+
+/// In metres.
+const DEFAULT_ACCURACY: f64 = 1e-4;
+
+/// The options of `styk path`. Messages call them by the command's names. In a pattern, `*` is any text and `?` any
+/// character.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// JSON scenes, mesh files or folders, in the frame of the robot's root link.
+    pub obstacles: Vec<PathBuf>,
+    /// The units of obstacle meshes that state none, or a wrong one.
+    pub units: Vec<UnitRule>,
+    /// The gap that every tested pair must keep. By default it is the greatest that a scene asks for, or 0.
+    pub clearance: Option<Length>,
+    /// Pairs of patterns for the links and obstacles that may touch.
+    pub allowed: Vec<[String; 2]>,
+    /// Values for the joints that the path lacks.
+    pub fixed: Vec<Fixed>,
+    /// Patterns for the columns to pass over.
+    pub skipped_columns: Vec<String>,
+    /// Whether angles that state no unit are in degrees.
+    pub degrees: bool,
+    /// How closely the least clearance of a free path is found; 0.1 mm by default.
+    pub accuracy: Option<Length>,
+}
+
+/// Proves that the path in this file is free, or finds its first contact.
+pub fn check(robot: &Robot, file: impl AsRef<Path>, options: &Options) -> Result<Report> {
+    check_with(robot, file.as_ref(), options, &mut |_| {})
+}
+
+/// As [`check`], but also hands each warning to `warn` before the proof, which a path in the wrong unit makes slow.
+pub fn check_with(
+    robot: &Robot,
+    file: &Path,
+    options: &Options,
+    warn: &mut dyn FnMut(&str),
+) -> Result<Report> {
+    let path = Waypoints::read(file, robot, options)?;
+    let obstacles = Obstacles::read(&options.obstacles, &options.units)?;
+    let metres = |length: Length| length.in_unit(Some(Unit::METRE));
+    let clearance = options.clearance.map_or(Ok(obstacles.clearance), metres)?;
+    let accuracy = options.accuracy.map_or(Ok(DEFAULT_ACCURACY), metres)?;
+    let mut checker = obstacles.checker(robot, &options.allowed)?;
+    checker.require_clearance(clearance).map_err(Error::invalid)?;
+    let about_robot = robot.warnings().iter().map(ToString::to_string).collect();
+    let warnings = [about_robot, path.warnings.clone(), obstacles.warnings.clone()].concat();
+    warnings.iter().for_each(|warning| warn(warning));
+    let verdict = Verdict::of(&checker, &path, clearance, accuracy).map_err(Error::invalid)?;
+    let files = [file].into_iter().chain(options.obstacles.iter().map(PathBuf::as_path));
+    let sources = [robot.description().name.clone()]
+        .into_iter()
+        .chain(files.map(|it| it.display().to_string()))
+        .collect();
+    Ok(Report { sources, robot: robot.clone(), obstacles, checker, path, clearance, verdict, warnings })
+}

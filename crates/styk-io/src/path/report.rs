@@ -1,0 +1,93 @@
+//! The outcome of checking a path, and its JSON.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use styk_robot::{Checker, Robot};
+
+use super::{Obstacles, Verdict, Waypoints};
+
+/// The verdict on a path, with all that it was made from.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// What the JSON names as its inputs: the robot, the path's file, and then the other files.
+    pub sources: Vec<String>,
+    /// The robot that was checked.
+    pub robot: Robot,
+    /// What it was checked against.
+    pub obstacles: Obstacles,
+    /// Holds both, for further queries.
+    pub checker: Checker,
+    /// The path as it was read.
+    pub path: Waypoints,
+    /// The gap in metres that every tested pair had to keep.
+    pub clearance: f64,
+    /// Whether the path is free.
+    pub verdict: Verdict,
+    /// What is odd about the robot, the path and the obstacles.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ReportFile<'a> {
+    format: &'a str,
+    version: u32,
+    sources: &'a [String],
+    waypoint_count: usize,
+    clearance: f64,
+    verdict: &'a str,
+    #[serde(flatten)]
+    moment: Option<Moment<'a>>,
+    #[serde(flatten)]
+    pair: Option<Pair<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lower: Option<f64>,
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Moment<'a> {
+    segment: usize,
+    fraction: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<f64>,
+    joints: BTreeMap<&'a str, f64>,
+}
+
+#[derive(Serialize)]
+struct Pair<'a> {
+    between: [&'a str; 2],
+    points: [[f64; 3]; 2],
+    distance: f64,
+}
+
+impl Report {
+    /// The report that `styk path --json` writes: one line.
+    pub fn to_json(&self) -> String {
+        let names = self.robot.variables().iter().map(|variable| variable.name.as_str());
+        let file = ReportFile {
+            format: "styk-path-report",
+            version: 1,
+            sources: &self.sources,
+            waypoint_count: self.path.configurations.len(),
+            clearance: self.clearance,
+            verdict: self.verdict.name(),
+            moment: self.verdict.moment().map(|(segment, fraction)| Moment {
+                segment,
+                fraction,
+                time: self.path.time(segment, fraction),
+                joints: names.zip(self.path.configuration(segment, fraction)).collect(),
+            }),
+            pair: self.verdict.event().map(|event| Pair {
+                between: event.between.each_ref().map(|name| &**name),
+                // Adding 0 turns -0 into 0.
+                points: event.points.map(|point| point.map(|x| x + 0.0)),
+                distance: event.distance,
+            }),
+            lower: if let Verdict::Free(_, lower) = self.verdict { Some(lower) } else { None },
+            warnings: &self.warnings,
+        };
+        serde_json::to_string(&file).expect("numbers, text and lists of them are valid JSON") + "\n"
+    }
+}

@@ -1,0 +1,56 @@
+//! Path files and scene files.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use pyo3::prelude::*;
+use styk_io::path::{Options, check};
+use styk_io::scene::Scene;
+
+use crate::error::{Result, named};
+use crate::files::matrix_of;
+use crate::robot::Robot;
+use crate::shape::Shape;
+use crate::threads::{ANY_SIZE, abandonable};
+
+/// The report as JSON. `words` holds the units, the fixed joints and the skipped columns, as the command takes them.
+#[pyfunction]
+pub fn check_path(
+    robot: &Bound<Robot>,
+    file: PathBuf,
+    obstacles: Vec<PathBuf>,
+    allowed: Vec<[String; 2]>,
+    words: [Vec<String>; 3],
+    lengths: [Option<f64>; 2],
+    degrees: bool,
+) -> Result<String> {
+    let (py, robot, [units, fixed, skipped]) = (robot.py(), robot.get().0.clone(), words);
+    let mut options = Options::default();
+    (options.obstacles, options.allowed, options.skipped_columns) = (obstacles, allowed, skipped);
+    (options.units, options.fixed, options.degrees) =
+        (parsed("unit", &units)?, parsed("fixed", &fixed)?, degrees);
+    [options.clearance, options.accuracy] = lengths.map(|length| length.map(Into::into));
+    abandonable(py, ANY_SIZE, move || Ok(check(&robot, file, &options)?.to_json()))
+}
+
+fn parsed<T: FromStr<Err: Display>>(argument: &str, words: &[String]) -> Result<Vec<T>> {
+    words.iter().map(|word| word.parse().map_err(named(argument))).collect()
+}
+
+/// The name, the shape, whether that is a mesh, and the pose.
+type Part = (String, Shape, bool, [[f64; 4]; 4]);
+
+/// The parts and the warnings.
+#[pyfunction]
+pub fn load_scene(py: Python, path: PathBuf) -> Result<(Vec<Part>, Vec<String>)> {
+    abandonable(py, ANY_SIZE, move || {
+        let scene = Scene::read(&path)?;
+        scene.unscaled.check(scene.unit).map_err(named(path.display()))?;
+        let part = |(name, (shape, pose)): (_, (styk::Shape, _))| {
+            let is_mesh = shape.as_mesh().is_some();
+            (name, shape.into(), is_mesh, matrix_of(pose))
+        };
+        Ok((scene.names.into_iter().zip(scene.parts).map(part).collect(), scene.warnings))
+    })
+}
