@@ -13,4 +13,4 @@ pub use filter::Filter;
 pub use load::Loaded;
 pub use report::{Entry, Part, Report};
 pub use styk_io::scene::Scene;
-pub use styk_io::{Inputs, Length, Stated, Unit, UnitRule};
+pub use styk_io::{Inputs, Length, Unit, UnitRule};

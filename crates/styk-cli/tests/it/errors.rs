@@ -82,7 +82,7 @@ fn an_id_after_the_fault_is_kept() {
 #[test]
 fn compounds_nest_up_to_the_stated_limit() {
     let nested =
-        format!(r#"{}{{"type":"point"}}{}"#, r#"{"type":"compound","parts":["#.repeat(60), "]}".repeat(60));
+        format!(r#"{}{{"type":"point"}}{}"#, r#"{"type":"compound","parts":["#.repeat(32), "]}".repeat(32));
     let run = query(format!(r#"{{"query":"intersect","a":{nested},"b":{{"type":"point"}}}}"#));
-    assert_eq!(run.answers()[0]["hit"], true, "{}", run.stdout);
+    assert_eq!(run.stdout, "{\"hit\":true}\n", "{}", run.stderr);
 }

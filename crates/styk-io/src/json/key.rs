@@ -1,20 +1,22 @@
 //! The keys of an object, and checks of their values.
 
-use serde::de::{Deserialize, Deserializer, Visitor};
+use serde::de::{self, Deserialize, MapAccess};
 
 use super::{Error, Result};
 
-/// Derives a struct with a [`Key`](crate::json::Key) for each field. `field as "key"` gives the key another name.
+/// Defines a struct with a [`Key`](crate::json::Key) for each field. `field as "key"` gives the key another name.
+///
+/// Only the names are derived, and the struct is filled in place. A derived struct would also take a list, and its
+/// stack frames are too large for deeply nested compounds.
 #[macro_export]
 macro_rules! json_object {
     ($(#[$meta:meta])* $vis:vis struct $name:ident { $($field:ident $(as $key:literal)?: $type:ty,)* }) => {
         $(#[$meta])*
-        #[derive(Debug, serde::Deserialize)]
-        #[serde(remote = "Self", deny_unknown_fields, expecting = "an object")]
+        #[derive(Debug)]
         #[non_exhaustive]
         #[allow(missing_docs)]
         $vis struct $name {
-            $(#[serde(default $(, rename = $key)?)] pub $field: $crate::json::Key<$type>,)*
+            $(pub $field: $crate::json::Key<$type>,)*
         }
 
         impl Default for $name {
@@ -25,8 +27,30 @@ macro_rules! json_object {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-                let mut object = Self::deserialize($crate::json::ObjectOnly(deserializer))?;
-                $(object.$field.name = [$($key,)? stringify!($field)][0];)*
+                #[derive(serde::Deserialize)]
+                #[serde(field_identifier)]
+                #[allow(non_camel_case_types)]
+                enum Field { $($(#[serde(rename = $key)])? $field,)* }
+
+                struct Reader<'a>(&'a mut $name);
+
+                impl<'de> serde::de::Visitor<'de> for Reader<'_> {
+                    type Value = ();
+
+                    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                        f.write_str("an object")
+                    }
+
+                    fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> std::result::Result<(), A::Error> {
+                        while let Some(field) = map.next_key()? {
+                            match field { $(Field::$field => self.0.$field.fill(&mut map),)* }?;
+                        }
+                        Ok(())
+                    }
+                }
+
+                let mut object = Self::default();
+                deserializer.deserialize_map(Reader(&mut object))?;
                 Ok(object)
             }
         }
@@ -86,6 +110,19 @@ impl<T> Key<T> {
         }
     }
 
+    /// Takes the next value of the object that is being read.
+    #[inline(never)]
+    pub fn fill<'de, A: MapAccess<'de>>(&mut self, map: &mut A) -> Result<(), A::Error>
+    where
+        T: Deserialize<'de>,
+    {
+        if self.value.is_some() {
+            return Err(de::Error::duplicate_field(self.name));
+        }
+        self.value = Some(map.next_value()?);
+        Ok(())
+    }
+
     /// Refuses an object that has both keys.
     pub fn excludes<U>(&self, other: &Key<U>) -> Result<()> {
         match self.value.is_some() && other.value.is_some() {
@@ -102,36 +139,6 @@ impl<T> Key<T> {
                 self.check(Err(Error::new(format!("unknown key; expected {}", groups.concat().join(", ")))))
             }
         }
-    }
-}
-
-impl<T> Default for Key<T> {
-    fn default() -> Self {
-        Self::named("")
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Key<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self { name: "", value: Some(T::deserialize(deserializer)?) })
-    }
-}
-
-/// Keeps a derived struct from also taking a list of its fields' values.
-#[derive(Debug)]
-#[allow(clippy::exhaustive_structs)]
-pub struct ObjectOnly<D>(pub D);
-
-impl<'de, D: Deserializer<'de>> Deserializer<'de> for ObjectOnly<D> {
-    type Error = D::Error;
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.0.deserialize_map(visitor)
-    }
-
-    serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
-        newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
     }
 }
 

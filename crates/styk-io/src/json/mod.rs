@@ -2,7 +2,7 @@
 //!
 //! A body's `type` and a query's `query` decide which other keys are allowed, and may stand anywhere in the object.
 //! serde's tagged enums would buffer such an object and lose the place of an error. So
-//! [`json_object!`](crate::json_object) derives one struct with a [`Key`] for each key that may occur.
+//! [`json_object!`](crate::json_object) defines one struct with a [`Key`] for each key that may occur.
 
 mod error;
 mod key;
@@ -11,16 +11,16 @@ mod values;
 use serde::Deserialize;
 
 pub use error::{Error, Result};
-pub use key::{Key, ObjectOnly, array, length, list, vector, whole};
+pub use key::{Key, array, length, list, vector, whole};
 pub use values::{Entries, ListOr};
 
 /// Reads a text that holds one value.
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    let mut deserializer = serde_json::Deserializer::from_str(text);
-    let value = serde_path_to_error::deserialize(&mut deserializer)
-        .map_err(|error| Error::of_serde(error.path().to_string(), error.inner()))?;
-    deserializer.end().map_err(|error| Error::of_serde(String::new(), &error))?;
-    Ok(value)
+    serde_json::from_str(text).map_err(|error| {
+        // Tracking the place allocates for every key, so only a text that has failed is read that way.
+        let tracked = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
+        Error::of_serde(tracked.err().map_or(".".into(), |error| error.path().to_string()), &error)
+    })
 }
 
 /// Reads a saved file. A `version` later than `latest` is refused before the keys that it may have added.
