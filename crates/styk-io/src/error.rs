@@ -180,6 +180,11 @@ impl Fault {
         Error { path: path.to_owned(), place: self.0, cause: self.1 }
     }
 
+    /// Gives it a place if it has none.
+    pub(crate) fn or_at(self, place: Place) -> Self {
+        Self(self.0.or(Some(place)), self.1)
+    }
+
     pub(crate) fn in_included(self, path: impl AsRef<Path>) -> Cause {
         Cause::Included(Box::new(self.in_file(path.as_ref())))
     }

@@ -73,7 +73,9 @@ fn save_in_vain(prelude: &str, check: impl Fn(&Output) -> bool) {
         let output = shell.output().unwrap();
         assert!(check(&output), "{line} {option}: {output:?}");
         assert_eq!(fs::read_to_string(&file).unwrap(), "old");
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1, "{line} {option}");
+        // Only a process that is killed cannot remove its temporary file.
+        let files = fs::read_dir(folder.path()).unwrap().count();
+        assert!(files == 1 || output.status.signal().is_some(), "{line} {option}");
     }
 }
 
@@ -85,7 +87,7 @@ fn a_write_that_fails_leaves_only_the_old_file() {
 }
 
 #[test]
-fn a_write_that_is_killed_leaves_only_the_old_file() {
+fn a_write_that_is_killed_leaves_the_old_file_whole() {
     save_in_vain(":", |output| output.status.signal().is_some());
 }
 

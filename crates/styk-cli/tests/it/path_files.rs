@@ -25,7 +25,7 @@ fn every_way_of_saving_a_path_reads_the_same() {
     for form in forms {
         assert_eq!(rig.report(form, &["--skip-column", "no*"]), clean, "{form}");
     }
-    let utf16 = Vec::from_iter(forms[0].encode_utf16().flat_map(u16::to_le_bytes));
+    let utf16 = Vec::from_iter(format!("\u{FEFF}{}", forms[0]).encode_utf16().flat_map(u16::to_le_bytes));
     assert_eq!(rig.report(utf16, &[]), clean);
     for (path, options) in
         [("turn (°),reach_out\n0,0\n150,0", &[][..]), ("turn,reach_out\n0,0\n150,0", &["--degrees"])]

@@ -3,7 +3,7 @@
 use glam::DAffine3;
 
 use super::{Assembly, Part, names};
-use crate::{MeshData, text};
+use crate::MeshData;
 
 #[derive(Default)]
 pub(crate) struct Groups {
@@ -19,7 +19,7 @@ impl Groups {
 
     /// Gives the triangles from `first` on to a new group, and returns its number.
     pub(crate) fn start(&mut self, name: &[u8], first: usize) -> usize {
-        self.names.push(names::tidy(&text::to_string(name.to_vec())));
+        self.names.push(names::tidy(&String::from_utf8_lossy(name)));
         self.resume(self.names.len(), first);
         self.names.len()
     }

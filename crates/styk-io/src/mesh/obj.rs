@@ -1,11 +1,11 @@
-//! Wavefront OBJ.
+//! Wavefront OBJ. The crates that read it split a face as a fan, which is wrong for a concave one.
 
-use crate::mesh::builder::Builder;
 use std::collections::HashMap;
 
 use crate::assembly::{Groups, Model};
 use crate::error::Fault;
 use crate::format::Source;
+use crate::mesh::builder::Builder;
 use crate::text::{Line, Lines, Words};
 use crate::{Cause, Place};
 
@@ -21,13 +21,10 @@ const IGNORED: &[&[&str]] = &[
 ];
 
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {
-    let mut lines = Lines::new(source.bytes());
     let mut parser = Parser::default();
-    while let Some(line) = lines.next_line()? {
-        parser.line(line).map_err(|cause| cause.at(Place::Line(line.number)))?;
-    }
+    let end = Lines::new(source.bytes()).for_each(|line| parser.line(line))?;
     if !parser.unfinished.is_empty() {
-        return Err(Cause::Truncated("the line that `\\` promises").at(Place::Line(lines.number())));
+        return Err(Cause::Truncated("the line that `\\` promises").at(end));
     }
     parser.finish()
 }
@@ -37,7 +34,7 @@ struct Parser {
     mesh: Builder,
     objects: Groups,
     groups: Groups,
-    /// The groups started since the last vertex.
+    /// The groups started since the last vertex, by the bytes of their names, which may be in any code page.
     open_groups: HashMap<Vec<u8>, usize>,
     corners: Vec<u32>,
     /// A vertex or face whose lines so far have ended in a backslash.

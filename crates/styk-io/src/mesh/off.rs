@@ -1,21 +1,16 @@
 //! Geomview's Object File Format.
 
+use super::obj::without_comment;
+use crate::Cause;
 use crate::assembly::Model;
 use crate::error::Fault;
 use crate::format::Source;
 use crate::mesh::builder::{Builder, corner};
 use crate::text::{Lines, Words};
-use crate::{Cause, Place};
 
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {
-    let mut lines = Lines::new(source.bytes());
     let mut parser = Parser::default();
-    while let Some(line) = lines.next_line()? {
-        let words = Words(crate::mesh::obj::without_comment(line.text));
-        if !words.is_empty() {
-            parser.line(words).map_err(|cause| cause.at(Place::Line(line.number)))?;
-        }
-    }
+    let end = Lines::new(source.bytes()).for_each(|line| parser.line(Words(without_comment(line.text))))?;
     let missing = match parser.counts {
         None => "the counts of vertices and faces",
         Some([vertices, _]) if parser.mesh.vertex_count() < vertices => {
@@ -24,7 +19,7 @@ pub(crate) fn read(source: Source) -> Result<Model, Fault> {
         Some([_, faces]) if parser.faces < faces => "the last face that its header counts",
         Some(_) => return parser.mesh.finish().map(Model::from),
     };
-    Err(Cause::Truncated(missing).at(Place::Line(lines.number())))
+    Err(Cause::Truncated(missing).at(end))
 }
 
 #[derive(Default)]
@@ -48,7 +43,9 @@ struct Parser {
 
 impl Parser {
     fn line(&mut self, mut words: Words) -> Result<(), Cause> {
-        if std::mem::take(&mut self.awaits_edges) && words.clone().count() == 1 {
+        if words.is_empty() {
+            return Ok(());
+        } else if std::mem::take(&mut self.awaits_edges) && words.clone().count() == 1 {
             return words.index().map(drop);
         }
         match self.counts {

@@ -15,8 +15,17 @@ pub(crate) fn affine(matrix: DMat4) -> Result<DAffine3, Cause> {
     }
 }
 
-/// Scales, then turns by a quaternion (x, y, z, w) of any length, then moves.
-pub(crate) fn scale_turn_move(scale: [f64; 3], turn: [f64; 4], shift: [f64; 3]) -> Result<DAffine3, Cause> {
-    let turn = DVec4::from(turn).try_normalize().ok_or_else(|| Cause::invalid("a rotation has length 0"))?;
-    Ok(DAffine3::from_scale_rotation_translation(DVec3::from(scale), DQuat::from_vec4(turn), shift.into()))
+/// Scales, then rotates by a quaternion (x, y, z, w) of any length, then translates.
+pub(crate) fn scale_rotate_translate(
+    scale: [f64; 3],
+    rotation: [f64; 4],
+    translation: [f64; 3],
+) -> Result<DAffine3, Cause> {
+    let rotation =
+        DVec4::from(rotation).try_normalize().ok_or_else(|| Cause::invalid("a rotation has length 0"))?;
+    Ok(DAffine3::from_scale_rotation_translation(
+        DVec3::from(scale),
+        DQuat::from_vec4(rotation),
+        translation.into(),
+    ))
 }

@@ -1,8 +1,8 @@
 //! The links and joints of a URDF file.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::element::{Document, Element};
+use super::element::{Element, with_root};
 use super::meshes::Meshes;
 use styk_robot::{Description, Geometry, Joint, JointKind, Link, Origin, Robot};
 
@@ -67,10 +67,6 @@ impl Urdf {
     }
 }
 
-fn with_root<T>(path: &Path, read: impl FnOnce(Element) -> Result<T, Fault>) -> Result<T, Error> {
-    Document::read(path).and_then(|document| read(document.robot()?)).map_err(|fault| fault.in_file(path))
-}
-
 fn read_robot(robot: Element, meshes: &mut Meshes) -> Result<Description, Fault> {
     let mut description = Description::new(robot.get("name")?.unwrap_or_default());
     check_version(robot)?;
@@ -79,8 +75,8 @@ fn read_robot(robot: Element, meshes: &mut Meshes) -> Result<Description, Fault>
     for link in robot.all("link")? {
         description.links.push(read_link(link, meshes)?);
     }
-    if description.links.is_empty() && robot.children().any(|it| SRDF_ELEMENTS.contains(&it.name())) {
-        return Err(robot.invalid("this is an SRDF, which has no links: give the URDF, and this beside it"));
+    if description.links.is_empty() && robot.children.iter().any(|it| SRDF_ELEMENTS.contains(&it.name())) {
+        return Err(robot.invalid("has no links, so this is an SRDF: give the URDF, and this beside it"));
     }
     description.joints = robot.all("joint")?.map(read_joint).collect::<Result<_, _>>()?;
     Ok(description)
@@ -90,7 +86,7 @@ fn check_version(robot: Element) -> Result<(), Fault> {
     let version = robot.get("version")?.unwrap_or_default();
     if let Some(Ok(2..)) = version.split('.').next().map(str::parse::<u32>) {
         let name = format!("URDF version {}", quoted(version.as_bytes()));
-        return Err(robot.locate(Cause::feature(name, "write the model as version 1.2 or earlier")));
+        return Err(robot.fault(Cause::feature(name, "write the model as version 1.2 or earlier")));
     }
     Ok(())
 }
@@ -105,11 +101,11 @@ fn read_link(element: Element, meshes: &mut Meshes) -> Result<Link, Fault> {
 }
 
 fn read_geometry(geometry: Element, meshes: &mut Meshes) -> Result<Geometry, Fault> {
-    let [shape] = Vec::from_iter(geometry.children())[..] else {
-        return Err(
-            geometry.invalid("a `geometry` must hold exactly one shape; give each its own `collision`")
-        );
+    let [shape] = &geometry.children[..] else {
+        return Err(geometry.invalid("must hold exactly one shape; give each its own `collision`"));
     };
+    // A shape counts whatever its prefix, as `drake:capsule` does.
+    let shape = Element(shape);
     let size = |key| shape.sizes(key).map(|[size]| size);
     Ok(match shape.name() {
         "box" => Geometry::Box { half_extents: shape.sizes("size")?.map(|side| side / 2.0) },
@@ -120,13 +116,11 @@ fn read_geometry(geometry: Element, meshes: &mut Meshes) -> Result<Geometry, Fau
             let one_for_all =
                 |fault| shape.numbers("scale").map(|scale| scale.map(|[all]| [all; 3])).or(Err(fault));
             let scale = shape.numbers("scale").or_else(one_for_all)?.unwrap_or([1.0; 3]);
-            Geometry::Mesh(
-                meshes.load(shape.require("filename")?, scale).map_err(|cause| shape.locate(cause))?,
-            )
+            Geometry::Mesh(shape.check(meshes.load(&shape.require("filename")?, scale))?)
         }
         other => {
             let name = format!("the shape {}", quoted(other.as_bytes()));
-            return Err(shape.locate(Cause::feature(name, "use a box, sphere, cylinder, capsule or mesh")));
+            return Err(shape.fault(Cause::feature(name, "use a box, sphere, cylinder, capsule or mesh")));
         }
     })
 }
@@ -135,8 +129,8 @@ fn read_origin(parent: Element) -> Result<Origin, Fault> {
     let Some(origin) = parent.optional("origin")? else { return Ok(Origin::default()) };
     origin.allow_keys(&["xyz", "rpy", "quat_xyzw"])?;
     let rpy = match (origin.numbers("rpy")?, origin.numbers::<4>("quat_xyzw")?) {
-        (Some(_), Some(_)) => return Err(origin.invalid("`origin` has both `rpy` and `quat_xyzw`; keep one")),
-        (_, Some(quaternion)) => rpy_of(quaternion).map_err(|error| origin.invalid(error))?,
+        (Some(_), Some(_)) => return Err(origin.invalid("has both `rpy` and `quat_xyzw`; keep one")),
+        (_, Some(quaternion)) => rpy_of(quaternion).map_err(|error| origin.fault(Cause::invalid(error)))?,
         (rpy, None) => rpy.unwrap_or_default(),
     };
     Ok(Origin { xyz: origin.numbers("xyz")?.unwrap_or_default(), rpy })
@@ -152,7 +146,7 @@ fn rpy_of(quaternion: [f64; 4]) -> styk::Result<[f64; 3]> {
 }
 
 fn read_joint(element: Element) -> Result<Joint, Fault> {
-    let (kind, is_limited) = match element.require("type")? {
+    let (kind, is_limited) = match &*element.require("type")? {
         "fixed" => (JointKind::Fixed, false),
         "revolute" => (JointKind::Revolute, true),
         "continuous" => (JointKind::Revolute, false),
@@ -161,12 +155,12 @@ fn read_joint(element: Element) -> Result<Joint, Fault> {
         "floating" => (JointKind::Floating, false),
         other => {
             let expected = "the type fixed, revolute, continuous, prismatic, planar or floating";
-            return Err(element.locate(Cause::unexpected(expected, Some(other.as_bytes()))));
+            return Err(element.fault(Cause::unexpected(expected, Some(other.as_bytes()))));
         }
     };
     let (parent, child) = (element.one("parent")?.require("link")?, element.one("child")?.require("link")?);
     let mut joint =
-        Joint::new(element.require("name")?, kind, parent, child).with_origin(read_origin(element)?);
+        Joint::new(&element.require("name")?, kind, &parent, &child).with_origin(read_origin(element)?);
     if let Some(axis) = element.optional("axis")?.filter(|_| kind != JointKind::Fixed) {
         axis.allow_keys(&["xyz", "rpy"])?;
         joint.axis = axis.numbers("xyz")?.unwrap_or(joint.axis);
@@ -181,7 +175,7 @@ fn read_joint(element: Element) -> Result<Joint, Fault> {
         mimic.allow_keys(&["joint", "multiplier", "offset"])?;
         let ([multiplier], [offset]) =
             (mimic.numbers("multiplier")?.unwrap_or([1.0]), mimic.numbers("offset")?.unwrap_or([0.0]));
-        joint = joint.following(mimic.require("joint")?, multiplier, offset);
+        joint = joint.following(&mimic.require("joint")?, multiplier, offset);
     }
     Ok(joint)
 }

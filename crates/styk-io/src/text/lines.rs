@@ -1,16 +1,15 @@
 //! Splits a stream into numbered lines, holding little more than one of them at a time.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
-use super::encoding::Decoder;
+use encoding_rs_io::DecodeReaderBytes;
+
+use super::{check_start, decoding};
+use crate::error::Fault;
+use crate::{Cause, Place};
 
 /// The longest line that is read, in bytes of UTF-8.
-pub const MAX_LINE_BYTES: usize = 256 << 20;
-
-pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
-
-/// The end-of-file mark of DOS.
-const CONTROL_Z: &[u8] = b"\x1A";
+const MAX_LINE_BYTES: usize = 256 << 20;
 
 /// One line of text.
 #[derive(Clone, Copy, Debug)]
@@ -23,80 +22,72 @@ pub struct Line<'a> {
 }
 
 /// The lines of a file or pipe, ended by LF, CRLF or CR.
-#[allow(missing_debug_implementations, reason = "it is no part of the API")]
+#[derive(Debug)]
 pub struct Lines<R> {
-    decoder: Decoder<R>,
-    buffer: Vec<u8>,
-    /// Where the next line starts.
-    start: usize,
-    /// `buffer[start..searched]` has no line end.
-    searched: usize,
+    source: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
+    line: Vec<u8>,
     /// The last line ended in CR, so an LF that follows belongs to it.
     after_cr: bool,
-    exhausted: bool,
     number: u64,
 }
 
 impl<R: Read> Lines<R> {
     /// Starts at the first line. The source needs no buffer of its own.
     pub fn new(source: R) -> Self {
-        let decoder = Decoder::new(source);
-        Self {
-            decoder,
-            buffer: Vec::new(),
-            start: 0,
-            searched: 0,
-            after_cr: false,
-            exhausted: false,
-            number: 0,
-        }
+        let source = BufReader::with_capacity(64 << 10, decoding(source));
+        Self { source, line: Vec::new(), after_cr: false, number: 0 }
     }
 
-    /// The next line, or `None` at the end. A line longer than [`MAX_LINE_BYTES`] is an error.
+    /// The next line, or `None` at the end. A line longer than 256 MiB is an error.
     pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
-        while !self.is_ready() && self.searched - self.start <= MAX_LINE_BYTES {
-            self.fill()?;
+        self.line.clear();
+        loop {
+            match self.source.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Err(error) => return Err(error),
+                Ok([]) if self.line.is_empty() => return Ok(None),
+                Ok([]) => break,
+                Ok(start) if self.number == 0 && self.line.len() < 2 => check_start(start)?,
+                Ok(_) => {}
+            }
+            let (buffer, start, end) = self.buffered();
+            let (used, after_cr) = end.map_or((buffer.len(), false), |end| (end + 1, buffer[end] == b'\r'));
+            self.line.extend_from_slice(&self.source.buffer()[start..end.unwrap_or(used)]);
+            self.source.consume(used);
+            self.after_cr = after_cr;
+            if self.line.len() > MAX_LINE_BYTES {
+                let message = format!("line {} is longer than {} MiB", self.number + 1, MAX_LINE_BYTES >> 20);
+                return Err(io::Error::new(io::ErrorKind::InvalidData, message));
+            } else if end.is_some() {
+                break;
+            }
         }
-        let (start, end) = (self.start, self.searched);
-        if end - start > MAX_LINE_BYTES {
-            let message = format!("line {} is longer than {} MiB", self.number + 1, MAX_LINE_BYTES >> 20);
-            return Err(io::Error::new(io::ErrorKind::InvalidData, message));
-        }
-        if start == self.buffer.len() {
-            return Ok(None);
-        }
-        self.after_cr = self.buffer.get(end) == Some(&b'\r');
-        self.start = self.buffer.len().min(end + 1);
-        self.searched = self.start;
         self.number += 1;
-        // Files joined end to end have these marks on any line.
-        let text = &self.buffer[start..end];
-        let text = text.strip_prefix(CONTROL_Z).unwrap_or(text);
-        Ok(Some(Line { number: self.number, text: text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text) }))
+        // Files joined end to end have the end-of-file mark of DOS, or a byte-order mark, on any line.
+        let text = self.line.strip_prefix(b"\x1A").unwrap_or(&self.line);
+        Ok(Some(Line { number: self.number, text: text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text) }))
     }
 
-    /// Whether [`next_line`](Self::next_line) will return without waiting for the source.
-    pub fn is_ready(&mut self) -> bool {
-        if self.after_cr && self.start < self.buffer.len() {
-            self.after_cr = false;
-            self.start += usize::from(self.buffer[self.start] == b'\n');
-            self.searched = self.start;
+    /// Whether a whole line has arrived, so that [`next_line`](Self::next_line) will not wait for the source.
+    pub fn is_ready(&self) -> bool {
+        self.buffered().2.is_some()
+    }
+
+    /// The buffer, and where in it the next line starts and ends.
+    fn buffered(&self) -> (&[u8], usize, Option<usize>) {
+        let buffer = self.source.buffer();
+        let start = usize::from(self.after_cr && buffer.starts_with(b"\n"));
+        (buffer, start, memchr::memchr2(b'\n', b'\r', &buffer[start..]).map(|length| start + length))
+    }
+
+    /// Hands each line to `visit`, and puts its number in any error. Returns the place of the last line.
+    pub(crate) fn for_each(
+        mut self,
+        mut visit: impl FnMut(Line) -> Result<(), Cause>,
+    ) -> Result<Place, Fault> {
+        while let Some(line) = self.next_line()? {
+            visit(line).map_err(|cause| cause.at(Place::Line(line.number)))?;
         }
-        let unsearched = &self.buffer[self.searched..];
-        self.searched += memchr::memchr2(b'\n', b'\r', unsearched).unwrap_or(unsearched.len());
-        self.searched < self.buffer.len() || self.exhausted
-    }
-
-    /// The number of the last line returned.
-    pub fn number(&self) -> u64 {
-        self.number
-    }
-
-    fn fill(&mut self) -> io::Result<()> {
-        self.buffer.drain(..self.start);
-        self.searched -= self.start;
-        self.start = 0;
-        self.exhausted = !self.decoder.read_into(&mut self.buffer)?;
-        Ok(())
+        Ok(Place::Line(self.number))
     }
 }

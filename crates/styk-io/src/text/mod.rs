@@ -1,17 +1,76 @@
-//! Text as editors and exporters save it: any line end, with or without a byte-order mark, in
-//! UTF-8, UTF-16 or a code page. Every text format is read through [`Lines`] or its decoder.
+//! Text as editors and exporters save it: UTF-8, or UTF-16 with a byte-order mark, and any line end.
+//!
+//! No encoding is guessed. A byte that is not UTF-8 does no harm in a comment, and becomes U+FFFD in a name.
+//! Two names can then look alike, so a reader that matches names compares their bytes or refuses U+FFFD.
 
-mod encoding;
 mod lines;
 mod wording;
 mod words;
 
-pub use lines::{Line, Lines, MAX_LINE_BYTES};
+use std::borrow::Cow;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+pub use lines::{Line, Lines};
 pub use wording::{counted, figure};
 pub(crate) use words::{Words, whole_number};
 
+use crate::error::Fault;
+use crate::format::Source;
+use crate::{Cause, Error, Place};
+
 /// How many bytes of a file's text a message repeats.
 const QUOTED_BYTES: usize = 48;
+
+/// What may follow a file's text: blanks, zeros and the end-of-file mark of DOS.
+pub(crate) const PADDING: [char; 7] = [' ', '\t', '\r', '\n', '\x0C', '\0', '\x1A'];
+
+/// A file's text. It fails on a folder, a pipe, an empty file, and any byte that is not of its encoding.
+pub fn read_to_string(path: &Path) -> Result<String, Error> {
+    let read = || -> Result<_, Fault> {
+        let bytes = Source::open(path)?.into_vec()?;
+        let (text, _, is_malformed) = UTF_8.decode(&bytes);
+        check_start(text.as_bytes())?;
+        match text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) {
+            Some(at) => Err(not_utf8("this line").at(line_at(text.as_bytes(), at))),
+            None => Ok(text.trim_end_matches(PADDING).to_owned()),
+        }
+    };
+    read().map_err(|fault| fault.in_file(path))
+}
+
+/// A byte-order mark overrides `encoding`. Malformed bytes become U+FFFD.
+pub(crate) fn decode<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> io::Result<Cow<'a, str>> {
+    let (text, ..) = encoding.decode(bytes);
+    check_start(text.as_bytes()).map(|()| text)
+}
+
+/// Drops a byte-order mark, and turns UTF-16 into UTF-8. Any other bytes pass unchanged.
+pub(crate) fn decoding<R: Read>(source: R) -> DecodeReaderBytes<R, Vec<u8>> {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
+/// Names the cause for decoded text that would otherwise fail at its first word.
+pub(crate) fn check_start(text: &[u8]) -> io::Result<()> {
+    let cause = "it has zero bytes, as UTF-16 without a byte-order mark does; save it as UTF-8";
+    if text.iter().take(2).any(|&byte| byte == 0) { Err(io::Error::other(cause)) } else { Ok(()) }
+}
+
+pub(crate) fn not_utf8(what: &str) -> Cause {
+    Cause::invalid(format_args!("{what} is not valid UTF-8; save the file as UTF-8"))
+}
+
+pub(crate) fn is_padding(bytes: &[u8]) -> bool {
+    bytes.iter().all(|&byte| PADDING.contains(&byte.into()))
+}
+
+/// The line that holds the byte at `offset`.
+pub(crate) fn line_at(text: &[u8], offset: usize) -> Place {
+    let ends = memchr::memchr2_iter(b'\n', b'\r', &text[..offset.min(text.len())]);
+    Place::Line(1 + ends.filter(|&at| !text[at..].starts_with(b"\r\n")).count() as u64)
+}
 
 /// The text with its control characters spelled out, so that it cannot drive a terminal.
 pub fn printable(text: &str) -> String {
@@ -21,44 +80,6 @@ pub fn printable(text: &str) -> String {
 /// Line separators and the marks that reverse the rest of a line count too.
 fn is_control(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-}
-
-/// A file's text, in any of these encodings. It fails on a folder, a pipe and an empty file.
-pub fn read_to_string(path: &std::path::Path) -> Result<String, crate::Error> {
-    let read = || Ok(decode_string(crate::format::Source::open(path)?.into_vec()?)?);
-    read().map_err(|fault: crate::error::Fault| fault.in_file(path))
-}
-
-/// A whole file as it is, but with UTF-16 turned into UTF-8 and without a byte-order mark.
-pub(crate) fn decode(bytes: Vec<u8>) -> std::io::Result<Vec<u8>> {
-    let mut text = encoding::decode(bytes)?;
-    if text.starts_with(lines::BYTE_ORDER_MARK) {
-        text.drain(..lines::BYTE_ORDER_MARK.len());
-    }
-    Ok(text)
-}
-
-/// A whole file that holds nothing but text.
-pub(crate) fn decode_string(bytes: Vec<u8>) -> std::io::Result<String> {
-    let mut text = to_string(decode(bytes)?);
-    text.truncate(without_padding(text.as_bytes()).len());
-    Ok(text)
-}
-
-/// Drops blanks, zeros and the end-of-file mark of DOS from the end.
-pub(crate) fn without_padding(text: &[u8]) -> &[u8] {
-    &text[..text.iter().rposition(|byte| !b" \t\r\n\x0C\0\x1A".contains(byte)).map_or(0, |last| last + 1)]
-}
-
-/// The line that holds the byte at `offset`.
-pub(crate) fn line_at(text: &[u8], offset: usize) -> crate::Place {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', &text[..offset.min(text.len())]);
-    crate::Place::Line(1 + ends.filter(|&at| !text[at..].starts_with(b"\r\n")).count() as u64)
-}
-
-/// Text that is not UTF-8 is taken as Latin-1.
-pub(crate) fn to_string(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| error.into_bytes().into_iter().map(char::from).collect())
 }
 
 /// The start of some input in backticks, for a message. Spaces that only look plain are spelled out.

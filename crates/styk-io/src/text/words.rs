@@ -57,6 +57,11 @@ impl Words<'_> {
         self.next().map_or(Ok(numbers), |word| Err(Cause::unexpected("no more numbers", Some(word))))
     }
 
+    /// All the words, each as `read` takes it.
+    pub(crate) fn list<T>(mut self, read: impl Fn(&mut Self) -> Result<T, Cause>) -> Result<Vec<T>, Cause> {
+        std::iter::from_fn(|| (!self.is_empty()).then(|| read(&mut self))).collect()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.trim_ascii_start().is_empty()
     }

@@ -22,7 +22,7 @@ fn bodies_of_one_name_are_not_merged() {
         assert_eq!(names(&parts), ["Body #2", "Body #1", "Body #3"]);
     }
     let solid = b"solid pi\xE8ce 1\nfacet\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendfacet\nendsolid\n";
-    assert_eq!(names(&assembly("a.stl", solid.repeat(2))), ["pièce 1 #1", "pièce 1 #2"]);
+    assert_eq!(names(&assembly("a.stl", solid.repeat(2))), ["pi\u{FFFD}ce 1 #1", "pi\u{FFFD}ce 1 #2"]);
 }
 
 #[test]

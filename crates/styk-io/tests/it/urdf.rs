@@ -69,7 +69,7 @@ fn what_would_be_misread_is_refused_with_its_line() {
         (link_with("<geometry><sphere radius='0,5'/></geometry>"), "`radius` of `sphere`: `0,5` has a comma"),
         (link_with("<geometry><box size='1 1 -1'/></geometry>"), "`size` of `box`: `1 1 -1` must be"),
         (link_with("<geometry><cone/></geometry>"), "the shape `cone` is not supported"),
-        (link_with("<geometry/>"), "a `geometry` must hold exactly one shape"),
+        (link_with("<geometry/>"), "`geometry` must hold exactly one shape"),
         (link_with(""), "`collision` lacks the element `geometry`"),
         (link_with(&ball.repeat(2)), "`collision` has a second `geometry`"),
         (link_with(&format!("<origin zyx='1 0 0'/>{ball}")), "`origin` has no attribute `zyx`"),

@@ -1,176 +1,79 @@
-//! A COLLADA file as a tree of elements that can be found by their ids.
+//! What holds for a whole COLLADA file: its ids, its unit and up-axis, and its budget of values.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
 
 use crate::Cause;
 use crate::error::Fault;
-use crate::text::{Words, line_at, quoted, whole_number};
-use crate::xml::{Event, Tag, Xml};
+use crate::limits::Budget;
+use crate::text::{not_utf8, quoted};
+use crate::xml::Element;
 
 pub(super) struct Document<'a> {
-    text: &'a str,
-    /// In file order.
-    entries: Vec<Entry<'a>>,
+    pub(super) metres: f64,
+    up_axis: &'a [u8],
     /// By name and id, since exporters give a node and its geometry one id. `None` if there are several.
-    ids: HashMap<(String, String), Option<usize>>,
-}
-
-struct Entry<'a> {
-    tag: Tag<'a>,
-    offset: usize,
-    end: usize,
-    text: Cow<'a, str>,
-    parent: Option<usize>,
-    children: Vec<usize>,
+    ids: HashMap<(&'a str, String), Option<&'a Element<'a>>>,
+    /// The parent of each element, by offset, whose unit and up-axis have not been checked yet.
+    unchecked: HashMap<usize, &'a Element<'a>>,
+    budget: Budget,
 }
 
 impl<'a> Document<'a> {
-    pub(super) fn parse(text: &'a str) -> Result<Self, Fault> {
-        let mut document = Self { text, entries: Vec::new(), ids: HashMap::new() };
-        let mut open: Vec<usize> = Vec::new();
-        Xml::new(text).for_each(|event, offset| {
-            match (event, open.last().copied()) {
-                (Event::Open(tag), parent) => open.push(document.add(tag, offset, parent)?),
-                (Event::Close, _) => {
-                    open.pop().into_iter().for_each(|done| document.entries[done].end = offset)
+    pub(super) fn new(root: &'a Element, budget: Budget) -> Result<Self, Fault> {
+        let (metres, up_axis) = (unit(root)?.unwrap_or(1.0), up_axis(root).unwrap_or(b"Y_UP"));
+        let mut this = Self { metres, up_axis, ids: HashMap::new(), unchecked: HashMap::new(), budget };
+        for element in root.descendants() {
+            if let Some(id) = element.get("id")? {
+                let slot = this.ids.entry((element.name(), id.to_string()));
+                let is_repeated = slot.and_modify(|found| *found = None).or_insert(Some(element)).is_none();
+                // The two ids may differ in the bytes that were lost.
+                if is_repeated && id.contains(char::REPLACEMENT_CHARACTER) {
+                    return Err(element.fault(not_utf8(&format!("the id {}", quoted(id.as_bytes())))));
                 }
-                (Event::Text(text), Some(owner)) => document.entries[owner].add_text(text),
-                (Event::Text(_), None) => {}
             }
-            Ok(())
-        })?;
-        Ok(document)
-    }
-
-    fn add(&mut self, tag: Tag<'a>, offset: usize, parent: Option<usize>) -> Result<usize, Cause> {
-        let index = self.entries.len();
-        if let Some(id) = tag.get("id")? {
-            let slot = self.ids.entry((tag.name().into(), id.into()));
-            slot.and_modify(|found| *found = None).or_insert(Some(index));
+            this.unchecked.extend(element.children.iter().map(|child| (child.offset, element)));
         }
-        match parent {
-            Some(parent) => self.entries[parent].children.push(index),
-            None if index > 0 => return Err(Cause::invalid("the file holds more than one XML document")),
-            None => {}
-        }
-        self.entries.push(Entry { tag, offset, end: offset, text: "".into(), parent, children: Vec::new() });
-        Ok(index)
+        Ok(this)
     }
 
-    pub(super) fn elements(&'a self) -> impl Iterator<Item = Element<'a>> {
-        (0..self.entries.len()).map(|index| Element { document: self, index })
-    }
-}
-
-impl<'a> Entry<'a> {
-    fn add_text(&mut self, text: Cow<'a, str>) {
-        if self.text.is_empty() {
-            self.text = text;
-        } else if self.children.is_empty() {
-            self.text.to_mut().push_str(&text);
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Element<'a> {
-    document: &'a Document<'a>,
-    pub(super) index: usize,
-}
-
-impl<'a> Element<'a> {
-    fn entry(self) -> &'a Entry<'a> {
-        &self.document.entries[self.index]
-    }
-
-    pub(super) fn name(self) -> &'a str {
-        self.entry().tag.name()
-    }
-
-    /// Its length in the file, which bounds the work of reading it.
-    pub(super) fn bytes(self) -> usize {
-        self.entry().end - self.entry().offset
-    }
-
-    pub(super) fn fault(self, cause: Cause) -> Fault {
-        cause.at(line_at(self.document.text.as_bytes(), self.entry().offset))
-    }
-
-    pub(super) fn check<T>(self, result: Result<T, Cause>) -> Result<T, Fault> {
-        result.map_err(|cause| self.fault(cause))
-    }
-
-    pub(super) fn parent(self) -> Option<Self> {
-        self.entry().parent.map(|index| Self { index, ..self })
-    }
-
-    pub(super) fn children(self) -> impl Iterator<Item = Self> {
-        self.entry().children.iter().map(move |&index| Self { index, ..self })
-    }
-
-    pub(super) fn all(self, name: &str) -> impl Iterator<Item = Self> {
-        self.children().filter(move |child| child.name() == name)
-    }
-
-    pub(super) fn first(self, name: &str) -> Option<Self> {
-        self.all(name).next()
-    }
-
-    pub(super) fn child(self, name: &str) -> Result<Self, Fault> {
-        self.first(name).ok_or_else(|| self.lacks(name))
-    }
-
-    /// The `input` child with this semantic.
-    pub(super) fn input(self, semantic: &str) -> Result<Self, Fault> {
-        for input in self.all("input") {
-            if input.get("semantic")?.is_some_and(|found| found == semantic) {
-                return Ok(input);
+    /// Refuses an element in another unit or with another up-axis. An `asset` holds for all within its owner.
+    pub(super) fn check_frame(&mut self, mut owner: &'a Element<'a>) -> Result<(), Fault> {
+        while let Some(parent) = self.unchecked.remove(&owner.offset) {
+            let refusal = |name, advice| Err(owner.fault(Cause::feature(name, advice)));
+            if unit(owner)?.is_some_and(|metres| metres != self.metres) {
+                return refusal("a second unit in one file", "export the model in one unit");
+            } else if up_axis(owner).is_some_and(|axis| axis != self.up_axis) {
+                return refusal("a second up-axis in one file", "export the model with one up-axis");
             }
+            owner = parent;
         }
-        Err(self.lacks(semantic))
+        Ok(())
     }
 
-    fn lacks(self, name: &str) -> Fault {
-        self.fault(Cause::invalid(format_args!("`{}` lacks its `{name}`", self.name())))
-    }
-
-    pub(super) fn get(self, key: &str) -> Result<Option<Cow<'a, str>>, Fault> {
-        self.check(self.entry().tag.get(key))
-    }
-
-    pub(super) fn number(self, key: &str) -> Result<Option<f64>, Fault> {
-        self.check(self.entry().tag.number(key))
-    }
-
-    pub(super) fn count(self, key: &str) -> Result<Option<usize>, Fault> {
-        self.check(self.number(key)?.map(whole_number).transpose())
-    }
-
-    pub(super) fn words(self) -> Words<'a> {
-        Words(self.entry().text.as_bytes())
-    }
-
-    pub(super) fn list<T>(self, read: impl Fn(&mut Words<'a>) -> Result<T, Cause>) -> Result<Vec<T>, Fault> {
-        let mut words = self.words();
-        self.check(std::iter::from_fn(|| (!words.is_empty()).then(|| read(&mut words))).collect())
+    /// Counts the work of reading an element once more.
+    pub(super) fn spend(&mut self, element: &Element) -> Result<(), Fault> {
+        element.check(self.budget.spend(element.bytes))
     }
 
     /// The element with one of these names at an address, or `Some(None)` if there are several.
-    pub(super) fn look_up(self, url: &str, names: &[&str]) -> Option<Option<Self>> {
+    pub(super) fn look_up(&self, url: &str, names: &[&'static str]) -> Option<Option<&'a Element<'a>>> {
         let id = url.trim().strip_prefix('#').unwrap_or(url);
-        let find = |id: &str| names.iter().find_map(|&name| self.document.ids.get(&(name.into(), id.into())));
-        let found = find(id).or_else(|| find(&percent_decode_str(id).decode_utf8_lossy()))?;
-        Some(found.map(|index| Self { index, ..self }))
+        let find = |id: &str| names.iter().find_map(|&name| self.ids.get(&(name, id.into())).copied());
+        find(id).or_else(|| find(&percent_decode_str(id).decode_utf8_lossy()))
     }
 
-    /// The element, with one of these names, that the attribute `key` points to.
-    pub(super) fn follow(self, key: &str, names: &[&str]) -> Result<Self, Fault> {
-        let url = self.check(self.entry().tag.require(key))?;
+    /// The element, with one of these names, that the attribute `key` of `from` points to.
+    pub(super) fn follow(
+        &self,
+        from: &Element,
+        key: &str,
+        names: &[&'static str],
+    ) -> Result<&'a Element<'a>, Fault> {
+        let url = from.require(key)?;
         let (name, shown) = (names[0], quoted(url.as_bytes()));
-        Err(self.fault(match self.look_up(&url, names) {
+        Err(from.fault(match self.look_up(&url, names) {
             Some(Some(element)) => return Ok(element),
             Some(None) => Cause::invalid(format_args!("more than one {name} has the id {shown}")),
             None if url.find('#').is_some_and(|at| at > 0) => Cause::feature(
@@ -180,4 +83,27 @@ impl<'a> Element<'a> {
             None => Cause::invalid(format_args!("no {name} has the id {shown}")),
         }))
     }
+}
+
+/// The `input` child with this semantic.
+pub(super) fn input<'a>(parent: &'a Element, semantic: &str) -> Result<&'a Element<'a>, Fault> {
+    for input in parent.all("input") {
+        if input.get("semantic")?.as_deref() == Some(semantic) {
+            return Ok(input);
+        }
+    }
+    Err(parent.lacks("input", semantic))
+}
+
+/// In metres.
+fn unit(owner: &Element) -> Result<Option<f64>, Fault> {
+    let Some(unit) = owner.first("asset").and_then(|asset| asset.first("unit")) else { return Ok(None) };
+    match unit.number("meter")?.unwrap_or(1.0) {
+        metres if metres > 0.0 => Ok(Some(metres)),
+        _ => Err(unit.invalid("must be longer than 0 metres")),
+    }
+}
+
+fn up_axis<'a>(owner: &'a Element) -> Option<&'a [u8]> {
+    owner.first("asset")?.first("up_axis")?.words().next()
 }

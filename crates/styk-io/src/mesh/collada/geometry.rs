@@ -1,15 +1,14 @@
 //! The positions and faces of a COLLADA geometry.
 
-use super::document::Element;
-use super::frame::Frame;
+use super::document::{Document, input};
 use crate::assembly::Selector;
 use crate::error::Fault;
-use crate::limits::Budget;
 use crate::mesh::builder::{Builder, corner, fan, strip};
 use crate::text::Words;
+use crate::xml::Element;
 use crate::{Cause, MeshData};
 
-pub(super) fn read(geometry: Element, frame: &mut Frame, budget: &mut Budget) -> Result<MeshData, Fault> {
+pub(super) fn read<'a>(geometry: &'a Element, document: &mut Document<'a>) -> Result<MeshData, Fault> {
     let mesh = geometry.first("mesh").or(geometry.first("convex_mesh"));
     if geometry.first("brep").is_some() {
         return Err(geometry.fault(Cause::Unsupported("boundary representations (`brep`)")));
@@ -19,9 +18,9 @@ pub(super) fn read(geometry: Element, frame: &mut Frame, budget: &mut Budget) ->
         return Err(mesh.fault(Cause::Unsupported("hulls given by `convex_hull_of`")));
     }
     let mut builder = Builder::default();
-    for primitive in mesh.children().filter(|child| is_surface(child.name())) {
-        if builder.vertex_count() == 0 && primitive.children().any(has_indices) {
-            add_positions(mesh, &mut builder, frame, budget)?;
+    for primitive in mesh.children.iter().filter(|child| is_surface(child.name())) {
+        if builder.vertex_count() == 0 && primitive.children.iter().any(has_indices) {
+            add_positions(mesh, &mut builder, document)?;
         }
         add_primitive(primitive, &mut builder)?;
     }
@@ -33,44 +32,42 @@ fn is_surface(name: &str) -> bool {
     matches!(name, "triangles" | "polylist" | "polygons" | "tristrips" | "trifans")
 }
 
-fn has_indices(element: Element) -> bool {
+fn has_indices(element: &Element) -> bool {
     element.name() == "ph" || (element.name() == "p" && !element.words().is_empty())
 }
 
 /// The mesh's own source comes first, as some exporters use the same ids in every mesh.
-fn position_source(mesh: Element) -> Result<Element, Fault> {
-    let input = mesh.child("vertices")?.input("POSITION")?;
+fn position_source<'a>(mesh: &'a Element, document: &Document<'a>) -> Result<&'a Element<'a>, Fault> {
+    let input = input(mesh.child("vertices")?, "POSITION")?;
     let url = input.get("source")?.unwrap_or_default();
     for source in mesh.all("source") {
         if source.get("id")?.as_deref() == url.strip_prefix('#') {
             return Ok(source);
         }
     }
-    input.follow("source", &["source"])
+    document.follow(input, "source", &["source"])
 }
 
-fn add_positions(
-    mesh: Element,
+fn add_positions<'a>(
+    mesh: &'a Element,
     builder: &mut Builder,
-    frame: &mut Frame,
-    budget: &mut Budget,
+    document: &mut Document<'a>,
 ) -> Result<(), Fault> {
-    let source = position_source(mesh)?;
+    let source = position_source(mesh, document)?;
     let accessor = source.child("technique_common")?.child("accessor")?;
     // An exporter may use one id for all its arrays, or none.
     let names = ["float_array", "int_array"];
-    let named = accessor.get("source")?.and_then(|url| accessor.look_up(&url, &names).flatten());
-    let array =
-        named.or(source.first("float_array")).map_or_else(|| accessor.follow("source", &names), Ok)?;
-    frame.check(source)?;
-    frame.check(array)?;
-    array.check(budget.spend(source.bytes().max(array.bytes())))?;
-    let numbers = array.list(Words::number)?;
+    let named = accessor.get("source")?.and_then(|url| document.look_up(&url, &names).flatten());
+    let array = named
+        .or(source.first("float_array"))
+        .map_or_else(|| document.follow(accessor, "source", &names), Ok)?;
+    document.check_frame(source)?;
+    document.check_frame(array)?;
+    document.spend(if source.bytes > array.bytes { source } else { array })?;
+    let numbers = array.check(array.words().list(Words::number))?;
     let (axes, stride) = (axes(accessor)?, accessor.count("stride")?.unwrap_or(3));
     if axes.len() < 2 || axes.iter().any(|&axis| axis >= stride) {
-        return Err(
-            accessor.fault(Cause::invalid("positions need the parameters X, Y and Z within their stride"))
-        );
+        return Err(accessor.invalid("needs the parameters X, Y and Z within its stride"));
     }
     let records = numbers.get(accessor.count("offset")?.unwrap_or(0)..).unwrap_or_default().chunks(stride);
     for record in records.take_while(|record| axes.iter().all(|&axis| axis < record.len())) {
@@ -80,7 +77,7 @@ fn add_positions(
 }
 
 /// Where x, y and z are in a record. A parameter without a name is a gap.
-fn axes(accessor: Element) -> Result<Vec<usize>, Fault> {
+fn axes(accessor: &Element) -> Result<Vec<usize>, Fault> {
     let (mut named, mut place) = (Vec::new(), 0);
     for parameter in accessor.all("param") {
         let end = place + width(&parameter.get("type")?.unwrap_or_default());
@@ -110,17 +107,17 @@ struct Layout {
 }
 
 impl Layout {
-    fn of(primitive: Element, vertices: usize) -> Result<Self, Fault> {
+    fn of(primitive: &Element, vertices: usize) -> Result<Self, Fault> {
         let mut stride = 1;
         for input in primitive.all("input") {
             stride = input.count("offset")?.unwrap_or(0).saturating_add(1).max(stride);
         }
-        Ok(Self { offset: primitive.input("VERTEX")?.count("offset")?.unwrap_or(0), stride, vertices })
+        Ok(Self { offset: input(primitive, "VERTEX")?.count("offset")?.unwrap_or(0), stride, vertices })
     }
 
-    fn corners(&self, list: Element) -> Result<Vec<u32>, Fault> {
+    fn corners(&self, list: &Element) -> Result<Vec<u32>, Fault> {
         // Other indices may be -1, for a corner without a texture coordinate.
-        let indices = list.list(Words::number)?;
+        let indices = list.check(list.words().list(Words::number))?;
         if !indices.len().is_multiple_of(self.stride) {
             return Err(list.fault(Cause::invalid("the indices end within a corner")));
         }
@@ -128,13 +125,13 @@ impl Layout {
         list.check(indices.chunks(self.stride).map(vertex).collect())
     }
 
-    fn lists(&self, parent: Element, name: &str) -> Result<Vec<Vec<u32>>, Fault> {
+    fn lists(&self, parent: &Element, name: &str) -> Result<Vec<Vec<u32>>, Fault> {
         parent.all(name).map(|list| self.corners(list)).collect()
     }
 }
 
-fn add_primitive(primitive: Element, builder: &mut Builder) -> Result<(), Fault> {
-    let held = match primitive.children().any(has_indices) {
+fn add_primitive(primitive: &Element, builder: &mut Builder) -> Result<(), Fault> {
+    let held = match primitive.children.iter().any(has_indices) {
         true => add_faces(primitive, &Layout::of(primitive, builder.vertex_count())?, builder)?,
         false => 0,
     };
@@ -143,16 +140,13 @@ fn add_primitive(primitive: Element, builder: &mut Builder) -> Result<(), Fault>
         .count("count")?
         .filter(|_| held == 0 || !matches!(primitive.name(), "tristrips" | "trifans"));
     match claimed.filter(|&claimed| claimed > held) {
-        Some(claimed) => Err(primitive.fault(Cause::invalid(format_args!(
-            "`{}` claims {claimed} faces but holds {held}",
-            primitive.name()
-        )))),
+        Some(claimed) => Err(primitive.invalid(format_args!("claims {claimed} faces but holds {held}"))),
         None => Ok(()),
     }
 }
 
 /// Returns the number of faces, strips or fans.
-fn add_faces(primitive: Element, layout: &Layout, builder: &mut Builder) -> Result<usize, Fault> {
+fn add_faces(primitive: &Element, layout: &Layout, builder: &mut Builder) -> Result<usize, Fault> {
     match primitive.name() {
         "polygons" => add_polygons(primitive, layout, builder),
         "triangles" => {
@@ -160,7 +154,8 @@ fn add_faces(primitive: Element, layout: &Layout, builder: &mut Builder) -> Resu
             primitive.check(add_runs(&corners, &vec![3; corners.len() / 3], builder))
         }
         "polylist" => {
-            let lengths = primitive.child("vcount")?.list(Words::index)?;
+            let vcount = primitive.child("vcount")?;
+            let lengths = vcount.check(vcount.words().list(Words::index))?;
             primitive.check(add_runs(&layout.lists(primitive, "p")?.concat(), &lengths, builder))
         }
         name => {
@@ -185,9 +180,9 @@ fn add_runs(mut corners: &[u32], lengths: &[usize], builder: &mut Builder) -> Re
     if corners.is_empty() { Ok(lengths.len()) } else { Err(mismatch()) }
 }
 
-fn add_polygons(primitive: Element, layout: &Layout, builder: &mut Builder) -> Result<usize, Fault> {
+fn add_polygons(primitive: &Element, layout: &Layout, builder: &mut Builder) -> Result<usize, Fault> {
     let mut count = 0;
-    for polygon in primitive.children() {
+    for polygon in &primitive.children {
         polygon.check(match polygon.name() {
             "p" => builder.face_or_line(&layout.corners(polygon)?),
             "ph" => {

@@ -24,10 +24,11 @@ const HARMLESS_EXTENSIONS: &[&str] = &[
 /// The document, and the binary chunk if there is one. The content decides, whatever the extension.
 pub(super) fn open(file: &[u8]) -> Result<(Document, Option<&[u8]>), Fault> {
     let (json, binary) = if file.starts_with(b"glTF") { split_chunks(file)? } else { (file, None) };
-    let json = text::decode_string(json.to_vec())?;
-    let document: Document = serde_json::from_str(&json).map_err(|error| {
-        let version = serde_json::from_str(&json).map(|Versioned { asset }| check_version(&asset));
-        version.ok().and_then(Result::err).map_or_else(|| malformed(&json, &error), Fault::from)
+    let json = text::decode(json, encoding_rs::UTF_8)?;
+    let json = json.trim_end_matches(text::PADDING);
+    let document: Document = serde_json::from_str(json).map_err(|error| {
+        let version = serde_json::from_str(json).map(|Versioned { asset }| check_version(&asset));
+        version.ok().and_then(Result::err).map_or_else(|| malformed(json, &error), Fault::from)
     })?;
     check_version(&document.asset)?;
     let is_harmless = |name: &&String| HARMLESS_EXTENSIONS.iter().any(|word| name.contains(word));
@@ -38,16 +39,14 @@ pub(super) fn open(file: &[u8]) -> Result<(Document, Option<&[u8]>), Fault> {
 }
 
 fn malformed(json: &str, error: &serde_json::Error) -> Fault {
-    /// The parser's messages repeat strings, however long.
-    const SHOWN_CHARACTERS: usize = 160;
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    let message: String = message.chars().take(SHOWN_CHARACTERS).collect();
     // The parser counts only LF.
     let line_start: usize =
         json.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let line: Place = text::line_at(json.as_bytes(), line_start + error.column().saturating_sub(1));
-    Cause::invalid(format_args!("this is not the JSON of glTF: {message}")).at(line)
+    // Its messages repeat strings, however long.
+    Cause::invalid(format_args!("this is not the JSON of glTF: {message:.160}")).at(line)
 }
 
 fn check_version(asset: &Asset) -> Result<(), Cause> {
@@ -85,7 +84,7 @@ fn split_chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {
     let mut rest =
         file.get(HEADER_BYTES..length).ok_or(Cause::Truncated("the length that its header claims"))?;
     let (mut json, mut binary) = (None, None);
-    while !text::without_padding(rest).is_empty() {
+    while !text::is_padding(rest) {
         let length = word_at(rest, 0)?.saturating_add(8);
         let chunk = rest.split_off(..length).ok_or(Cause::Truncated("the end of a chunk"))?;
         match chunk[4..].split_at(4) {

@@ -19,9 +19,9 @@ const STRIP: usize = 5;
 const FAN: usize = 6;
 
 /// The accessors of a primitive's positions and indices, and its mode.
-type Recipe = (Option<Whole>, Option<Whole>, Option<Whole>);
+type PrimitiveKey = (Option<Whole>, Option<Whole>, Option<Whole>);
 
-/// What bends a mesh.
+/// A mesh's morph weights and skin.
 #[derive(Clone, Copy)]
 pub(super) struct Deformation<'a> {
     pub(super) weights: &'a [f64],
@@ -40,7 +40,7 @@ impl Deformation<'_> {
 #[derive(Default)]
 pub(super) struct Meshes {
     /// Meshes that differ only in their materials are one geometry.
-    by_recipe: HashMap<Vec<Recipe>, usize>,
+    by_primitives: HashMap<Vec<PrimitiveKey>, usize>,
     /// The latest positions, and their accessor unless they are deformed. Primitives often share them.
     positions: Vec<[f64; 3]>,
     accessor: Option<Whole>,
@@ -57,9 +57,9 @@ impl Meshes {
         graph: &mut Graph,
     ) -> Result<usize, Cause> {
         data.budget.spend(mesh.primitives.len() + deformation.weights.len())?;
-        let recipe = |it: &Primitive| (it.attributes.get("POSITION").copied(), it.indices, it.mode);
-        let key = deformation.is_none().then(|| mesh.primitives.iter().map(recipe).collect());
-        if let Some(&geometry) = key.as_ref().and_then(|key| self.by_recipe.get(key)) {
+        let key_of = |it: &Primitive| (it.attributes.get("POSITION").copied(), it.indices, it.mode);
+        let key = deformation.is_none().then(|| mesh.primitives.iter().map(key_of).collect());
+        if let Some(&geometry) = key.as_ref().and_then(|key| self.by_primitives.get(key)) {
             return Ok(geometry);
         }
         let mut whole = MeshData::EMPTY;
@@ -70,7 +70,7 @@ impl Meshes {
         }
         whole.vertices.iter().try_for_each(|&vertex| check_point(vertex).map(drop))?;
         let geometry = graph.add_geometry(whole);
-        self.by_recipe.extend(key.map(|key| (key, geometry)));
+        self.by_primitives.extend(key.map(|key| (key, geometry)));
         Ok(geometry)
     }
 

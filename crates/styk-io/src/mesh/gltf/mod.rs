@@ -1,4 +1,6 @@
 //! glTF 2.0, as JSON or GLB: the default scene, before any animation.
+//!
+//! The `gltf` crate is not used because it holds transforms in single precision.
 
 mod container;
 mod data;
@@ -15,10 +17,10 @@ use schema::{Attributes, Document, Whole};
 use crate::assembly::{Assembly, Graph, Model, Node};
 use crate::error::{Fault, entry};
 use crate::format::Source;
-use crate::mesh::transform::{affine, scale_turn_move};
+use crate::mesh::transform::{affine, scale_rotate_translate};
 use crate::{Cause, limits};
 
-const NO_TURN: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
+const NO_ROTATION: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
 
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {
     let (path, bytes) = (source.path.clone(), source.length);
@@ -51,9 +53,9 @@ fn parents(document: &Document) -> Result<Vec<Option<usize>>, Fault> {
 }
 
 fn local_transform(node: &schema::Node) -> Result<DAffine3, Cause> {
-    let by_parts = scale_turn_move(
+    let by_parts = scale_rotate_translate(
         node.scale.unwrap_or([1.0; 3]),
-        node.rotation.unwrap_or(NO_TURN),
+        node.rotation.unwrap_or(NO_ROTATION),
         node.translation.unwrap_or_default(),
     );
     // A node should have one or the other, but some exporters add an identity matrix.
@@ -143,9 +145,9 @@ impl Scene<'_> {
         let earlier = self.graph.nodes.len() - self.document.nodes.len();
         limits::PARTS.check(count.saturating_add(earlier) as u64)?;
         let scales = self.attribute(attributes.get("SCALE"), count, [1.0; 3])?;
-        let turns = self.attribute(attributes.get("ROTATION"), count, NO_TURN)?;
-        let shifts = self.attribute(attributes.get("TRANSLATION"), count, [0.0; 3])?;
-        (0..count).map(|n| scale_turn_move(scales[n], turns[n], shifts[n])).collect()
+        let rotations = self.attribute(attributes.get("ROTATION"), count, NO_ROTATION)?;
+        let translations = self.attribute(attributes.get("TRANSLATION"), count, [0.0; 3])?;
+        (0..count).map(|n| scale_rotate_translate(scales[n], rotations[n], translations[n])).collect()
     }
 
     fn attribute<const N: usize>(

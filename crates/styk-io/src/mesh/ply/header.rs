@@ -5,24 +5,19 @@ use crate::error::Fault;
 use crate::mesh::scalar::Scalar;
 use crate::text::{Words, line_at, quoted};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Encoding {
+    #[default]
     Text,
-    Binary { big_endian: bool },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Vertex,
-    Face,
-    Strips,
-    Other,
+    LittleEndian,
+    BigEndian,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Axis(usize),
-    Corners,
+    Face,
+    Strips,
     Skipped,
 }
 
@@ -34,11 +29,17 @@ pub(super) struct Property {
 }
 
 pub(super) struct Element {
-    pub(super) kind: Kind,
+    /// What a message calls one record.
+    pub(super) name: &'static str,
+    /// The roles that its properties must fill, once each.
+    pub(super) roles: &'static [Role],
     pub(super) count: usize,
     pub(super) properties: Vec<Property>,
 }
 
+pub(super) const AXES: &[Role] = &[Role::Axis(0), Role::Axis(1), Role::Axis(2)];
+
+#[derive(Default)]
 pub(super) struct Header {
     pub(super) encoding: Encoding,
     pub(super) elements: Vec<Element>,
@@ -51,10 +52,10 @@ impl Header {
         if !magic.is_some_and(|word| word.eq_ignore_ascii_case(b"ply")) {
             return Err(Cause::unexpected("`ply`", magic).at(line_at(file, 0)));
         }
-        let mut header = Self { encoding: Encoding::Text, elements: Vec::new(), bytes: 0 };
+        let mut header = Self::default();
         // After a header whose lines end in CR, a byte that looks like LF is data.
         let uses_lf =
-            memchr::memchr(b'\r', file).is_none_or(|at| file[..(at + 2).min(file.len())].contains(&b'\n'));
+            memchr::memchr(b'\r', file).is_none_or(|at| file.iter().take(at + 2).any(|&it| it == b'\n'));
         loop {
             let (start, rest) = (header.bytes, &file[header.bytes..]);
             let length = memchr::memchr2(b'\n', b'\r', rest).ok_or(Cause::Truncated("`end_header`"))?;
@@ -69,24 +70,19 @@ impl Header {
     }
 
     fn line(&mut self, mut words: Words) -> Result<(), Cause> {
-        match words.next() {
-            Some(b"format") => self.encoding = encoding(words.next())?,
-            Some(b"element") => {
-                let kind = kind(words.next())?;
-                self.elements.push(Element { kind, count: words.index()?, properties: Vec::new() });
-            }
-            Some(b"property") => {
-                let element =
-                    self.elements.last_mut().ok_or(Cause::unexpected("`element`", Some(b"property")))?;
-                element.properties.push(property(element.kind, words)?);
-            }
-            Some(word) if word[0].is_ascii_digit() || word[0] == b'-' => {
-                return Err(Cause::unexpected("`end_header`", Some(word)));
-            }
+        let Some(word) = words.next() else { return Ok(()) };
+        match word.split(|byte| !byte.is_ascii()).next().unwrap_or(word) {
             // A no-break space, say, has joined the keyword to what follows it.
-            Some(word) if word.split(|byte| !byte.is_ascii()).next().is_some_and(is_keyword) => {
+            b"format" | b"element" | b"property" | b"end_header" if !word.is_ascii() => {
                 return Err(Cause::unexpected("a keyword and a plain space", Some(word)));
             }
+            b"format" => self.encoding = encoding(words.next())?,
+            b"element" => self.elements.push(Element::new(words)?),
+            b"property" => {
+                let element = self.elements.last_mut().ok_or(Cause::unexpected("`element`", Some(word)))?;
+                element.add_property(words)?;
+            }
+            [b'0'..=b'9' | b'-', ..] => return Err(Cause::unexpected("`end_header`", Some(word))),
             // Besides `comment` and `obj_info`, some exporters write remarks with no keyword.
             _ => {}
         }
@@ -95,62 +91,56 @@ impl Header {
 }
 
 impl Element {
-    fn check(&self) -> Result<(), Cause> {
-        let count = |role| self.properties.iter().filter(|property| property.role == role).count();
-        let has = |role| self.count == 0 || count(role) > 0;
-        if (0..3).map(Role::Axis).chain([Role::Corners]).any(|role| count(role) > 1) {
-            return Err(Cause::invalid("an element has a coordinate or its list of vertices twice"));
-        }
-        match self.kind {
-            Kind::Vertex if !(0..3).map(Role::Axis).all(has) => {
-                Err(Cause::invalid("the vertices lack one of the properties `x`, `y` and `z`"))
+    fn new(mut words: Words) -> Result<Self, Cause> {
+        let (name, roles): (_, &[_]) = match words.next().unwrap_or_default() {
+            b"vertex" => ("vertex", AXES),
+            b"face" => ("face", &[Role::Face]),
+            b"tristrips" => ("strip", &[Role::Strips]),
+            name @ (b"range_grid" | b"tetra" | b"cell" | b"patch") => {
+                let advice = "export the model's surface as faces";
+                return Err(Cause::feature(format!("the element {}", quoted(name)), advice));
             }
-            Kind::Face | Kind::Strips if !has(Role::Corners) => {
-                Err(Cause::invalid("the faces lack the list `vertex_indices`"))
-            }
-            _ => Ok(()),
-        }
+            name if name.is_ascii() => ("record", &[]),
+            name => return Err(Cause::unexpected("an element's name in ASCII", Some(name))),
+        };
+        Ok(Self { name, roles, count: words.index()?, properties: Vec::new() })
     }
-}
 
-fn is_keyword(word: &[u8]) -> bool {
-    matches!(word, b"format" | b"element" | b"property" | b"end_header")
+    fn add_property(&mut self, mut words: Words) -> Result<(), Cause> {
+        let (length, scalar) = match words.next() {
+            Some(b"list") => (Some(scalar(words.next())?), scalar(words.next())?),
+            word => (None, scalar(word)?),
+        };
+        let role = match (self.roles, length, words.next()) {
+            (AXES, None, Some(&[axis @ b'x'..=b'z'])) => Role::Axis((axis - b'x').into()),
+            (&[role], Some(_), Some(b"vertex_indices" | b"vertex_index")) => role,
+            _ => Role::Skipped,
+        };
+        self.properties.push(Property { role, length, scalar });
+        Ok(())
+    }
+
+    fn check(&self) -> Result<(), Cause> {
+        self.roles.iter().try_for_each(|&role| {
+            Err(Cause::invalid(match (self.properties.iter().filter(|it| it.role == role).count(), role) {
+                (2.., _) => "an element has a coordinate or its list of vertices twice",
+                (0, Role::Axis(_)) if self.count > 0 => {
+                    "the vertices lack one of the properties `x`, `y` and `z`"
+                }
+                (0, _) if self.count > 0 => "the faces lack the list `vertex_indices`",
+                _ => return Ok(()),
+            }))
+        })
+    }
 }
 
 fn encoding(word: Option<&[u8]>) -> Result<Encoding, Cause> {
     match word {
         Some(b"ascii") => Ok(Encoding::Text),
-        Some(b"binary_little_endian") => Ok(Encoding::Binary { big_endian: false }),
-        Some(b"binary_big_endian") => Ok(Encoding::Binary { big_endian: true }),
+        Some(b"binary_little_endian") => Ok(Encoding::LittleEndian),
+        Some(b"binary_big_endian") => Ok(Encoding::BigEndian),
         _ => Err(Cause::unexpected("`ascii`, `binary_little_endian` or `binary_big_endian`", word)),
     }
-}
-
-fn kind(word: Option<&[u8]>) -> Result<Kind, Cause> {
-    match word {
-        Some(name) if !name.is_ascii() => Err(Cause::unexpected("an element's name in ASCII", word)),
-        Some(b"vertex") => Ok(Kind::Vertex),
-        Some(b"face") => Ok(Kind::Face),
-        Some(b"tristrips") => Ok(Kind::Strips),
-        Some(name @ (b"range_grid" | b"tetra" | b"cell" | b"patch")) => Err(Cause::feature(
-            format!("the element {}", quoted(name)),
-            "export the model's surface as faces",
-        )),
-        _ => Ok(Kind::Other),
-    }
-}
-
-fn property(kind: Kind, mut words: Words) -> Result<Property, Cause> {
-    let (length, scalar) = match words.next() {
-        Some(b"list") => (Some(scalar(words.next())?), scalar(words.next())?),
-        word => (None, scalar(word)?),
-    };
-    let role = match (kind, length, words.next()) {
-        (Kind::Vertex, None, Some(&[axis @ b'x'..=b'z'])) => Role::Axis((axis - b'x').into()),
-        (Kind::Face | Kind::Strips, Some(_), Some(b"vertex_indices" | b"vertex_index")) => Role::Corners,
-        _ => Role::Skipped,
-    };
-    Ok(Property { role, length, scalar })
 }
 
 fn scalar(word: Option<&[u8]>) -> Result<Scalar, Cause> {

@@ -1,102 +1,116 @@
 //! Stanford's polygon format, as text or binary of either byte order.
+//!
+//! `ply-rs-bw` is not used: it takes about twice as long, rounds a text file's `float` to single precision, and
+//! refuses a comment that is not UTF-8, a remark without a keyword, and a normal of `-1.#IND`.
 
-mod body;
 mod header;
 
-use body::Body;
-use header::{Element, Encoding, Header, Kind, Property, Role};
+use std::io::Read;
+
+use header::{AXES, Element, Encoding, Header, Property, Role};
 
 use crate::assembly::Model;
 use crate::error::Fault;
 use crate::format::Source;
 use crate::mesh::builder::{Builder, corner, strip};
-use crate::text::{self, whole_number};
+use crate::mesh::scalar::Scalar;
+use crate::text::{self, Words, whole_number};
 use crate::{Cause, Place};
 
 /// Ends one triangle strip and starts the next.
 const RESTART: f64 = -1.0;
 
+const CUT_SHORT: Cause = Cause::Truncated("the last element that its header counts");
+
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {
-    let file = text::decode(source.into_vec()?)?;
+    let mut file = Vec::with_capacity(source.length as usize);
+    text::decoding(source.bytes()).read_to_end(&mut file)?;
+    text::check_start(&file)?;
     let Header { encoding, elements, bytes } = Header::read(&file)?;
-    let vertices = elements.iter().filter(|element| element.kind == Kind::Vertex);
-    let mut parser = Parser {
-        body: Body { encoding, rest: &file[bytes..] },
-        mesh: Builder::default(),
-        vertices: vertices.fold(0, |sum: usize, element| sum.saturating_add(element.count)),
-        corners: Vec::new(),
-    };
-    let place = |body: &Body, in_binary: Option<Place>, cause: Cause| match (encoding, in_binary) {
-        (Encoding::Text, _) => cause.at(text::line_at(&file, file.len() - body.rest.len())),
-        (_, Some(place)) => cause.at(place),
-        (_, None) => cause.into(),
-    };
+    let counts = elements.iter().filter(|element| element.roles == AXES).map(|element| element.count);
+    let vertices = counts.fold(0, usize::saturating_add);
+    let mut body = Body { encoding, rest: &file[bytes..], vertices, ..Body::default() };
+    let line =
+        |rest: &[u8]| (encoding == Encoding::Text).then(|| text::line_at(&file, file.len() - rest.len()));
     // Every record takes at least a byte, so a false count fails as soon as the file ends.
     for element in elements.iter().filter(|element| !element.properties.is_empty()) {
         for number in 0..element.count as u64 {
-            let item = Place::Item(name(element.kind), number);
-            parser.record(element).map_err(|cause| place(&parser.body, Some(item), cause))?;
+            let item = Place::Item(element.name, number);
+            body.record(element).map_err(|cause| cause.at(line(body.rest).unwrap_or(item)))?;
         }
     }
-    parser.body.end().map_err(|cause| place(&parser.body, None, cause))?;
-    parser.mesh.finish().map(Model::from)
-}
-
-fn name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Vertex => "vertex",
-        Kind::Face => "face",
-        Kind::Strips => "strip",
-        Kind::Other => "record",
+    if !text::is_padding(body.rest) {
+        let cause = Cause::invalid("the file holds more than its header counts");
+        return Err(line(body.rest.trim_ascii_start()).map_or(cause.clone().into(), |line| cause.at(line)));
     }
+    body.mesh.finish().map(Model::from)
 }
 
-struct Parser<'a> {
-    body: Body<'a>,
+#[derive(Default)]
+struct Body<'a> {
+    encoding: Encoding,
+    rest: &'a [u8],
     mesh: Builder,
     /// By the header, since the faces may come first.
     vertices: usize,
     corners: Vec<u32>,
 }
 
-impl Parser<'_> {
+impl<'a> Body<'a> {
     fn record(&mut self, element: &Element) -> Result<(), Cause> {
         let mut point = [0.0; 3];
-        for property in &element.properties {
-            match property.role {
-                Role::Axis(axis) => point[axis] = self.body.number(property.scalar)?,
-                Role::Corners => self.corners(element.kind, property)?,
-                Role::Skipped => {
-                    (0..self.length(property)?).try_for_each(|_| self.body.skip(property.scalar))?
+        for &Property { role, length, scalar } in &element.properties {
+            for _ in 0..length.map_or(Ok(1), |scalar| whole_number(self.number(scalar)?))? {
+                match role {
+                    Role::Axis(axis) => point[axis] = self.number(scalar)?,
+                    // Any word is passed over, as the normals of thin triangles may be `-1.#IND`.
+                    Role::Skipped if self.encoding == Encoding::Text => _ = self.word(|it| Ok(it.next()))?,
+                    Role::Skipped => _ = self.number(scalar)?,
+                    Role::Face | Role::Strips => match self.number(scalar)? {
+                        RESTART if role == Role::Strips => self.add_corners(role)?,
+                        index => self.corners.push(corner(whole_number(index)?, self.vertices)?),
+                    },
                 }
             }
+            self.add_corners(role)?;
         }
-        if element.kind == Kind::Vertex {
+        if element.roles == AXES {
             self.mesh.vertex(point)?;
         }
-        self.body.end_record()
-    }
-
-    fn length(&mut self, property: &Property) -> Result<usize, Cause> {
-        property.length.map_or(Ok(1), |scalar| whole_number(self.body.number(scalar)?))
-    }
-
-    fn corners(&mut self, kind: Kind, property: &Property) -> Result<(), Cause> {
-        for _ in 0..self.length(property)? {
-            match self.body.number(property.scalar)? {
-                RESTART if kind == Kind::Strips => self.add_corners(kind)?,
-                index => self.corners.push(corner(whole_number(index)?, self.vertices)?),
-            }
+        // More numbers on the line would mean that the header is wrong, and all that follows misread.
+        let mut line = self.rest.iter().take_while(|byte| !b"\r\n".contains(byte));
+        if self.encoding == Encoding::Text && line.any(|&byte| byte > b' ') {
+            return Err(Cause::unexpected("no more numbers than the header lists", Words(self.rest).next()));
         }
-        self.add_corners(kind)
+        Ok(())
     }
 
-    fn add_corners(&mut self, kind: Kind) -> Result<(), Cause> {
-        match kind {
-            Kind::Strips => self.mesh.triangles(strip(&self.corners)),
+    fn add_corners(&mut self, role: Role) -> Result<(), Cause> {
+        match role {
+            Role::Strips => self.mesh.triangles(strip(&self.corners)),
             _ => self.mesh.face_or_line(&self.corners)?,
         }
         self.corners.clear();
         Ok(())
+    }
+
+    #[inline]
+    fn number(&mut self, scalar: Scalar) -> Result<f64, Cause> {
+        if self.encoding == Encoding::Text {
+            return self.word(Words::number);
+        }
+        let Some(bytes) = self.rest.split_off(..scalar.bytes()) else { return Err(CUT_SHORT) };
+        let is_big_endian = self.encoding == Encoding::BigEndian;
+        Ok(if is_big_endian { scalar.value(bytes.iter()) } else { scalar.value(bytes.iter().rev()) })
+    }
+
+    fn word<T>(&mut self, read: impl Fn(&mut Words<'a>) -> Result<T, Cause>) -> Result<T, Cause> {
+        let mut words = Words(self.rest.trim_ascii_start());
+        if words.0.is_empty() {
+            return Err(CUT_SHORT);
+        }
+        let value = read(&mut words);
+        self.rest = words.0;
+        value
     }
 }

@@ -1,4 +1,7 @@
 //! Splits a face of n corners into n − 2 triangles that cover it and keep its winding.
+//!
+//! Triangulation crates drop triangles without area or decide with rounding. Here the count fixes the numbers of a
+//! file's triangles, and every decision is exact.
 
 mod corner_tree;
 mod ears;

@@ -1,21 +1,18 @@
 //! Text STL: any number of solids, with keywords in any case.
 
+use crate::Cause;
 use crate::assembly::{Groups, Model};
 use crate::error::Fault;
 use crate::format::Source;
 use crate::mesh::builder::Builder;
 use crate::text::{Lines, Words};
-use crate::{Cause, Place};
 
 pub(super) fn read(source: Source) -> Result<Model, Fault> {
-    let mut lines = Lines::new(source.bytes());
     let mut parser = Parser::default();
-    while let Some(line) = lines.next_line()? {
-        parser.line(Words(line.text)).map_err(|cause| cause.at(Place::Line(line.number)))?;
-    }
+    let end = Lines::new(source.bytes()).for_each(|line| parser.line(Words(line.text)))?;
     match parser.within {
         Within::File => Ok(Model::Grouped(parser.mesh.finish()?, parser.solids)),
-        Within::Solid | Within::Facet => Err(Cause::Truncated("`endsolid`").at(Place::Line(lines.number()))),
+        Within::Solid | Within::Facet => Err(Cause::Truncated("`endsolid`").at(end)),
     }
 }
 

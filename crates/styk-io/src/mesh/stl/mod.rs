@@ -1,4 +1,4 @@
-//! STL, in its binary and text forms.
+//! STL, in its binary and text forms. The crates that read it drop all solids but the first.
 
 mod ascii;
 mod binary;
@@ -6,7 +6,6 @@ mod binary;
 use crate::assembly::Model;
 use crate::error::Fault;
 use crate::format::Source;
-use crate::text::Lines;
 
 /// Many binary files start with `solid` too, so that word decides nothing.
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {
@@ -19,12 +18,7 @@ pub(crate) fn read(source: Source) -> Result<Model, Fault> {
 
 /// A binary file has control bytes early on: at the latest, the top byte of a count below 2^27.
 fn is_text(head: &[u8]) -> bool {
-    let mut lines = Lines::new(head);
-    // A read can only fail where the head ends within a character.
-    while let Ok(Some(line)) = lines.next_line() {
-        if line.text.iter().any(|&byte| byte < b'\t') {
-            return false;
-        }
-    }
-    lines.number() > 0
+    // UTF-16 without a byte-order mark goes to the text reader, which names that as the cause.
+    let is_unmarked_utf16 = head.windows(9).take(2).any(|start| start.eq_ignore_ascii_case(b"s\0o\0l\0i\0d"));
+    is_unmarked_utf16 || encoding_rs::UTF_8.decode(head).0.bytes().all(|byte| byte >= b'\t')
 }

@@ -8,11 +8,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use package::{Package, canonical};
 
-use crate::Cause;
 use crate::assembly::{Graph, Model, Node};
 use crate::error::Fault;
 use crate::format::Source;
 use crate::text::quoted;
+use crate::{Cause, xml};
 
 /// The number of the model part that holds the build.
 const ROOT: usize = 0;
@@ -24,11 +24,12 @@ pub(crate) fn read(source: Source) -> Result<Model, Fault> {
     let mut part = ROOT;
     while let Some(name) = objects.part_names.get(part).cloned() {
         let mut parser = model::Parser::new(&mut objects, part);
-        package.read_xml(&name, |event| parser.event(event))?;
+        package.read_text(&name, |text, _| xml::stream(text, |tag, depth| parser.element(tag, depth)))?;
+        parser.close_to(0);
         part += 1;
     }
     objects.check_used()?;
-    slicer::apply_names(&mut package, &mut objects)?;
+    slicer::apply_names(&mut package, &mut objects);
     let Objects { mut graph, build, metres_per_unit, .. } = objects;
     if build.children.is_empty() {
         return Err(Cause::invalid("the model's build lists no items").into());

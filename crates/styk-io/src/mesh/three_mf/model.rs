@@ -1,4 +1,4 @@
-//! One model part of a 3MF package, read as a stream.
+//! One model part of a 3MF package, read as a stream: a tree of its vertices would take several times its size.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
@@ -8,9 +8,10 @@ use glam::DAffine3;
 use super::{Objects, ROOT};
 use crate::Cause;
 use crate::assembly::Node;
+use crate::error::Fault;
 use crate::mesh::builder::{Builder, corner};
 use crate::text::{Words, quoted, whole_number};
-use crate::xml::{Event, Tag};
+use crate::xml::Element;
 
 const UNITS: &[(&str, f64)] = &[
     ("micron", 1e-6),
@@ -48,7 +49,6 @@ pub(super) struct Parser<'a> {
     scale: f64,
     /// The address of each prefix declared so far.
     namespaces: HashMap<String, String>,
-    has_model: bool,
     open: Vec<Within>,
     /// The node and the mesh of the open object.
     node: usize,
@@ -62,26 +62,30 @@ impl<'a> Parser<'a> {
             part,
             scale: 1.0,
             namespaces: HashMap::new(),
-            has_model: false,
             open: Vec::new(),
             node: 0,
             mesh: Builder::default(),
         }
     }
 
-    pub(super) fn event(&mut self, event: Event) -> Result<(), Cause> {
-        match event {
-            Event::Open(tag) => {
-                let inner = self.open(self.open.last().copied().unwrap_or(Within::File), &tag)?;
-                self.open.push(inner);
-            }
-            Event::Close if self.open.pop() == Some(Within::Object) => self.close_object(),
-            Event::Close | Event::Text(_) => {}
-        }
+    pub(super) fn element(&mut self, tag: &Element, depth: usize) -> Result<(), Fault> {
+        self.close_to(depth);
+        let inner = self.open(self.open.last().copied().unwrap_or(Within::File), tag)?;
+        self.open.push(inner);
         Ok(())
     }
 
-    fn open(&mut self, within: Within, tag: &Tag) -> Result<Within, Cause> {
+    /// Closes the open elements of this depth and deeper.
+    pub(super) fn close_to(&mut self, depth: usize) {
+        if self.open.drain(depth..).any(|within| within == Within::Object) {
+            let graph = &mut self.objects.graph;
+            // Only faces of more than three corners can fail here, so an error says that there are none.
+            let mesh = std::mem::take(&mut self.mesh).finish().ok();
+            graph.nodes[self.node].geometry = mesh.map(|mesh| graph.add_geometry(mesh));
+        }
+    }
+
+    fn open(&mut self, within: Within, tag: &Element) -> Result<Within, Fault> {
         let leaf = |()| Within::Other;
         // Plain vertices and triangles are nearly all of a file, and need no prefix.
         let is_plain = tag.prefix().is_none() && matches!(within, Within::Vertices | Within::Triangles);
@@ -92,20 +96,17 @@ impl<'a> Parser<'a> {
             (
                 Within::Object | Within::Mesh,
                 name @ ("beamlattice" | "booleanshape" | "displacementmesh" | "levelset" | "mirrormesh"),
-            ) => Err(Cause::feature(format!("3MF's `{name}`"), AS_MESH)),
+            ) => Err(Cause::feature(format!("3MF's `{name}`"), AS_MESH).into()),
             _ if self.is_of_extension(tag) => Ok(Within::Other),
             (Within::Vertices, "vertex") => self.vertex(tag).map(leaf),
             (Within::Triangles, "triangle") => self.triangle(tag).map(leaf),
-            (Within::File, "model") if self.has_model => {
-                Err(Cause::invalid("the file holds more than one XML document"))
-            }
             (Within::File, "model") => self.model(tag).map(|()| Within::Model),
-            (Within::File, name) => Err(Cause::unexpected("`model`", Some(name.as_bytes()))),
+            (Within::File, name) => Err(Cause::unexpected("`model`", Some(name.as_bytes())).into()),
             (Within::Model, "resources") => Ok(Within::Resources),
             (Within::Model, "build") if self.part == ROOT => Ok(Within::Build),
             (Within::Resources, "object") => self.open_object(tag).map(|()| Within::Object),
             (Within::Object | Within::Mesh, "mesh" | "vertices") if self.mesh.vertex_count() > 0 => {
-                Err(Cause::invalid("the object has a second list of vertices"))
+                Err(Cause::invalid("the object has a second list of vertices").into())
             }
             (Within::Object, "mesh") => Ok(Within::Mesh),
             (Within::Object, "components") => Ok(Within::Components),
@@ -118,33 +119,34 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn declare_prefixes(&mut self, tag: &Tag) -> Result<(), Cause> {
+    fn declare_prefixes(&mut self, tag: &Element) -> Result<(), Fault> {
         for attribute in tag.attributes() {
             let (key, address) = attribute?;
             if let Some(prefix) = key.strip_prefix("xmlns:")
                 && *self.namespaces.entry(prefix.into()).or_insert_with(|| address.to_string()) != address
             {
-                return Err(Cause::Unsupported("prefixes that stand for two namespaces"));
+                return Err(Cause::Unsupported("prefixes that stand for two namespaces").into());
             }
         }
         Ok(())
     }
 
     /// An attribute of the production extension. Another extension's may have the same name.
-    fn of_production<'t>(&self, tag: &'t Tag, key: &str) -> Result<Option<Cow<'t, str>>, Cause> {
-        tag.get_prefixed(key, |prefix| {
-            self.namespaces.get(prefix).is_none_or(|it| it.contains("/production/"))
+    fn of_production<'t>(&self, tag: &'t Element, key: &str) -> Result<Option<Cow<'t, str>>, Fault> {
+        let is_own = |prefix: &str| self.namespaces.get(prefix).is_none_or(|it| it.contains("/production/"));
+        tag.find(|name| match name.split_once(':') {
+            Some((prefix, name)) => name == key && prefix != "xmlns" && is_own(prefix),
+            None => name == key,
         })
     }
 
     /// An extension's elements may have the names of the core's.
-    fn is_of_extension(&self, tag: &Tag) -> bool {
+    fn is_of_extension(&self, tag: &Element) -> bool {
         let address = tag.prefix().and_then(|prefix| self.namespaces.get(prefix));
         address.is_some_and(|address| !address.contains("/core/"))
     }
 
-    fn model(&mut self, tag: &Tag) -> Result<(), Cause> {
-        self.has_model = true;
+    fn model(&mut self, tag: &Element) -> Result<(), Fault> {
         check_extensions(tag, &self.namespaces)?;
         let unit = tag.get("unit")?.unwrap_or("millimeter".into());
         let &(_, metres) =
@@ -158,13 +160,13 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn open_object(&mut self, tag: &Tag) -> Result<(), Cause> {
+    fn open_object(&mut self, tag: &Element) -> Result<(), Fault> {
         let id = whole_number(tag.numbers(["id"])?[0])?;
         let resolution = self.of_production(tag, "modelresolution")?;
         let slot = self.objects.slot(self.part, id);
         slot.is_stand_in = resolution.is_some_and(|it| it.trim() != "fullres");
         if std::mem::replace(&mut slot.is_defined, true) {
-            return Err(Cause::invalid(format_args!("object {id} is defined twice")));
+            return Err(Cause::invalid(format_args!("object {id} is defined twice")).into());
         }
         self.node = slot.node;
         let name = tag.get("name")?.or(tag.get("partnumber")?);
@@ -172,24 +174,17 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn close_object(&mut self) {
-        let graph = &mut self.objects.graph;
-        // Only faces of more than three corners can fail here, so an error says that there are none.
-        let mesh = std::mem::take(&mut self.mesh).finish().ok();
-        graph.nodes[self.node].geometry = mesh.map(|mesh| graph.add_geometry(mesh));
+    fn vertex(&mut self, tag: &Element) -> Result<(), Fault> {
+        Ok(self.mesh.vertex(tag.numbers(["x", "y", "z"])?.map(|x| x * self.scale)).map(drop)?)
     }
 
-    fn vertex(&mut self, tag: &Tag) -> Result<(), Cause> {
-        self.mesh.vertex(tag.numbers(["x", "y", "z"])?.map(|x| x * self.scale)).map(drop)
-    }
-
-    fn triangle(&mut self, tag: &Tag) -> Result<(), Cause> {
+    fn triangle(&mut self, tag: &Element) -> Result<(), Fault> {
         let count = self.mesh.vertex_count();
         let [a, b, c] = tag.numbers(["v1", "v2", "v3"])?.map(|index| corner(whole_number(index)?, count));
-        self.mesh.face(&[a?, b?, c?])
+        Ok(self.mesh.face(&[a?, b?, c?])?)
     }
 
-    fn instance(&mut self, within: Within, tag: &Tag) -> Result<(), Cause> {
+    fn instance(&mut self, within: Within, tag: &Element) -> Result<(), Fault> {
         let part = self.of_production(tag, "path")?.map_or(self.part, |path| self.objects.part_number(&path));
         let object = self.objects.slot(part, whole_number(tag.numbers(["objectid"])?[0])?);
         object.is_used = true;
@@ -208,13 +203,15 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn check_extensions(model: &Tag, namespaces: &HashMap<String, String>) -> Result<(), Cause> {
+fn check_extensions(model: &Element, namespaces: &HashMap<String, String>) -> Result<(), Fault> {
     let required = model.get("requiredextensions")?.unwrap_or_default();
     for prefix in BTreeSet::from_iter(required.split_whitespace()) {
         let address = namespaces.get(prefix).map_or(prefix, |address| address);
         if !HARMLESS_EXTENSIONS.iter().any(|word| address.contains(word)) {
             let name = address.rsplit("manufacturing/").next().unwrap_or(address);
-            return Err(Cause::feature(format!("the 3MF extension {}", quoted(name.as_bytes())), AS_MESH));
+            return Err(
+                Cause::feature(format!("the 3MF extension {}", quoted(name.as_bytes())), AS_MESH).into()
+            );
         }
     }
     Ok(())

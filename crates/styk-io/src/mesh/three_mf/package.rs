@@ -10,7 +10,7 @@ use zip::ZipArchive;
 use crate::error::Fault;
 use crate::format::Source;
 use crate::limits::{self, Budget};
-use crate::xml::{Event, Xml};
+use crate::xml::{self, Element};
 use crate::{Cause, text};
 
 const RELATIONSHIPS: &str = "_rels/.rels";
@@ -44,11 +44,11 @@ impl Package {
     pub(super) fn root(&mut self) -> Result<String, Cause> {
         let mut root = USUAL_ROOT.to_owned();
         if self.has(RELATIONSHIPS) {
-            self.read_xml(RELATIONSHIPS, |event| {
-                if let Event::Open(tag) = event
-                    && tag.get("Type")?.is_some_and(|kind| kind.ends_with("/3dmodel"))
-                {
-                    root = tag.require("Target")?.into();
+            self.read_tree(RELATIONSHIPS, |all| {
+                for relationship in all.descendants() {
+                    if relationship.get("Type")?.is_some_and(|kind| kind.ends_with("/3dmodel")) {
+                        root = relationship.require("Target")?.into();
+                    }
                 }
                 Ok(())
             })?;
@@ -56,20 +56,32 @@ impl Package {
         Ok(root)
     }
 
-    pub(super) fn read_xml(
+    /// The memory of the tree counts as unpacked bytes.
+    pub(super) fn read_tree<T>(
         &mut self,
         name: &str,
-        mut visit: impl FnMut(Event) -> Result<(), Cause>,
-    ) -> Result<(), Cause> {
+        read: impl FnOnce(&Element) -> Result<T, Fault>,
+    ) -> Result<T, Cause> {
+        self.read_text(name, |text, budget| {
+            budget.spend(text.matches('<').count() * size_of::<Element>())?;
+            read(&xml::tree(text)?)
+        })
+    }
+
+    pub(super) fn read_text<T>(
+        &mut self,
+        name: &str,
+        read: impl FnOnce(&str, &mut Budget) -> Result<T, Fault>,
+    ) -> Result<T, Cause> {
         let Some(&entry) = self.entries.get(&canonical(name)) else {
             return Err(Cause::invalid(format_args!("the package lacks {}", text::quoted(name.as_bytes()))));
         };
-        let text = self.unpack(entry);
-        text.and_then(|text| Xml::new(&text).for_each(|event, _| visit(event)))
+        self.unpack(entry)
+            .and_then(|bytes| read(&xml::decode(&bytes)?, &mut self.budget))
             .map_err(|fault| fault.in_included(name.trim_start_matches('/')))
     }
 
-    fn unpack(&mut self, entry: usize) -> Result<String, Fault> {
+    fn unpack(&mut self, entry: usize) -> Result<Vec<u8>, Fault> {
         let file = self.archive.by_index(entry).map_err(damaged)?;
         let size = file.size();
         self.unpacked = self.unpacked.saturating_add(size);
@@ -80,7 +92,7 @@ impl Package {
         if bytes.len() as u64 != size {
             return Err(damaged("an entry is not of the size that it claims").into());
         }
-        Ok(text::decode_string(bytes)?)
+        Ok(bytes)
     }
 }
 
