@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json as jsonlib
 import os
 import reprlib
 import warnings
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,10 @@ from ._answers import answer
 from ._arrays import Floats
 from ._mesh import FileName, Mesh
 from ._unions import Part, posed
+
+#: A file or a folder, or several.
+Files: TypeAlias = FileName | Sequence[FileName]
+Pairs: TypeAlias = Iterable[tuple[Hashable, Hashable]]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -53,6 +58,7 @@ class Finding:
 
     A clash has a `depth` at `location`, within 5 % of the greatest. Near parts have a `distance`, and the two
     nearest `points`. If the search for a depth gave up, `unsettled` is a length that it does not exceed.
+    `is_new` is false if a baseline has the finding, and it has not got worse.
     """
 
     kind: str
@@ -62,55 +68,121 @@ class Finding:
     distance: float | None
     unsettled: float | None
     points: Floats | None
+    is_new: bool = True
 
     @property
     def is_fault(self) -> bool:
         """Whether it needs mending, which all do but a touch that was told from a clash."""
         return self.kind != "touch" or self.unsettled is not None
 
+    @property
+    def fails(self) -> bool:
+        """Whether it is a fault and new. The command's exit status is 1 if any finding fails."""
+        return self.is_new and self.is_fault
+
 
 def clash(
-    parts: Assembly | Mapping[Any, Part] | FileName,
+    parts: Assembly | Mapping[Any, Part] | Files,
     *,
-    clearance: float = 0.0,
-    touch: float | None = None,
-    ignore: Iterable[tuple[Hashable, Hashable]] = (),
+    against: Mapping[Any, Part] | Files | None = None,
+    clearance: float | str | None = None,
+    touch: float | str | None = None,
+    unit: str | Sequence[str] = (),
+    only: Pairs | None = None,
+    ignore: Pairs = (),
+    baseline: FileName | None = None,
+    json: FileName | None = None,
+    csv: FileName | None = None,
+    html: FileName | None = None,
 ) -> list[Finding]:
-    """The findings between all pairs of parts but those to `ignore`, worst first. Every mesh counts as solid.
+    """The findings between the parts, worst first, with the options and warnings of `styk clash`.
 
-    `parts` is a file, an `Assembly`, or a mapping from names to shapes or `(shape, pose)`. Parts are near if
-    less than `clearance` apart. An overlap or a gap of at most `touch` is a touch; its default hides
-    rounding. Parts that are not closed are warned of.
+    `parts` is one or more files, folders or JSON scenes; an `Assembly`; or a mapping from names to shapes or
+    `(shape, pose)`. Every mesh counts as solid. With `against`, which is of the same kind, only pairs across
+    the two sets are checked. `only` and `ignore` hold pairs, each of a part's name or else a pattern.
+
+    Parts are near if less than `clearance` apart. An overlap or a gap of at most `touch` is a touch; its
+    default hides rounding. Both may have a unit, as `"0.5mm"`. `unit` is that of files that state none or a
+    wrong one. `json`, `csv` and `html` name reports to write, and `baseline` an earlier JSON report.
     """
-    if isinstance(parts, str | os.PathLike):
-        parts = load_assembly(parts)
-    if isinstance(parts, Assembly) and len(parts.parts) < 2:
+    bodies = parts.parts if isinstance(parts, Assembly) else parts
+    labels = _labels([key for it in (bodies, against) if isinstance(it, Mapping) for key in it])
+    options = {
+        "clearance": _length(clearance),
+        "touch": _length(touch),
+        "only": _selectors("only", () if only is None else only, labels),
+        "ignore": _selectors("ignore", ignore, labels),
+        "baseline": baseline,
+        "outputs": (json, csv, html),
+    }
+    if isinstance(parts, Assembly) and len(labels) < 2:
         raise ValueError("a check needs two parts or more, and the file is one however many solids it holds")
-    named: Mapping[Any, Part] = parts.parts if isinstance(parts, Assembly) else parts
-    if not isinstance(named, Mapping):
-        raise TypeError(f"parts must be a file, an Assembly or a mapping, not {type(parts).__name__}")
-    names, numbers = list(named), {name: number for number, name in enumerate(named)}
-    try:
-        ignored = {(min(numbers[a], numbers[b]), max(numbers[a], numbers[b])) for a, b in ignore}
-    except KeyError as error:
-        raise ValueError(f"ignore names {error}, which is not a part") from None
-    bodies = [
-        (shape, pose.stack()) for shape, pose in (posed(f"parts[{name!r}]", named[name]) for name in names)
-    ]
-    file = (parts.single_precision, parts.rounding) if isinstance(parts, Assembly) else None
-    findings, open_parts = _native.clash(bodies, touch, clearance, file, ignored)
-    if open_parts:
-        shown = reprlib.repr([names[part] for part in open_parts])
-        warnings.warn(f"some parts are not closed, so their insides are estimates: {shown}", stacklevel=2)
-    return [
-        Finding(
-            kind=kind,
-            parts=(names[a], names[b]),
-            location=np.array(location),
-            depth=depth,
-            distance=distance,
-            unsettled=unsettled,
-            points=None if points is None else np.array(points),
-        )
-        for kind, (a, b), location, (depth, distance, unsettled), points in findings
-    ]
+    if only is not None and not options["only"]:
+        raise ValueError("only has no pair, so nothing would be checked")
+    if not isinstance(bodies, Mapping):
+        units, others = [unit] if isinstance(unit, str) else unit, [] if against is None else _paths(against)
+        report, notes = _native.clash_files(_paths(bodies), others, units, options)
+    elif unit or not (against is None or isinstance(against, Mapping)):
+        raise TypeError("where parts are not files, against must be a mapping, and there is no unit to set")
+    else:
+        second = None if against is None else _shapes("against", against, labels)
+        report, notes = _native.clash_shapes(_shapes("parts", bodies, labels), second, _file(parts), options)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    keys = {label: key for key, label in labels.items()}
+    return [_finding(found, keys) for found in jsonlib.loads(report)["findings"]]
+
+
+def _labels(keys: list[Any]) -> dict[Any, str]:
+    """A name of its own for each key, in text that a report can hold."""
+    labels, taken = {}, set()
+    for number, key in enumerate(sorted(keys, key=lambda key: not isinstance(key, str))):
+        label = str(key).encode(errors="backslashreplace").decode()
+        labels[key] = f"{label} #{number}" if label in taken else label
+        taken.add(label)
+    return labels
+
+
+def _length(length: float | str | None) -> str | None:
+    return length if length is None or isinstance(length, str) else repr(float(length))
+
+
+def _selectors(argument: str, pairs: Pairs, labels: Mapping[Any, str]) -> list[tuple[str, str]]:
+    def selector(key: Hashable) -> str:
+        if isinstance(label := labels.get(key, key), str):
+            return label
+        raise ValueError(f"{argument} names {key!r}, which is not a part")
+
+    return [(selector(a), selector(b)) for a, b in pairs]
+
+
+def _paths(files: Any) -> list[FileName]:
+    paths = list(files) if isinstance(files, list | tuple) else [files]
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise TypeError(f"parts and against must be files or mappings alike, not {reprlib.repr(files)}")
+    return paths
+
+
+def _shapes(argument: str, parts: Mapping[Any, Part], labels: Mapping[Any, str]) -> _native._Parts:
+    bodies = (posed(f"{argument}[{key!r}]", part) for key, part in parts.items())
+    return [labels[key] for key in parts], [(shape, pose.stack()) for shape, pose in bodies]
+
+
+def _file(parts: object) -> tuple[float | None, bool, float] | None:
+    return (
+        (parts.metres_per_unit, parts.single_precision, parts.rounding)
+        if isinstance(parts, Assembly)
+        else None
+    )
+
+
+def _finding(found: dict[str, Any], keys: Mapping[str, Any]) -> Finding:
+    a, b = (keys.get(name, name) for name in found["parts"])
+    return Finding(
+        kind=found["kind"],
+        parts=(a, b),
+        location=np.array(found["location"]),
+        points=np.array(found["points"]) if "points" in found else None,
+        is_new=found.get("new", True),
+        **{figure: found.get(figure) for figure in ("depth", "distance", "unsettled")},
+    )

@@ -1,7 +1,7 @@
 """The module that crates/styk-py builds. What is public here has a docstring."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn, Self, TypeAlias, final
 
 import numpy as np
@@ -16,6 +16,7 @@ _Stacks: TypeAlias = Sequence[Stack]
 _Cells: TypeAlias = NDArray[np.uint32]
 _Layout: TypeAlias = tuple[str, int, str]
 _Pairs: TypeAlias = tuple[int, Shape, Shape, _Stacks]
+_Parts: TypeAlias = tuple[list[str], list[tuple[Shape, Stack]]]
 _Options: TypeAlias = tuple[float | None, float | None]
 _Sweep: TypeAlias = tuple[float, float | None, bool, int | None]
 _Lengths: TypeAlias = tuple[float, float | None]
@@ -114,15 +115,15 @@ def support(count: int, shape: Shape, pose: Stack, directions: Stack) -> Floats:
 def raycast(count: int, shape: Shape, pose: Stack, rays: _Stacks) -> Floats: ...
 def sweep(count: int, a: Shape, b: Shape, motions: Sequence[_Stacks], options: _Sweep) -> Floats: ...
 def element_impacts(count: int, ends: _Stacks, lengths: _Lengths, are_edges: bool) -> Floats: ...
-def clash(
-    parts: Sequence[tuple[Shape, Stack]],
-    touch: float | None,
-    clearance: float,
-    file: tuple[bool, float] | None,
-    ignored: set[tuple[int, int]],
-) -> tuple[
-    list[tuple[str, list[int], list[float], list[float | None], list[list[float]] | None]], list[int]
-]: ...
+def clash_files(
+    paths: Sequence[_Path], against: Sequence[_Path], units: Sequence[str], options: Mapping[str, object]
+) -> tuple[str, list[str]]: ...
+def clash_shapes(
+    parts: _Parts,
+    against: _Parts | None,
+    file: tuple[float | None, bool, float] | None,
+    options: Mapping[str, object],
+) -> tuple[str, list[str]]: ...
 def tune(
     meshes: Sequence[Shape],
     names: tuple[str, str],

@@ -155,7 +155,7 @@ def changed(array, index, value):
         (lambda: styk.Field(SQUARE, math.nan), "tolerance"),
         (lambda: styk.HitSearch(BOX, BOX).resume(seconds=-1), "seconds"),
         (lambda: styk.HitSearch(BOX, BOX).resume(tests=-1), "tests"),
-        (lambda: styk.clash({"a": BOX}, ignore=[("a", "b")]), "ignore names 'b'"),
+        (lambda: styk.clash({"a": BOX}, ignore=[("a", 7)]), "ignore names 7"),
         (lambda: styk.Scene().remove(-1), "body"),
         (lambda: rod_checker().collides([1, 2]), "configuration must have the shape (..., 1)"),
         (lambda: rod_checker().collides([math.nan]), "configuration: "),

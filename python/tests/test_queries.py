@@ -188,9 +188,11 @@ def test_clash_joins_the_faces_of_a_solid_and_warns_of_open_parts(cube, tmp_path
     pip = "o pip\nv 0 0 0\nv .1 0 0\nv 0 .1 0\nv 0 0 .1\nf -4 -2 -3\nf -4 -3 -1\nf -4 -1 -2\nf -3 -2 -1\n"
     file = tmp_path / "split.obj"
     file.write_text(corners + "".join(faces) + pip)
-    assert [(it.kind, it.parts) for it in styk.clash(file)] == [("contained", ("pip", "face #1 and 11 more"))]
+    with pytest.warns(UserWarning, match="11 open parts were joined"):
+        (found,) = styk.clash(file)
+    assert (found.kind, found.parts) == ("contained", ("pip", "face #1 and 11 more"))
     file.write_text(corners + faces[0] + pip)
-    with pytest.warns(UserWarning, match=r"not closed.*\['face'\]"):
+    with pytest.warns(UserWarning, match="not closed.*: face$"):
         styk.clash(file)
     with pytest.raises(ValueError, match="two parts"):
         styk.clash(EXAMPLES / "knot.stl")

@@ -43,20 +43,10 @@ impl Answer {
 
     /// Puts a list of objects.
     pub fn put_list(&mut self, key: &'static str, items: impl Iterator<Item = Self>) {
-        self.put_objects(key, items, b"");
-    }
-
-    /// The same with each object on a line of its own.
-    pub fn put_lines(&mut self, key: &'static str, items: impl Iterator<Item = Self>) {
-        self.put_objects(key, items, b"\n");
-    }
-
-    fn put_objects(&mut self, key: &'static str, items: impl Iterator<Item = Self>, before_each: &[u8]) {
         self.put(key, [(); 0]);
         self.0.pop();
         for (number, item) in items.enumerate() {
             self.0.extend((number > 0).then_some(b','));
-            self.0.extend(before_each);
             self.0.extend(item.0);
             self.0.push(b'}');
         }

@@ -2,14 +2,12 @@
 #![forbid(unsafe_code)]
 
 mod answer;
-mod clash;
 mod commands;
 mod error;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod html;
 #[allow(dead_code)]
-mod json;
 mod measures;
 mod path_text;
 mod picture;
@@ -22,6 +20,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+pub use crate::commands::ClashFiles;
 use crate::error::{Error, Result};
 
 const MAX_THREADS: i64 = 1024;

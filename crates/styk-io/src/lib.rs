@@ -18,6 +18,7 @@
 )]
 
 mod assembly;
+pub mod clash;
 mod error;
 mod field;
 mod format;
@@ -35,7 +36,8 @@ mod xml;
 
 use std::path::Path;
 
-pub use assembly::{Assembly, Input, Inputs, Joined, Length, Part, Reading, Side, Stated, Unit, UnitRule};
+pub use assembly::{Assembly, Inputs, Joined, Length, Part, Unit, UnitRule};
+use assembly::{Input, Reading, Side, Stated};
 pub use error::{Cause, Error, Place};
 pub use field::{is_field_file, load_field, save_field};
 pub use robot::Urdf;

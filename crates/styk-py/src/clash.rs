@@ -1,39 +1,101 @@
 //! The findings between the parts of an assembly.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use rayon::prelude::*;
-use styk::clash::{Check, Rounding, default_touch};
+use styk::clash::Rounding;
+use styk_cli::ClashFiles;
+use styk_io::clash::{Baseline, Check, Parts, Selector};
+use styk_io::{Inputs, Length, Unit, UnitRule};
 
-use crate::error::Result;
-use crate::shape::{Parts, posed};
-use crate::threads::interruptible;
+use crate::error::{Error, Result, named};
+use crate::shape::{self, posed};
+use crate::threads::{ANY_SIZE, abandonable, interruptible};
 
-/// The kind, the parts, the location, the depth, the distance and an unsettled search's bound; and the points.
-type Finding = (&'static str, [usize; 2], [f64; 3], [Option<f64>; 3], Option<[[f64; 3]; 2]>);
+/// The JSON report, and the warnings.
+type Outcome = (String, Vec<String>);
 
-/// The findings, and the parts that are not closed.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Options {
+    /// As the command takes them.
+    clearance: Option<String>,
+    touch: Option<String>,
+    only: Vec<[String; 2]>,
+    ignore: Vec<[String; 2]>,
+    baseline: Option<PathBuf>,
+    outputs: [Option<PathBuf>; 3],
+}
+
 #[pyfunction]
-pub fn clash(
+pub fn clash_files(
     py: Python,
-    parts: Parts,
-    touch: Option<f64>,
-    clearance: f64,
-    file: Option<(bool, f64)>,
-    ignored: HashSet<(usize, usize)>,
-) -> Result<(Vec<Finding>, Vec<usize>)> {
-    let parts = posed(&parts)?;
-    let rounding = file.map_or(Rounding::SINGLE, |(is_single, length)| Rounding::measured(length, is_single));
+    paths: Vec<PathBuf>,
+    against: Vec<PathBuf>,
+    units: Vec<String>,
+    options: Options,
+) -> Result<Outcome> {
+    let units: Vec<UnitRule> =
+        units.iter().map(|it| it.parse().map_err(named("unit"))).collect::<Result<_>>()?;
+    let inputs = Inputs::list(&paths, &against)?;
+    let (check, files) = options.prepare(&inputs)?;
+    let parts = abandonable(py, ANY_SIZE, move || Ok(Parts::read(&inputs, &units)?))?;
+    run(py, check, parts, files)
+}
+
+/// `file` has the unit, the precision and the rounding of an assembly that the parts were read from.
+#[pyfunction]
+pub fn clash_shapes(
+    py: Python,
+    parts: (Vec<String>, shape::Parts),
+    against: Option<(Vec<String>, shape::Parts)>,
+    file: Option<(Option<f64>, bool, f64)>,
+    options: Options,
+) -> Result<Outcome> {
+    let zipped =
+        |(names, shapes): (Vec<String>, _)| posed(&shapes).map(|bodies| names.into_iter().zip(bodies));
+    let (first, second) = (zipped(parts)?, against.map(zipped).transpose()?);
+    let (check, files) = options.prepare(&Inputs::default())?;
+    let mut parts =
+        abandonable(py, ANY_SIZE, || Ok(second.into_iter().fold(Parts::new(first), Parts::against)))?;
+    if let Some((metres, is_single, rounding)) = file {
+        parts.unit = metres.and_then(Unit::of_metres);
+        parts.rounding = Rounding::measured(rounding, is_single);
+    }
+    run(py, check, parts, files)
+}
+
+impl Options {
+    fn prepare(self, inputs: &Inputs) -> Result<(Check, ClashFiles)> {
+        let files = ClashFiles(self.outputs);
+        files.check(inputs, self.baseline.as_ref()).map_err(Error::value)?;
+        let length =
+            |name, text: Option<String>| text.map(|it| it.parse::<Length>().map_err(named(name))).transpose();
+        let mut check = Check::default();
+        (check.clearance, check.touch) = (length("clearance", self.clearance)?, length("touch", self.touch)?);
+        [check.only, check.ignore] = [self.only, self.ignore]
+            .map(|pairs| pairs.into_iter().map(|pair| pair.map(Selector::Pattern)).collect());
+        check.baseline = self.baseline.map(Baseline::read).transpose()?;
+        Ok((check, files))
+    }
+}
+
+fn run(py: Python, mut check: Check, parts: Parts, files: ClashFiles) -> Result<Outcome> {
+    // A program passes the names that it has, and one such as `M8*20` must not match `M8*120` too.
+    let names = HashSet::<_>::from_iter(parts.list.iter().map(|part| part.name.as_str()));
+    for selector in check.only.iter_mut().chain(&mut check.ignore).flatten() {
+        match selector {
+            Selector::Pattern(text) if names.contains(text.as_str()) => {
+                *selector = Selector::Name(text.clone())
+            }
+            _ => {}
+        }
+    }
     interruptible(py, |stop| {
-        let touch = touch.unwrap_or_else(|| default_touch(&parts, rounding));
-        let (accepts, progress) = (|a, b| !ignored.contains(&(a, b)), |_, _| stop.check());
-        let check = Check::new().touch(touch).clearance(clearance).matching(&accepts).progress(&progress);
-        let findings = check.run(&parts)?.into_iter().map(|it| {
-            (it.kind.name(), it.parts, it.location, [it.depth, it.distance, it.unsettled], it.points)
-        });
-        let open =
-            (0..parts.len()).into_par_iter().filter(|&part| !stop.is_set() && !parts[part].0.is_closed());
-        Ok((findings.collect(), open.collect()))
+        let report = check.run_with_progress(parts, &|_, _| stop.check())?;
+        stop.check();
+        files.write(&report)?;
+        Ok((report.to_json(), report.warnings()))
     })
 }

@@ -64,7 +64,7 @@ mod _native {
     use crate::{
         budget::{DistanceSearch, HitSearch},
         checker::Checker,
-        clash::clash,
+        clash::{clash_files, clash_shapes},
         command,
         deform::{Deformable, Tracker, element_impacts},
         distance::Distance,

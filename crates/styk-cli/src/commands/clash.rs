@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use styk::clash::{Check, Finding};
+use styk_io::clash::{Baseline, Check, Parts, Report};
+use styk_io::text::printable;
+use styk_io::{Inputs, Length, UnitRule};
 
-use super::outputs::check_outputs;
-use crate::clash::{Baseline, Entry, Filter, Inputs, Length, Loaded, Report, UnitRule, csv, json, table};
+use super::{ClashFiles, clash_table};
 use crate::error::{Error, Result};
-use crate::html::findings_page;
 
 const HELP: &str = "\
 FILES are meshes or assemblies (OBJ, STL, PLY, OFF, glTF, GLB, COLLADA, 3MF), folders of them, or JSON scenes.
@@ -81,19 +81,22 @@ impl Arguments {
     pub fn run(mut self) -> Result<ExitCode> {
         self.take_outputs_from_files();
         let inputs = Inputs::list(&self.files, &self.against)?;
-        self.check_outputs(&inputs)?;
-        let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
-        let mut loaded =
-            Loaded::new(&inputs, &self.unit, &progress_bar("reading ", 2 * inputs.files.len())?)?;
-        let unit = loaded.unit;
-        let touch = self.touch.map_or_else(|| Ok(loaded.default_touch()), |given| given.in_unit(unit))?;
-        loaded.clearance = self.clearance.map_or(Ok(loaded.clearance), |given| given.in_unit(unit))?;
-        let findings = self.findings(&mut loaded, touch)?;
-        let notes = std::mem::take(&mut loaded.notes);
-        let report = self.report(loaded, touch, findings, baseline)?;
-        match self.write(&report, &notes) {
+        if (&self.json, &self.csv) == (&Some(None), &Some(None)) {
+            return Err(Error::new("only one of --json and --csv can be printed; write one with --csv=FILE"));
+        }
+        let files = ClashFiles([self.json.clone().flatten(), self.csv.clone().flatten(), self.html.clone()]);
+        files.check(&inputs, self.baseline.as_ref())?;
+        let check = self.check()?;
+        let parts = Parts::read_with_progress(&inputs, &self.unit, &progress_bar("reading ")?)?;
+        let report = {
+            let step = progress_bar("checking")?;
+            check.run_with_progress(parts, &|_, all| step(all))?
+        };
+        // Files first, so that a closed pipe cannot cost one.
+        files.write(&report)?;
+        match self.print(&report) {
             // The verdict stands even if nobody reads to the end.
-            Ok(()) | Err(Error::ClosedPipe) => Ok(u8::from(report.entries.iter().any(Entry::fails)).into()),
+            Ok(()) | Err(Error::ClosedPipe) => Ok(u8::from(report.failures() > 0).into()),
             Err(error) => Err(error),
         }
     }
@@ -125,99 +128,36 @@ impl Arguments {
         }
     }
 
-    fn check_outputs(&self, inputs: &Inputs) -> Result<()> {
-        if (&self.json, &self.csv) == (&Some(None), &Some(None)) {
-            return Err(Error::new("only one of --json and --csv can be printed; write one with --csv=FILE"));
-        }
-        let [json, csv] = [&self.json, &self.csv].map(|option| option.iter().flatten().next());
-        let outputs = [("json", json), ("csv", csv), ("html", self.html.as_ref())];
-        // A new report may replace the baseline, but nothing else may.
-        check_outputs(&self.baseline, &outputs[1..])?;
-        check_outputs(inputs.files.iter().map(|file| &file.path), &outputs)
+    fn check(&self) -> Result<Check> {
+        let mut check = Check::default();
+        (check.clearance, check.touch) = (self.clearance, self.touch);
+        [check.only, check.ignore] = [&self.only, &self.ignore].map(|patterns| {
+            patterns.as_chunks().0.iter().map(|[a, b]| [a.as_str().into(), b.as_str().into()]).collect()
+        });
+        check.baseline = self.baseline.as_ref().map(Baseline::read).transpose()?;
+        Ok(check)
     }
 
-    fn findings(&self, loaded: &mut Loaded, touch: f64) -> Result<Vec<Finding>> {
-        if loaded.names.len() < 2 {
-            let notes = String::from_iter(loaded.notes.iter().map(|note| format!(" ({note})")));
-            return Err(Error::new(format_args!(
-                "a check needs two parts or more{notes}. A binary STL, a PLY or an OFF file is one part, however \
-                 many solids it holds, and so is an object (`o`) of an OBJ file, however many groups. Export a \
-                 file or an object for each, or the assembly as glTF or 3MF",
-            )));
-        }
-        let filter = Filter::new(loaded, !self.against.is_empty(), &self.only, &self.ignore)?;
-        let bar = progress_bar("checking", 1)?;
-        let accepts = |a, b| filter.accepts(a, b);
-        let progress = |_, all: usize| {
-            bar.set_length(all as u64);
-            bar.inc(1);
+    fn print(&self, report: &Report) -> Result<()> {
+        let show = |text: &[u8]| io::stdout().write_all(text).map_err(Error::writing);
+        let data = match (&self.json, &self.csv) {
+            (Some(None), _) => report.to_json().into_bytes(),
+            (_, Some(None)) => report.to_csv(),
+            _ => return show(clash_table::render(report, &report.meshes()?, self.all).as_bytes()),
         };
-        let check = Check::new().touch(touch).clearance(loaded.clearance);
-        check.matching(&accepts).progress(&progress).run(&loaded.bodies).map_err(Error::new)
-    }
-
-    fn report(
-        &self,
-        loaded: Loaded,
-        touch: f64,
-        findings: Vec<Finding>,
-        baseline: Option<Baseline>,
-    ) -> Result<Report> {
-        let entry = |finding: Finding| {
-            let names = finding.parts.map(|part| loaded.names[part].as_str());
-            Entry {
-                finding,
-                is_new: baseline.as_ref().is_none_or(|it| it.is_new(&finding, names, loaded.unit)),
-            }
-        };
-        Ok(Report {
-            sources: self.files.iter().chain(&self.against).map(|path| path.display().to_string()).collect(),
-            entries: findings.into_iter().map(entry).collect(),
-            unit: loaded.unit.map(|unit| unit.symbol),
-            touch,
-            clearance: loaded.clearance,
-            has_baseline: baseline.is_some(),
-            parts: loaded.into_parts()?,
-        })
-    }
-
-    /// Whoever gets the page has not seen the command line.
-    fn filter_notes(&self) -> Vec<String> {
-        let notes = |what: &str, patterns: &[String]| {
-            Vec::from_iter(patterns.chunks(2).map(|pair| format!("{what}: {}", pair.join(" with "))))
-        };
-        let sides = (!self.against.is_empty())
-            .then(|| "one set was checked against another, and neither in itself".into());
-        [Vec::from_iter(sides), notes("checked only", &self.only), notes("not checked", &self.ignore)]
-            .concat()
-    }
-
-    /// Files first, so that a closed pipe cannot cost one.
-    fn write(&self, report: &Report, notes: &[String]) -> Result<()> {
-        if let Some(path) = &self.html {
-            let page = findings_page(report, &[notes, &self.filter_notes()].concat());
-            styk_io::write_by_rename(path, &page).map_err(Error::new)?;
-        }
-        let mut printed = None;
-        for (target, render) in [(&self.json, json::render as fn(&Report) -> _), (&self.csv, csv::render)] {
-            match target {
-                Some(Some(path)) => styk_io::write_by_rename(path, &render(report)).map_err(Error::new)?,
-                Some(None) => printed = Some(render(report)),
-                None => {}
-            }
-        }
-        for note in notes.iter().filter(|_| printed.is_some()) {
-            let _ = writeln!(io::stderr(), "note: {}", styk_io::text::printable(note));
-        }
-        let printed = printed.unwrap_or_else(|| table::render(report, notes, self.all).into_bytes());
-        io::stdout().write_all(&printed).map_err(Error::writing)
+        report.notes.iter().for_each(|note| _ = writeln!(io::stderr(), "note: {}", printable(note)));
+        show(&data)
     }
 }
 
-/// It shows only on a terminal, and is cleared when it is dropped.
-fn progress_bar(task: &str, steps: usize) -> Result<ProgressBar> {
+/// Takes one of so many steps at each call. It shows only on a terminal, and is cleared when it is dropped.
+fn progress_bar(task: &str) -> Result<impl Fn(usize) + Sync> {
     let style = ProgressStyle::with_template(&format!("{task} {{wide_bar}} {{percent:>3}}% {{elapsed}}"));
-    let bar = ProgressBar::new(steps as u64).with_style(style.map_err(Error::new)?);
+    let bar =
+        ProgressBar::new(1).with_style(style.map_err(Error::new)?).with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(std::time::Duration::from_millis(200));
-    Ok(bar.with_finish(ProgressFinish::AndClear))
+    Ok(move |steps| {
+        bar.set_length(steps as u64);
+        bar.inc(1);
+    })
 }

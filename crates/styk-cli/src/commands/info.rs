@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use rayon::prelude::*;
 use styk::Mesh;
 use styk_io::text::printable;
-use styk_io::{Assembly, MeshData};
+use styk_io::{Assembly, MeshData, Unit};
 
 use super::distance::{rounded, vector};
 use crate::answer::Answer;
@@ -20,20 +20,6 @@ FILE is OBJ, STL, PLY, OFF, glTF, GLB, COLLADA or 3MF.
 Examples:
   styk info examples/gear.obj
   styk info examples/knot.stl --json";
-
-const UNITS: &[(f64, &str)] = &[
-    (1e-6, "micrometre"),
-    (1e-3, "millimetre"),
-    (1e-2, "centimetre"),
-    (0.0254, "inch"),
-    (0.3048, "foot"),
-    (1.0, "metre"),
-];
-
-/// The tests allowed for a part's crossings: so many, and more for each triangle. A heap of n triangles
-/// would take n²/2, and as much memory.
-const CROSSING_TESTS: u64 = 1 << 24;
-const CROSSING_TESTS_PER_TRIANGLE: u64 = 64;
 
 /// List a mesh file's parts, with their sizes and whether they are closed
 #[derive(clap::Args)]
@@ -88,7 +74,8 @@ impl Report {
         if whole.volume.is_none() && parts.len() > 1 && parts.len() == assembly.geometries.len() {
             whole.volume = volume(assembly.flatten())?;
         }
-        let self_pairs = assembly.geometries.par_iter().map(count_self_pairs).collect::<Result<_, _>>()?;
+        let self_pairs =
+            assembly.geometries.par_iter().map(MeshData::count_self_pairs).collect::<Result<_, _>>()?;
         Ok(Self { assembly, parts, whole, self_pairs })
     }
 
@@ -132,7 +119,7 @@ impl Report {
 
     fn unit(&self) -> String {
         let Some(metres) = self.assembly.metres_per_unit else { return "not stated".into() };
-        UNITS.iter().find(|unit| unit.0 == metres).map_or_else(|| format!("{metres} m"), |unit| unit.1.into())
+        Unit::of_metres(metres).map_or_else(|| format!("{metres} m"), |unit| unit.word.into())
     }
 
     fn closedness(&self) -> String {
@@ -170,11 +157,6 @@ impl Report {
         });
         ["\n".into(), row(["triangles", "area", "volume", "part"])].into_iter().chain(rows).collect()
     }
-}
-
-fn count_self_pairs(mesh: &MeshData) -> Result<Option<usize>, styk::Error> {
-    let most_tests = CROSSING_TESTS + CROSSING_TESTS_PER_TRIANGLE * mesh.triangles.len() as u64;
-    Ok(styk::deform::try_self_pairs(&mesh.vertices, &mesh.triangles, most_tests)?.map(|pairs| pairs.len()))
 }
 
 fn volume(mesh: MeshData) -> Result<Option<f64>, styk::Error> {

@@ -1,6 +1,8 @@
 //! The subcommands. Each is a file with its arguments and a `run`.
 
 mod clash;
+mod clash_files;
+mod clash_table;
 mod distance;
 mod explain;
 mod field;
@@ -12,6 +14,8 @@ mod query;
 mod tune;
 
 use std::process::ExitCode;
+
+pub use clash_files::ClashFiles;
 
 use crate::error::Result;
 

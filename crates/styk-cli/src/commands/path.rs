@@ -94,7 +94,7 @@ impl Arguments {
             ));
         }
         let obstacles = Inputs::list(&self.obstacles, &[])?;
-        let inputs = obstacles.files.iter().map(|file| &file.path).chain([&self.robot, &self.path]);
+        let inputs = obstacles.paths().chain([&self.robot, &self.path]);
         check_outputs(
             inputs.chain(&self.srdf),
             &[("json", self.json.iter().flatten().next()), ("html", self.html.as_ref())],

@@ -225,7 +225,7 @@ fn names_stay_text_and_windows_encodings_are_read() {
         .unwrap();
     let output = |option| clash_in(folder.path(), &["s.JSON", option]);
     assert_eq!(report(&output("--json"))["findings"][0]["parts"], json!(names));
-    assert!(output("--csv").stdout.contains(r#"clash,"'=1+1,""x""","\u{1b}[2J\n<b>é",0."#));
+    assert!(output("--csv").stdout.contains(r#"clash,"'=1+1,""x""",\u{1b}[2J\n<b>é,0."#));
     assert!(output("--all").stdout.contains(r"\u{1b}[2J\n<b>é"));
 }
 
@@ -315,5 +315,55 @@ fn a_report_file_may_follow_its_option_but_a_scene_stays_an_input() {
         assert!(
             run.stdout.contains("1 fault") && saved("r.json") == printed && saved("r.csv").contains("clash")
         );
+    }
+}
+
+#[test]
+fn the_library_gives_the_commands_reports_verdict_and_warnings() {
+    use styk_io::Inputs;
+    use styk_io::clash::{Baseline, Check, Parts};
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    fs::create_dir(path("parts")).unwrap();
+    fs::write(path("parts/block.obj"), cube(0.0, 4.0, 6).replace("f ", "v 9 9 9\ng face\nf ")).unwrap();
+    fs::write(path("parts/tray.obj"), cube(3.0, 4.0, 5)).unwrap();
+    fs::write(path("parts/notes.txt"), "?").unwrap();
+    fs::write(path("inch.obj"), cube(0.1, 0.1, 6)).unwrap();
+    let (files, against, units) = (path("parts"), path("inch.obj"), ["mm", "inch.obj=in"]);
+    let mut arguments = vec![&*files, "--against", &against, "--unit", units[0], "--unit", units[1]];
+    arguments.extend(["--ignore", "bolt*", "*"]);
+    let inputs = Inputs::list(&[&files], &[&against]).unwrap();
+    let parts = Parts::read(&inputs, &units.map(|rule| rule.parse().unwrap())).unwrap();
+    let mut check = Check::default();
+    check.ignore.push(["bolt*".into(), "*".into()]);
+    for failures in [2, 0] {
+        let report = check.run(parts.clone()).unwrap();
+        let command = |output| clash_in(folder.path(), &[&arguments[..], &[output]].concat());
+        assert_eq!(command("--json").stdout, report.to_json());
+        assert_eq!(command("--csv").stdout.as_bytes(), report.to_csv());
+        let (table, warnings) = (command("--all"), report.warnings());
+        assert_eq!((report.failures(), table.status), (failures, Some((failures > 0).into())));
+        assert_eq!(warnings.len(), 5, "converted, skipped, joined, no such part and open: {warnings:?}");
+        assert!(warnings.iter().all(|it| table.stdout.lines().any(|line| line == it)), "{}", table.stdout);
+        fs::write(path("known.json"), report.to_json()).unwrap();
+        check.baseline = Some(Baseline::read(path("known.json")).unwrap());
+        arguments.push("--baseline=known.json");
+    }
+}
+
+#[test]
+fn a_damaged_baseline_is_refused_with_the_place() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("s.json"), balls(["a", "b"], 1.5).to_string()).unwrap();
+    for (finding, cause) in [
+        (json!({"kind": "crash", "parts": ["a", "b"]}), "old.json: findings[0].kind: "),
+        (json!({"kind": "clash", "parts": ["a"]}), "old.json: findings[0].parts: "),
+        (json!({"kind": "clash", "parts": ["a", "b"], "depth": "1"}), "old.json: findings[0].depth: "),
+        (json!({"kind": "near", "parts": ["a", "b"], "distance": -1}), "old.json: findings[0].distance: "),
+    ] {
+        let report = json!({"format": "styk-clash-report", "version": 1, "findings": [finding]});
+        fs::write(folder.path().join("old.json"), report.to_string()).unwrap();
+        assert_refused(&clash_in(folder.path(), &["s.json", "--baseline=old.json"]), cause);
     }
 }

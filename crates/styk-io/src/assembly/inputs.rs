@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::text::listed;
 use crate::{Cause, Error, Result};
 
 /// How many skipped files a note names.
@@ -11,37 +12,31 @@ const NAMED_SKIPS: usize = 3;
 
 /// Where one set is checked against another, a part meets only those of other sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Side {
-    /// The set that is checked.
+pub(crate) enum Side {
     First,
-    /// The set that it is checked against.
     Second,
     /// A file that is in both sets is a side of its own, with this number.
     Both(usize),
 }
 
-/// One file.
 #[derive(Debug)]
-pub struct Input {
-    /// As the user named it, or its folder.
-    pub path: PathBuf,
+pub(crate) struct Input {
+    pub(crate) path: PathBuf,
     /// What its parts are named after. It is unique, and absent if the file was given alone.
     label: Option<String>,
-    /// The set that it is in.
-    pub side: Side,
+    pub(crate) side: Side,
     /// Whether it was found in a folder.
     is_listed: bool,
 }
 
 impl Input {
     /// Whether it is named as a JSON scene.
-    pub fn is_scene(&self) -> bool {
+    pub(crate) fn is_scene(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
     }
 
     /// The names of its parts among those of the other files.
-    pub fn labelled(&self, names: Vec<String>) -> impl Iterator<Item = String> {
+    pub(crate) fn labelled(&self, names: Vec<String>) -> impl Iterator<Item = String> {
         let is_single = names.len() == 1 && !self.is_scene();
         names.into_iter().map(move |name| match &self.label {
             Some(label) if is_single => label.clone(),
@@ -55,21 +50,26 @@ impl Input {
 #[derive(Debug, Default)]
 pub struct Inputs {
     /// In the order given, with the files of a folder sorted.
-    pub files: Vec<Input>,
+    pub(crate) files: Vec<Input>,
+    /// The files and folders as the user named them.
+    pub(crate) sources: Vec<String>,
+    /// Whether one set is checked against another.
+    pub(crate) has_sides: bool,
     /// The files in folders that are not meshes.
     skipped: Vec<PathBuf>,
 }
 
 impl Inputs {
     /// Lists the folders among `paths`, and among the set that they are checked `against`, which may be empty.
-    pub fn list(paths: &[PathBuf], against: &[PathBuf]) -> Result<Self> {
-        let mut inputs = Self::default();
+    pub fn list<P: AsRef<Path>>(paths: &[P], against: &[P]) -> Result<Self> {
+        let sources = paths.iter().chain(against).map(|path| path.as_ref().display().to_string()).collect();
+        let mut inputs = Self { sources, has_sides: !against.is_empty(), ..Self::default() };
         for (paths, side) in [(paths, Side::First), (against, Side::Second)] {
-            paths.iter().try_for_each(|path| inputs.add(path, side))?;
+            paths.iter().try_for_each(|path| inputs.add(path.as_ref(), side))?;
         }
         inputs.drop_repeats();
         if let ([path], [], [file]) = (paths, against, &mut inputs.files[..])
-            && !path.is_dir()
+            && !path.as_ref().is_dir()
         {
             file.label = None;
         }
@@ -77,13 +77,15 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// The path of each file.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().map(|file| &file.path)
+    }
+
     /// Names the files in folders that were skipped.
-    pub fn note(&self) -> Option<String> {
-        let names =
-            Vec::from_iter(self.skipped.iter().take(NAMED_SKIPS).map(|path| path.display().to_string()));
-        let more = self.skipped.len() - names.len();
-        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-        (!names.is_empty()).then(|| format!("skipped, as not mesh files: {}{more}", names.join(", ")))
+    pub(crate) fn note(&self) -> Option<String> {
+        let names = Vec::from_iter(self.skipped.iter().map(|path| path.to_string_lossy()));
+        (!names.is_empty()).then(|| format!("skipped, as not mesh files: {}", listed(&names, NAMED_SKIPS)))
     }
 
     fn add(&mut self, path: &Path, side: Side) -> Result<()> {

@@ -16,12 +16,19 @@ use glam::{DAffine3, DVec3};
 
 pub(crate) use graph::{Graph, Node};
 pub(crate) use groups::{Groups, Selector};
-pub use inputs::{Input, Inputs, Side};
+pub use inputs::Inputs;
+pub(crate) use inputs::{Input, Side};
 pub use patches::Joined;
 pub use unit::{Length, Unit};
-pub use unit_rule::{Reading, Stated, UnitRule};
+pub use unit_rule::UnitRule;
+pub(crate) use unit_rule::{Reading, Stated};
 
 use crate::MeshData;
+
+/// A search for crossing triangles gives up after so many tests, and more for each triangle. A fan or a heap
+/// of n triangles would take n²/2, and as much memory.
+const CROSSING_TESTS: u64 = 1 << 24;
+const CROSSING_TESTS_PER_TRIANGLE: u64 = 64;
 
 /// The parts of a file. Parts that are instances of one geometry share it.
 ///
@@ -109,6 +116,11 @@ impl MeshData {
     pub(crate) const EMPTY: Self =
         Self { vertices: Vec::new(), triangles: Vec::new(), metres_per_unit: None };
 
+    /// How many pairs of its own triangles meet, or `None` if that is too costly to tell.
+    pub fn count_self_pairs(&self) -> Result<Option<usize>, styk::Error> {
+        Ok(self_pairs(&self.vertices, &self.triangles)?.map(|pairs| pairs.len()))
+    }
+
     pub(crate) fn append(&mut self, other: &Self, transform: DAffine3) {
         let first = self.vertices.len() as u32;
         let mirrors = transform.matrix3.determinant() < 0.0;
@@ -117,6 +129,11 @@ impl MeshData {
         let triangles = other.triangles.iter().map(|&[a, b, c]| if mirrors { [a, c, b] } else { [a, b, c] });
         self.triangles.extend(triangles.map(|triangle| triangle.map(|corner| first + corner)));
     }
+}
+
+fn self_pairs(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Option<Vec<[u32; 2]>>, styk::Error> {
+    let most_tests = CROSSING_TESTS + CROSSING_TESTS_PER_TRIANGLE * triangles.len() as u64;
+    styk::deform::try_self_pairs(vertices, triangles, most_tests)
 }
 
 /// What a reader returns.

@@ -9,15 +9,11 @@ use styk::{Mesh, Pose, Scene, Shape};
 
 use super::Assembly;
 
-/// The bits of its ends in the world, in order.
+/// The bits of the world coordinates of its two ends, sorted.
 type Edge = [[u64; 3]; 2];
 
-/// `None` once it is joined to another.
+/// A part with its name, or `None` once it has been joined to another.
 type Named = Option<(String, (Mesh, Pose))>;
-
-/// The search for crossings gives up after so many tests, and more for each triangle. A fan of n takes n²/2.
-const CROSSING_TESTS: u64 = 1 << 24;
-const CROSSING_TESTS_PER_TRIANGLE: u64 = 64;
 
 /// The parts of an assembly, ready for a [clash check](styk::clash).
 #[derive(Clone, Debug)]
@@ -38,21 +34,23 @@ impl Assembly {
     pub fn joined(&self, scale: f64) -> Result<Joined, styk::Error> {
         let (meshes, mut uses) = (self.meshes(scale)?, vec![0_usize; self.geometries.len()]);
         self.parts.iter().for_each(|part| uses[part.geometry] += 1);
-        let rims = self.parts.par_iter().zip(&meshes).map(|(part, (mesh, pose))| {
+        let boundaries = self.parts.par_iter().zip(&meshes).map(|(part, (mesh, pose))| {
             let may_join = meshes.len() > 1 && uses[part.geometry] == 1 && !mesh.report().closed;
-            if may_join { rim(mesh, pose) } else { Vec::new() }
+            if may_join { boundary_edges(mesh, pose) } else { Vec::new() }
         });
-        let mut rims: Vec<_> = rims.collect();
+        let mut boundaries: Vec<_> = boundaries.collect();
         let mut names = HashSet::<_>::from_iter(self.parts.iter().map(|part| part.name.clone()));
         let named =
             self.parts.iter().zip(&meshes).map(|(part, mesh)| Some((part.name.clone(), mesh.clone())));
-        let (mut parts, mut wholes) = (Vec::from_iter(named), Vec::new());
-        for seams in [Seams::Plain, Seams::Shared] {
-            for members in sewn_together(&rims, seams) {
+        let (mut parts, mut solids) = (Vec::from_iter(named), Vec::new());
+        for linking in [Linking::Manifold, Linking::NonManifold] {
+            for members in connected_components(&boundaries, linking) {
                 let whole = union(members.iter().map(|&member| &meshes[member]))?;
                 if is_one_solid(&whole, members.iter().map(|&member| &meshes[member].0))? {
-                    wholes.push(members[0]);
-                    members.iter().for_each(|&member| (parts[member], rims[member]) = (None, Vec::new()));
+                    solids.push(members[0]);
+                    members
+                        .iter()
+                        .for_each(|&member| (parts[member], boundaries[member]) = (None, Vec::new()));
                     let mut name = format!("{} and {} more", self.parts[members[0]].name, members.len() - 1);
                     while !names.insert(name.clone()) {
                         name.push('+');
@@ -61,45 +59,45 @@ impl Assembly {
                 }
             }
         }
-        let voids = hollow_out(&mut parts, &wholes, |part| uses[self.parts[part].geometry] == 1)?;
+        let voids = attach_voids(&mut parts, &solids, |part| uses[self.parts[part].geometry] == 1)?;
         let (names, meshes) = parts.into_iter().flatten().unzip();
         Ok(Joined { names, meshes, voids })
     }
 }
 
-/// Which edges link the parts whose rims they are on. The surer kind is tried first.
+/// Which boundary edges link the parts that share them. The safer rule is tried first.
 #[derive(Clone, Copy)]
-enum Seams {
-    /// Those on just two rims.
-    Plain,
-    /// Also those on more, where solids touch. A file lists one solid's patches together, so an even number
-    /// is paired in order. An odd one has a wall that two solids share, and links them all.
-    Shared,
+enum Linking {
+    /// Those that exactly two parts share.
+    Manifold,
+    /// Also those that more parts share, where solids touch. A file lists one solid's patches together, so an
+    /// even number of parts is paired in order. An odd number means a face common to two solids, and all are linked.
+    NonManifold,
 }
 
-impl Seams {
+impl Linking {
     fn linked(self, owners: &[usize]) -> std::slice::Chunks<'_, usize> {
         owners.chunks(match (self, owners.len()) {
-            (Self::Plain, 3..) => 1,
-            (Self::Shared, count) if count % 2 == 1 => count,
+            (Self::Manifold, 3..) => 1,
+            (Self::NonManifold, count) if count % 2 == 1 => count,
             _ => 2,
         })
     }
 }
 
 /// The sets of two or more linked parts, each in order.
-fn sewn_together(rims: &[Vec<Edge>], seams: Seams) -> Vec<Vec<usize>> {
+fn connected_components(boundaries: &[Vec<Edge>], linking: Linking) -> Vec<Vec<usize>> {
     let mut owners = BTreeMap::<Edge, Vec<usize>>::new();
-    for (part, rim) in rims.iter().enumerate() {
-        rim.iter().for_each(|&edge| owners.entry(edge).or_default().push(part));
+    for (part, edges) in boundaries.iter().enumerate() {
+        edges.iter().for_each(|&edge| owners.entry(edge).or_default().push(part));
     }
-    let mut neighbours = vec![Vec::new(); rims.len()];
-    for pair in owners.values().flat_map(|owners| seams.linked(owners)).flat_map(|parts| parts.windows(2)) {
+    let mut neighbours = vec![Vec::new(); boundaries.len()];
+    for pair in owners.values().flat_map(|owners| linking.linked(owners)).flat_map(|parts| parts.windows(2)) {
         neighbours[pair[0]].push(pair[1]);
         neighbours[pair[1]].push(pair[0]);
     }
-    let (mut is_seen, mut sets) = (vec![false; rims.len()], Vec::new());
-    for first in 0..rims.len() {
+    let (mut is_seen, mut sets) = (vec![false; boundaries.len()], Vec::new());
+    for first in 0..boundaries.len() {
         let (mut pending, mut members) = (vec![first], Vec::new());
         while let Some(part) = pending.pop() {
             if !std::mem::replace(&mut is_seen[part], true) {
@@ -114,21 +112,19 @@ fn sewn_together(rims: &[Vec<Edge>], seams: Seams) -> Vec<Vec<usize>> {
 }
 
 /// Patches of two bodies that overlap can close each other too, and their clash would then go unseen. They
-/// would not make a plain shell that is wound one way, and some would cross.
+/// would not make a manifold, consistently wound shell, and some of their triangles would cross.
 fn is_one_solid<'a>(
     whole: &Mesh,
     patches: impl Iterator<Item = &'a Mesh> + Clone,
 ) -> Result<bool, styk::Error> {
-    let (report, count) = (whole.report(), whole.triangles().len());
+    let report = whole.report();
     let own_repeats: usize = patches.clone().map(|mesh| mesh.report().repeated_triangles).sum();
-    let is_plain = report.non_manifold_edges == 0 && report.repeated_triangles == own_repeats;
-    if !report.closed || is_plain && (report.reversed_triangles == 0 || is_void(whole)) {
+    let is_manifold = report.non_manifold_edges == 0 && report.repeated_triangles == own_repeats;
+    if !report.closed || is_manifold && (report.reversed_triangles == 0 || is_void(whole)) {
         return Ok(report.closed);
     }
     let owners = patches.enumerate().flat_map(|(patch, mesh)| repeat_n(patch, mesh.triangles().len()));
-    let (owners, most_tests) =
-        (Vec::from_iter(owners), CROSSING_TESTS + CROSSING_TESTS_PER_TRIANGLE * count as u64);
-    let pairs = styk::deform::try_self_pairs(whole.vertices(), whole.triangles(), most_tests)?;
+    let (owners, pairs) = (Vec::from_iter(owners), super::self_pairs(whole.vertices(), whole.triangles())?);
     Ok(pairs.is_some_and(|pairs| pairs.iter().all(|&[a, b]| owners[a as usize] == owners[b as usize])))
 }
 
@@ -140,15 +136,15 @@ fn is_void(mesh: &Mesh) -> bool {
 }
 
 /// The faces round a void share no edge with the rest of their solid. They go to the smallest of the joined
-/// `wholes` that holds them. It gives their names.
-fn hollow_out(
+/// `solids` that contains them. Returns the names of those voids.
+fn attach_voids(
     parts: &mut [Named],
-    wholes: &[usize],
+    solids: &[usize],
     may_join: impl Fn(usize) -> bool,
 ) -> Result<Vec<String>, styk::Error> {
     let body = |part: usize| parts[part].as_ref().map(|(_, body)| body);
-    let (mut scene, mut holders, dot) = (Scene::new(), Vec::new(), Shape::point());
-    for (part, (mesh, pose)) in wholes.iter().filter_map(|&part| Some((part, body(part)?))) {
+    let (mut scene, mut holders, point) = (Scene::new(), Vec::new(), Shape::point());
+    for (part, (mesh, pose)) in solids.iter().filter_map(|&part| Some((part, body(part)?))) {
         if let Some(volume) = mesh.volume().filter(|_| !is_void(mesh)) {
             scene.insert(mesh.clone().solid(), *pose)?;
             holders.push((volume, part));
@@ -158,7 +154,7 @@ fn hollow_out(
     for part in (0..parts.len()).filter(|&part| !holders.is_empty() && may_join(part)) {
         let Some((mesh, pose)) = body(part).filter(|(mesh, _)| is_void(mesh)) else { continue };
         let corner = Pose::at(pose.transform(mesh.vertices()[mesh.triangles()[0][0] as usize]))?;
-        let around = scene.intersecting(dot.at(corner)).into_iter().map(|id| holders[id.index()]);
+        let around = scene.intersecting(point.at(corner)).into_iter().map(|id| holders[id.index()]);
         if let Some((_, holder)) = around.min_by(|a, b| a.0.total_cmp(&b.0)) {
             voids.entry(holder).or_default().push(part);
         }
@@ -185,8 +181,8 @@ fn union<'a>(patches: impl Iterator<Item = &'a (Mesh, Pose)>) -> Result<Mesh, st
     Mesh::new(vertices, triangles)
 }
 
-/// The edges of just one triangle, in any order.
-fn rim(mesh: &Mesh, pose: &Pose) -> Vec<Edge> {
+/// The edges that only one triangle uses, in any order.
+fn boundary_edges(mesh: &Mesh, pose: &Pose) -> Vec<Edge> {
     let place = |corner: u32| pose.transform(mesh.vertices()[corner as usize]).map(|x| (x + 0.0).to_bits());
     let mut uses = HashMap::<Edge, usize>::new();
     for [a, b, c] in mesh.triangles().iter().map(|corners| corners.map(place)) {

@@ -2,7 +2,7 @@
 
 use crate::MeshData;
 
-/// Any number with more digits gives a mesh away, so a sample of its vertices is enough.
+/// One number with more digits shows double precision, so a sample of the vertices is enough.
 const SAMPLED_VERTICES: usize = 256;
 
 /// Nine significant digits identify a single-precision number.

@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use super::{Assembly, Part};
 use crate::MeshData;
 
-/// Of a distance from an origin in single precision: two roundings, for each of two surfaces.
+/// The relative error of a position in single precision: two roundings, for each of two surfaces.
 const SHARE_OF_REACH: f64 = 2.5e-7;
 
 /// Two faces whose corners are rounded to a grid can be √3 steps out of line.
@@ -16,10 +16,11 @@ const STEPS_APART: f64 = 2.0;
 /// One program writes all numbers of a file alike, so a sample is enough.
 const SAMPLED_TRIANGLES: usize = 512;
 
-/// Shorter numbers were chosen rather than rounded. So were the longest, unless there are several.
+/// Numbers shorter than this are taken as exact. A length counts as the file's precision only if several
+/// different numbers have it.
 const FEWEST_DECIMALS: i32 = 3;
 const FEWEST_DIGITS: i32 = 6;
-const FEWEST_WITNESSES: usize = 4;
+const FEWEST_LONGEST: usize = 4;
 
 /// The shortest decimal form of a number.
 struct Digits {
@@ -41,12 +42,12 @@ impl Digits {
     }
 }
 
-/// That of a node's translation.
+/// The rounding error of a node's translation.
 pub(super) fn of_shift(shift: DVec3) -> f64 {
     if shift.to_array().into_iter().all(may_be_single) { SHARE_OF_REACH * shift.length() } else { 0.0 }
 }
 
-/// That of the vertices, once they are in place.
+/// The rounding error of the vertices, once they are in place.
 pub(super) fn of_vertices(assembly: &Assembly) -> f64 {
     let sample = sample(&assembly.geometries);
     let share = if coordinates(&sample).all(may_be_single) { SHARE_OF_REACH } else { 0.0 };
@@ -93,7 +94,7 @@ fn may_be_single(x: f64) -> bool {
 /// The greatest length, if it shows where the numbers were cut.
 fn longest(lengths: impl Iterator<Item = i32> + Clone, fewest: i32) -> Option<i32> {
     let most = lengths.clone().max().filter(|&most| most >= fewest)?;
-    (lengths.filter(|&length| length == most).count() >= FEWEST_WITNESSES).then_some(most)
+    (lengths.filter(|&length| length == most).count() >= FEWEST_LONGEST).then_some(most)
 }
 
 fn step(decimals: i32) -> f64 {

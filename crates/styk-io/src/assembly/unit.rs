@@ -11,13 +11,15 @@ use crate::{Error, Result};
 pub struct Unit {
     /// Such as `mm`.
     pub symbol: &'static str,
+    /// Such as `millimetre`.
+    pub word: &'static str,
     /// Its length in metres.
     pub metres: f64,
 }
 
-/// Each with its symbol first.
+/// Each with its symbol first, and then its word.
 const UNITS: &[(f64, &[&str])] = &[
-    (1e-6, &["um", "µm", "μm", "micron", "micrometre", "micrometer"]),
+    (1e-6, &["um", "micrometre", "µm", "μm", "micron", "micrometer"]),
     (1e-3, &["mm", "millimetre", "millimeter"]),
     (1e-2, &["cm", "centimetre", "centimeter"]),
     (1.0, &["m", "metre", "meter"]),
@@ -26,11 +28,10 @@ const UNITS: &[(f64, &[&str])] = &[
 ];
 
 impl Unit {
-    /// The unit of robots.
-    pub const METRE: Self = Self { symbol: "m", metres: 1.0 };
+    pub(crate) const METRE: Self = Self { symbol: "m", word: "metre", metres: 1.0 };
 
     fn all() -> impl Iterator<Item = (Self, &'static [&'static str])> {
-        UNITS.iter().map(|&(metres, names)| (Self { symbol: names[0], metres }, names))
+        UNITS.iter().map(|&(metres, names)| (Self { symbol: names[0], word: names[1], metres }, names))
     }
 
     /// The unit of this length, if it is one of the known.
@@ -39,7 +40,7 @@ impl Unit {
     }
 
     /// The symbol of the unit of this length, or else the length, as `0.1 m`.
-    pub fn name(metres: f64) -> String {
+    pub(crate) fn name(metres: f64) -> String {
         Self::of_metres(metres).map_or_else(|| format!("{metres} m"), |unit| unit.symbol.into())
     }
 
@@ -49,8 +50,14 @@ impl Unit {
     }
 
     /// What a length in one unit is multiplied by to be in another; 1 unless both are known.
-    pub fn factor(from: Option<Self>, to: Option<Self>) -> f64 {
+    pub(crate) fn factor(from: Option<Self>, to: Option<Self>) -> f64 {
         from.zip(to).map_or(1.0, |(from, to)| from.metres / to.metres)
+    }
+}
+
+impl<'a> serde::Deserialize<'a> for Unit {
+    fn deserialize<D: serde::Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
 
@@ -78,7 +85,7 @@ pub struct Length {
 
 impl Length {
     /// The number in `unit`. It fails if the length has a unit and `unit` is unknown.
-    pub fn in_unit(self, unit: Option<Unit>) -> Result<f64> {
+    pub(crate) fn in_unit(self, unit: Option<Unit>) -> Result<f64> {
         if let (Some(own), None) = (self.unit, unit) {
             let length = format!("{} {}", self.value, own.symbol);
             return Err(Error::invalid(format_args!(

@@ -9,30 +9,26 @@ use super::{Assembly, Unit};
 use crate::{Error, Result};
 
 /// What a file says of its lengths.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Stated {
+#[derive(Clone, Copy)]
+pub(crate) struct Stated {
     /// Of the parts as they were read.
-    pub unit: Option<Unit>,
+    pub(crate) unit: Option<Unit>,
     /// From the file's own numbers to those.
     applied_scale: f64,
 }
 
 /// How a file's lengths are taken.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Reading {
+pub(crate) struct Reading {
     /// The stated unit, or the one that the user gave.
-    pub unit: Option<Unit>,
+    pub(crate) unit: Option<Unit>,
     /// From the parts as they were read to that unit.
-    pub scale: f64,
+    pub(crate) scale: f64,
     /// The unit in metres that the file states, if the user gave another.
-    pub overruled: Option<f64>,
+    pub(crate) overruled: Option<f64>,
 }
 
 impl Stated {
-    /// Of a mesh file.
-    pub fn by(assembly: &Assembly) -> Self {
+    pub(crate) fn by(assembly: &Assembly) -> Self {
         Self {
             unit: assembly.metres_per_unit.and_then(Unit::of_metres),
             applied_scale: assembly.applied_scale,
@@ -40,7 +36,7 @@ impl Stated {
     }
 
     /// Of a file whose numbers the reader has not scaled.
-    pub fn unscaled(unit: Option<Unit>) -> Self {
+    pub(crate) fn unscaled(unit: Option<Unit>) -> Self {
         Self { unit, applied_scale: 1.0 }
     }
 
@@ -83,19 +79,19 @@ impl UnitRule {
     }
 
     /// Whether it can be the unit of one of these files.
-    pub fn concerns(&self, paths: &[&Path]) -> bool {
+    pub(crate) fn concerns(&self, paths: &[&Path]) -> bool {
         paths.iter().any(|path| self.files.is_none() || self.names(path))
     }
 
     /// The unit that is given without files.
-    pub fn general(rules: &[Self]) -> Option<Unit> {
+    pub(crate) fn general(rules: &[Self]) -> Option<Unit> {
         rules.iter().rfind(|rule| rule.files.is_none()).map(|rule| rule.unit)
     }
 
     /// The unit of each file, from the one it states. Either all get one or none does.
     ///
     /// A general unit goes to the files that state none. If there are no such files, it corrects the others.
-    pub fn apply(rules: &[Self], files: &[(&Path, Stated)]) -> Result<Vec<Reading>> {
+    pub(crate) fn apply(rules: &[Self], files: &[(&Path, Stated)]) -> Result<Vec<Reading>> {
         let is_idle = |rule: &&Self| !files.iter().any(|(path, _)| rule.names(path));
         if let Some(pattern) = rules.iter().filter(is_idle).find_map(|rule| rule.files.as_ref()) {
             return Err(Error::invalid(format_args!("--unit: no file is named `{pattern}`")));

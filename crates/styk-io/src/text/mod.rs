@@ -14,6 +14,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 pub use lines::{Line, Lines};
+pub(crate) use wording::listed;
 pub use wording::{counted, figure};
 pub(crate) use words::{Words, whole_number};
 

@@ -12,3 +12,10 @@ pub fn figure(number: f64) -> String {
     let number: f64 = format!("{number:.*e}", FIGURE_DIGITS - 1).parse().unwrap_or(number);
     format!("{number:?}").trim_end_matches(".0").to_owned()
 }
+
+/// The first names with commas between them, and how many more there are.
+pub(crate) fn listed(names: &[impl AsRef<str>], most: usize) -> String {
+    let shown =
+        Vec::from_iter(names.iter().take(most).map(|name| super::printable(name.as_ref()))).join(", ");
+    if names.len() > most { format!("{shown} and {} more", names.len() - most) } else { shown }
+}

@@ -2,15 +2,15 @@
 
 use glam::DVec3;
 
-use crate::clash::Part;
+use crate::html::viewer::Actor;
 
 pub type Segment = [[f64; 3]; 2];
 
 type Triangle = [DVec3; 3];
 
 /// One segment for each pair of triangles that cross. Faces within `touch` of one plane give none.
-pub fn crossing_curve([a, b]: [&Part; 2], touch: f64) -> Vec<Segment> {
-    let triangle = |part: &Part, number: u32| {
+pub fn crossing_curve([a, b]: [&Actor; 2], touch: f64) -> Vec<Segment> {
+    let triangle = |part: &Actor, number: u32| {
         let corners = part.mesh.triangles()[number as usize];
         corners.map(|corner| DVec3::from(part.pose.transform(part.mesh.vertices()[corner as usize])))
     };

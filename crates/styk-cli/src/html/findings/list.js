@@ -11,7 +11,7 @@ class FindingList {
   constructor(onChoose, onFilter) {
     Object.assign(this, { onChoose, onFilter });
     const kinds = Object.entries(KINDS).map(([kind, { title }]) => [title, kind, (it) => it.kind === kind]);
-    const fresh = data.hasBaseline ? [["New", "", (it) => it.isNew]] : [];
+    const fresh = data.hasBaseline ? [["New", "", (it) => it.new]] : [];
     byId("kinds").append(...[["All", "", this.accepts], ...fresh, ...kinds].flatMap((it) => this.chip(...it)));
     byId("search").oninput = () => this.refilter();
     this.filter();

@@ -30,7 +30,7 @@ function overview() {
 
 // The larger part is see-through, since it is the one that hides the spot.
 function closeUp(finding) {
-  const { parts, kind, location, gap } = finding;
+  const { parts, kind, location, points: gap } = finding;
   const [small, large] = kind === "contained" ? parts : [...parts].sort((a, b) => radiusOf(a) - radiusOf(b));
   return {
     colourOf: (part) => PAIR_COLOURS[parts.indexOf(part)] ?? FADED_COLOUR,
@@ -43,7 +43,7 @@ function closeUp(finding) {
 }
 
 // Close enough to see the fault, and far enough to know the smaller part.
-function viewpoint({ parts, kind, location, curve, gap, distance }) {
+function viewpoint({ parts, kind, location, curve, points: gap, distance }) {
   const size = Math.min(...parts.map(radiusOf)) || viewer.camera.sceneRadius / 20;
   if (curve) return { center: curve.center, radius: Math.max(1.7 * curve.radius, Math.min(1.5 * size, 8 * curve.radius), size / 20) };
   if (!gap) return { center: location, radius: (kind === "contained" ? 7 : 2) * size };
@@ -59,7 +59,7 @@ function flyTo(finding, instantly) {
   const { yaw, pitch } = viewer.camera;
   if (finding) viewer.flyTo({ ...anglesBeforeGap, ...viewpoint(finding) }, instantly);
   else viewer.fit(instantly, anglesBeforeGap);
-  anglesBeforeGap = finding?.gap && (anglesBeforeGap ?? { yaw, pitch });
+  anglesBeforeGap = finding?.points && (anglesBeforeGap ?? { yaw, pitch });
 }
 
 function choose(finding, instantly) {

@@ -4,12 +4,13 @@ mod curve;
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
+use styk::Mesh;
 use styk::clash::Kind;
+use styk_io::clash::{Finding, Report};
 use styk_io::text::printable;
 
 use super::page::{Page, file_name};
 use super::viewer::{Actor, Stage};
-use crate::clash::{Entry, Report};
 
 const PAGE: Page = Page {
     body: include_str!("body.html"),
@@ -23,22 +24,23 @@ const MAX_SEGMENTS: usize = 400_000;
 /// Curves are found for this many findings at once, so that the search ends soon after the limit.
 const FINDINGS_AT_ONCE: usize = 64;
 
-pub fn findings_page(report: &Report, notes: &[String]) -> Vec<u8> {
-    let mut stage = Stage::new(&actors(report));
-    let mut curves = curves(report, &mut stage).into_iter();
-    let findings: Vec<_> = report.entries.iter().map(|entry| finding(entry, curves.next())).collect();
+pub fn findings_page(report: &Report, meshes: &[Mesh]) -> Vec<u8> {
+    let actors = actors(report, meshes);
+    let mut stage = Stage::new(&actors);
+    let mut curves = curves(report, &actors, &mut stage).into_iter();
+    let findings: Vec<_> = report.findings.iter().map(|it| finding(it, curves.next())).collect();
     let open: Vec<_> = (0..report.parts.len()).filter(|&part| !report.parts[part].closed).collect();
     let title = title(&report.sources);
     let data = json!({
         "title": title,
         "sources": report.sources.iter().map(|source| printable(source)).collect::<Vec<_>>(),
-        "triangles": report.parts.iter().map(|part| part.mesh.triangles().len()).sum::<usize>(),
-        "unit": report.unit,
+        "triangles": meshes.iter().map(|mesh| mesh.triangles().len()).sum::<usize>(),
+        "unit": report.unit.map(|unit| unit.symbol),
         "touch": report.touch,
         "clearance": report.clearance,
         "hasBaseline": report.has_baseline,
         "open": open,
-        "notes": notes.iter().map(|note| printable(note)).collect::<Vec<_>>(),
+        "notes": report.notes.iter().chain(&report.scope).map(|note| printable(note)).collect::<Vec<_>>(),
         "findings": findings,
     });
     PAGE.render(&format!("{title}: clash report"), stage, data)
@@ -50,26 +52,26 @@ fn title(sources: &[String]) -> String {
 }
 
 /// A part ranks by its worst finding.
-fn actors(report: &Report) -> Vec<Actor<'_>> {
-    let parts = report.parts.iter();
+fn actors<'a>(report: &'a Report, meshes: &'a [Mesh]) -> Vec<Actor<'a>> {
+    let parts = report.parts.iter().zip(meshes);
     let mut actors: Vec<_> = parts
-        .map(|part| Actor { name: &part.name, mesh: &part.mesh, pose: part.pose, rank: usize::MAX })
+        .map(|(part, mesh)| Actor { name: &part.name, mesh, pose: part.pose, rank: usize::MAX })
         .collect();
-    for (rank, entry) in report.entries.iter().enumerate().rev() {
-        entry.finding.parts.into_iter().for_each(|part| actors[part].rank = rank);
+    for (rank, finding) in report.findings.iter().enumerate().rev() {
+        finding.numbers.into_iter().for_each(|part| actors[part].rank = rank);
     }
     actors
 }
 
 /// The stored curve of each finding, or null, until the limit is reached.
-fn curves(report: &Report, stage: &mut Stage) -> Vec<Value> {
-    let curve = |Entry { finding, .. }: &Entry| match finding.kind {
-        Kind::Clash => curve::crossing_curve(finding.parts.map(|part| &report.parts[part]), report.touch),
+fn curves(report: &Report, actors: &[Actor], stage: &mut Stage) -> Vec<Value> {
+    let curve = |finding: &Finding| match finding.kind {
+        Kind::Clash => curve::crossing_curve(finding.numbers.map(|part| &actors[part]), report.touch),
         _ => Vec::new(),
     };
-    let batches = report.entries.chunks(FINDINGS_AT_ONCE);
+    let batches = report.findings.chunks(FINDINGS_AT_ONCE);
     let (mut stored, mut room) = (Vec::new(), MAX_SEGMENTS);
-    for segments in batches.flat_map(|entries| entries.par_iter().map(curve).collect::<Vec<_>>()) {
+    for segments in batches.flat_map(|findings| findings.par_iter().map(curve).collect::<Vec<_>>()) {
         // One huge curve must not take the room of all that follow.
         let fits = !segments.is_empty() && segments.len() <= room.min(MAX_SEGMENTS / 4);
         room -= if fits { segments.len() } else { 0 };
@@ -81,22 +83,12 @@ fn curves(report: &Report, stage: &mut Stage) -> Vec<Value> {
     stored
 }
 
-fn finding(entry: &Entry, curve: Option<Value>) -> Value {
-    let finding = &entry.finding;
-    let mut value = json!({
-        "kind": finding.kind.name(),
-        "parts": finding.parts,
-        "location": finding.location,
-        "depth": finding.depth,
-        "distance": finding.distance,
-        "gap": finding.points,
-        "unsettled": finding.unsettled,
-        "isNew": entry.is_new,
-        "fails": entry.fails(),
-        "curve": curve,
-    });
-    if let Value::Object(entries) = &mut value {
-        entries.retain(|_, value| !value.is_null());
+fn finding(finding: &Finding, curve: Option<Value>) -> Value {
+    let mut value = json!(finding);
+    value["parts"] = json!(finding.numbers);
+    value["fails"] = json!(finding.fails());
+    if let Some(curve) = curve.filter(|curve| !curve.is_null()) {
+        value["curve"] = curve;
     }
     value
 }

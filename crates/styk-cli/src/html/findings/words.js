@@ -12,7 +12,7 @@ const openParts = new Set(data.open);
 
 const nameOf = (part) => data.stage.parts[part].name;
 const radiusOf = (part) => data.stage.models[data.stage.parts[part].model]?.radius ?? 0;
-const isKnown = (finding) => data.hasBaseline && !finding.isNew;
+const isKnown = (finding) => finding.new === false;
 
 function sizeText({ kind, depth, distance }) {
   if (kind === "clash") return `${lengthText(depth)} deep`;

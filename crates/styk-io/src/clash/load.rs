@@ -1,0 +1,144 @@
+//! From files to named parts in one unit.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use styk::clash::Rounding;
+
+use super::parts::{Parts, prepare};
+use crate::scene::Scene;
+use crate::text::counted;
+use crate::{Assembly, Error, Input, Inputs, Reading, Result, Stated, Unit, UnitRule};
+
+const TOO_FEW_PARTS: &str = "A binary STL, a PLY or an OFF file is one part, however many solids it holds, and so \
+    is an object (`o`) of an OBJ file, however many groups. Export a file or an object for each, or the assembly \
+    as glTF or 3MF";
+
+impl Parts {
+    /// Reads the files, brings them to one unit, and joins the open parts that close each other.
+    ///
+    /// It fails if the unit of a file is in doubt, and if there are fewer than two parts.
+    pub fn read(inputs: &Inputs, units: &[UnitRule]) -> Result<Self> {
+        Self::read_with_progress(inputs, units, &|_| ())
+    }
+
+    /// Also calls `step` after each step, on any thread, with the number of all steps.
+    pub fn read_with_progress(
+        inputs: &Inputs,
+        units: &[UnitRule],
+        step: &(dyn Fn(usize) + Sync),
+    ) -> Result<Self> {
+        let (files, step) = (&inputs.files, || step(2 * inputs.files.len()));
+        let contents = read_all(files, &step)?;
+        let stated = Vec::from_iter(files.iter().zip(&contents).map(|(file, it)| (&*file.path, it.stated())));
+        let readings = UnitRule::apply(units, &stated)?;
+        let unit = common_unit(files, &readings, units)?;
+        let notes = unit_notes(&readings, unit).chain(inputs.note()).collect();
+        let (sources, has_sides) = (inputs.sources.clone(), inputs.has_sides);
+        let mut parts = Self { unit, notes, sources, has_sides, ..Self::default() };
+        let scales = readings.par_iter().map(|it| it.scale * Unit::factor(it.unit, unit));
+        let built = contents.into_par_iter().zip(scales).map(|(content, scale)| content.build(scale));
+        parts.add(files, built.inspect(|_| step()).collect())?;
+        if parts.list.len() < 2 {
+            let notes = String::from_iter(parts.notes.iter().map(|note| format!(" ({note})")));
+            return Err(Error::invalid(format_args!(
+                "a check needs two parts or more{notes}. {TOO_FEW_PARTS}"
+            )));
+        }
+        Ok(parts)
+    }
+
+    fn add(&mut self, files: &[Input], built: Vec<Result<Built, styk::Error>>) -> Result<()> {
+        let (mut named, mut all_joined) = (Vec::new(), 0);
+        for (file, built) in files.iter().zip(built) {
+            let Built { scene, rounding, joined } =
+                built.map_err(|error| Error::invalid_file(&file.path, error))?;
+            scene.unscaled.check(self.unit).map_err(|cause| Error::invalid_file(&file.path, cause))?;
+            self.notes.extend(scene.void_note(&file.path).into_iter().chain(scene.warnings));
+            self.rounding = self.rounding.and(rounding);
+            self.touch = self.touch.into_iter().chain(scene.touch).reduce(f64::max);
+            self.clearance = self.clearance.max(scene.clearance.unwrap_or(0.0));
+            named.extend(
+                file.labelled(scene.names).zip(scene.parts).map(|(name, body)| (name, body, file.side)),
+            );
+            all_joined += joined;
+        }
+        if all_joined > 0 {
+            self.notes.push(format!("{all_joined} open parts were joined to those that close them"));
+        }
+        self.list = prepare(named);
+        Ok(())
+    }
+}
+
+enum Content {
+    Meshes(Assembly),
+    Scene(Scene),
+}
+
+/// The bodies of one file, in the common unit.
+struct Built {
+    scene: Scene,
+    rounding: Rounding,
+    /// How many parts were joined to others.
+    joined: usize,
+}
+
+impl Content {
+    fn stated(&self) -> Stated {
+        match self {
+            Self::Meshes(assembly) => Stated::by(assembly),
+            Self::Scene(scene) => Stated::unscaled(scene.unit),
+        }
+    }
+
+    fn build(self, scale: f64) -> Result<Built, styk::Error> {
+        let assembly = match self {
+            Self::Meshes(assembly) => assembly,
+            Self::Scene(scene) => return Ok(Built { scene, rounding: Rounding::SINGLE, joined: 0 }),
+        };
+        let crate::Joined { names, meshes, voids } = assembly.joined(scale)?;
+        let parts = meshes.into_iter().map(|(mesh, pose)| (mesh.into(), pose)).collect();
+        Ok(Built {
+            rounding: Rounding::measured(assembly.rounding * scale, assembly.single_precision),
+            joined: assembly.parts.len() - names.len(),
+            scene: Scene { names, parts, voids, ..Scene::default() },
+        })
+    }
+}
+
+/// Scenes are read on this thread, since their cache of files must not be used by rayon's.
+fn read_all(files: &[Input], step: &(dyn Fn() + Sync)) -> Result<Vec<Content>> {
+    let read = |file: &Input| (!file.is_scene()).then(|| crate::read_assembly(&file.path));
+    let assemblies: Vec<_> = files.par_iter().map(read).inspect(|_| step()).collect();
+    let content = |(file, assembly): (&Input, Option<Result<_>>)| match assembly {
+        Some(assembly) => assembly.map(Content::Meshes),
+        None => Scene::read(&file.path).map(Content::Scene),
+    };
+    files.iter().zip(assemblies).map(content).collect()
+}
+
+/// That of the scenes, which are never scaled; or else the one given for all files; or else the smallest.
+fn common_unit(files: &[Input], readings: &[Reading], rules: &[UnitRule]) -> Result<Option<Unit>> {
+    let mut of_scenes =
+        files.iter().zip(readings).filter(|(file, _)| file.is_scene()).filter_map(|(_, it)| it.unit);
+    let first = of_scenes.next();
+    if of_scenes.any(|unit| Some(unit) != first) {
+        return Err(Error::invalid("the JSON scenes have different units; they must share one"));
+    }
+    let smallest = readings.iter().filter_map(|it| it.unit).min_by(|a, b| a.metres.total_cmp(&b.metres));
+    Ok(first.or(UnitRule::general(rules)).or(smallest))
+}
+
+fn unit_notes(readings: &[Reading], common: Option<Unit>) -> impl Iterator<Item = String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for (reading, (taken, common)) in readings.iter().filter_map(|it| Some((it, it.unit.zip(common)?))) {
+        let overruled = reading
+            .overruled
+            .map(|metres| format!("read as {}, not the stated {}", taken.symbol, Unit::name(metres)));
+        let converted =
+            (taken != common).then(|| format!("converted from {} to {}", taken.symbol, common.symbol));
+        overruled.into_iter().chain(converted).for_each(|note| *counts.entry(note).or_default() += 1);
+    }
+    counts.into_iter().map(|(note, count)| format!("{} {note}", counted(count, "file")))
+}

@@ -1,0 +1,99 @@
+"""`styk.clash` beside the command."""
+
+import json
+import subprocess
+import sys
+import warnings
+
+import pytest
+from conftest import EXAMPLES
+
+import styk
+
+BALL = styk.Sphere(1)
+
+
+def ball_at(x):
+    return BALL, styk.pose([x, 0, 0])
+
+
+def obj(cube, x, size=1.0, triangles=12, before_each=""):
+    corners = "".join("v {} {} {}\n".format(*vertex * size + [x, 0, 0]) for vertex in cube.vertices)
+    return corners + "".join(
+        before_each + "f {} {} {}\n".format(*it + 1) for it in cube.triangles[:triangles]
+    )
+
+
+@pytest.fixture
+def files(cube, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/block.obj").write_text(obj(cube, 0, before_each="o face\n"))
+    (tmp_path / "parts/tray.obj").write_text(obj(cube, 1.5, 0.9, triangles=11))
+    (tmp_path / "parts/notes.txt").write_text("?")
+    (tmp_path / "inch.obj").write_text(obj(cube, -0.05, 0.02))
+    ball = {"name": "ball", "type": "sphere", "radius": 1, "position": [0, 0, 2.1]}
+    (tmp_path / "scene.json").write_text(json.dumps({"unit": "mm", "clearance": 0.2, "parts": [ball]}))
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("arguments", "parts", "options"),
+    [
+        ("parts", "parts", {}),
+        ("parts scene.json --unit mm", ["parts", "scene.json"], {"unit": "mm"}),
+        ("parts --ignore b* t* --ignore nut *", "parts", {"ignore": [("b*", "t*"), ("nut", "*")]}),
+        (
+            "parts --against inch.obj --unit mm --unit inch.obj=in --touch 1um --only i* *",
+            "parts",
+            {"against": "inch.obj", "unit": ["mm", "inch.obj=in"], "touch": "1um", "only": [("i*", "*")]},
+        ),
+    ],
+)
+def test_the_verdict_warnings_and_reports_are_the_commands(files, arguments, parts, options):
+    for baseline in (None, "a.json"):
+        outputs = {kind: f"b.{kind}" for kind in ("json", "csv", "html")}
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            findings = styk.clash(parts, baseline=baseline, **options, **outputs)
+        words = [*arguments.split(), *(f"--{kind}=a.{kind}" for kind in outputs)]
+        words += [f"--baseline={baseline}"] if baseline else []
+        run = subprocess.run([sys.executable, "-m", "styk", "clash", *words], capture_output=True, text=True)
+        for kind in outputs:
+            assert (files / f"a.{kind}").read_bytes() == (files / f"b.{kind}").read_bytes()
+        failures = sum(it.fails for it in findings)
+        assert failures == json.loads((files / "a.json").read_text())["failures"]
+        assert run.returncode == (failures > 0) == (not baseline and "ignore" not in options)
+        # The notes follow the heading, and the open parts precede the summary.
+        notes = run.stdout.split("\n\n")[0].splitlines()[1:] + run.stdout.splitlines()[-2:-1]
+        assert [str(it.message) for it in caught] == notes
+
+
+def test_no_report_overwrites_an_input(files):
+    with pytest.raises(ValueError, match="overwrite"):
+        styk.clash(["scene.json", "inch.obj"], unit="mm", json="scene.json")
+    with pytest.raises(FileNotFoundError):
+        styk.clash("parts", baseline="missing.json")
+
+
+def test_an_assembly_gives_the_findings_of_its_file():
+    file = EXAMPLES / "gearbox.obj"
+    read, loaded = (styk.clash(it, clearance=0.2) for it in (file, styk.load_assembly(file)))
+    assert read and [(it.parts, it.depth) for it in read] == [(it.parts, it.depth) for it in loaded]
+
+
+def test_mappings_take_any_keys_and_the_same_options(tmp_path):
+    def pairs(*parts, **options):
+        return {it.parts for it in styk.clash(*parts, **options) if it.fails}
+
+    parts = {1: ball_at(0), "1": ball_at(0.5), ("a", 2): ball_at(1)}
+    assert pairs(parts, ignore=[(1, "1")], json=tmp_path / "known.json") == {(1, ("a", 2)), ("1", ("a", 2))}
+    assert pairs(parts, baseline=tmp_path / "known.json") == pairs(parts, only=[("1", 1)]) == {(1, "1")}
+    assert pairs(parts, against={"far": ball_at(2.7)}) == {(("a", 2), "far")}
+    assert pairs({}) == pairs({"alone": BALL}) == set()
+    bolts = {"plate": ball_at(0), "M8*20": ball_at(1.5), "M8*120": ball_at(-1.5)}
+    assert pairs(bolts, ignore=[("M8*20", "plate")]) == {("plate", "M8*120")}
+    assert pairs(bolts, ignore=[("M8*0", "plate")], only=[("*", "*")]) == set()
+    for options in ({"against": {1: BALL}}, {"against": {}}, {"only": []}, {"only": [("nut", "*")]}):
+        with pytest.raises(ValueError):
+            styk.clash(parts, **options)
