@@ -6,8 +6,8 @@ use super::{Error, Result};
 
 /// Defines a struct with a [`Key`](crate::json::Key) for each field. `field as "key"` gives the key another name.
 ///
-/// Only the names are derived, and the struct is filled in place. A derived struct would also take a list, and its
-/// stack frames are too large for deeply nested compounds.
+/// Only the names are derived, and the struct is filled in place. A derived struct would also take a list, and without
+/// optimisation its stack frames are too large for deeply nested compounds.
 #[macro_export]
 macro_rules! json_object {
     ($(#[$meta:meta])* $vis:vis struct $name:ident { $($field:ident $(as $key:literal)?: $type:ty,)* }) => {
