@@ -17,7 +17,7 @@ fn every_way_of_saving_a_path_reads_the_same() {
         "step,time,turn,reach_out,no.\nhome,0,-0.5,0,7\n\"up, then on\",2,0.5,0,8\n,4.5,2.5,0,9\n",
         r#"[{"time": 0, "turn": -0.5, "reach_out": 0, "note": "home"}, {"reach_out": 0, "turn": 0.5, "time": 2},
             {"time": 4.5, "turn": 2.5, "reach_out": 0}]"#,
-        r#"{"header": {}, "joint_names": ["reach_out", "turn"], "points": [
+        r#"{"header": {}, "note": "mine", "joint_names": ["reach_out", "turn"], "points": [
             {"positions": [0, -0.5], "time_from_start": 0, "velocities": []},
             {"positions": [0, 0.5], "time_from_start": {"secs": 2, "nsecs": 0}},
             {"positions": [0, 2.5], "time_from_start": {"sec": 4, "nanosec": 500000000}}]}"#,

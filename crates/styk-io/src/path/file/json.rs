@@ -18,6 +18,9 @@ json_object! {
         points: Vec<ListOr<Value, Point>>,
         version: f64,
         header: IgnoredAny,
+        id: IgnoredAny,
+        note: IgnoredAny,
+        expect: IgnoredAny,
     }
 }
 
