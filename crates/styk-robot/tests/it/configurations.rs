@@ -2,7 +2,7 @@ use styk::{Pose, Scene, Shape};
 use styk_robot::{Geometry, Link, Origin};
 
 use crate::world::World;
-use crate::{checker_of, for_seeds, pendulum};
+use crate::{checker_of, contact, for_seeds, pendulum};
 
 #[test]
 fn link_poses_match_other_kinematics() {
@@ -131,6 +131,29 @@ fn a_large_scene_answers_as_the_scene_does() {
             assert_eq!(*found.between[1], format!("{id:?}"));
             assert!((found.distance - expected.distance).abs() < 1e-9);
             assert_eq!(checker.collides(&[angle]).unwrap(), expected.distance <= 0.0);
+        }
+    });
+}
+
+/// The counts lie on both sides of each change in the depth of the obstacles' tree.
+#[test]
+fn the_one_obstacle_in_the_way_is_found_among_any_number() {
+    for_seeds(2, |rng| {
+        let (mut checker, ball) = (checker_of(pendulum()), Shape::ball(0.01).unwrap());
+        for count in 1..=2049 {
+            // The others are off the plane of the swing.
+            let [x, y, z] = rng.point::<3>(2.0);
+            let beside = Pose::at([x, y, z + 0.2_f64.copysign(z)]).unwrap();
+            let name = count.to_string();
+            checker.add_obstacle(&name, ball.clone(), beside).unwrap();
+            if [1, 8, 9, 32, 33, 64, 65, 256, 257, 2048, 2049].contains(&count) {
+                assert!(checker.is_motion_free(&[0.0], &[7.0]).unwrap(), "{count}");
+                let angle = rng.between(1.0, 5.0);
+                checker.set_pose(&name, Pose::at([angle.cos(), angle.sin(), 0.0]).unwrap()).unwrap();
+                assert_eq!(*checker.colliding_pair(&[angle]).unwrap().unwrap()[1], name);
+                assert_eq!(*contact(checker.first_contact(&[0.0], &[7.0])).between[1], name);
+                checker.set_pose(&name, beside).unwrap();
+            }
         }
     });
 }
