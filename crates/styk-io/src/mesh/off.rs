@@ -11,13 +11,11 @@ use crate::text::{Lines, Words};
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {
     let mut parser = Parser::default();
     let end = Lines::new(source.bytes()).for_each(|line| parser.line(Words(without_comment(line.text))))?;
-    let missing = match parser.counts {
-        None => "the counts of vertices and faces",
-        Some([vertices, _]) if parser.mesh.vertex_count() < vertices => {
-            "the last vertex that its header counts"
-        }
-        Some([_, faces]) if parser.faces < faces => "the last face that its header counts",
-        Some(_) => return parser.mesh.finish().map(Model::from),
+    let missing = match parser.counts[..] {
+        [] | [_] => "the counts of vertices and faces",
+        [vertices, ..] if parser.mesh.vertex_count() < vertices => "the last vertex that its header counts",
+        [_, faces, ..] if parser.faces < faces => "the last face that its header counts",
+        _ => return parser.mesh.finish().map(Model::from),
     };
     Err(Cause::Truncated(missing).at(end))
 }
@@ -32,11 +30,10 @@ struct Parser {
     /// How many numbers the first vertex has, if there are extras.
     width: Option<usize>,
     awaits_dimension: bool,
-    first_count: Option<usize>,
     /// The count of edges may be on the next line, or left out.
     awaits_edges: bool,
-    /// Of vertices and faces.
-    counts: Option<[usize; 2]>,
+    /// Of vertices and faces, as far as they have been read.
+    counts: Vec<usize>,
     faces: usize,
     corners: Vec<u32>,
 }
@@ -48,11 +45,11 @@ impl Parser {
         } else if std::mem::take(&mut self.awaits_edges) && words.clone().count() == 1 {
             return words.index().map(drop);
         }
-        match self.counts {
-            None => self.header(words),
-            Some([vertices, _]) if self.mesh.vertex_count() < vertices => self.vertex(words),
-            Some([_, faces]) if self.faces < faces => self.face(words),
-            Some(_) => Err(Cause::unexpected("no more faces than the header counts", words.next())),
+        match self.counts[..] {
+            [] | [_] => self.header(words),
+            [vertices, ..] if self.mesh.vertex_count() < vertices => self.vertex(words),
+            [_, faces, ..] if self.faces < faces => self.face(words),
+            _ => Err(Cause::unexpected("no more faces than the header counts", words.next())),
         }
     }
 
@@ -74,13 +71,10 @@ impl Parser {
         if !words.is_empty() && std::mem::take(&mut self.awaits_dimension) && words.index()? != 3 {
             return Err(Cause::feature("OFF of other than 3 dimensions", "give each vertex x, y and z"));
         }
-        if !words.is_empty() && self.first_count.is_none() {
-            self.first_count = Some(words.index()?);
+        while !words.is_empty() && self.counts.len() < 2 {
+            self.counts.push(words.index()?);
         }
-        if let Some(vertices) = self.first_count.filter(|_| !words.is_empty()) {
-            self.counts = Some([vertices, words.index()?]);
-            self.awaits_edges = words.is_empty();
-        }
+        self.awaits_edges = self.counts.len() == 2 && words.is_empty();
         Ok(())
     }
 

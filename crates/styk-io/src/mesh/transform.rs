@@ -16,7 +16,7 @@ pub(crate) fn affine(matrix: DMat4) -> Result<DAffine3, Cause> {
 }
 
 /// Scales, then rotates by a quaternion (x, y, z, w) of any length, then translates.
-pub(crate) fn scale_rotate_translate(
+pub(crate) fn from_trs(
     scale: [f64; 3],
     rotation: [f64; 4],
     translation: [f64; 3],

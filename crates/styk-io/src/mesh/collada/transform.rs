@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use crate::Cause;
-use crate::mesh::transform::{affine, scale_rotate_translate};
+use crate::mesh::transform::{affine, from_trs};
 use crate::text::Words;
 
 /// `None` for an element that is no transform.
@@ -29,7 +29,7 @@ fn rotate([x, y, z, degrees]: [f64; 4]) -> Result<DAffine3, Cause> {
         return Ok(DAffine3::IDENTITY);
     }
     let (sin, cos) = libm::sincos(degrees.to_radians() / 2.0);
-    scale_rotate_translate([1.0; 3], (direction(DVec3::new(x, y, z))? * sin).extend(cos).to_array(), [0.0; 3])
+    from_trs([1.0; 3], (direction(DVec3::new(x, y, z))? * sin).extend(cos).to_array(), [0.0; 3])
 }
 
 /// From an eye, a point of interest and an up direction. The node looks along its −z.

@@ -17,7 +17,7 @@ use schema::{Attributes, Document, Whole};
 use crate::assembly::{Assembly, Graph, Model, Node};
 use crate::error::{Fault, entry};
 use crate::format::Source;
-use crate::mesh::transform::{affine, scale_rotate_translate};
+use crate::mesh::transform::{affine, from_trs};
 use crate::{Cause, limits};
 
 const NO_ROTATION: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -53,7 +53,7 @@ fn parents(document: &Document) -> Result<Vec<Option<usize>>, Fault> {
 }
 
 fn local_transform(node: &schema::Node) -> Result<DAffine3, Cause> {
-    let by_parts = scale_rotate_translate(
+    let by_parts = from_trs(
         node.scale.unwrap_or([1.0; 3]),
         node.rotation.unwrap_or(NO_ROTATION),
         node.translation.unwrap_or_default(),
@@ -147,7 +147,7 @@ impl Scene<'_> {
         let scales = self.attribute(attributes.get("SCALE"), count, [1.0; 3])?;
         let rotations = self.attribute(attributes.get("ROTATION"), count, NO_ROTATION)?;
         let translations = self.attribute(attributes.get("TRANSLATION"), count, [0.0; 3])?;
-        (0..count).map(|n| scale_rotate_translate(scales[n], rotations[n], translations[n])).collect()
+        (0..count).map(|n| from_trs(scales[n], rotations[n], translations[n])).collect()
     }
 
     fn attribute<const N: usize>(
