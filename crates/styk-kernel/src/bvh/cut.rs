@@ -98,6 +98,7 @@ struct Cut {
 fn cheapest_cut<S: Simd, const BINS: usize>(simd: S, items: &[Item], recipe: Recipe) -> Option<Cut> {
     /// The low bits of a cost are replaced by its axis and bin, so that one minimum finds the cut.
     const PLACE: u32 = 63;
+    const { assert!(3 * BINS as u32 <= PLACE) };
     let (low, sides) = centers(simd, items);
     let bins_per_length = f32x4::splat(simd, 0.999 * BINS as f32) / (sides + 1e-30);
     // An empty side has an enormous area.

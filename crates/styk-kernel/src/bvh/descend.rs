@@ -23,6 +23,7 @@ pub fn descend<S: Simd>(simd: S, tree: &Tree, visitor: &mut impl Visitor) -> Con
     let (mut keys, mut block) = (numbers.simd_eq(0).select(numbers, done), 0);
     path.clear();
     let flow = loop {
+        debug_assert!(visitor.threshold().is_sign_positive(), "its bits are compared as an integer");
         let key = keys.reduce_min();
         if key & !LANE_BITS > visitor.threshold().to_bits() {
             let Some(parent) = path.pop() else { break ControlFlow::Continue(()) };

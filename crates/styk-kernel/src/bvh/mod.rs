@@ -102,6 +102,7 @@ impl Child {
     const LEAF: u32 = 1 << 31;
 
     fn leaf(number: u32, len: u32) -> Self {
+        debug_assert!(number < 1 << 28 && (1..=8).contains(&len), "28 bits of number, 3 of length");
         Self(Self::LEAF | (len - 1) << 28 | number)
     }
 

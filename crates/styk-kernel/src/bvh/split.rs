@@ -27,6 +27,7 @@ impl Item {
     /// The same, for points with a lane of padding.
     #[inline(always)]
     pub fn of_rows<const N: usize>(number: usize, rows: [[f32; 4]; N], per_scale: f32) -> Self {
+        debug_assert!(number < NUMBER_TAG as usize / 2, "the tagged number is a finite float");
         let (mut low, mut high) = (glam::Vec4::from(rows[0]), glam::Vec4::from(rows[0]));
         for row in rows {
             (low, high) = (low.min(row.into()), high.max(row.into()));
@@ -110,6 +111,7 @@ impl Topology {
 }
 
 fn build(items: &mut [Item], mut recipe: Recipe, depth: usize, nodes: &mut Vec<BinaryNode>) {
+    debug_assert!(depth <= DEEPEST_BY_COST + u32::BITS as usize, "median splits bound the depth");
     let (own, count) = (nodes.len(), items.len());
     nodes.push(BinaryNode { area: 0.0, leaves: 1, items: count as u32 });
     if count <= 1 << recipe.leaf_bits {
@@ -119,6 +121,7 @@ fn build(items: &mut [Item], mut recipe: Recipe, depth: usize, nodes: &mut Vec<B
         recipe.build = Build::Median;
     }
     let (middle, area) = vectorized!(simd => cut::split(simd, items, recipe));
+    debug_assert!(0 < middle && middle < count, "each child has an item");
     let (left, right) = items.split_at_mut(middle);
     if recipe.threaded && count >= PARALLEL_ITEMS {
         let mut right_nodes = Vec::new();

@@ -42,6 +42,9 @@ impl Pair<'_> {
             Answer::Start(hint) => self.search(&hint, warm, Stop::at_distance(self, beyond, tolerance))?,
         };
         let gap = cores.shrunk(self.a.radius, self.b.radius).widened(self.rounding);
+        debug_assert!(gap.lower <= gap.upper, "{gap:?}");
+        // A pose that was stored in single precision is orthonormal only to that.
+        debug_assert!((gap.normal.length_squared() - 1.0).abs() < 1e-4, "{gap:?}");
         (gap.lower <= params.limit).then_some(gap)
     }
 

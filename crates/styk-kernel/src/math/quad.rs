@@ -47,5 +47,6 @@ pub fn highest_lane<S: Simd>(values: f64x4<S>) -> (f64, usize) {
 /// Finite values with their low bits replaced by numbers, so that a maximum also says where it was found.
 #[inline(always)]
 pub fn numbered<S: Simd>(values: f64x4<S>, numbers: u64x4<S>, mask: u64) -> f64x4<S> {
+    debug_assert!(numbers[3] <= mask, "the numbers fit the mask");
     f64x4::from_bits(values.to_bits() & !mask | numbers)
 }

@@ -279,6 +279,7 @@ impl LaneSet {
     #[inline(always)]
     pub fn times(self, other: Self) -> u64 {
         const ONES: u64 = 0x0101_0101_0101_0101;
+        debug_assert!((self.0 | other.0) >> LANES == 0, "each set fits a byte");
         let own_bit_in_each_byte = (u64::from(self.0) * ONES) & 0x8040_2010_0804_0201;
         ((own_bit_in_each_byte + 0x7f * ONES) >> 7 & ONES) * u64::from(other.0)
     }

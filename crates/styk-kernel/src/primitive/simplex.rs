@@ -123,6 +123,7 @@ impl Simplex {
     /// Takes in a corner that brings the simplex nearer, drops those that no longer count, and gives its place.
     #[inline(always)]
     pub fn push<S: Simd, T: Real<f64x4<S>>>(&mut self, simd: S, apex: Vec3) -> usize {
+        debug_assert!(!self.members.contains(3), "the last place is free for the new corner");
         let kept = self.reduce::<S, T>(simd, apex, self.members.0);
         let place = (!kept).trailing_zeros() as usize % 4;
         self.put(place, apex);

@@ -101,6 +101,7 @@ pub fn boxes_meet<S: Simd>([a, b, c]: &[Vec3x8<S>; 3], [p, q, r]: &[Vec3x8<S>; 3
 /// tetrahedron within r of a point have less than 5r² in all. Evaluating adds under 32εr³.
 #[inline(always)]
 pub fn crossing<S: Simd>(a: &[Vec3x8<S>; 3], b: &[Vec3x8<S>; 3], error: f32) -> (LaneSet, LaneSet) {
+    debug_assert!(error >= 0.0);
     let origin = a[0];
     let (a1, a2) = (a[1] - origin, a[2] - origin);
     let (b0, b1, b2) = (b[0] - origin, b[1] - origin, b[2] - origin);

@@ -9,6 +9,7 @@ pub(crate) use rows::numbers_of_kept;
 
 /// For each vertex, the first one with exactly the same coordinates.
 pub fn weld(vertices: &[[f64; 3]]) -> Vec<u32> {
+    debug_assert!(vertices.len() as u64 <= 1 << 32, "a key holds its vertex in 32 bits");
     let place = |key: u64| vertices[key as u32 as usize].map(|x| (x + 0.0).to_bits());
     // Sorting a hash beside the number brings equal places together, at a fraction of the cost of sorting places.
     let mix =

@@ -113,6 +113,7 @@ impl DepthSearch<'_> {
                 if cell.cut_into(child, plane, self.rounding)
                     && !(half == 1 && self.is_trimmed(&child.region, &cut))
                 {
+                    debug_assert!(bound.is_sign_positive(), "its bits are compared as an integer");
                     queue.push((bound.to_bits(), 2 * examined + half, place));
                 } else {
                     vacant.push(place);

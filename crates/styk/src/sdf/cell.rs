@@ -46,6 +46,7 @@ impl Cell {
     }
 
     fn clipped(&self, plane: Plane, sign: f64) -> Option<Self> {
+        debug_assert!(self.depth < MAX_CUTS, "OVERLAP covers the rounding of so many cuts");
         let height = |corner| sign * plane.height(self.center + corner) - OVERLAP;
         let (mut corners, mut incidences) = (Vec::new(), Incidences::default());
         let cut = Clip { number: 6 + self.depth, height, rounding: 0.0 };

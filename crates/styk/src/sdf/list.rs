@@ -51,6 +51,8 @@ impl Side {
 
 /// The record of a cube, from its octants' sides, and its triangles with their sets of octants.
 pub(super) fn record(level: u32, sides: [Side; 8], listed: &[(u32, u8)]) -> Vec<u32> {
+    debug_assert!(level <= MAX_LEVELS && listed.len() <= MAX_LISTED, "they fit the first word");
+    debug_assert!(listed.iter().all(|&(number, _)| number <= NUMBER), "a number leaves room for the octants");
     let sides = u64::from_le_bytes(sides.map(|side| side.0));
     let head = [LIST | level << 8 | (listed.len() as u32) << 16, sides as u32, (sides >> 32) as u32];
     let entries = listed.iter().map(|&(number, octants)| number | u32::from(octants) << NUMBER_BITS);

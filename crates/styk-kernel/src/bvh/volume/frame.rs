@@ -134,6 +134,7 @@ impl Precision {
     /// `rounding` is the error that doubles have already made.
     #[inline(always)]
     pub fn new(scale: f64, rounding: f64) -> Self {
+        debug_assert!(scale >= 0.0 && rounding >= 0.0, "the slack must not shrink a volume");
         let (scale, epsilon) = (max(scale + rounding, Self::SMALLEST_SCALE), f64::from(f32::EPSILON));
         Self {
             per_scale: (1.0 / scale) as f32,

@@ -73,6 +73,7 @@ impl PolytopeF32 {
         start: &End<S>,
         tolerance: f32,
     ) -> Option<f32> {
+        const { assert!(MOST_VERTICES <= u32::BITS as usize && MOST_FACES.is_power_of_two()) };
         let (mut least, tolerance) = (self.reset(start), tolerance.max(2.0 * LEAST_RISE));
         for apex in 4..MOST_VERTICES {
             let face = number_of_highest(-least) as usize % MOST_FACES;

@@ -85,6 +85,7 @@ impl HullF32 {
             places += LANES as u32;
             highest = highest.max(self.keys(block, lanes, places));
         }
+        debug_assert!((self.place_bits as usize) < LONGEST_LIST, "SUPPORT_ERROR allows for no more bits");
         let place = (number_of_highest(highest) & self.place_bits) as usize;
         let block = &list[place / LANES];
         (point_of(simd, block.points.get(place)), block.vertices[place % LANES])

@@ -126,6 +126,7 @@ impl<'a, S: Simd> MinkowskiF32<'a, S> {
         let (on_a, feature_a) = self.cores[0].highest(&self.halves[0], direction);
         let [u, v, w] = self.columns;
         let point = (self.center - on_a * self.size_a - u * on_b.x) - (v * on_b.y + w * on_b.z);
+        debug_assert!((feature_a | feature_b) >> 16 == 0, "each vertex number fits its half");
         Support { point, features: feature_a | feature_b << 16 }
     }
 }

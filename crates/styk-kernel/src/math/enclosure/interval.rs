@@ -46,6 +46,7 @@ impl Interval {
     #[inline]
     pub(super) fn outward(lower: f64, upper: f64) -> Self {
         let (lower, upper) = (min(lower, f64::MAX), max(upper, f64::MIN));
+        debug_assert!(lower <= upper);
         let step = |x: f64| EPSILON * x.abs() + UNDERFLOW;
         Self { lower: lower - step(lower), upper: upper + step(upper) }
     }
