@@ -6,6 +6,7 @@ use std::iter::repeat_n;
 
 use rayon::prelude::*;
 use styk::{Mesh, Pose, Scene, Shape};
+use styk_kernel::topology::DisjointSets;
 
 use super::Assembly;
 
@@ -91,24 +92,12 @@ fn connected_components(boundaries: &[Vec<Edge>], linking: Linking) -> Vec<Vec<u
     for (part, edges) in boundaries.iter().enumerate() {
         edges.iter().for_each(|&edge| owners.entry(edge).or_default().push(part));
     }
-    let mut neighbours = vec![Vec::new(); boundaries.len()];
+    let mut sets = DisjointSets::new(boundaries.len());
     for pair in owners.values().flat_map(|owners| linking.linked(owners)).flat_map(|parts| parts.windows(2)) {
-        neighbours[pair[0]].push(pair[1]);
-        neighbours[pair[1]].push(pair[0]);
+        sets.join(pair[0] as u32, pair[1] as u32, 1);
     }
-    let (mut is_seen, mut sets) = (vec![false; boundaries.len()], Vec::new());
-    for first in 0..boundaries.len() {
-        let (mut pending, mut members) = (vec![first], Vec::new());
-        while let Some(part) = pending.pop() {
-            if !std::mem::replace(&mut is_seen[part], true) {
-                members.push(part);
-                pending.append(&mut neighbours[part]);
-            }
-        }
-        members.sort_unstable();
-        sets.extend((members.len() > 1).then_some(members));
-    }
-    sets
+    let members = |set: &[u32]| set.iter().map(|&part| part as usize).collect();
+    sets.components().iter().filter(|set| set.len() > 1).map(members).collect()
 }
 
 /// Patches of two bodies that overlap can close each other too, and their clash would then go unseen. They
