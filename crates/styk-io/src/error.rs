@@ -6,7 +6,7 @@ use std::{fmt, io};
 
 use styk::MAX_COORDINATE;
 
-use crate::text::printable;
+use crate::wording::printable;
 
 /// Why a file was refused.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ pub enum Cause {
     #[error("cannot write the file: {0}")]
     Write(Arc<io::Error>),
     /// The extension is not that of a format that can be read.
-    #[error("{0}; styk reads {formats} files, so export the model as one of these", formats = crate::format::extensions())]
+    #[error("{0}")]
     UnknownFormat(String),
     /// The file has no bytes.
     #[error("the file is empty")]
@@ -209,7 +209,7 @@ impl Cause {
 
     /// `found` is `None` at the end of a line.
     pub(crate) fn unexpected(expected: &'static str, found: Option<&[u8]>) -> Self {
-        let found = found.map_or_else(|| "the end of the line".into(), crate::text::quoted);
+        let found = found.map_or_else(|| "the end of the line".into(), crate::wording::quoted);
         Self::Unexpected { expected, found }
     }
 }

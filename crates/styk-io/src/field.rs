@@ -5,7 +5,7 @@ use std::path::Path;
 use styk::Field;
 
 use crate::error::Fault;
-use crate::format::Source;
+use crate::source::Source;
 use crate::{Cause, Error, write_by_rename};
 
 /// Whether a file is meant to be a saved field: it is named `.field`, or it starts as one does.

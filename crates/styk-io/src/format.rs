@@ -1,14 +1,13 @@
 //! Opens a file and hands it to the reader of its format.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::Cause;
-use crate::assembly::Model;
+use crate::assembly::{Assembly, Model};
 use crate::error::Fault;
 use crate::mesh::{collada, gltf, obj, off, ply, stl, three_mf};
+use crate::source::{Source, check_is_file};
 use crate::text::quoted;
+use crate::{Cause, Error, MeshData};
 
 type Reader = fn(Source) -> Result<Model, Fault>;
 
@@ -47,77 +46,47 @@ const REFUSED: &[(&[&str], &str, &str)] = &[
     (&["zae", "kmz"], "zipped COLLADA", "unzip it and give the .dae file"),
 ];
 
-/// Enough to tell the variants of a format apart.
-const HEAD_BYTES: u64 = 1024;
-
-/// An open file that is not empty.
-pub(crate) struct Source {
-    /// The first bytes.
-    pub(crate) head: Vec<u8>,
-    /// The length of the whole file.
-    pub(crate) length: u64,
-    pub(crate) path: PathBuf,
-    rest: File,
+/// Reads a mesh file and builds its tree, ready for queries.
+pub fn load_mesh(path: impl AsRef<Path>) -> Result<styk::Mesh, Error> {
+    let MeshData { vertices, triangles, .. } = read_mesh(&path)?;
+    styk::Mesh::new(vertices, triangles)
+        .map_err(|error| Fault::from(Cause::Rejected(error.to_string())).in_file(path.as_ref()))
 }
 
-impl Source {
-    pub(crate) fn open(path: &Path) -> Result<Self, Fault> {
-        check_is_file(path)?;
-        let mut rest = File::open(path)?;
-        let mut head = Vec::new();
-        rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-        if head.is_empty() {
-            return Err(Cause::Empty.into());
-        }
-        if head.starts_with(b"version https://git-lfs") {
-            return Err(Cause::LfsPointer.into());
-        }
-        Ok(Self { head, length: rest.metadata()?.len(), path: path.to_owned(), rest })
-    }
-
-    /// The whole file, from its first byte.
-    pub(crate) fn bytes(self) -> impl Read {
-        io::Cursor::new(self.head).chain(self.rest)
-    }
-
-    pub(crate) fn into_vec(self) -> Result<Vec<u8>, Fault> {
-        let Self { mut head, mut rest, .. } = self;
-        rest.read_to_end(&mut head)?;
-        Ok(head)
-    }
-
-    /// The file, at no particular position.
-    pub(crate) fn into_file(self) -> File {
-        self.rest
-    }
+/// Reads the vertices and triangles of a mesh file, with all its parts in place. Its extension, in any case, gives the format.
+pub fn read_mesh(path: impl AsRef<Path>) -> Result<MeshData, Error> {
+    Ok(read_model(path.as_ref())?.into_mesh())
 }
 
-pub(crate) fn read(path: &Path) -> Result<Model, Fault> {
-    check_is_file(path)?;
-    reader_for(path)?(Source::open(path)?)
+/// Reads the named parts of a file. A part that the file does not name is named after the file.
+pub fn read_assembly(path: impl AsRef<Path>) -> Result<Assembly, Error> {
+    let stem = path.as_ref().file_stem().unwrap_or_default().to_string_lossy();
+    Ok(read_model(path.as_ref())?.into_assembly(&stem))
 }
 
-/// Opening a named pipe could wait for ever, and a device may never end.
-fn check_is_file(path: &Path) -> Result<(), Fault> {
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is a folder, a pipe or a device").into());
-    }
-    Ok(())
+/// Whether the path has the extension of a format that can be read.
+pub fn is_mesh_file(path: impl AsRef<Path>) -> bool {
+    reader_for(path.as_ref()).is_ok()
 }
 
-pub(crate) fn reader_for(path: &Path) -> Result<Reader, Cause> {
-    let extension =
-        path.extension().ok_or_else(|| Cause::UnknownFormat("the name has no extension".into()))?;
+fn read_model(path: &Path) -> Result<Model, Error> {
+    let read = || check_is_file(path).and_then(|()| reader_for(path)?(Source::open(path)?));
+    read().map_err(|fault| fault.in_file(path))
+}
+
+fn reader_for(path: &Path) -> Result<Reader, Cause> {
+    let extension = path.extension().ok_or_else(|| unknown_format("the name has no extension"))?;
     let has_extension = |names: &[&str]| names.iter().any(|name| extension.eq_ignore_ascii_case(name));
     if let Some(&(_, name, advice)) = REFUSED.iter().find(|(names, ..)| has_extension(names)) {
         return Err(Cause::feature(name, advice));
     }
     let format = FORMATS.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name));
     format.map(|&(_, reader)| reader).ok_or_else(|| {
-        Cause::UnknownFormat(format!("the format {} is not supported", quoted(extension.as_encoded_bytes())))
+        unknown_format(&format!("the format {} is not supported", quoted(extension.as_encoded_bytes())))
     })
 }
 
-pub(crate) fn extensions() -> String {
-    FORMATS.iter().map(|(name, _)| format!(".{name}")).collect::<Vec<_>>().join(", ")
+fn unknown_format(cause: &str) -> Cause {
+    let formats = Vec::from_iter(FORMATS.iter().map(|(name, _)| format!(".{name}"))).join(", ");
+    Cause::UnknownFormat(format!("{cause}; styk reads {formats} files, so export the model as one of these"))
 }

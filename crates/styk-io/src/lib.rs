@@ -22,24 +22,28 @@ pub mod clash;
 mod error;
 mod field;
 mod format;
+mod inputs;
 pub mod json;
 mod limits;
 mod mesh;
 pub mod path;
 mod robot;
 pub mod scene;
+mod source;
 // Shared with styk-cli, which asks for this exact version. It is no part of the API.
 #[doc(hidden)]
 pub mod text;
+mod wording;
 mod write;
 mod xml;
 
-use std::path::Path;
-
-pub use assembly::{Assembly, Inputs, Joined, Length, Part, Unit, UnitRule};
-use assembly::{Input, Reading, Side, Stated};
+pub use assembly::{Assembly, Joined, Length, Part, Unit, UnitRule};
+use assembly::{Reading, Stated};
 pub use error::{Cause, Error, Place};
 pub use field::{is_field_file, load_field, save_field};
+pub use format::{is_mesh_file, load_mesh, read_assembly, read_mesh};
+pub use inputs::Inputs;
+use inputs::{Input, Side};
 pub use robot::Urdf;
 // As `text`.
 #[doc(hidden)]
@@ -59,31 +63,4 @@ pub struct MeshData {
     /// The length in metres of one unit of the vertices, if the file states it. A geometry of an
     /// [`Assembly`] has none until it is placed.
     pub metres_per_unit: Option<f64>,
-}
-
-/// Reads a mesh file and builds its tree, ready for queries.
-pub fn load_mesh(path: impl AsRef<Path>) -> Result<styk::Mesh, Error> {
-    let MeshData { vertices, triangles, .. } = read_mesh(&path)?;
-    styk::Mesh::new(vertices, triangles)
-        .map_err(|error| error::Fault::from(Cause::Rejected(error.to_string())).in_file(path.as_ref()))
-}
-
-/// Reads the vertices and triangles of a mesh file, with all its parts in place. Its extension, in any case, gives the format.
-pub fn read_mesh(path: impl AsRef<Path>) -> Result<MeshData, Error> {
-    Ok(read_model(path.as_ref())?.into_mesh())
-}
-
-/// Reads the named parts of a file. A part that the file does not name is named after the file.
-pub fn read_assembly(path: impl AsRef<Path>) -> Result<Assembly, Error> {
-    let stem = path.as_ref().file_stem().unwrap_or_default().to_string_lossy();
-    Ok(read_model(path.as_ref())?.into_assembly(&stem))
-}
-
-/// Whether the path has the extension of a format that can be read.
-pub fn is_mesh_file(path: impl AsRef<Path>) -> bool {
-    format::reader_for(path.as_ref()).is_ok()
-}
-
-fn read_model(path: &Path) -> Result<assembly::Model, Error> {
-    format::read(path).map_err(|fault| fault.in_file(path))
 }

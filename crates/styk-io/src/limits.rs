@@ -1,4 +1,6 @@
-//! Bounds on what a small file can ask for.
+//! Bounds on coordinates, and on what a small file can ask for.
+
+use styk::MAX_COORDINATE;
 
 use crate::Cause;
 
@@ -68,5 +70,12 @@ impl Budget {
     pub(crate) fn spend(&mut self, count: usize) -> Result<(), Cause> {
         self.spent = self.spent.saturating_add(count as u64);
         self.limit.check(self.spent)
+    }
+}
+
+pub(crate) fn check_point(point: [f64; 3]) -> Result<[f64; 3], Cause> {
+    match point.iter().find(|x| x.is_nan() || x.abs() > MAX_COORDINATE) {
+        Some(&x) => Err(Cause::Coordinate(x)),
+        None => Ok(point),
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::{Assembly, Part, names, rounding};
-use crate::mesh::builder::check_point;
+use crate::limits::check_point;
 use crate::text::quoted;
 use crate::{Cause, MeshData, limits};
 

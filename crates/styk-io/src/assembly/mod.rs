@@ -2,7 +2,6 @@
 
 mod graph;
 mod groups;
-mod inputs;
 mod meshes;
 mod names;
 mod patches;
@@ -16,8 +15,6 @@ use glam::{DAffine3, DVec3};
 
 pub(crate) use graph::{Graph, Node};
 pub(crate) use groups::{Groups, Selector};
-pub use inputs::Inputs;
-pub(crate) use inputs::{Input, Side};
 pub use patches::Joined;
 pub use unit::{Length, Unit};
 pub use unit_rule::UnitRule;

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
-use styk::MAX_COORDINATE;
 
 use crate::error::Fault;
+use crate::limits::check_point;
 use crate::mesh::polygon::{Triangulator, join_holes};
 use crate::{Cause, MeshData, Place};
 
@@ -102,13 +102,6 @@ impl Builder {
 fn push_checked(vertices: &mut Vec<[f64; 3]>, point: [f64; 3]) -> Result<u32, Cause> {
     vertices.push(check_point(point)?);
     number(vertices.len() - 1)
-}
-
-pub(crate) fn check_point(point: [f64; 3]) -> Result<[f64; 3], Cause> {
-    match point.iter().find(|x| x.is_nan() || x.abs() > MAX_COORDINATE) {
-        Some(&x) => Err(Cause::Coordinate(x)),
-        None => Ok(point),
-    }
 }
 
 /// An index from the file as the number of one of `count` vertices.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use crate::assembly::{Groups, Model};
 use crate::error::Fault;
-use crate::format::Source;
 use crate::mesh::builder::Builder;
+use crate::source::Source;
 use crate::text::{Line, Lines, Words};
 use crate::{Cause, Place};
 

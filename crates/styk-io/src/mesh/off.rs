@@ -4,8 +4,8 @@ use super::obj::without_comment;
 use crate::Cause;
 use crate::assembly::Model;
 use crate::error::Fault;
-use crate::format::Source;
 use crate::mesh::builder::{Builder, corner};
+use crate::source::Source;
 use crate::text::{Lines, Words};
 
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 use crate::error::Fault;
-use crate::format::Source;
+use crate::source::Source;
 use crate::text::{Words, not_utf8, quoted};
 use crate::{Cause, Error, xml};
 

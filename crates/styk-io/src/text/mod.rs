@@ -4,26 +4,22 @@
 //! Two names can then look alike, so a reader that matches names compares their bytes or refuses U+FFFD.
 
 mod lines;
-mod wording;
 mod words;
 
 use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::Path;
 
+pub(crate) use crate::wording::listed;
+pub use crate::wording::{counted, figure, printable, quoted};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 pub use lines::{Line, Lines};
-pub(crate) use wording::listed;
-pub use wording::{counted, figure};
 pub(crate) use words::{Words, whole_number};
 
 use crate::error::Fault;
-use crate::format::Source;
+use crate::source::Source;
 use crate::{Cause, Error, Place};
-
-/// How many bytes of a file's text a message repeats.
-const QUOTED_BYTES: usize = 48;
 
 /// What may follow a file's text: blanks, zeros and the end-of-file mark of DOS.
 pub(crate) const PADDING: [char; 7] = [' ', '\t', '\r', '\n', '\x0C', '\0', '\x1A'];
@@ -71,22 +67,4 @@ pub(crate) fn is_padding(bytes: &[u8]) -> bool {
 pub(crate) fn line_at(text: &[u8], offset: usize) -> Place {
     let ends = memchr::memchr2_iter(b'\n', b'\r', &text[..offset.min(text.len())]);
     Place::Line(1 + ends.filter(|&at| !text[at..].starts_with(b"\r\n")).count() as u64)
-}
-
-/// The text with its control characters spelled out, so that it cannot drive a terminal.
-pub fn printable(text: &str) -> String {
-    text.chars().map(|c| if is_control(c) { c.escape_default().to_string() } else { c.into() }).collect()
-}
-
-/// Line separators and the marks that reverse the rest of a line count too.
-fn is_control(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-}
-
-/// The start of some input in backticks, for a message. Spaces that only look plain are spelled out.
-pub fn quoted(text: &[u8]) -> String {
-    let shown = String::from_utf8_lossy(&text[..text.len().min(QUOTED_BYTES)]);
-    let spelled = |c: char| if c.is_whitespace() { c.escape_default().to_string() } else { c.into() };
-    let shown = String::from_iter(shown.chars().map(spelled));
-    format!("`{}{}`", printable(&shown), if text.len() > QUOTED_BYTES { "…" } else { "" })
 }

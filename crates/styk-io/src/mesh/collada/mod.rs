@@ -11,9 +11,9 @@ use glam::{DAffine3, DVec3};
 
 use crate::assembly::{Assembly, Graph, Model, Node};
 use crate::error::Fault;
-use crate::format::Source;
+use crate::limits::check_point;
 use crate::limits::{self, Budget};
-use crate::mesh::builder::check_point;
+use crate::source::Source;
 use crate::text::Words;
 use crate::xml::{self, Element};
 use crate::{Cause, MeshData};

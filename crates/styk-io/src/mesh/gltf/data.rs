@@ -11,9 +11,9 @@ use percent_encoding::percent_decode_str;
 use super::schema::{Accessor, Document, Sparse, Whole};
 use crate::Cause;
 use crate::error::{Fault, entry};
-use crate::format::Source;
 use crate::limits::{self, Budget};
 use crate::mesh::scalar::Scalar;
+use crate::source::Source;
 use crate::text::{quoted, whole_number};
 
 pub(super) struct Data<'a> {

@@ -9,7 +9,8 @@ use super::data::Data;
 use super::schema::{Mesh, Primitive, Whole};
 use crate::assembly::{Graph, Selector};
 use crate::error::entry;
-use crate::mesh::builder::{check_point, corner, fan, strip};
+use crate::limits::check_point;
+use crate::mesh::builder::{corner, fan, strip};
 use crate::text::whole_number;
 use crate::{Cause, MeshData};
 

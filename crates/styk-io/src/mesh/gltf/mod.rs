@@ -16,8 +16,8 @@ use schema::{Attributes, Document, Whole};
 
 use crate::assembly::{Assembly, Graph, Model, Node};
 use crate::error::{Fault, entry};
-use crate::format::Source;
 use crate::mesh::transform::{affine, from_trs};
+use crate::source::Source;
 use crate::{Cause, limits};
 
 const NO_ROTATION: [f64; 4] = [0.0, 0.0, 0.0, 1.0];

@@ -11,9 +11,9 @@ use header::{AXES, Element, Encoding, Header, Property, Role};
 
 use crate::assembly::Model;
 use crate::error::Fault;
-use crate::format::Source;
 use crate::mesh::builder::{Builder, corner, strip};
 use crate::mesh::scalar::Scalar;
+use crate::source::Source;
 use crate::text::{self, Words, whole_number};
 use crate::{Cause, Place};
 

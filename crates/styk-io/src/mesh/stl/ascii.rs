@@ -3,8 +3,8 @@
 use crate::Cause;
 use crate::assembly::{Groups, Model};
 use crate::error::Fault;
-use crate::format::Source;
 use crate::mesh::builder::Builder;
+use crate::source::Source;
 use crate::text::{Lines, Words};
 
 pub(super) fn read(source: Source) -> Result<Model, Fault> {

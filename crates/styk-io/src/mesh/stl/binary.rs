@@ -4,8 +4,8 @@ use std::io::{BufReader, Read};
 
 use crate::assembly::Model;
 use crate::error::Fault;
-use crate::format::Source;
 use crate::mesh::builder::Builder;
+use crate::source::Source;
 use crate::{Cause, Place, limits};
 
 const HEADER_BYTES: usize = 84;

@@ -5,7 +5,7 @@ mod binary;
 
 use crate::assembly::Model;
 use crate::error::Fault;
-use crate::format::Source;
+use crate::source::Source;
 
 /// Many binary files start with `solid` too, so that word decides nothing.
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {

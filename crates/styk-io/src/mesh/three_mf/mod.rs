@@ -10,7 +10,7 @@ use package::{Package, canonical};
 
 use crate::assembly::{Graph, Model, Node};
 use crate::error::Fault;
-use crate::format::Source;
+use crate::source::Source;
 use crate::text::quoted;
 use crate::{Cause, xml};
 

@@ -8,8 +8,8 @@ use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
 
 use crate::error::Fault;
-use crate::format::Source;
 use crate::limits::{self, Budget};
+use crate::source::Source;
 use crate::xml::{self, Element};
 use crate::{Cause, text};
 

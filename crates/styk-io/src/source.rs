@@ -1,0 +1,61 @@
+//! An open file, and its first bytes.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::Cause;
+use crate::error::Fault;
+
+/// Enough to tell the variants of a format apart.
+const HEAD_BYTES: u64 = 1024;
+
+/// An open file that is not empty.
+pub(crate) struct Source {
+    /// The first bytes.
+    pub(crate) head: Vec<u8>,
+    /// The length of the whole file.
+    pub(crate) length: u64,
+    pub(crate) path: PathBuf,
+    rest: File,
+}
+
+impl Source {
+    pub(crate) fn open(path: &Path) -> Result<Self, Fault> {
+        check_is_file(path)?;
+        let mut rest = File::open(path)?;
+        let mut head = Vec::new();
+        rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        if head.is_empty() {
+            return Err(Cause::Empty.into());
+        }
+        if head.starts_with(b"version https://git-lfs") {
+            return Err(Cause::LfsPointer.into());
+        }
+        Ok(Self { head, length: rest.metadata()?.len(), path: path.to_owned(), rest })
+    }
+
+    /// The whole file, from its first byte.
+    pub(crate) fn bytes(self) -> impl Read {
+        io::Cursor::new(self.head).chain(self.rest)
+    }
+
+    pub(crate) fn into_vec(self) -> Result<Vec<u8>, Fault> {
+        let Self { mut head, mut rest, .. } = self;
+        rest.read_to_end(&mut head)?;
+        Ok(head)
+    }
+
+    /// The file, at no particular position.
+    pub(crate) fn into_file(self) -> File {
+        self.rest
+    }
+}
+
+/// Opening a named pipe could wait for ever, and a device may never end.
+pub(crate) fn check_is_file(path: &Path) -> Result<(), Fault> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is a folder, a pipe or a device").into());
+    }
+    Ok(())
+}
