@@ -52,6 +52,9 @@ pub struct Assembly {
     pub rounding: f64,
     /// The factor that the reader has put on the file's own numbers: COLLADA's unit in metres, and otherwise 1.
     pub applied_scale: f64,
+    /// The elements of an IFC file whose geometry could not be made. They are not among the parts, so a check
+    /// of those is not one of the whole file.
+    pub failed: Vec<FailedElement>,
 }
 
 /// One geometry in one place.
@@ -64,6 +67,28 @@ pub struct Part {
     pub geometry: usize,
     /// The rows of the matrix that takes (x, y, z, 1) into place. It may scale, shear and mirror.
     pub transform: [[f64; 4]; 3],
+    /// The class of an IFC element, such as `IfcWall`.
+    pub class: Option<String>,
+    /// The `GlobalId` of an IFC element, which outlasts changes of its name.
+    pub global_id: Option<String>,
+    /// The name of the storey that holds an IFC element.
+    pub storey: Option<String>,
+}
+
+/// An element that has a body in its file, but is no [`Part`]. Its texts are the file's.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FailedElement {
+    /// It need not be unique.
+    pub name: String,
+    /// As [`Part::class`].
+    pub class: Option<String>,
+    /// As [`Part::global_id`].
+    pub global_id: Option<String>,
+    /// As [`Part::storey`].
+    pub storey: Option<String>,
+    /// Why its geometry could not be made.
+    pub reason: String,
 }
 
 impl Assembly {
@@ -75,6 +100,7 @@ impl Assembly {
             single_precision: false,
             rounding: 0.0,
             applied_scale: 1.0,
+            failed: Vec::new(),
         }
     }
 
@@ -101,7 +127,8 @@ impl Part {
 
     fn new(name: String, geometry: usize, affine: DAffine3) -> Self {
         let columns = affine.to_cols_array_2d();
-        Self { name, geometry, transform: [0, 1, 2].map(|row| columns.map(|column| column[row])) }
+        let transform = [0, 1, 2].map(|row| columns.map(|column| column[row]));
+        Self { name, geometry, transform, class: None, global_id: None, storey: None }
     }
 
     fn affine(&self) -> DAffine3 {

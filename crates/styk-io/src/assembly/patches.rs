@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use styk::{Mesh, Pose, Scene, Shape};
 use styk_kernel::topology::DisjointSets;
 
-use super::Assembly;
+use super::{Assembly, Part};
 
 /// The bits of the world coordinates of its two ends, sorted.
 type Edge = [[u64; 3]; 2];
@@ -24,6 +24,8 @@ pub struct Joined {
     pub names: Vec<String>,
     /// One for each name.
     pub meshes: Vec<(Mesh, Pose)>,
+    /// For each name, the index in [`Assembly::parts`] of its part, or of its first patch.
+    pub parts: Vec<usize>,
     /// The shells that are wound inwards, and were taken for voids of the joined parts around them.
     pub voids: Vec<String>,
 }
@@ -31,12 +33,13 @@ pub struct Joined {
 impl Assembly {
     /// As [`Self::meshes`], but open parts that close each other become one, in the place of the first.
     ///
-    /// Instances are left apart, since their copies could dwarf the file.
+    /// Instances are left apart, since their copies could dwarf the file. So are the elements of an IFC file.
     pub fn joined(&self, scale: f64) -> Result<Joined, styk::Error> {
         let (meshes, mut uses) = (self.meshes(scale)?, vec![0_usize; self.geometries.len()]);
         self.parts.iter().for_each(|part| uses[part.geometry] += 1);
+        let is_loose = |part: &Part| uses[part.geometry] == 1 && part.class.is_none();
         let boundaries = self.parts.par_iter().zip(&meshes).map(|(part, (mesh, pose))| {
-            let may_join = meshes.len() > 1 && uses[part.geometry] == 1 && !mesh.report().closed;
+            let may_join = meshes.len() > 1 && is_loose(part) && !mesh.report().closed;
             if may_join { boundary_edges(mesh, pose) } else { Vec::new() }
         });
         let mut boundaries: Vec<_> = boundaries.collect();
@@ -60,9 +63,10 @@ impl Assembly {
                 }
             }
         }
-        let voids = attach_voids(&mut parts, &solids, |part| uses[self.parts[part].geometry] == 1)?;
+        let voids = attach_voids(&mut parts, &solids, |part| is_loose(&self.parts[part]))?;
+        let kept = (0..parts.len()).filter(|&part| parts[part].is_some()).collect();
         let (names, meshes) = parts.into_iter().flatten().unzip();
-        Ok(Joined { names, meshes, voids })
+        Ok(Joined { names, meshes, parts: kept, voids })
     }
 }
 

@@ -97,7 +97,7 @@ impl Content {
             Self::Meshes(assembly) => assembly,
             Self::Scene(scene) => return Ok(Built { scene, rounding: Rounding::SINGLE, joined: 0 }),
         };
-        let crate::Joined { names, meshes, voids } = assembly.joined(scale)?;
+        let crate::Joined { names, meshes, voids, .. } = assembly.joined(scale)?;
         let parts = meshes.into_iter().map(|(mesh, pose)| (mesh.into(), pose)).collect();
         Ok(Built {
             rounding: Rounding::measured(assembly.rounding * scale, assembly.single_precision),
