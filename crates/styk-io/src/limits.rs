@@ -35,7 +35,11 @@ pub(crate) const HOLE_WORK: Limit = Limit { most: 100_000_000, what: "holes time
 
 impl Limit {
     pub(crate) fn check(&self, count: u64) -> Result<(), Cause> {
-        if count <= self.most { Ok(()) } else { Err(Cause::Limit { what: self.what, limit: self.most }) }
+        if count <= self.most { Ok(()) } else { Err(self.exceeded()) }
+    }
+
+    fn exceeded(&self) -> Cause {
+        Cause::Limit { what: self.what, limit: self.most }
     }
 }
 
@@ -65,6 +69,14 @@ impl Budget {
 
     pub(crate) fn add_bytes(&mut self, bytes: u64) {
         self.limit.most = self.limit.most.saturating_add(bytes.saturating_mul(self.per_byte));
+    }
+
+    pub(crate) fn left(&self) -> u64 {
+        self.limit.most.saturating_sub(self.spent)
+    }
+
+    pub(crate) fn exceeded(&self) -> Cause {
+        self.limit.exceeded()
     }
 
     pub(crate) fn spend(&mut self, count: usize) -> Result<(), Cause> {

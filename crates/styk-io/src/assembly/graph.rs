@@ -12,6 +12,8 @@ pub(crate) struct Node {
     pub(crate) name: String,
     pub(crate) transform: DAffine3,
     pub(crate) geometry: Option<usize>,
+    /// The step of the grid that its geometry was quantised to, or 0.
+    pub(crate) grid_step: f64,
     pub(crate) children: Vec<usize>,
 }
 
@@ -95,7 +97,7 @@ impl Graph {
             if let Some(geometry) = self.surface(node) {
                 parts.push(Part::new(node.name.clone(), geometry, transform));
                 parents.push(parent);
-                most = most.max(rounding);
+                most = most.max(rounding + rounding::of_grid(node.grid_step, &transform));
             }
             let name = if node.name.is_empty() { parent } else { &node.name };
             pending.extend(node.children.iter().rev().map(|&child| (child, transform, name, rounding)));

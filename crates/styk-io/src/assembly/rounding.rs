@@ -47,6 +47,11 @@ pub(super) fn of_shift(shift: DVec3) -> f64 {
     if shift.to_array().into_iter().all(may_be_single) { SHARE_OF_REACH * shift.length() } else { 0.0 }
 }
 
+/// The rounding error of vertices on a grid, once they are in place.
+pub(super) fn of_grid(step: f64, transform: &DAffine3) -> f64 {
+    STEPS_APART * step * stretch(transform)
+}
+
 /// The rounding error of the vertices, once they are in place.
 pub(super) fn of_vertices(assembly: &Assembly) -> f64 {
     let sample = sample(&assembly.geometries);

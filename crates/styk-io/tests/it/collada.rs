@@ -161,9 +161,56 @@ fn what_cannot_be_read_is_refused_by_name() {
         ("<float_array ", "<asset><unit meter='2'/></asset><float_array ", "a second unit"),
         ("<COLLADA>", "<!DOCTYPE a [<!ATTLIST accessor offset CDATA '3'>]><COLLADA>", "or attributes"),
         ("<mesh>", "<brep/><mesh>", "`brep`"),
-        ("meter=\"1", "meter=\"0,01", "has a comma"),
     ] {
         assert_says("a.dae", good.replace(from, to), message);
     }
     assert!((0..good.len()).all(|length| read("a.dae", &good.as_bytes()[..length]).is_err()));
+}
+
+#[test]
+fn decimal_commas_give_what_points_do() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let triangle = format!(r#"<triangles count="1">{INPUTS}<p>0 0 0 1 0 2</p></triangles>"#);
+    for decimals in (1..=7).cycle().take(70) {
+        let mut numbers = |count| {
+            let mut number = |_| match (random.f64() - 0.5) * 10_f64.powi(random.i32(-1..5)) {
+                x if random.bool() => format!("{x:.decimals$}"),
+                x => format!("{x:.decimals$e}"),
+            };
+            Vec::from_iter((0..count).map(&mut number)).join(" ")
+        };
+        let (positions, shift, matrix) = (numbers(9), numbers(3), numbers(12));
+        let nodes =
+            format!("<node><translate>{shift}</translate><matrix>{matrix} 0 0 0 1</matrix>{INSTANCE}</node>");
+        let with = |mark, unit| {
+            file(&positions.replace('.', mark), &triangle, "", &nodes.replace('.', mark))
+                .replace("meter=\"1", unit)
+        };
+        let clean = read("a.dae", with(".", "meter=\"0.0254")).unwrap();
+        for (mark, unit) in [(",", "meter=\"0,0254"), (".", "meter=\"0,0254"), (",", "meter=\"0.0254")] {
+            assert_eq!(read("a.dae", with(mark, unit)).unwrap(), clean);
+        }
+    }
+}
+
+#[test]
+fn commas_that_may_mean_something_else_are_refused() {
+    let triangle = format!(r#"<triangles count="1">{INPUTS}<p>0 0 0 1 0 2</p></triangles>"#);
+    let with = |positions| file(positions, &triangle, "", &format!("<node>{INSTANCE}</node>"));
+    assert_says(
+        "a.dae",
+        with("1,250 0 0 0 -12,500 0 0 0 1"),
+        "`1,250` may be a decimal comma or part thousands",
+    );
+    assert_eq!(read("a.dae", with("1,250 0 0 0 0,500 0 0 0 1")).unwrap().vertices[0], [1.25, 0.0, 0.0]);
+    for positions in [
+        "1,0,0 0,1,0 0,0,1",
+        "1, 0, 0, 0, 1, 0, 0, 0, 1",
+        "1,25 0.5 0 0 1 0 0 0 1",
+        "1.250,5 0 0 0 1 0 0 0 1",
+    ] {
+        assert_says("a.dae", with(positions), "has a comma");
+    }
+    let pairs = with("1,0 0,0 1,0 0,0 1,1 1,1 2,2 2,3 3,3").replace("id=\"a\"", "id=\"a\" count=\"18\"");
+    assert_says("a.dae", pairs, "claims 18 numbers, but with decimal commas it holds 9");
 }

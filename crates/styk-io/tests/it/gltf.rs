@@ -141,12 +141,7 @@ fn what_cannot_be_read_is_refused_by_name() {
     };
     let huge = json!([{"componentType": 5126, "type": "VEC3", "count": 4_000_000_000_u64}]);
     for (key, value, message) in [
-        (
-            "extensionsRequired",
-            json!(["KHR_draco_mesh_compression"]),
-            "Draco compression is not supported; export",
-        ),
-        ("extensionsRequired", json!(["EXT_meshopt_compression"]), "meshopt compression"),
+        ("extensionsRequired", json!(["EXT_mesh_other"]), "the extension `EXT_mesh_other` is not supported"),
         ("asset", json!({"version": "1.0"}), "glTF version `1.0`"),
         ("asset", json!({"version": "2.1", "minVersion": "2.1"}), "glTF version `2.1`"),
         ("nodes", json!([{"mesh": 0}, {"externalAsset": 0}]), "node 1: a node that holds another glTF file"),

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod collada;
+mod compression;
 mod faces;
 mod gltf;
 mod obj;

@@ -58,3 +58,25 @@ fn a_no_break_space_in_the_header_is_shown() {
         assert!(error.contains("line 2") && error.contains(r"\u{a0}"), "{error}");
     }
 }
+
+#[test]
+fn numbers_after_the_corners_of_a_face_are_skipped() {
+    let two = SQUARE.replace("face 1", "face 2");
+    let clean = read("a.ply", two.replace("4 0 1 2 3", "3 0 1 2\n3 0 2 3")).unwrap();
+    for faces in
+        ["3 0 1 2 255 0 0\n3 0 2 3 3 1 2", "3 0 1 2 0.5 0.5 0.5 1 \r\n3 0 2 3", "3 0 1 2\t7\r3 0 2 3 0"]
+    {
+        assert_eq!(read("a.ply", two.replace("4 0 1 2 3", faces)).unwrap(), clean);
+    }
+    // A value before the count, a line that is too short, and two faces on one line.
+    assert_refused(
+        "a.ply",
+        two.replace("4 0 1 2 3", "1 3 0 1 2\n1 3 0 2 3"),
+        "line 16: expected no more numbers",
+    );
+    for faces in ["3 0 1\n3 0 2 3", "3 0 1 2 3 0 2 3"] {
+        assert!(
+            read("a.ply", two.replace("4 0 1 2 3", faces)).unwrap_err().to_string().contains("cut short")
+        );
+    }
+}

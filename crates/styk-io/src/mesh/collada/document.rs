@@ -4,14 +4,16 @@ use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
 
+use super::commas::Commas;
 use crate::Cause;
 use crate::error::Fault;
 use crate::limits::Budget;
-use crate::text::{not_utf8, quoted};
+use crate::text::{Words, not_utf8, quoted};
 use crate::xml::Element;
 
 pub(super) struct Document<'a> {
     pub(super) metres: f64,
+    pub(super) commas: Commas,
     up_axis: &'a [u8],
     /// By name and id, since exporters give a node and its geometry one id. `None` if there are several.
     ids: HashMap<(&'a str, String), Option<&'a Element<'a>>>,
@@ -22,8 +24,10 @@ pub(super) struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub(super) fn new(root: &'a Element, budget: Budget) -> Result<Self, Fault> {
-        let (metres, up_axis) = (unit(root)?.unwrap_or(1.0), up_axis(root).unwrap_or(b"Y_UP"));
-        let mut this = Self { metres, up_axis, ids: HashMap::new(), unchecked: HashMap::new(), budget };
+        let commas = Commas::of(root);
+        let (metres, up_axis) = (unit(root, commas)?.unwrap_or(1.0), up_axis(root).unwrap_or(b"Y_UP"));
+        let mut this =
+            Self { metres, commas, up_axis, ids: HashMap::new(), unchecked: HashMap::new(), budget };
         for element in root.descendants() {
             if let Some(id) = element.get("id")? {
                 let slot = this.ids.entry((element.name(), id.to_string()));
@@ -42,7 +46,7 @@ impl<'a> Document<'a> {
     pub(super) fn check_frame(&mut self, mut owner: &'a Element<'a>) -> Result<(), Fault> {
         while let Some(parent) = self.unchecked.remove(&owner.offset) {
             let refusal = |name, advice| Err(owner.fault(Cause::feature(name, advice)));
-            if unit(owner)?.is_some_and(|metres| metres != self.metres) {
+            if unit(owner, self.commas)?.is_some_and(|metres| metres != self.metres) {
                 return refusal("a second unit in one file", "export the model in one unit");
             } else if up_axis(owner).is_some_and(|axis| axis != self.up_axis) {
                 return refusal("a second up-axis in one file", "export the model with one up-axis");
@@ -96,10 +100,11 @@ pub(super) fn input<'a>(parent: &'a Element, semantic: &str) -> Result<&'a Eleme
 }
 
 /// In metres.
-fn unit(owner: &Element) -> Result<Option<f64>, Fault> {
+fn unit(owner: &Element, commas: Commas) -> Result<Option<f64>, Fault> {
     let Some(unit) = owner.first("asset").and_then(|asset| asset.first("unit")) else { return Ok(None) };
-    match unit.number("meter")?.unwrap_or(1.0) {
-        metres if metres > 0.0 => Ok(Some(metres)),
+    let text = unit.get("meter")?.unwrap_or("1".into());
+    match unit.check(commas.to_points(text.as_bytes()).and_then(|text| Words(&text).exactly()))? {
+        [metres] if metres > 0.0 => Ok(Some(metres)),
         _ => Err(unit.invalid("must be longer than 0 metres")),
     }
 }

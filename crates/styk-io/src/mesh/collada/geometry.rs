@@ -64,7 +64,7 @@ fn add_positions<'a>(
     document.check_frame(source)?;
     document.check_frame(array)?;
     document.spend(if source.bytes > array.bytes { source } else { array })?;
-    let numbers = array.check(array.words().list(Words::number))?;
+    let numbers = document.commas.array(array)?;
     let (axes, stride) = (axes(accessor)?, accessor.count("stride")?.unwrap_or(3));
     if axes.len() < 2 || axes.iter().any(|&axis| axis >= stride) {
         return Err(accessor.invalid("needs the parameters X, Y and Z within its stride"));

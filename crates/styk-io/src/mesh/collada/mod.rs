@@ -1,5 +1,6 @@
 //! COLLADA 1.4 and 1.5. As in ROS, the unit is applied and the up-axis is not.
 
+mod commas;
 mod document;
 mod geometry;
 mod transform;
@@ -14,7 +15,6 @@ use crate::error::Fault;
 use crate::limits::check_point;
 use crate::limits::{self, Budget};
 use crate::source::Source;
-use crate::text::Words;
 use crate::xml::{self, Element};
 use crate::{Cause, MeshData};
 
@@ -88,9 +88,7 @@ impl<'a> Scene<'a> {
                 }
                 "instance_geometry" => shapes.push(self.document.follow(child, "url", &["geometry"])?),
                 "instance_controller" => shapes.push(self.document.follow(child, "url", &["controller"])?),
-                name => {
-                    node.transform *= child.check(transform::read(name, child.words()))?.unwrap_or_default()
-                }
+                _ => node.transform *= transform::read(child, self.document.commas)?,
             }
         }
         if !shapes.is_empty() {
@@ -133,14 +131,14 @@ fn undeformed<'a>(
         document.spend(shape)?;
         let control = shape.first("skin").map_or_else(|| shape.child("morph"), Ok)?;
         if let Some(matrix) = control.first("bind_shape_matrix") {
-            bind_shape *= matrix.check(transform::read(matrix.name(), matrix.words()))?.unwrap_or_default();
+            bind_shape *= transform::read(matrix, document.commas)?;
         }
         if let Some(targets) = control.first("targets") {
             let weights = document
                 .follow(input(targets, "MORPH_WEIGHT")?, "source", &["source"])?
                 .child("float_array")?;
             document.spend(weights)?;
-            if weights.check(weights.words().list(Words::number))?.iter().any(|&weight| weight != 0.0) {
+            if document.commas.array(weights)?.iter().any(|&weight| weight != 0.0) {
                 let advice = "apply the shape keys before exporting, or export as glTF";
                 return Err(weights.fault(Cause::feature("a morph with weights other than 0", advice)));
             }

@@ -2,21 +2,30 @@
 
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
+use super::commas::Commas;
 use crate::Cause;
+use crate::error::Fault;
 use crate::mesh::transform::{affine, from_trs};
 use crate::text::Words;
+use crate::xml::Element;
 
-/// `None` for an element that is no transform.
-pub(super) fn read(name: &str, words: Words) -> Result<Option<DAffine3>, Cause> {
-    Ok(Some(match name {
-        "matrix" | "bind_shape_matrix" => affine(DMat4::from_cols_array(&words.exactly()?).transpose())?,
-        "translate" => DAffine3::from_translation(words.exactly()?.into()),
-        "scale" => DAffine3::from_scale(words.exactly()?.into()),
-        "rotate" => rotate(words.exactly()?)?,
-        "lookat" => look_at(&words.exactly()?)?,
-        "skew" => skew(&words.exactly()?)?,
-        _ => return Ok(None),
-    }))
+/// The identity for an element that is no transform.
+pub(super) fn read(element: &Element, commas: Commas) -> Result<DAffine3, Fault> {
+    element.check(match element.name() {
+        "matrix" | "bind_shape_matrix" => {
+            affine(DMat4::from_cols_array(&numbers(element, commas)?).transpose())
+        }
+        "translate" => Ok(DAffine3::from_translation(numbers(element, commas)?.into())),
+        "scale" => Ok(DAffine3::from_scale(numbers(element, commas)?.into())),
+        "rotate" => rotate(numbers(element, commas)?),
+        "lookat" => look_at(&numbers(element, commas)?),
+        "skew" => skew(&numbers(element, commas)?),
+        _ => Ok(DAffine3::IDENTITY),
+    })
+}
+
+fn numbers<const N: usize>(element: &Element, commas: Commas) -> Result<[f64; N], Fault> {
+    element.check(commas.to_points(element.words().0).and_then(|text| Words(&text).exactly()))
 }
 
 fn direction(vector: DVec3) -> Result<DVec3, Cause> {

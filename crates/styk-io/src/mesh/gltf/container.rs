@@ -5,12 +5,12 @@ use crate::error::Fault;
 use crate::text::{self, quoted};
 use crate::{Cause, Place};
 
-pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
-
 const HEADER_BYTES: usize = 12;
 
 /// Words in the names of the extensions that are read, or that only bear on looks.
 const HARMLESS_EXTENSIONS: &[&str] = &[
+    "KHR_draco_mesh_compression",
+    "meshopt_compression",
     "mesh_quantization",
     "gpu_instancing",
     "material",
@@ -61,18 +61,8 @@ fn other_version(version: &str) -> Cause {
     Cause::feature(format!("glTF version {}", quoted(version.as_bytes())), "export the model as glTF 2.0")
 }
 
-pub(super) fn refuse_extension(name: &str) -> Cause {
-    const DECOMPRESS: &str = "export without compression, or run `gltf-transform copy IN.glb OUT.glb`";
-    match name {
-        DRACO => Cause::feature("Draco compression", DECOMPRESS),
-        "EXT_meshopt_compression" | "KHR_meshopt_compression" => {
-            Cause::feature("meshopt compression", DECOMPRESS)
-        }
-        _ => Cause::feature(
-            format!("the extension {}", quoted(name.as_bytes())),
-            "export the model without it",
-        ),
-    }
+fn refuse_extension(name: &str) -> Cause {
+    Cause::feature(format!("the extension {}", quoted(name.as_bytes())), "export the model without it")
 }
 
 fn split_chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {

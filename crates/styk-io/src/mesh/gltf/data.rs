@@ -8,7 +8,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use percent_encoding::percent_decode_str;
 
-use super::schema::{Accessor, Document, Sparse, Whole};
+use super::draco::Decoded;
+use super::meshopt;
+use super::schema::{Accessor, Document, Draco, Sparse, Whole};
 use crate::Cause;
 use crate::error::{Fault, entry};
 use crate::limits::{self, Budget};
@@ -21,6 +23,8 @@ pub(super) struct Data<'a> {
     pub(super) budget: Budget,
     folder: &'a Path,
     buffers: HashMap<usize, Cow<'a, [u8]>>,
+    /// The views that were compressed.
+    unpacked: HashMap<usize, Vec<u8>>,
     loaded_bytes: u64,
 }
 
@@ -33,13 +37,29 @@ impl<'a> Data<'a> {
     ) -> Self {
         let binary = binary.filter(|_| document.buffers.first().is_some_and(|first| first.uri.is_none()));
         let buffers = binary.map(|binary| (0, binary.into())).into_iter().collect();
-        Self { document, budget: Budget::for_values(bytes), folder, buffers, loaded_bytes: 0 }
+        Self {
+            document,
+            budget: Budget::for_values(bytes),
+            folder,
+            buffers,
+            unpacked: HashMap::new(),
+            loaded_bytes: 0,
+        }
     }
 
     /// The elements of an accessor, each of `N` numbers.
-    pub(super) fn read<const N: usize>(&mut self, Whole(index): Whole) -> Result<Vec<[f64; N]>, Cause> {
+    pub(super) fn read<const N: usize>(&mut self, accessor: Whole) -> Result<Vec<[f64; N]>, Cause> {
+        self.read_from(accessor, None)
+    }
+
+    /// The same, or else those of the attribute of this id in a Draco primitive.
+    pub(super) fn read_from<const N: usize>(
+        &mut self,
+        Whole(index): Whole,
+        draco: Option<(&Decoded, usize)>,
+    ) -> Result<Vec<[f64; N]>, Cause> {
         let accessor = entry(&self.document.accessors, "accessor", index)?;
-        self.decode(accessor).map_err(|cause| match cause {
+        self.decode(accessor, draco).map_err(|cause| match cause {
             Cause::Invalid(_) | Cause::NoSuch { .. } => {
                 Cause::invalid(format_args!("accessor {index}: {cause}"))
             }
@@ -47,7 +67,27 @@ impl<'a> Data<'a> {
         })
     }
 
-    fn decode<const N: usize>(&mut self, accessor: &Accessor) -> Result<Vec<[f64; N]>, Cause> {
+    pub(super) fn decompress(&mut self, draco: &Draco) -> Result<Decoded, Cause> {
+        let (bytes, budget) = self.view(draco.buffer_view.0)?;
+        budget.spend(bytes.len())?;
+        Decoded::new(bytes, budget)
+    }
+
+    /// The step between the values that an accessor can hold, or 0 if it holds floats.
+    pub(super) fn step(&self, Whole(index): Whole) -> Result<f64, Cause> {
+        let accessor = entry(&self.document.accessors, "accessor", index)?;
+        Ok(match scalar(accessor.component_type)? {
+            Scalar::Single => 0.0,
+            scalar if accessor.normalized => 1.0 / scalar.full_scale(),
+            _ => 1.0,
+        })
+    }
+
+    fn decode<const N: usize>(
+        &mut self,
+        accessor: &Accessor,
+        draco: Option<(&Decoded, usize)>,
+    ) -> Result<Vec<[f64; N]>, Cause> {
         if !matches!((N, &*accessor.shape), (1, "SCALAR") | (3, "VEC3") | (4, "VEC4") | (16, "MAT4")) {
             return Err(Cause::invalid(format_args!(
                 "{} is the wrong type",
@@ -55,9 +95,10 @@ impl<'a> Data<'a> {
             )));
         }
         let (scalar, Whole(count)) = (scalar(accessor.component_type)?, accessor.count);
-        let mut elements = match accessor.buffer_view {
-            Some(view) => self.array(view, accessor.byte_offset, count, scalar)?,
-            None => self.budget.spend(count.saturating_mul(N)).map(|()| vec![[0.0; N]; count])?,
+        let mut elements = match (draco, accessor.buffer_view) {
+            (Some((decoded, id)), _) => decoded.attribute(id, &mut self.budget)?,
+            (None, Some(view)) => self.array(view, accessor.byte_offset, count, scalar)?,
+            (None, None) => self.budget.spend(count.saturating_mul(N)).map(|()| vec![[0.0; N]; count])?,
         };
         if let Some(sparse) = &accessor.sparse {
             self.replace(&mut elements, sparse, scalar)?;
@@ -93,15 +134,10 @@ impl<'a> Data<'a> {
         count: usize,
         scalar: Scalar,
     ) -> Result<Vec<[f64; N]>, Cause> {
-        let view = entry(&self.document.buffer_views, "buffer view", view)?;
-        self.load(view.buffer.0)?;
-        let bytes = self.buffers[&view.buffer.0].get(view.byte_offset.0..);
-        let bytes = bytes.and_then(|bytes| bytes.get(..view.byte_length.0));
-        let bytes = bytes.ok_or_else(|| {
-            Cause::invalid("its view runs past the end of the buffer, which may be cut short")
-        })?;
+        let Whole(stride) = entry(&self.document.buffer_views, "buffer view", view)?.byte_stride;
+        let (bytes, budget) = self.view(view)?;
         let size = scalar.bytes();
-        let stride = if view.byte_stride.0 == 0 { N * size } else { view.byte_stride.0 };
+        let stride = if stride == 0 { N * size } else { stride };
         if stride < N * size {
             return Err(Cause::invalid("the stride of its view is shorter than an element"));
         }
@@ -112,10 +148,37 @@ impl<'a> Data<'a> {
                 records.len()
             )));
         }
-        self.budget.spend(count * N)?;
+        budget.spend(count * N)?;
         let element =
             |record: &[u8]| std::array::from_fn(|n| scalar.value(record[n * size..][..size].iter().rev()));
         Ok(records.take(count).map(element).collect())
+    }
+
+    /// The bytes of a view, and the budget, which is needed while they are borrowed.
+    fn view(&mut self, index: usize) -> Result<(&[u8], &mut Budget), Cause> {
+        let view = entry(&self.document.buffer_views, "buffer view", index)?;
+        let Some(packed) = view.extensions.as_ref().and_then(|all| all.meshopt.as_ref()) else {
+            return self.range(view.buffer, view.byte_offset, view.byte_length);
+        };
+        if !self.unpacked.contains_key(&index) {
+            let (bytes, budget) = self.range(packed.buffer, packed.byte_offset, packed.byte_length)?;
+            let bytes = meshopt::decode(packed, bytes, budget)?;
+            self.unpacked.insert(index, bytes);
+        }
+        Ok((&self.unpacked[&index], &mut self.budget))
+    }
+
+    fn range(
+        &mut self,
+        Whole(buffer): Whole,
+        offset: Whole,
+        length: Whole,
+    ) -> Result<(&[u8], &mut Budget), Cause> {
+        self.load(buffer)?;
+        match self.buffers[&buffer].get(offset.0..).and_then(|bytes| bytes.get(..length.0)) {
+            Some(bytes) => Ok((bytes, &mut self.budget)),
+            None => Err(Cause::invalid("its view runs past the end of the buffer, which may be cut short")),
+        }
     }
 
     fn load(&mut self, index: usize) -> Result<(), Cause> {

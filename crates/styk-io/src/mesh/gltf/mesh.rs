@@ -4,13 +4,14 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
 
-use super::container::{DRACO, refuse_extension};
 use super::data::Data;
+use super::draco::{self, corners_of_box};
 use super::schema::{Mesh, Primitive, Whole};
+use super::source::{Source, draco_of};
 use crate::assembly::{Graph, Selector};
 use crate::error::entry;
 use crate::limits::check_point;
-use crate::mesh::builder::{corner, fan, strip};
+use crate::mesh::builder::{fan, strip};
 use crate::text::whole_number;
 use crate::{Cause, MeshData};
 
@@ -19,8 +20,11 @@ const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
 const FAN: usize = 6;
 
-/// The accessors of a primitive's positions and indices, and its mode.
-type PrimitiveKey = (Option<Whole>, Option<Whole>, Option<Whole>);
+/// Integer positions that span fewer steps are taken as exact, as those of voxels are.
+const FEWEST_STEPS: f64 = 1000.0;
+
+/// The accessors of a primitive's positions and indices, its mode, and its view of Draco data.
+type PrimitiveKey = [Option<Whole>; 4];
 
 /// A mesh's morph weights and skin.
 #[derive(Clone, Copy)]
@@ -46,33 +50,45 @@ pub(super) struct Meshes {
     positions: Vec<[f64; 3]>,
     accessor: Option<Whole>,
     selector: Selector,
+    /// The largest step of any grid that each geometry's positions were rounded to.
+    grid_steps: Vec<f64>,
 }
 
 impl Meshes {
-    /// The number of the mesh's geometry in `graph`.
+    /// The number of the mesh's geometry in `graph`, and the step of its grid.
     pub(super) fn geometry(
         &mut self,
         mesh: &Mesh,
         deformation: Deformation,
         data: &mut Data,
         graph: &mut Graph,
-    ) -> Result<usize, Cause> {
+    ) -> Result<(usize, f64), Cause> {
         data.budget.spend(mesh.primitives.len() + deformation.weights.len())?;
-        let key_of = |it: &Primitive| (it.attributes.get("POSITION").copied(), it.indices, it.mode);
+        let key_of = |it: &Primitive| {
+            [
+                it.attributes.get("POSITION").copied(),
+                it.indices,
+                it.mode,
+                draco_of(it).map(|it| it.buffer_view),
+            ]
+        };
         let key = deformation.is_none().then(|| mesh.primitives.iter().map(key_of).collect());
         if let Some(&geometry) = key.as_ref().and_then(|key| self.by_primitives.get(key)) {
-            return Ok(geometry);
+            return Ok((geometry, self.grid_steps[geometry]));
         }
-        let mut whole = MeshData::EMPTY;
+        let (mut whole, mut grid_step) = (MeshData::EMPTY, 0.0_f64);
         for primitive in &mesh.primitives {
             let is_skinned = primitive.attributes.contains_key("JOINTS_0");
             let transform = if is_skinned { DAffine3::IDENTITY } else { deformation.unskinned };
-            whole.append(&self.primitive(primitive, deformation, data)?, transform);
+            let (piece, step) = self.primitive(primitive, deformation, data)?;
+            whole.append(&piece, transform);
+            grid_step = grid_step.max(step);
         }
         whole.vertices.iter().try_for_each(|&vertex| check_point(vertex).map(drop))?;
         let geometry = graph.add_geometry(whole);
         self.by_primitives.extend(key.map(|key| (key, geometry)));
-        Ok(geometry)
+        self.grid_steps.push(grid_step);
+        Ok((geometry, grid_step))
     }
 
     fn primitive(
@@ -80,40 +96,43 @@ impl Meshes {
         primitive: &Primitive,
         deformation: Deformation,
         data: &mut Data,
-    ) -> Result<MeshData, Cause> {
+    ) -> Result<(MeshData, f64), Cause> {
         let mode = primitive.mode.map_or(TRIANGLES, |Whole(mode)| mode);
         if mode < TRIANGLES || has_no_positions(primitive) {
-            return Ok(MeshData::EMPTY);
+            return Ok((MeshData::EMPTY, 0.0));
         }
         let accessor = *primitive
             .attributes
             .get("POSITION")
             .ok_or_else(|| Cause::invalid("a primitive has no POSITION"))?;
-        let is_compressed = primitive.extensions.as_ref().is_some_and(|all| all.contains_key(DRACO));
-        if is_compressed && entry(&data.document.accessors, "accessor", accessor.0)?.buffer_view.is_none() {
-            return Err(refuse_extension(DRACO));
-        }
-        let shared = deformation.is_none().then_some(accessor);
+        let source = Source::new(primitive, accessor, data)?;
+        let shared = (deformation.is_none() && source.draco.is_none()).then_some(accessor);
         if shared.is_none() || shared != self.accessor {
-            (self.positions, self.accessor) = (positions(primitive, accessor, deformation, data)?, shared);
+            (self.positions, self.accessor) = (positions(&source, deformation, data)?, shared);
         }
-        let triangles = triangles(mode, &corners(primitive, self.positions.len(), data)?)?;
-        Ok(self.selector.select(&self.positions, triangles))
+        let mode = if source.draco.is_some() { TRIANGLES } else { mode };
+        let piece = self
+            .selector
+            .select(&self.positions, triangles(mode, &source.corners(self.positions.len(), data)?)?);
+        let step = match data.step(accessor)? {
+            _ if !deformation.is_none() => 0.0,
+            0.0 if source.draco.is_some() => draco::grid_step(&self.positions),
+            step if step > 0.0 && longest_side(&piece.vertices) >= FEWEST_STEPS * step => step,
+            _ => 0.0,
+        };
+        Ok((piece, step))
     }
+}
+
+fn longest_side(points: &[[f64; 3]]) -> f64 {
+    let [low, high] = corners_of_box(points);
+    (high - low).max_element()
 }
 
 /// Such a primitive is valid and shows nothing, unless an extension or a misspelt attribute holds them.
 fn has_no_positions(primitive: &Primitive) -> bool {
     primitive.extensions.is_none()
         && !primitive.attributes.keys().any(|name| name.to_ascii_uppercase().contains("POSITION"))
-}
-
-fn corners(primitive: &Primitive, vertices: usize, data: &mut Data) -> Result<Vec<u32>, Cause> {
-    let Some(indices) = primitive.indices else {
-        data.budget.spend(vertices)?;
-        return (0..vertices).map(|index| corner(index, vertices)).collect();
-    };
-    data.read(indices)?.into_iter().map(|[index]| corner(whole_number(index)?, vertices)).collect()
 }
 
 fn triangles(mode: usize, corners: &[u32]) -> Result<Vec<[u32; 3]>, Cause> {
@@ -128,13 +147,9 @@ fn triangles(mode: usize, corners: &[u32]) -> Result<Vec<[u32; 3]>, Cause> {
     }
 }
 
-fn positions(
-    primitive: &Primitive,
-    accessor: Whole,
-    deformation: Deformation,
-    data: &mut Data,
-) -> Result<Vec<[f64; 3]>, Cause> {
-    let mut positions = data.read(accessor)?;
+fn positions(source: &Source, deformation: Deformation, data: &mut Data) -> Result<Vec<[f64; 3]>, Cause> {
+    let (primitive, mut positions) =
+        (source.primitive, source.attribute("POSITION", data)?.unwrap_or_default());
     data.budget.spend(primitive.targets.len())?;
     for (target, &weight) in primitive.targets.iter().zip(deformation.weights) {
         if let Some(&shifts) = target.get("POSITION").filter(|_| weight != 0.0) {
@@ -145,23 +160,25 @@ fn positions(
         }
     }
     match deformation.joints {
-        Some(joints) => skin(primitive, &positions, joints, data),
+        Some(joints) => skin(source, &positions, joints, data),
         None => Ok(positions),
     }
 }
 
 /// Each vertex goes to the weighted mean of where its joints take it.
 fn skin(
-    primitive: &Primitive,
+    source: &Source,
     positions: &[[f64; 3]],
     joints: &[DAffine3],
     data: &mut Data,
 ) -> Result<Vec<[f64; 3]>, Cause> {
     let mut sums = vec![(DVec3::ZERO, 0.0); positions.len()];
-    let attribute = |name: &str, set: usize| primitive.attributes.get(&format!("{name}_{set}")).copied();
-    for (numbers, weights) in (0..).map_while(|set| attribute("JOINTS", set).zip(attribute("WEIGHTS", set))) {
-        let numbers = read_exactly::<4>(numbers, positions.len(), data)?;
-        let weights = read_exactly::<4>(weights, positions.len(), data)?;
+    for set in 0.. {
+        let mut read = |name| source.attribute::<4>(&format!("{name}_{set}"), data);
+        let Some((numbers, weights)) = read("JOINTS")?.zip(read("WEIGHTS")?) else { break };
+        if [numbers.len(), weights.len()] != [positions.len(); 2] {
+            return Err(Cause::invalid("a primitive has not as many joints and weights as positions"));
+        }
         for (slot, (&number, &weight)) in
             numbers.as_flattened().iter().zip(weights.as_flattened()).enumerate()
         {

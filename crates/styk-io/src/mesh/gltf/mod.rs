@@ -4,8 +4,11 @@
 
 mod container;
 mod data;
+mod draco;
 mod mesh;
+mod meshopt;
 mod schema;
+mod source;
 
 use std::path::Path;
 
@@ -120,16 +123,23 @@ impl Scene<'_> {
         let unskinned = if joints.is_some() { self.world_transform(index)? } else { DAffine3::IDENTITY };
         let weights = source.weights.as_ref().unwrap_or(&mesh.weights);
         let deformation = Deformation { weights, joints: joints.as_deref(), unskinned };
-        let geometry = Some(self.meshes.geometry(mesh, deformation, &mut self.data, &mut self.graph)?);
+        let (geometry, grid_step) =
+            self.meshes.geometry(mesh, deformation, &mut self.data, &mut self.graph)?;
+        let geometry = Some(geometry);
         match (source.extensions.as_ref().and_then(|all| all.instancing.as_ref()), joints) {
-            (None, None) => node.geometry = geometry,
+            (None, None) => (node.geometry, node.grid_step) = (geometry, grid_step),
             // A skinned mesh is in place already.
             (None, Some(_)) => {
                 self.root.children.push(self.graph.add_node(Node { geometry, ..Node::named(&node.name) }))
             }
             (Some(instancing), None) => {
                 for transform in self.instances(&instancing.attributes)? {
-                    node.children.push(self.graph.add_node(Node { transform, geometry, ..Node::default() }));
+                    node.children.push(self.graph.add_node(Node {
+                        transform,
+                        geometry,
+                        grid_step,
+                        ..Node::default()
+                    }));
                 }
             }
             (Some(_), Some(_)) => return Err(Cause::Unsupported("GPU instances of a skinned mesh")),

@@ -100,7 +100,21 @@ pub(super) struct Primitive {
     pub(super) mode: Option<Whole>,
     #[serde(default)]
     pub(super) targets: Vec<Attributes>,
-    pub(super) extensions: Option<BTreeMap<String, IgnoredAny>>,
+    pub(super) extensions: Option<PrimitiveExtensions>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub(super) draco: Option<Draco>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Draco {
+    pub(super) buffer_view: Whole,
+    /// Their ids in the compressed data.
+    pub(super) attributes: Attributes,
 }
 
 #[derive(Deserialize)]
@@ -151,6 +165,26 @@ pub(super) struct View {
     pub(super) byte_length: Whole,
     #[serde(default)]
     pub(super) byte_stride: Whole,
+    pub(super) extensions: Option<ViewExtensions>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct ViewExtensions {
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+    pub(super) meshopt: Option<Meshopt>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Meshopt {
+    pub(super) buffer: Whole,
+    #[serde(default)]
+    pub(super) byte_offset: Whole,
+    pub(super) byte_length: Whole,
+    pub(super) byte_stride: Whole,
+    pub(super) count: Whole,
+    pub(super) mode: String,
+    pub(super) filter: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -58,7 +58,7 @@ struct Body<'a> {
 
 impl<'a> Body<'a> {
     fn record(&mut self, element: &Element) -> Result<(), Cause> {
-        let mut point = [0.0; 3];
+        let (mut point, mut is_polygon) = ([0.0; 3], false);
         for &Property { role, length, scalar } in &element.properties {
             for _ in 0..length.map_or(Ok(1), |scalar| whole_number(self.number(scalar)?))? {
                 match role {
@@ -72,16 +72,27 @@ impl<'a> Body<'a> {
                     },
                 }
             }
+            is_polygon |= role == Role::Face && self.corners.len() >= 3;
             self.add_corners(role)?;
         }
         if element.roles == AXES {
             self.mesh.vertex(point)?;
         }
-        // More numbers on the line would mean that the header is wrong, and all that follows misread.
-        let mut line = self.rest.iter().take_while(|byte| !b"\r\n".contains(byte));
-        if self.encoding == Encoding::Text && line.any(|&byte| byte > b' ') {
-            return Err(Cause::unexpected("no more numbers than the header lists", Words(self.rest).next()));
+        if self.encoding == Encoding::Text { self.end_line(is_polygon) } else { Ok(()) }
+    }
+
+    /// Exporters put colours after a face without listing them, and its count tells where its corners end.
+    /// Nothing tells which numbers of any other line the header has left out.
+    fn end_line(&mut self, is_polygon: bool) -> Result<(), Cause> {
+        let length = self.rest.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(self.rest.len());
+        let (line, rest) = self.rest.split_at(length);
+        if line.iter().all(|&byte| byte <= b' ') {
+            return Ok(());
         }
+        if !is_polygon || Words(line).list(Words::number).is_err() {
+            return Err(Cause::unexpected("no more numbers than the header lists", Words(line).next()));
+        }
+        self.rest = rest;
         Ok(())
     }
 
