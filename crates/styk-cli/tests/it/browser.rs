@@ -80,10 +80,14 @@ impl Browser {
         for domain in ["Runtime", "Network", "Log"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
-        let screen = json!({"width": 900, "height": 600, "deviceScaleFactor": 1, "mobile": false});
-        browser.call("Emulation.setDeviceMetricsOverride", screen);
+        browser.resize(900, 600);
         browser.visit(page);
         Some(browser)
+    }
+
+    pub fn resize(&mut self, width: u32, height: u32) {
+        let screen = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", screen);
     }
 
     pub fn visit(&mut self, page: &Path) {
@@ -154,7 +158,7 @@ impl Browser {
         self.texts(selector).concat()
     }
 
-    fn box_of(&mut self, selector: &str) -> [f64; 4] {
+    pub fn box_of(&mut self, selector: &str) -> [f64; 4] {
         let found =
             self.evaluate(&format!("document.querySelector({selector:?}).getBoundingClientRect().toJSON()"));
         ["x", "y", "width", "height"].map(|key| found[key].as_f64().unwrap())
@@ -187,6 +191,15 @@ impl Browser {
 
     pub fn type_text(&mut self, text: &str) {
         self.call("Input.insertText", json!({"text": text}));
+    }
+
+    /// Gives a box or a menu this value.
+    pub fn set(&mut self, selector: &str, value: &str) {
+        self.evaluate(&format!(
+            "{{ const it = document.querySelector({selector:?}); it.value = {};
+            for (const kind of ['input', 'change']) it.dispatchEvent(new Event(kind)); }}",
+            json!(value)
+        ));
     }
 
     /// The canvas alone, once it has come to rest.

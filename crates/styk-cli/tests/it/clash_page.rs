@@ -119,7 +119,7 @@ fn names_stay_text_and_far_parts_look_the_same() {
 fn without_webgl_the_list_still_works() {
     let (_folder, file) = page(&["examples/gearbox.obj", "--ignore", "bolt*", "nut*"]);
     let Some(mut browser) = Browser::open(&file, &["--disable-3d-apis"]) else { return };
-    assert_eq!(browser.text("#notes"), "not checked: bolt* with nut*");
+    assert_eq!(browser.text("#scope"), "not checked: bolt* with nut*");
     assert!(browser.text("#view").contains("needs WebGL 2"));
     browser.click("#row1");
     assert!(browser.text("#detail").contains("dowel"));
@@ -153,4 +153,101 @@ fn instances_are_stored_once_and_too_many_are_simplified() {
     // Opened on the finding, the view has only a few of the parts to draw.
     let Some(mut browser) = Browser::open(&file.with_extension("html#1"), &[]) else { return };
     assert!(browser.text(".notice").contains("5,000 parts simplified"));
+}
+
+/// Pins that each sink into a plate, by a tenth more than the one before.
+fn pins_in_plate(pins: &[(&str, u32)]) -> Vec<Value> {
+    let pin = |&(name, place): &(&str, u32)| {
+        let position = [3.0 * f64::from(place), 0.0, 1.9 - 0.1 * f64::from(place % 8)];
+        json!({"name": name, "type": "box", "half_extents": [0.25, 0.25, 1], "position": position})
+    };
+    let plate = json!({"name": "plate", "type": "box", "half_extents": [2000, 2, 1]});
+    pins.iter().map(pin).chain([plate]).collect()
+}
+
+#[test]
+fn hundreds_of_findings_are_filtered_grouped_and_counted() {
+    let names = Vec::from_iter((0..450).map(|place| format!("pin {place}")));
+    let pins = Vec::from_iter(names.iter().map(String::as_str).zip(0..));
+    let (_folder, file) = page_of_scene("pins.json", pins_in_plate(&pins));
+    let Some(mut browser) = Browser::open(&file, &["--disable-3d-apis"]) else { return };
+    assert_eq!(browser.text("#list > button"), "250 more");
+    for (text, count) in
+        [("pin 1", 1), ("pin 1?", 10), ("*1", 45), ("PIN 1", 111), ("in 1*", 0), ("p*e", 450)]
+    {
+        browser.set("#search", text);
+        assert_eq!(browser.text("#kinds .all b"), count.to_string(), "{text}");
+    }
+    browser.set("#other", "pin ?");
+    assert!(browser.text("#count").starts_with("10 of 450 findings · 1 part matches “p*e” · 10 parts match"));
+    browser.set("#sense", "hide");
+    assert_eq!(browser.text("#kinds .clash b"), "440");
+
+    browser.click("#count button");
+    browser.set("#grouping", "part");
+    assert_eq!(browser.texts(".group")[..2], ["plate450 faults of 450", "pin 71 fault of 1"]);
+    browser.click(".group + .group");
+    assert_eq!(browser.texts(".row .part"), ["pin 7", "plate"]);
+    (0..2).for_each(|_| browser.press("ArrowDown"));
+    assert_eq!(browser.texts("[aria-selected=true] .part"), ["pin 15", "plate"]);
+}
+
+#[test]
+fn a_link_finds_its_pair_after_others_are_added_and_namesakes_renumbered() {
+    let (_old_folder, old) =
+        page_of_scene("old.json", pins_in_plate(&[("a&b", 0), ("pin #1", 1), ("pin #2", 2)]));
+    let (_new_folder, new) =
+        page_of_scene("new.json", pins_in_plate(&[("pin #1", 5), ("pin #2", 1), ("a&b", 6)]));
+    let Some(mut browser) = Browser::open(&old, &["--disable-3d-apis"]) else { return };
+    let links = ["#row1", "#row2", "#row3"].map(|row| {
+        browser.click(row);
+        browser.evaluate("location.hash")
+    });
+    let chosen = links.map(|link| {
+        browser.visit(&new.with_extension(format!("html{}", link.as_str().unwrap().replace('.', "%2E"))));
+        browser.text("[aria-selected=true] .part") + &browser.text("#detail > .warning:first-child")
+    });
+    assert_eq!(
+        chosen,
+        [
+            "This report has no finding between pin #2 and plate that fits the link.",
+            "pin #2plate",
+            "a&bplate"
+        ]
+    );
+}
+
+#[test]
+fn a_section_shows_the_overlap_and_labels_stay_on_a_narrow_screen() {
+    let name = "a name that goes on ".repeat(9);
+    let (_folder, file) = page_of_scene("scene.json", cube_and_bar(&name, 0.0));
+    let Some(mut browser) = Browser::open(&file, &["--force-prefers-reduced-motion"]) else { return };
+    browser.click(".cut");
+    browser.click(".section button:nth-child(2)");
+    // Across y, the cube's cut face is 2 by 2, the bar adds 0.5 by 1.5, and they share 0.5 by 0.5.
+    let picture = browser.picture();
+    let share = picture.share(is_red) / picture.share(is_drawn);
+    assert!((share - 0.25 / 4.75).abs() < 0.01, "{share}");
+
+    browser.resize(390, 780);
+    browser.picture();
+    browser.drag("canvas", "right", 40.0);
+    browser.click("canvas");
+    let [left, _, width, _] = browser.box_of(".pin.name span");
+    assert!(left >= 0.0 && left + width <= 390.0 && browser.text(".pin.name") == name);
+    assert_eq!(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"), true);
+}
+
+#[test]
+fn its_figures_are_those_of_the_table() {
+    let arguments = ["examples/gearbox.obj", "--unit", "m", "--clearance", "0.2"];
+    let (table, (_folder, file)) = (run(styk(&["clash"]).args(arguments), "").stdout, page(&arguments));
+    let Some(mut browser) = Browser::open(&file, &["--disable-3d-apis"]) else { return };
+    let sizes = Vec::from_iter(browser.texts(".row .size").into_iter().filter(|size| !size.is_empty()));
+    assert!(
+        sizes.len() >= 3
+            && sizes.iter().all(|it| it.contains(" m ") && table.contains(&it.replace(" m ", " "))),
+        "{sizes:?}"
+    );
+    assert!(browser.text("#summary").contains("190 m across"));
 }

@@ -2,12 +2,13 @@
 
 mod curve;
 
+use glam::DVec3;
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use styk::Mesh;
 use styk::clash::Kind;
 use styk_io::clash::{Finding, Report};
-use styk_io::text::printable;
+use styk_io::text::{figure, printable};
 
 use super::page::{Page, file_name};
 use super::viewer::{Actor, Stage};
@@ -15,7 +16,13 @@ use super::viewer::{Actor, Stage};
 const PAGE: Page = Page {
     body: include_str!("body.html"),
     style: include_str!("style.css"),
-    scripts: &[include_str!("words.js"), include_str!("list.js"), include_str!("main.js")],
+    scripts: &[
+        include_str!("findings.js"),
+        include_str!("words.js"),
+        include_str!("filter.js"),
+        include_str!("list.js"),
+        include_str!("main.js"),
+    ],
 };
 
 /// The segments of all crossing curves. The worst findings get theirs first.
@@ -23,6 +30,9 @@ const MAX_SEGMENTS: usize = 400_000;
 
 /// Curves are found for this many findings at once, so that the search ends soon after the limit.
 const FINDINGS_AT_ONCE: usize = 64;
+
+/// The numbers of a finding that the page shows, in the table's digits.
+const FIGURES: [&str; 6] = ["depth", "distance", "unsettled", "chord_error", "volume", "touch"];
 
 pub fn findings_page(report: &Report, meshes: &[Mesh]) -> Vec<u8> {
     let actors = actors(report, meshes);
@@ -33,17 +43,41 @@ pub fn findings_page(report: &Report, meshes: &[Mesh]) -> Vec<u8> {
     let title = title(&report.sources);
     let data = json!({
         "title": title,
-        "sources": report.sources.iter().map(|source| printable(source)).collect::<Vec<_>>(),
+        "sources": texts(&report.sources),
         "triangles": meshes.iter().map(|mesh| mesh.triangles().len()).sum::<usize>(),
         "unit": report.unit.map(|unit| unit.symbol),
-        "touch": report.touch,
-        "clearance": report.clearance,
+        "keepsUnit": true,
+        "figures": {
+            "touch": figure(report.touch),
+            "clearance": (report.clearance > 0.0).then(|| figure(report.clearance)),
+            "extent": figure(extent(report)),
+        },
+        "passed": report.failures() == 0,
+        "reasons": [],
+        "fixed": [],
         "hasBaseline": report.has_baseline,
         "open": open,
-        "notes": report.notes.iter().chain(&report.scope).map(|note| printable(note)).collect::<Vec<_>>(),
+        "notes": texts(&report.notes),
+        "scope": texts(&report.scope),
         "findings": findings,
     });
     PAGE.render(&format!("{title}: clash report"), stage, data)
+}
+
+fn texts(all: &[String]) -> Vec<String> {
+    all.iter().map(|text| printable(text)).collect()
+}
+
+/// The longest side of a box round the bounded parts.
+fn extent(report: &Report) -> f64 {
+    let boxes = report.parts.iter().filter_map(|part| Some((part.shape.local_bounds()?, part.pose)));
+    let corners = boxes.flat_map(|(ends, pose)| {
+        (0..8).map(move |corner: usize| {
+            DVec3::from(pose.transform([0, 1, 2].map(|axis| ends[corner >> axis & 1][axis])))
+        })
+    });
+    let [low, high] = [DVec3::min, DVec3::max].map(|pick| corners.clone().reduce(pick).unwrap_or_default());
+    (high - low).max_element()
 }
 
 fn title(sources: &[String]) -> String {
@@ -85,6 +119,8 @@ fn curves(report: &Report, actors: &[Actor], stage: &mut Stage) -> Vec<Value> {
 
 fn finding(finding: &Finding, curve: Option<Value>) -> Value {
     let mut value = json!(finding);
+    let written = |key: &str| Some((key.into(), figure(value.get(key)?.as_f64()?).into()));
+    value["figures"] = Map::from_iter(FIGURES.into_iter().filter_map(written)).into();
     value["parts"] = json!(finding.numbers);
     value["fails"] = json!(finding.fails());
     if let Some(curve) = curve.filter(|curve| !curve.is_null()) {

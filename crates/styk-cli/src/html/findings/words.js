@@ -1,41 +1,40 @@
-// What the page says about the check and about each finding.
+// What the page says about the check and about each finding. `figures` has the numbers as the table prints them.
 
-const KINDS = {
-  contained: { title: "Contained", many: "contained", meaning: "The first part lies wholly in the material of the second." },
-  clash: { title: "Clash", many: "clashes", meaning: "The surfaces cross on the red curve. No move shorter than the depth parts them." },
-  near: { title: "Near", one: "too near", many: "too near", meaning: "The parts are closer than the clearance." },
-  touch: { title: "Touch", one: "unsettled touch", many: "unsettled touches", meaning: "The parts meet within the touch tolerance." },
-};
+const MAX_LISTED_SITES = 30;
 
-const findings = data.findings.map((finding, index) => ({ ...finding, number: index + 1 }));
-const openParts = new Set(data.open);
+const volumeText = (text) => (data.unit ? `${text} ${data.unit}³` : text);
 
-const nameOf = (part) => data.stage.parts[part].name;
-const radiusOf = (part) => data.stage.models[data.stage.parts[part].model]?.radius ?? 0;
-const isKnown = (finding) => finding.new === false;
-
-function sizeText({ kind, depth, distance }) {
-  if (kind === "clash") return `${lengthText(depth)} deep`;
-  return kind === "near" ? `${lengthText(distance)} apart` : "";
+function sizeText({ figures: { depth, distance, unsettled } }) {
+  if (unsettled) return `${depth ?? 0} to ${withUnit(unsettled)} deep`;
+  if (depth) return `${withUnit(depth)} deep`;
+  return distance ? `${withUnit(distance)} apart` : "";
 }
 
+function kindText(finding) {
+  if (finding.was) return `fixed ${finding.was}`;
+  return finding.new ? `new ${finding.kind}` : isKnown(finding) ? `known ${finding.kind}` : finding.kind;
+}
+
+// Only the report says whether the check has passed.
 function verdictText() {
+  if (data.passed) return (data.hasBaseline ? "No new faults" : "Clear") + (data.scope.length ? " where checked" : "");
   const counts = Object.entries(KINDS).flatMap(([kind, { one = kind, many }]) => {
     const count = findings.filter((finding) => finding.fails && finding.kind === kind).length;
     return count ? [counted(count, one, many)] : [];
   });
-  if (data.hasBaseline) return counts.length ? `New: ${counts.join(", ")}` : "No new faults";
-  return counts.join(", ") || "Clear";
+  return counts.length ? (data.hasBaseline ? "New: " : "") + counts.join(", ") : "Not clear";
 }
 
+// A wrong unit shows in the size of the whole.
 function writeHeader() {
-  const clearance = data.clearance ? `clearance ${lengthText(data.clearance)}` : "no clearance set";
-  const sizes = [counted(data.stage.parts.length, "part"), counted(data.triangles, "triangle")];
-  const caveat = data.unit ? [] : ["unit not stated"];
+  const { clearance, touch, extent } = data.figures;
+  const sizes = [counted(data.stage.parts.length, "part"), counted(data.triangles, "triangle"), `${withUnit(extent)} across`];
+  const options = [clearance ? `clearance ${withUnit(clearance)}` : "no clearance set", touch && `touch ${withUnit(touch)}`];
   Object.assign(byId("title"), { textContent: data.title, title: data.sources.join("\n") });
-  byId("verdict").textContent = verdictText();
-  byId("verdict").classList.toggle("fails", findings.some((finding) => finding.fails));
-  byId("summary").textContent = [...sizes, clearance, `touch ${lengthText(data.touch)}`, ...caveat].join(" · ");
+  Object.assign(byId("verdict"), { textContent: verdictText(), className: data.passed ? "" : "fails" });
+  byId("summary").textContent = [...sizes, ...options, !data.unit && "unit not stated"].filter(Boolean).join(" · ");
+  byId("scope").append(...data.reasons.map((it) => element("li", "reason", it)), ...data.scope.map((it) => element("li", "", it)));
+  byId("scope").hidden = !byId("scope").firstChild;
 }
 
 function writeOpenParts() {
@@ -51,20 +50,66 @@ function warningsOf(finding) {
     const notes = [openParts.has(part) && "is not closed", !model && "is not drawn", model?.simplified && "is drawn simplified"];
     return notes.filter(Boolean).map((note) => `${nameOf(part)} ${note}.`);
   });
-  if (finding.unsettled) warnings.push(`The search gave up: the depth may be up to ${lengthText(finding.unsettled)}.`);
-  if (finding.kind === "clash" && !finding.curve) warnings.push("This report does not hold the crossing curve.");
+  const { unsettled } = finding.figures;
+  if (unsettled) warnings.push(`This is not settled: the depth may be up to ${withUnit(unsettled)}.`);
+  if (finding.kind === "clash" && !finding.curve) warnings.push("The page has no crossing curve for it.");
   return warnings;
 }
 
-function detailOf(finding, close) {
+function partRow(finding, side, onName) {
+  const name = finding.names[side];
+  const part = finding.parts.find((it) => nameOf(it) === name);
+  const labels = part === undefined ? ["no longer there"] : [data.classes?.[part], data.storeys?.[part], finding.ids?.[side]];
+  const link = Object.assign(button("plain", () => onName(name), name), { title: "Show only the findings of this part" });
+  return [side ? "and" : "Parts", swatch(PAIR_COLOURS[side]), link, element("small", "", labels.filter((it) => it && it !== name).join(" · "))];
+}
+
+function sitesRow({ sites }, onSite) {
+  const buttons = sites.slice(0, MAX_LISTED_SITES).map((site, place) => button("site", () => onSite(site), `${place + 1}${site.new ? ", new" : ""}`));
+  return ["Sites", ...buttons, sites.length > buttons.length ? ` and ${grouped(sites.length - buttons.length)} more` : ""];
+}
+
+function factsOf(finding, actions) {
+  const { chord_error, volume, touch } = finding.figures;
+  return [
+    ...[0, 1].map((side) => partRow(finding, side, actions.onName)),
+    ["At", pointText(finding.location, scaleOf(finding))],
+    chord_error && ["Chord error", withUnit(chord_error)],
+    volume && ["Volume", volumeText(volume)],
+    touch && ["Touch", `up to ${withUnit(touch)}`],
+    finding.sites.length > 1 && sitesRow(finding, actions.onSite),
+  ].filter(Boolean);
+}
+
+function copyButton(finding) {
+  const copy = async () => {
+    try {
+      await navigator.clipboard.writeText(location.href.split("#")[0] + linkTo(finding));
+      made.textContent = "Copied";
+    } catch {
+      made.textContent = "Copy the address";
+    }
+  };
+  const made = Object.assign(button("", copy, "Copy link"), { title: "It also finds this pair in a later report" });
+  return made;
+}
+
+// `actions` has onClose, onName and onSite.
+function detailOf(finding, actions) {
   if (!finding) return [element("p", "", "Choose a finding to see it. ↓ and ↑ (or J and K) step through them, / filters, and Esc shows all.")];
   const { title, meaning } = KINDS[finding.kind];
-  const heading = [`${finding.number}. ${title}`, sizeText(finding), isKnown(finding) && "in the baseline"];
-  const parts = finding.parts.map((part, side) => [side ? "and" : "Parts", swatch(PAIR_COLOURS[side]), nameOf(part)]);
+  const heading = [`${finding.number}. ${title}`, finding.was && `was ${finding.was}`, sizeText(finding), isKnown(finding) && "in the baseline"];
+  const buttons = [copyButton(finding), button("", actions.onClose, "Show all")];
   return [
-    element("h2", "", heading.filter(Boolean).join(", "), button("", close, "Show all")),
-    element("dl", "", ...facts([...parts, ["At", pointText(finding.location, Math.min(...finding.parts.map(radiusOf)))]])),
-    element("p", "", meaning),
+    element("h2", "", element("span", "", heading.filter(Boolean).join(", ")), ...buttons),
+    element("dl", "", ...facts(factsOf(finding, actions))),
+    element("p", "", finding.curve ? `The facets cross on the red curve. ${meaning}` : meaning),
     ...warningsOf(finding).map((warning) => element("p", "warning", warning)),
   ];
+}
+
+function missingText(hash) {
+  const query = new URLSearchParams(hash.slice(1));
+  const pair = query.has("a") ? `between ${query.get("a")} and ${query.get("b")}` : hash.slice(1);
+  return `This report has no finding ${pair} that fits the link.`;
 }

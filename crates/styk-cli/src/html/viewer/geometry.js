@@ -32,8 +32,8 @@ const unpackModel = (bytes, stored) => ({
 
 const ballOf = ({ pose, model }) => ({ center: placed(pose, model.center), radius: model.radius });
 
-// How far along a whole line it first meets a part, or Infinity.
-function firstHit(part, origin, direction) {
+// How far along a whole line it first meets a part past `from`, or Infinity.
+function firstHit(part, origin, direction, from = -Infinity) {
   const { points, triangles, step, radius } = part.model;
   const offset = minus(origin, ballOf(part).center);
   if (norm(cross(offset, direction)) > radius) return Infinity;
@@ -44,7 +44,8 @@ function firstHit(part, origin, direction) {
     const [a, b, c] = [corner(at), corner(at + 1), corner(at + 2)];
     const [u, v, w] = [dot(along, cross(b, c)), dot(along, cross(c, a)), dot(along, cross(a, b))];
     if (u * v < 0 || v * w < 0 || w * u < 0 || u + v + w === 0) continue;
-    first = Math.min(first, (u * dot(a, along) + v * dot(b, along) + w * dot(c, along)) / (u + v + w));
+    const hit = (u * dot(a, along) + v * dot(b, along) + w * dot(c, along)) / (u + v + w);
+    if (hit * step > from) first = Math.min(first, hit);
   }
   return first * step;
 }

@@ -27,6 +27,7 @@ pub const SCRIPTS: &[&str] = &[
     include_str!("shaders.js"),
     include_str!("renderer.js"),
     include_str!("overlay.js"),
+    include_str!("section.js"),
     include_str!("viewer.js"),
 ];
 

@@ -45,9 +45,9 @@ function figure(number, digits = 3) {
 
 const withUnit = (text) => (data.unit ? `${text} ${data.unit}` : text);
 
-// Metres are too large a unit for gaps and depths.
+// Metres are too large a unit for gaps and depths, unless the page must agree with a table.
 const lengthText = (length) =>
-  data.unit === "m" && Math.abs(length) < 1 ? `${figure(length * 1000)} mm` : withUnit(figure(length));
+  data.unit === "m" && !data.keepsUnit && Math.abs(length) < 1 ? `${figure(length * 1000)} mm` : withUnit(figure(length));
 
 // With the digits that tell apart points a ten-thousandth of `size` from each other.
 function pointText(point, size) {

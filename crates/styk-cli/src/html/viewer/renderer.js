@@ -5,6 +5,18 @@ const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at 
 // The edges of a part that is fewer pixels in radius than this would only blacken it.
 const EDGE_PIXELS = 12;
 
+// Where a section shows two parts at once.
+const OVERLAP_COLOUR = "#e0142c";
+
+// The bits of the stencil: inside the part at hand, and inside an earlier one.
+const [INSIDE, COVERED] = [1, 2];
+
+// As in a drawing, parts differ in the slope and the spacing of their hatching.
+function hatchOf(part) {
+  const spacing = Math.round((8 + 3 * (part % 3)) * devicePixelRatio);
+  return [1 / spacing, (part % 2 ? 1 : -1) / spacing];
+}
+
 class Renderer {
   arrays = new WeakMap();
 
@@ -13,15 +25,16 @@ class Renderer {
     this.lit = linkProgram(gl, PLAIN_VERTEX, LIT_FRAGMENT);
     this.plain = linkProgram(gl, PLAIN_VERTEX, PLAIN_FRAGMENT);
     this.thick = linkProgram(gl, THICK_VERTEX, PLAIN_FRAGMENT);
+    this.cap = linkProgram(gl, CAP_VERTEX, CAP_FRAGMENT);
     gl.enable(gl.DEPTH_TEST);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
   }
 
   // `faded` lies behind all else. `glass` is see-through, and `lines` show through everything.
-  draw(camera, { faded, solid, glass, lines }) {
+  // `plane` is a section's, or null.
+  draw(camera, { faded, solid, glass, lines }, plane) {
     const { gl } = this;
-    this.camera = camera;
-    this.basis = camera.basis();
+    Object.assign(this, { camera, plane, basis: camera.basis() });
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.COLOR_BUFFER_BIT);
     this.startLayer(faded);
@@ -30,11 +43,13 @@ class Renderer {
     this.edges(faded, { fade: 0.78 });
     gl.enable(gl.DEPTH_TEST);
     this.edges(faded, { fade: 0.6 });
+    this.caps(faded, { fade: 0.7 });
     this.startLayer([...solid, ...glass, ...lines]);
     this.faces(solid, {});
     this.edges(solid, { alpha: 0.75 });
     this.faces(glass, { alpha: 0.24, liftPixels: 0.5 });
     this.edges(glass, { alpha: 0.6 });
+    this.caps([...solid, ...glass], {});
     gl.disable(gl.DEPTH_TEST);
     this.lines(lines, { alpha: 0.55, width: 0.5 });
     gl.enable(gl.DEPTH_TEST);
@@ -72,6 +87,53 @@ class Renderer {
     );
   }
 
+  // The cut faces. A pixel is on one if an odd number of the part's triangles lie behind the plane there.
+  caps(items, look) {
+    const { gl, plane } = this;
+    if (!plane) return;
+    const isCut = (item) => !item.isHollow && Math.abs(dot(plane.normal, minus(ballOf(item).center, plane.point))) < item.model.radius;
+    gl.stencilMask(INSIDE | COVERED);
+    gl.clear(gl.STENCIL_BUFFER_BIT);
+    gl.enable(gl.STENCIL_TEST);
+    gl.disable(gl.DEPTH_TEST);
+    for (const item of items.filter(isCut)) {
+      gl.colorMask(false, false, false, false);
+      this.flipStencil(gl.ALWAYS, 0, INSIDE);
+      this.faces([item], {});
+      gl.colorMask(true, true, true, true);
+      this.flipStencil(gl.EQUAL, INSIDE | COVERED, INSIDE);
+      this.fillCap({ ...item, colour: OVERLAP_COLOUR }, look, [0, 0]);
+      this.flipStencil(gl.EQUAL, INSIDE, INSIDE | COVERED);
+      this.fillCap(item, look, hatchOf(item.number));
+    }
+    gl.disable(gl.STENCIL_TEST);
+    gl.enable(gl.DEPTH_TEST);
+  }
+
+  // From now on, drawing needs the stencil to compare so with `value`, and flips these bits of it.
+  flipStencil(comparison, value, bits) {
+    const { gl } = this;
+    gl.stencilFunc(comparison, value, INSIDE | COVERED);
+    gl.stencilOp(gl.KEEP, gl.KEEP, gl.INVERT);
+    gl.stencilMask(bits);
+  }
+
+  fillCap(item, look, hatch) {
+    const { gl } = this;
+    this.each(this.cap, [item], look, ({ radius }) => {
+      gl.uniform1f(this.cap.halfWidth, (1.01 * radius + this.camera.pixel) / this.camera.radius);
+      gl.uniform2fv(this.cap.hatch, hatch);
+      gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
+    });
+  }
+
+  // The plane in the camera's frame. It is a hair off its place, where a face may lie in it.
+  sectionOf({ plane, camera, basis }) {
+    if (!plane) return [0, 0, 0, 1];
+    const offset = dot(plane.normal, minus(plane.point, camera.center)) - camera.pixel / 64;
+    return [...basis.map((axis) => dot(axis, plane.normal)), offset / camera.radius];
+  }
+
   each(shader, items, { alpha = 1, fade = 0, shade = 1, liftPixels = 0, width = 0 }, drawModel) {
     const { gl } = this;
     const pixel = this.camera.pixel / this.camera.radius;
@@ -79,6 +141,7 @@ class Renderer {
     gl.depthMask(alpha === 1);
     gl[alpha === 1 ? "disable" : "enable"](gl.BLEND);
     gl.uniform4fv(shader.lens, this.lens);
+    gl.uniform4fv(shader.section, this.sectionOf(this));
     gl.uniform1f(shader.fade, fade);
     gl.uniform1f(shader.lift, liftPixels * pixel);
     for (const item of items) {

@@ -1,5 +1,6 @@
 // `view` takes a model's points to the camera's frame, in units of its radius and about its centre. It is
 // formed in double precision, so a scene far from the origin does not shake. `lens` takes that to clip space.
+// What is in front of the plane `section`, in the same frame, is cut away.
 
 const VERTEX_START = `#version 300 es
 uniform mat4x3 view;
@@ -15,9 +16,14 @@ const FRAGMENT_START = `#version 300 es
 precision highp float;
 uniform vec4 colour;
 uniform float fade;
+uniform vec4 section;
 in vec3 seen;
 out vec4 painted;
-void paint(vec3 lit) { painted = vec4(mix(lit, vec3(1), fade), 1) * colour.a; }`;
+void fill(vec3 lit) { painted = vec4(mix(lit, vec3(1), fade), 1) * colour.a; }
+void paint(vec3 lit) {
+  if (dot(section.xyz, seen) > section.w) discard;
+  fill(lit);
+}`;
 
 const PLAIN_VERTEX = `
 layout(location = 0) in vec3 point;
@@ -47,6 +53,20 @@ void main() {
   gl_Position.xy += (0.5 * side.x * along + side.y * vec2(-along.y, along.x)) * halfWidth * lens.xy;
 }`;
 
+// A square over a part's ball, of which the stencil leaves the cut face.
+const CAP_VERTEX = `
+uniform float halfWidth;
+void main() {
+  vec2 side = vec2(gl_VertexID / 2, gl_VertexID % 2) * 2.0 - 1.0;
+  project(vec3(0));
+  gl_Position = vec4(clamp((seen.xy + side * halfWidth) * lens.xy, -1.0, 1.0), 0, 1);
+}`;
+
+// Lines at right angles to `hatch`, whose length is their number to a pixel.
+const CAP_FRAGMENT = `
+uniform vec2 hatch;
+void main() { fill(colour.rgb * (fract(dot(gl_FragCoord.xy, hatch)) > 0.82 ? 0.72 : 1.0)); }`;
+
 function linkProgram(gl, vertex, fragment) {
   const program = gl.createProgram();
   const sources = [[gl.VERTEX_SHADER, VERTEX_START + vertex], [gl.FRAGMENT_SHADER, FRAGMENT_START + fragment]];
@@ -58,6 +78,6 @@ function linkProgram(gl, vertex, fragment) {
   }
   gl.linkProgram(program);
   if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(gl.getProgramInfoLog(program));
-  const names = ["view", "lens", "lift", "colour", "fade", "halfWidth"];
+  const names = ["view", "lens", "lift", "colour", "fade", "halfWidth", "section", "hatch"];
   return { program, ...Object.fromEntries(names.map((name) => [name, gl.getUniformLocation(program, name)])) };
 }

@@ -14,7 +14,9 @@ const TRIANGLES_PER_CALL = 500;
 class Viewer {
   canvas = Object.assign(element("canvas", ""), { tabIndex: 0, ariaLabel: KEYS });
   overlay = new Overlay();
+  section = new Section(this);
   scene = { colourOf: () => "#b9c2cc" };
+  hollow = new Set();
   movingTriangles = 2e6;
 
   // Returns null, and says why in `host`, if it cannot draw.
@@ -29,7 +31,7 @@ class Viewer {
   }
 
   constructor(host, up, bytes) {
-    const gl = this.canvas.getContext("webgl2");
+    const gl = this.canvas.getContext("webgl2", { stencil: true });
     if (!gl) throw new Error(NO_WEBGL);
     Object.assign(this, { host, bytes, renderer: new Renderer(gl), unpackedLines: new Map() });
     const models = data.stage.models.map((stored) => unpackModel(bytes, stored));
@@ -54,7 +56,8 @@ class Viewer {
       target.textContent = upText();
       this.redraw();
     };
-    return element("div", "toolbar", button("", () => this.fit(), "Fit all"), ...views, button("", flip, upText()));
+    const buttons = [button("", () => this.fit(), "Fit all"), ...views, button("", flip, upText()), this.section.toggle];
+    return element("div", "toolbar", element("div", "", ...buttons), this.section.bar);
   }
 
   notice() {
@@ -66,15 +69,17 @@ class Viewer {
   }
 
   // `colourOf` takes a part's number. `glass` lists see-through parts. If `solid` lists some too, the others fade.
-  // `lines` are { stored, colour, pixels }; `pins` and `gap` are as in `Overlay`.
+  // `lines` are { stored, colour, pixels }; `pins` and `gap` are as in `Overlay`. A section leaves the `open` parts hollow.
   show(scene) {
-    this.scene = scene;
+    Object.assign(this, { scene, hollow: new Set(scene.open) });
     this.overlay.set(scene.pins ?? [], scene.gap);
     this.redraw();
   }
 
-  flyTo(goal, instantly) {
+  // The section goes along, to pass through `spot`.
+  flyTo(goal, instantly, spot = goal.center) {
     this.camera.flyTo(goal, instantly);
+    if (spot) this.section.moveTo(spot, goal.radius ?? this.camera.radius);
     this.hasStrayed &&= !goal.center;
     this.redraw();
   }
@@ -137,8 +142,10 @@ class Viewer {
   pick(spot) {
     const [origin, direction] = [this.camera.fromScreen(spot), times(this.camera.basis()[2], -1)];
     const { faded, solid, glass } = this.layers(Infinity);
+    const plane = this.section.plane(this.camera);
+    const from = plane ? dot(plane.normal, minus(origin, plane.point)) / Math.abs(dot(plane.normal, direction)) : undefined;
     for (const parts of [[...solid, ...glass], faded]) {
-      const hits = parts.map((part) => ({ part, along: firstHit(part, origin, direction) }));
+      const hits = parts.map((part) => ({ part, along: firstHit(part, origin, direction, from) }));
       const first = hits.filter((hit) => hit.along < Infinity).sort((a, b) => a.along - b.along)[0];
       if (first) return { part: first.part, point: plus(origin, times(direction, first.along)) };
     }
@@ -168,7 +175,7 @@ class Viewer {
     const layers = { faded: [], solid: [], glass: [], lines: lines.map((it) => this.unpackLines(it)) };
     for (const part of this.drawn.filter((part) => isInSight(part) && (isChosen(part) || fits(part)))) {
       const isFaded = solid.size > 0 && !isChosen(part);
-      part.colour = colourOf(part.number);
+      Object.assign(part, { colour: colourOf(part.number), isHollow: this.hollow.has(part.number) });
       layers[isFaded ? "faded" : glass.has(part.number) ? "glass" : "solid"].push(part);
     }
     return layers;
@@ -197,7 +204,7 @@ class Viewer {
       this.movingTriangles = clamp(this.movingTriangles * factor, 2e5, 2e7);
     }
     this.lastMovingFrame = isMoving && time;
-    this.renderer.draw(camera, this.layers(isMoving ? this.movingTriangles : Infinity));
+    this.renderer.draw(camera, this.layers(isMoving ? this.movingTriangles : Infinity), this.section.plane(camera));
     this.overlay.draw(camera);
     host.ariaBusy = false;
     if (isMoving) this.redraw();
