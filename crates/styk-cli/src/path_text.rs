@@ -1,6 +1,6 @@
 //! The report on a path in words, for a terminal and for the page.
 
-use styk_io::path::{Report, Verdict};
+use styk_io::path::{Event, Moment, Report, Verdict};
 use styk_io::text::{counted, figure, printable};
 
 pub fn render(report: &Report) -> String {
@@ -15,6 +15,10 @@ pub fn summary(report: &Report) -> String {
         (report.obstacles.names.len(), "obstacle"),
     ];
     let counts = counts.map(|(count, noun)| counted(count, noun)).join(", ");
+    let counts = match report.path.trajectory.degree() {
+        0 | 1 => counts,
+        degree => format!("{counts}; splines of degree {degree}"),
+    };
     if report.clearance > 0.0 { format!("{counts}; clearance {}", length(report.clearance)) } else { counts }
 }
 
@@ -31,13 +35,14 @@ pub fn headline(report: &Report) -> String {
 
 pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
     let (path, event) = (&report.path, report.verdict.event());
-    let Some((segment, fraction)) = report.verdict.moment() else { return Vec::new() };
+    let Some(moment) = report.verdict.moment() else { return Vec::new() };
+    let Moment { segment, fraction, time, .. } = path.moment(moment.0, moment.1);
     let names = event.map(|event| event.between.each_ref().map(|name| printable(name)));
     let [from, to] = path.ends(segment).map(|end| &path.places[end]);
-    let seconds = path.time(segment, fraction).map_or(String::new(), |time| format!("{} s, ", rounded(time)));
+    let seconds = time.map_or(String::new(), |time| format!("{}, ", time_text(report, time)));
     let point = event.map(|event| event.points[0].map(|x| rounded(x).to_string()).join(", "));
     let advice = match report.verdict {
-        Verdict::Contact(_) | Verdict::Near(_) if (segment, fraction) == (0, 0.0) => {
+        Verdict::Contact(_) | Verdict::Near(_) if moment == (0, 0.0) => {
             names.as_ref().map(|names| names.each_ref().map(|name| shell_word(name)))
         }
         _ => None,
@@ -47,9 +52,32 @@ pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
         ("segment", Some(format!("{} of {}, from {from} to {to}", segment + 1, path.segments()))),
         ("time", Some(format!("{seconds}{:.2} % along the segment", 100.0 * fraction))),
         ("point", point.map(|point| format!("({point}) m"))),
+        ("least", report.least.as_ref().map(|least| least_text(report, least))),
         ("note", advice.map(|[a, b]| format!("the path starts so; if they may touch, add --allow {a} {b}"))),
     ];
     facts.into_iter().filter_map(|(term, text)| Some((term, text?))).collect()
+}
+
+fn least_text(report: &Report, least: &Event) -> String {
+    let Moment { segment, time, .. } = report.path.moment(least.segment, least.fraction);
+    let when =
+        time.map_or(format!("in segment {}", segment + 1), |time| format!("at {}", time_text(report, time)));
+    let gap = if least.distance > 0.0 { length(least.distance) } else { "contact".into() };
+    format!("{gap} between {} and {}, {when}", printable(&least.between[0]), printable(&least.between[1]))
+}
+
+/// The path's first time, if it is a time since 1970. Others are then shown as counted from it.
+pub fn epoch(report: &Report) -> Option<f64> {
+    /// Over three years, which is no time from the start.
+    const EARLIEST: f64 = 1e8;
+    report.path.times.as_ref().map(|times| times[0]).filter(|&first| first >= EARLIEST)
+}
+
+fn time_text(report: &Report, time: f64) -> String {
+    match epoch(report) {
+        Some(first) => format!("{} s in (at {})", rounded(time - first), rounded(time)),
+        None => format!("{} s", rounded(time)),
+    }
 }
 
 /// Safe to paste into a shell, whatever the name holds.

@@ -84,6 +84,10 @@ pub enum Error {
     /// A path has no configuration.
     #[error("the path is empty; it needs at least one configuration")]
     EmptyPath,
+    /// The numbers make no trajectory.
+    #[error("{fault}")]
+    #[non_exhaustive]
+    Trajectory { fault: String },
     /// The fault is in one of several configurations or motions, counted from 0.
     #[error("{what} {index}: {cause}")]
     #[non_exhaustive]
@@ -110,6 +114,9 @@ pub enum Warning {
     /// A joint is past its limits.
     #[non_exhaustive]
     BeyondLimits { joint: String, value: f64, limits: [f64; 2] },
+    /// A trajectory takes a joint past its limits. It is farthest at this time, in this segment.
+    #[non_exhaustive]
+    Overshoot { joint: String, value: f64, limits: [f64; 2], segment: usize, time: f64 },
 }
 
 impl fmt::Display for Warning {
@@ -127,6 +134,11 @@ impl fmt::Display for Warning {
             Self::BeyondLimits { joint, value, limits: [lower, upper] } => {
                 write!(f, "joint {} is at {value}, beyond its limits of {lower} to {upper}", quoted(joint))
             }
+            Self::Overshoot { joint, value, limits: [lower, upper], time, .. } => write!(
+                f,
+                "joint {} overshoots to {value:.6} at time {time:.4}, beyond its limits of {lower} to {upper}",
+                quoted(joint)
+            ),
         }
     }
 }

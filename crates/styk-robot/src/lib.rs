@@ -22,6 +22,7 @@
 //! A [`Description`] is plain data. A [`Robot`] is one that has been validated and prepared. A [`Checker`]
 //! holds robots, what they carry and their obstacles, and answers the queries. A *configuration* is a value
 //! for each of [`Checker::variables`], in that order, and in a *motion* every value changes at a constant rate.
+//! In a [`Trajectory`] the values follow splines.
 #![forbid(unsafe_code)]
 // What is public must be able to grow.
 #![warn(
@@ -42,6 +43,8 @@ mod proxy;
 
 mod model;
 
+mod trajectory;
+
 mod checker;
 
 mod discrete;
@@ -54,3 +57,4 @@ pub use description::{Collider, Description, Geometry, Joint, JointKind, Link, M
 pub use discrete::Clearance;
 pub use error::{Error, MAX_COLLIDERS, MAX_LINKS, MAX_VALUE, Result, Warning};
 pub use model::{Robot, Variable};
+pub use trajectory::{MAX_DEGREE, SplineEnds, Trajectory, Waypoint};

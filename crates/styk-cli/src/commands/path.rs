@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use styk_io::path::{Fixed, Options, Report, check_with};
+use styk_io::path::{Fixed, Interpolation, Options, Report, Wrap, check_with};
 use styk_io::{Inputs, Length, UnitRule, Urdf};
 
 use super::outputs::check_outputs;
@@ -14,7 +14,8 @@ use crate::path_text;
 
 const HELP: &str = "\
 PATH has a header of joint names and a row for each waypoint, in radians and metres; a time column is optional.
-Between waypoints every joint moves at a constant rate, and all of that motion is checked.
+It may also be a ROS trajectory, as JSON or YAML. Between points that have velocities the joints follow the splines
+of ROS's joint_trajectory_controller, and otherwise they move at constant rates. All of that motion is checked.
 A LENGTH is in metres, or has its own unit, as in 5mm. In a pattern, * is any text and ? any character.
 
 The exit status is 0 if the path is proven free, 1 if it is not (as when no pair can be tested), and 2 after an error.
@@ -30,7 +31,7 @@ pub struct Arguments {
     /// A URDF file
     robot: PathBuf,
 
-    /// The waypoints, as CSV or JSON
+    /// The waypoints, as CSV, JSON or YAML
     path: PathBuf,
 
     /// Only to explain `--json FILE`
@@ -64,6 +65,18 @@ pub struct Arguments {
     /// Hold a joint that the path lacks, as in grip=20mm or '*=0'; may be repeated
     #[arg(long, value_name = "JOINT=VALUE", value_delimiter = ',')]
     fixed: Vec<Fixed>,
+
+    /// Where the robot rests at time 0, if the first point is later; may be repeated
+    #[arg(long, value_name = "JOINT=VALUE", value_delimiter = ',')]
+    start: Vec<Fixed>,
+
+    /// The curve through the waypoints: ros, linear, or a spline that is cubic (from rest to rest) or natural
+    #[arg(long, value_name = "KIND", default_value = "ros")]
+    interpolation: Interpolation,
+
+    /// Whether a continuous joint takes a step of over half a turn the short way: short or never [default: prove both]
+    #[arg(long, value_name = "WAY")]
+    wrap: Option<Wrap>,
 
     /// Pass over the path's columns that match; may be repeated
     #[arg(long, value_name = "PATTERN")]
@@ -113,6 +126,8 @@ impl Arguments {
         let mut options = Options::default();
         (options.obstacles, options.units) = (self.obstacles.clone(), self.unit.clone());
         (options.fixed, options.skipped_columns) = (self.fixed.clone(), self.skip_column.clone());
+        (options.start, options.interpolation, options.wrap) =
+            (self.start.clone(), self.interpolation, self.wrap);
         (options.clearance, options.accuracy) = (self.clearance, self.accuracy);
         (options.allowed, options.degrees) = (self.allow.as_chunks().0.to_vec(), self.degrees);
         let mut report = check_with(&robot, &self.path, &options, &mut |warning| warn(warning))?;

@@ -1,6 +1,9 @@
-//! Does a robot touch anything on its way from one configuration to another?
+//! Does a robot touch anything on its way from one configuration to another, or along a trajectory?
 
-use styk_io::json::{Entries, ListOr, Result, array, length, list, whole};
+use std::str::FromStr;
+
+use styk_io::json::{self, Entries, Key, ListOr, Result, array, length, list, whole};
+use styk_io::path::{Fixed, Options, Waypoints};
 use styk_io::scene::Bodies;
 use styk_robot::{Checker, Error, Outcome, Robot};
 
@@ -13,6 +16,10 @@ pub(super) const KEYS: &[&str] = &[
     "package_path",
     "from",
     "to",
+    "trajectory",
+    "fixed",
+    "interpolation",
+    "wrap",
     "obstacles",
     "self_collision",
     "allow",
@@ -29,28 +36,100 @@ pub(super) fn answer<const D: usize>(query: &Query, bodies: &Bodies<D>, answer: 
     };
     let robot = bodies.files.robot(query.urdf.get()?, query.srdf.value.as_deref(), packages)?;
     let mut warnings = Vec::from_iter(robot.warnings().iter().map(ToString::to_string));
-    let zeros = vec![0.0; robot.variables().len()];
-    let from = query.from.read(|named| configuration(named, &robot, zeros, &mut warnings))?;
-    let to = query.to.read(|named| configuration(named, &robot, from.clone(), &mut warnings))?;
-    let outcome = checker(query, &robot, &bodies.only_in_space()?)?.first_contact(&from, &to)?;
-    answer.put("hit", !outcome.is_free());
-    match outcome {
-        Outcome::Free => {}
-        Outcome::Contact(contact) => {
-            answer.put("time", contact.time);
-            answer.put("between", [&*contact.between[0], &*contact.between[1]]);
-            answer.put_points(contact.points);
-            answer.put_vector("normal", contact.normal);
-        }
-        Outcome::Undecided { time, .. } => {
-            answer.put("time", time);
-            answer.put("certain", false);
-        }
+    let space = bodies.only_in_space()?;
+    match query.trajectory.value {
+        Some(_) => along_trajectory(query, &robot, &space, &mut warnings, answer)?,
+        None => straight(query, &robot, &space, &mut warnings, answer)?,
     }
     if !warnings.is_empty() {
         answer.put("warnings", warnings);
     }
     Ok(())
+}
+
+fn straight(
+    query: &Query,
+    robot: &Robot,
+    bodies: &Bodies<3>,
+    warnings: &mut Vec<String>,
+    answer: &mut Answer,
+) -> Result<()> {
+    query.to.excludes(&query.fixed)?;
+    [&query.interpolation, &query.wrap].into_iter().try_for_each(|key| query.to.excludes(key))?;
+    let zeros = vec![0.0; robot.variables().len()];
+    let from = query.from.read(|named| configuration(named, robot, zeros, warnings))?;
+    let to = query.to.read(|named| configuration(named, robot, from.clone(), warnings))?;
+    let outcome = checker(query, robot, bodies)?.first_contact(&from, &to)?;
+    put_outcome(outcome, answer, |answer, _, time| answer.put("time", time));
+    Ok(())
+}
+
+fn along_trajectory(
+    query: &Query,
+    robot: &Robot,
+    bodies: &Bodies<3>,
+    warnings: &mut Vec<String>,
+    answer: &mut Answer,
+) -> Result<()> {
+    query.trajectory.excludes(&query.to)?;
+    let options = path_options(query)?;
+    let path = query.trajectory.read(|given| {
+        let read = match serde_json::from_str::<String>(given.get()) {
+            Ok(file) => Waypoints::read(&bodies.files.resolve(file.as_ref()), robot, &options),
+            Err(_) => Waypoints::from_json(given.get(), robot, &options),
+        };
+        read.map_err(json::Error::new)
+    })?;
+    let (checker, readings) = (checker(query, robot, bodies)?, path.readings());
+    let mut found = (Outcome::Free, &readings[0]);
+    for path in &readings {
+        let outcome = checker.check_trajectory(&path.trajectory)?;
+        if !outcome.is_free() {
+            found = (outcome, path);
+            break;
+        }
+    }
+    let (outcome, path) = found;
+    warnings.extend_from_slice(&path.warnings);
+    put_outcome(outcome, answer, |answer, segment, fraction| {
+        let moment = path.moment(segment, fraction);
+        answer.put("time", moment.time.unwrap_or(path.trajectory.time(segment, fraction)));
+        answer.put("segment", moment.segment);
+        answer.put("fraction", moment.fraction);
+    });
+    Ok(())
+}
+
+fn path_options(query: &Query) -> Result<Options> {
+    fn parsed<T: FromStr<Err = &'static str>>(key: &Key<String>) -> Result<Option<T>> {
+        key.optional(|name| name.parse().map_err(json::Error::new))
+    }
+    let values = |key: &Key<Entries<f64>>| {
+        key.value.iter().flat_map(|it| &it.entries).map(|(joint, value)| Fixed::new(joint, *value)).collect()
+    };
+    let mut options = Options::default();
+    (options.start, options.fixed) = (values(&query.from), values(&query.fixed));
+    (options.interpolation, options.wrap) =
+        (parsed(&query.interpolation)?.unwrap_or_default(), parsed(&query.wrap)?);
+    Ok(options)
+}
+
+/// `put_moment` gets the segment, and the time from 0 to 1 along it.
+fn put_outcome(outcome: Outcome, answer: &mut Answer, put_moment: impl Fn(&mut Answer, usize, f64)) {
+    answer.put("hit", !outcome.is_free());
+    match outcome {
+        Outcome::Free => {}
+        Outcome::Contact(contact) => {
+            put_moment(answer, contact.segment, contact.time);
+            answer.put("between", [&*contact.between[0], &*contact.between[1]]);
+            answer.put_points(contact.points);
+            answer.put_vector("normal", contact.normal);
+        }
+        Outcome::Undecided { segment, time, .. } => {
+            put_moment(answer, segment, time);
+            answer.put("certain", false);
+        }
+    }
 }
 
 /// The configuration, with the named values in place of those it had.

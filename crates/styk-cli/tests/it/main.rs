@@ -23,6 +23,7 @@ mod path;
 mod path_files;
 #[cfg(unix)]
 mod path_page;
+mod path_splines;
 mod query;
 mod robot_sweep;
 mod solids;

@@ -177,7 +177,7 @@ fn what_is_odd_is_warned_of() {
     rig.write("robot.urdf", ROBOT.replace("revolute", "continuous").replace("collision", "visual"));
     let warnings = warnings("turn\n3.1\n-3.1");
     assert!(
-        warnings.contains("no collision geometry") && warnings.contains("not the short way"),
+        warnings.contains("no collision geometry") && warnings.contains("the short way round"),
         "{warnings}"
     );
     assert!(!rig.check(HIT, &[]).stdout.contains("free"));

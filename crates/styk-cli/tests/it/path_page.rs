@@ -38,3 +38,24 @@ fn it_opens_on_the_contact_and_the_slider_moves_the_robot() {
     assert!(browser.text("#event").contains(HOSTILE) && browser.text("#now").contains(HOSTILE));
     assert_eq!(browser.evaluate("document.images.length"), 0);
 }
+
+#[test]
+fn it_shows_the_spline_zooms_and_links_to_a_moment() {
+    let rig = Rig::new();
+    let path = "time,turn,reach_out\n1700000000,0,0\n1700000001,1.5,0\n1700000002,1.5,0\n1700000003,0,0";
+    rig.check(path, &["--interpolation", "cubic", "--clearance", "0.2", "--html", "spline.html"]);
+    let page = rig.0.path().join("spline.html#t=1.5");
+    let Some(mut browser) = Browser::open(&page, &[]) else { return };
+    // The spline peaks at 1.25 × 1.5 radians.
+    assert_eq!(browser.texts("#joints dd")[0], "107.4°");
+    let now = browser.text("#now");
+    assert!(now.contains("1.500 s") && now.contains("2023-11-14 22:13:21.500 UTC"), "{now}");
+    assert!(browser.text("#event").contains("100 mm between ball and wall"), "{}", browser.text("#event"));
+    assert!(browser.texts("#plot text").contains(&"3 s".into()));
+    (0..3).for_each(|_| browser.click("#zoom-in"));
+    let labels = browser.texts("#plot text");
+    assert!(labels.contains(&"1.52 s".into()) && !labels.contains(&"3 s".into()), "{labels:?}");
+    browser.press("ArrowRight");
+    let linked = browser.evaluate("parseFloat(document.getElementById('link').hash.slice(3))");
+    assert!(linked.as_f64().is_some_and(|time| 1.5 < time && time < 1.51), "{linked}");
+}

@@ -1,4 +1,4 @@
-//! The values of `--fixed`.
+//! The values of `--fixed` and `--start`.
 
 use std::str::FromStr;
 
@@ -31,15 +31,21 @@ impl FromStr for Fixed {
 }
 
 impl Fixed {
+    /// A value that states no unit, for a joint or a pattern.
+    pub fn new(joint: &str, value: f64) -> Self {
+        Self { joint: joint.into(), value, unit: None }
+    }
+
     /// The fixed value of each variable. A name overrides a pattern, and a narrower pattern a wider one.
     /// Patterns do not apply to the joints that the file has.
     pub(super) fn resolve(
+        option: &str,
         all: &[Self],
         robot: &Robot,
         is_in_file: &[bool],
         degrees: bool,
     ) -> Result<Vec<Option<f64>>> {
-        let refusal = |cause: String| Error::invalid(format_args!("--fixed: {cause}"));
+        let refusal = |cause: String| Error::invalid(format_args!("{option}: {cause}"));
         let (variables, mut values) = (robot.variables(), vec![None; is_in_file.len()]);
         let (patterns, names): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.joint.contains(['*', '?']));
         let value = |fixed: &Self, at: usize| {

@@ -1,4 +1,4 @@
-//! Checks a robot's path from a CSV or JSON file, with the verdict and the warnings of `styk path`.
+//! Checks a robot's path from a CSV, JSON or YAML file, with the verdict and the warnings of `styk path`.
 //!
 //! ```no_run
 //! let robot = styk_io::Urdf::new("arm.urdf").srdf("arm.srdf").load()?;
@@ -9,9 +9,13 @@
 //! # Ok::<(), styk_io::Error>(())
 //! ```
 
+mod base;
+mod columns;
 mod file;
 mod fixed;
+mod interpolation;
 mod obstacles;
+mod reading;
 mod report;
 mod verdict;
 mod warnings;
@@ -22,10 +26,11 @@ use std::path::{Path, PathBuf};
 use styk_robot::Robot;
 
 pub use fixed::Fixed;
+pub use interpolation::{Interpolation, Wrap};
 pub use obstacles::Obstacles;
 pub use report::Report;
 pub use verdict::{Event, Verdict};
-pub use waypoints::Waypoints;
+pub use waypoints::{Moment, Waypoints};
 
 use crate::{Error, Length, Result, Unit, UnitRule};
 
@@ -47,6 +52,12 @@ pub struct Options {
     pub allowed: Vec<[String; 2]>,
     /// Values for the joints that the path lacks.
     pub fixed: Vec<Fixed>,
+    /// Where the robot rests at time 0, before a first point that is later.
+    pub start: Vec<Fixed>,
+    /// The curve through the waypoints.
+    pub interpolation: Interpolation,
+    /// How a continuous joint takes a step of more than half a turn. By default both ways must be free.
+    pub wrap: Option<Wrap>,
     /// Patterns for the columns to pass over.
     pub skipped_columns: Vec<String>,
     /// Whether angles that state no unit are in degrees.
@@ -74,14 +85,32 @@ pub fn check_with(
     let accuracy = options.accuracy.map_or(Ok(DEFAULT_ACCURACY), metres)?;
     let mut checker = obstacles.checker(robot, &options.allowed)?;
     checker.require_clearance(clearance).map_err(Error::invalid)?;
-    let about_robot = robot.warnings().iter().map(ToString::to_string).collect();
-    let warnings = [about_robot, path.warnings.clone(), obstacles.warnings.clone()].concat();
-    warnings.iter().for_each(|warning| warn(warning));
-    let verdict = Verdict::of(&checker, &path, clearance, accuracy).map_err(Error::invalid)?;
+    let about_robot = Vec::from_iter(robot.warnings().iter().map(ToString::to_string));
+    let all_warnings = |path: &Waypoints| [&about_robot[..], &path.warnings, &obstacles.warnings].concat();
+    let early = all_warnings(&path);
+    early.iter().for_each(|warning| warn(warning));
+    let (verdict, path) =
+        Verdict::of_all(&checker, path.readings(), clearance, accuracy).map_err(Error::invalid)?;
+    let warnings = all_warnings(&path);
+    warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| warn(warning));
+    let least = match verdict {
+        Verdict::Near(_) => Event::least(&checker, &path, accuracy).map_err(Error::invalid)?.map(|it| it.0),
+        _ => None,
+    };
     let files = [file].into_iter().chain(options.obstacles.iter().map(PathBuf::as_path));
     let sources = [robot.description().name.clone()]
         .into_iter()
         .chain(files.map(|it| it.display().to_string()))
         .collect();
-    Ok(Report { sources, robot: robot.clone(), obstacles, checker, path, clearance, verdict, warnings })
+    Ok(Report {
+        sources,
+        robot: robot.clone(),
+        obstacles,
+        checker,
+        path,
+        clearance,
+        verdict,
+        least,
+        warnings,
+    })
 }

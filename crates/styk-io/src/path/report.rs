@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use styk_robot::{Checker, Robot};
 
-use super::{Obstacles, Verdict, Waypoints};
+use super::{Event, Obstacles, Verdict, Waypoints};
 
 /// The verdict on a path, with all that it was made from.
 #[derive(Debug)]
@@ -25,6 +25,8 @@ pub struct Report {
     pub clearance: f64,
     /// Whether the path is free.
     pub verdict: Verdict,
+    /// If a pair comes too near, the least clearance of all the path.
+    pub least: Option<Event>,
     /// What is odd about the robot, the path and the obstacles.
     pub warnings: Vec<String>,
 }
@@ -43,7 +45,17 @@ struct ReportFile<'a> {
     pair: Option<Pair<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lower: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    least: Option<Least<'a>>,
     warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Least<'a> {
+    #[serde(flatten)]
+    moment: Moment<'a>,
+    #[serde(flatten)]
+    pair: Pair<'a>,
 }
 
 #[derive(Serialize)]
@@ -65,7 +77,6 @@ struct Pair<'a> {
 impl Report {
     /// The report that `styk path --json` writes: one line.
     pub fn to_json(&self) -> String {
-        let names = self.robot.variables().iter().map(|variable| variable.name.as_str());
         let file = ReportFile {
             format: "styk-path-report",
             version: 1,
@@ -73,21 +84,31 @@ impl Report {
             waypoint_count: self.path.configurations.len(),
             clearance: self.clearance,
             verdict: self.verdict.name(),
-            moment: self.verdict.moment().map(|(segment, fraction)| Moment {
-                segment,
-                fraction,
-                time: self.path.time(segment, fraction),
-                joints: names.zip(self.path.configuration(segment, fraction)).collect(),
-            }),
-            pair: self.verdict.event().map(|event| Pair {
-                between: event.between.each_ref().map(|name| &**name),
-                // Adding 0 turns -0 into 0.
-                points: event.points.map(|point| point.map(|x| x + 0.0)),
-                distance: event.distance,
-            }),
+            moment: self.verdict.moment().map(|(segment, fraction)| self.moment(segment, fraction)),
+            pair: self.verdict.event().map(pair),
             lower: if let Verdict::Free(_, lower) = self.verdict { Some(lower) } else { None },
+            least: self
+                .least
+                .as_ref()
+                .map(|it| Least { moment: self.moment(it.segment, it.fraction), pair: pair(it) }),
             warnings: &self.warnings,
         };
         serde_json::to_string(&file).expect("numbers, text and lists of them are valid JSON") + "\n"
+    }
+
+    fn moment(&self, segment: usize, fraction: f64) -> Moment<'_> {
+        let names = self.checker.variables().iter().map(|variable| variable.name.as_str());
+        let joints = names.zip(self.path.trajectory.configuration(segment, fraction)).collect();
+        let super::Moment { segment, fraction, time } = self.path.moment(segment, fraction);
+        Moment { segment, fraction, time, joints }
+    }
+}
+
+fn pair(event: &Event) -> Pair<'_> {
+    Pair {
+        between: event.between.each_ref().map(|name| &**name),
+        // Adding 0 turns -0 into 0.
+        points: event.points.map(|point| point.map(|x| x + 0.0)),
+        distance: event.distance,
     }
 }

@@ -26,7 +26,7 @@ pub enum Verdict {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Event {
-    /// Counted from 0.
+    /// Of the path's [trajectory](Waypoints::trajectory), counted from 0. [`Waypoints::moment`] gives the file's own.
     pub segment: usize,
     /// How far along the segment, from 0 to 1.
     pub fraction: f64,
@@ -38,32 +38,66 @@ pub struct Event {
     pub distance: f64,
 }
 
+impl Event {
+    /// The least clearance, and a length that it is proven not to fall below. `None` if no pair is tested.
+    pub(super) fn least(
+        checker: &Checker,
+        path: &Waypoints,
+        accuracy: f64,
+    ) -> Result<Option<(Self, f64)>, styk_robot::Error> {
+        Ok(checker.trajectory_clearance(&path.trajectory, accuracy)?.map(|least| {
+            let LeastClearance { segment, time, between, points, distance, lower, .. } = least;
+            (Self { segment, fraction: time, between, points, distance }, lower)
+        }))
+    }
+}
+
 impl Verdict {
+    /// The worst verdict on the readings of a path, with that reading: the first that is not free, or the nearest.
+    pub(super) fn of_all(
+        checker: &Checker,
+        readings: Vec<Waypoints>,
+        clearance: f64,
+        accuracy: f64,
+    ) -> Result<(Self, Waypoints), styk_robot::Error> {
+        let mut nearest: Option<(Self, Waypoints)> = None;
+        for path in readings {
+            let verdict = Self::of(checker, &path, clearance, accuracy)?;
+            nearest = Some(match (verdict, nearest) {
+                (Self::Free(new, lower), Some((Self::Free(old, old_lower), old_path))) => {
+                    let (event, path) =
+                        if new.distance < old.distance { (new, path) } else { (old, old_path) };
+                    (Self::Free(event, lower.min(old_lower)), path)
+                }
+                (verdict, _) if verdict.is_free() => (verdict, path),
+                (verdict, _) => return Ok((verdict, path)),
+            });
+        }
+        nearest.ok_or(styk_robot::Error::EmptyPath)
+    }
+
     /// The checker must require `clearance`. The least clearance is found to within `accuracy`.
-    pub(super) fn of(
+    fn of(
         checker: &Checker,
         path: &Waypoints,
         clearance: f64,
         accuracy: f64,
     ) -> Result<Self, styk_robot::Error> {
-        Ok(match checker.check_path(&path.configurations)? {
+        Ok(match checker.check_trajectory(&path.trajectory)? {
             Outcome::Contact(Contact { segment, time, between, points, distance, .. }) => {
                 let mut event = Event { segment, fraction: time, between, points, distance };
                 // At the start many pairs may be too near, and the search stops at any of them.
                 if (segment, time) == (0, 0.0)
                     && let Some(Clearance { between, points, distance, .. }) =
-                        checker.clearance(&path.configurations[0])?
+                        checker.clearance(&path.trajectory.configuration(0, 0.0))?
                 {
                     event = Event { between, points, distance, ..event };
                 }
                 if clearance > 0.0 && event.distance > 0.0 { Self::Near(event) } else { Self::Contact(event) }
             }
             Outcome::Undecided { segment, time, .. } => Self::Undecided(segment, time),
-            Outcome::Free => match checker.least_clearance(&path.configurations, accuracy)? {
-                Some(LeastClearance { segment, time, between, points, distance, lower, .. }) => Self::Free(
-                    Event { segment, fraction: time, between, points, distance },
-                    lower.max(clearance),
-                ),
+            Outcome::Free => match Event::least(checker, path, accuracy)? {
+                Some((event, lower)) => Self::Free(event, lower.max(clearance)),
                 None => Self::Untested,
             },
         })

@@ -1,23 +1,29 @@
 //! What is odd about a path, though it can be checked. A joint gets at most one warning.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 
 use styk_robot::{JointKind, Robot, Variable, Warning};
 
 use super::Waypoints;
+use super::interpolation::State;
 
 /// A recorded mimic joint may lag its leader by this many radians or metres.
 const FOLLOWING_ERROR: f64 = 1e-3;
 
-pub fn about_values(path: &Waypoints, robot: &Robot) -> Vec<String> {
+pub fn about_limits(path: &Waypoints, robot: &Robot) -> Vec<String> {
+    let overshoots = path.trajectory.limit_warnings(robot.variables());
     let about = |(at, variable): (usize, &Variable)| {
         let values = Vec::from_iter(path.configurations.iter().map(|values| values[at]));
-        match variable.limits {
-            Some(limits) => beyond_limits(path, robot, variable, limits, &values),
-            None => long_way_round(path, variable, &values),
-        }
+        beyond_limits(path, robot, variable, variable.limits?, &values)
+            .or_else(|| overshoots.iter().find_map(|warning| overshoot(path, variable, warning)))
     };
     robot.variables().iter().enumerate().filter_map(about).collect()
+}
+
+fn overshoot(path: &Waypoints, variable: &Variable, warning: &Warning) -> Option<String> {
+    let Warning::Overshoot { joint, segment, .. } = warning else { return None };
+    let [from, to] = path.ends(path.moment(*segment, 0.0).segment).map(|end| &path.places[end]);
+    (*joint == variable.name).then(|| format!("from {from} to {to}: {warning}"))
 }
 
 fn beyond_limits(
@@ -41,20 +47,14 @@ fn beyond_limits(
     Some(format!("{}: {warning}{more}{advice}", path.places[first]))
 }
 
-/// Planners wrap the angle of a continuous joint, and then mean the short way.
-fn long_way_round(path: &Waypoints, variable: &Variable, values: &[f64]) -> Option<String> {
-    let at = values.windows(2).position(|pair| variable.is_angle && (pair[1] - pair[0]).abs() > PI)?;
-    Some(format!(
-        "{}: joint `{}` goes from {} to {}, which is checked as written and not the short way round",
-        path.places[at + 1],
-        variable.name,
-        values[at],
-        values[at + 1]
-    ))
-}
-
 /// For the column of a fixed or mimic joint, which plays no part in the check.
-pub fn about_dependent(path: &Waypoints, robot: &Robot, joint: usize, values: &[f64]) -> Option<String> {
+pub fn about_dependent(
+    states: &[State],
+    places: &[String],
+    robot: &Robot,
+    joint: usize,
+    values: &[f64],
+) -> Option<String> {
     let joints = &robot.description().joints;
     let (mut leader, mut multiplier, mut offset) = (&joints[joint], 1.0, 0.0);
     while let Some(mimic) = leader.mimic.as_ref().filter(|_| leader.kind != JointKind::Fixed) {
@@ -62,8 +62,8 @@ pub fn about_dependent(path: &Waypoints, robot: &Robot, joint: usize, values: &[
         leader = joints.iter().find(|joint| joint.name == mimic.leader)?;
     }
     let source = robot.variable(&leader.name).ok();
-    let used = |at: usize| source.map_or(0.0, |source| multiplier * path.configurations[at][source] + offset);
+    let used = |at: usize| source.map_or(0.0, |source| multiplier * states[at][0][source] + offset);
     let at = (0..values.len()).find(|&at| (values[at] - used(at)).abs() > FOLLOWING_ERROR)?;
     let reason = robot.variable(&joints[joint].name).err()?;
-    Some(format!("{}: {reason}, so it is checked at {} and not at {}", path.places[at], used(at), values[at]))
+    Some(format!("{}: {reason}, so it is checked at {} and not at {}", places[at], used(at), values[at]))
 }

@@ -116,6 +116,11 @@ impl Files {
         self.robots.get(files.clone(), || files.load().map_err(Error::new))
     }
 
+    /// The file that a query or a scene means by this path.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        self.folder.join(path)
+    }
+
     fn saved_field(&self, path: PathBuf) -> Result<Field> {
         let resolved = path.canonicalize().unwrap_or_else(|_| path.clone());
         self.saved_fields.get(resolved, || crate::load_field(&path)).map_err(|error| as_spelled(error, path))

@@ -4,10 +4,11 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Bounds {
-    /// The straight line between the span's ends, and a bound on the acceleration. It is the fastest.
-    #[default]
+    /// The straight line between the span's ends, and a bound on the acceleration.
     Chord,
-    /// Cubic Taylor models, carried down the chain.
+    /// Taylor models, carried down the chain for eight spans at once. It is the fastest. A motion of thousands of
+    /// radians gets [`Self::Chord`] instead.
+    #[default]
     Taylor,
     /// Plain intervals, carried down the chain.
     Intervals,

@@ -13,7 +13,6 @@
 use glam::DVec3;
 
 use super::pair::{Moment, Pair};
-use super::spans::Spans;
 
 /// Each step keeps the gap above the *aim*: the required clearance plus this share of the tolerance. A lower bound
 /// on the gap within [`STOP`] of the tolerance above the aim is a contact.
@@ -79,12 +78,8 @@ pub(super) struct Advancer {
 }
 
 impl Advancer {
-    pub fn new(numbers: [usize; 2], pair: &Pair, spans: &Spans, [start, end]: [f64; 2]) -> Self {
-        let (now, acceleration, gap) = (
-            pair.at(start),
-            pair.acceleration(|| spans.acceleration(numbers[0]) + spans.acceleration(numbers[1])),
-            pair.size(),
-        );
+    pub fn new(numbers: [usize; 2], pair: &Pair, [start, end]: [f64; 2]) -> Self {
+        let (now, acceleration, gap) = (pair.at(start), pair.acceleration(), pair.size());
         Self {
             pair: numbers,
             now,

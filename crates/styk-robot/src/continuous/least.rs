@@ -5,11 +5,12 @@ use styk::Distance;
 
 use super::LeastClearance;
 use super::advance::{AdvanceParams, Step};
+use super::joint_motion::Segment;
 use super::pair::Pair;
 use super::search::{MotionSearch, spread_times};
 use crate::checker::check_accuracy;
 use crate::discrete::Nearest;
-use crate::{Checker, Result};
+use crate::{Checker, Result, Trajectory};
 
 /// The first step in the search for a local minimum, as a share of the motion. Each further one goes twice as far.
 const FIRST_LOOK: f64 = 1.0 / 4096.0;
@@ -67,29 +68,37 @@ impl Checker {
         path: &[impl AsRef<[f64]>],
         accuracy: f64,
     ) -> Result<Option<LeastClearance>> {
-        self.least_along(&self.segments(path)?, check_accuracy("accuracy", accuracy)?)
+        Ok(self.least_along(&self.segments(path)?, check_accuracy("accuracy", accuracy)?))
     }
 
-    fn least_along(&self, segments: &[[&[f64]; 2]], accuracy: f64) -> Result<Option<LeastClearance>> {
+    /// [`Self::least_clearance`] along a trajectory.
+    pub fn trajectory_clearance(
+        &self,
+        trajectory: &Trajectory,
+        accuracy: f64,
+    ) -> Result<Option<LeastClearance>> {
+        Ok(self.least_along(&Vec::from_iter(self.curved(trajectory)?), check_accuracy("accuracy", accuracy)?))
+    }
+
+    fn least_along(&self, segments: &[Segment], accuracy: f64) -> Option<LeastClearance> {
         let mut lowest = Lowest { record: None, accuracy: SEARCH_SHARE * accuracy };
-        for (segment, [from, to]) in segments.iter().enumerate() {
-            self.search(from, to, |search| search.sample(segment, &mut lowest))?;
+        for (number, &segment) in segments.iter().enumerate() {
+            self.search(segment, |search| search.sample(number, &mut lowest));
         }
-        for (segment, [from, to]) in segments.iter().enumerate() {
-            self.search(from, to, |search| search.prove(segment, &mut lowest))?;
+        for (number, &segment) in segments.iter().enumerate() {
+            self.search(segment, |search| search.prove(number, &mut lowest));
         }
-        let Some(Record { pair, segment, time, distance, level }) = lowest.record else { return Ok(None) };
-        let gap = self
-            .search(segments[segment][0], segments[segment][1], |search| search.gap_in_world(pair, time))?;
+        let Record { pair, segment, time, distance, level } = lowest.record?;
+        let gap = self.search(segments[segment], |search| search.gap_in_world(pair, time));
         let (between, points) = (self.model().names(pair), [gap.point_a, gap.point_b]);
-        Ok(Some(LeastClearance {
+        Some(LeastClearance {
             distance: distance.max(0.0),
             lower: level.max(0.0),
             segment,
             time,
             between,
             points,
-        }))
+        })
     }
 }
 
@@ -111,7 +120,7 @@ impl MotionSearch<'_> {
     }
 
     fn prove(&mut self, segment: usize, lowest: &mut Lowest) -> Option<()> {
-        for window in self.lists.spans.cut(&self.motion) {
+        for window in self.lists.spans.cut(&self.motion, self.settings.method.bounds) {
             self.cull(window, lowest.level()?);
             for interval in 0..self.lists.intervals.len() {
                 let (pair, mut advancer) = self.start(interval);

@@ -5,7 +5,6 @@ use styk::{Distance, Pose};
 
 use super::joint_motion::JointMotion;
 use crate::checker::compiled::Piece;
-use crate::kinematics::ROOT;
 use crate::proxy::Posed;
 
 pub(super) struct Pair<'a> {
@@ -49,12 +48,8 @@ impl<'a> Pair<'a> {
         self.pieces[0].sphere.radius
     }
 
-    /// A bound on the relative acceleration of any two points of the pieces. `in_world` gives it if their common
-    /// ancestor is the root, where it is known already.
-    pub fn acceleration(&self, in_world: impl FnOnce() -> f64) -> f64 {
-        if self.top == ROOT {
-            return in_world();
-        }
+    /// A bound on the relative acceleration of any two points of the pieces.
+    pub fn acceleration(&self) -> f64 {
         self.pieces.iter().map(|piece| self.motion.rates(piece, self.top).acceleration).sum()
     }
 

@@ -7,22 +7,24 @@ use styk::Distance;
 
 use super::Effort;
 use super::advance::{AdvanceParams, Advancer, Step};
-use super::joint_motion::{JointMotion, Ramp};
+use super::cull::Suspect;
+use super::joint_motion::{Curves, JointMotion, Segment};
 use super::pair::Pair;
-use super::spans::{Spans, Window};
+use super::spans::Spans;
 use crate::checker::Settings;
-use crate::checker::compiled::{Model, TableEntry};
+use crate::checker::compiled::Model;
 use crate::discrete::Workspace;
 
 #[derive(Default)]
 pub(super) struct MotionSpace {
-    ramps: Vec<Ramp>,
+    curves: Curves,
     lists: Lists,
 }
 
 #[derive(Default)]
 pub(super) struct Lists {
     pub spans: Spans,
+    pub suspects: Vec<Suspect>,
     /// A pair, and the times between which it was not culled, in the order of the first.
     pub intervals: Vec<([f64; 2], [usize; 2])>,
     advancers: Vec<Advancer>,
@@ -64,18 +66,16 @@ impl<'a> MotionSearch<'a> {
     pub fn new(
         model: &'a Model,
         settings: Settings,
-        ends: [&[f64]; 2],
+        segment: Segment,
         space: &'a mut Workspace,
-        MotionSpace { ramps, lists }: &'a mut MotionSpace,
+        MotionSpace { curves, lists }: &'a mut MotionSpace,
     ) -> Self {
-        ramps.clear();
-        ramps.extend(model.chain.frames.iter().map(|frame| Ramp::new(frame, ends)));
-        let motion = JointMotion { model, ramps, rounding: model.chain.rounding(ends[0], ends[1]) };
+        let motion = JointMotion::new(model, segment, curves);
         Self { motion, settings, space, lists, steps: 0 }
     }
 
     pub fn configure(&mut self, time: f64) {
-        self.space.configure(self.motion.model, |index, _| self.motion.ramps[index].at(time));
+        self.space.configure(self.motion.model, |index, _| self.motion.curves[index].at(time));
     }
 
     /// Tests configurations from coarse to fine, which finds most collisions sooner than any proof.
@@ -90,7 +90,7 @@ impl<'a> MotionSearch<'a> {
         let Settings { clearance, tolerance, method, .. } = self.settings;
         let params = AdvanceParams { clearance, tolerance, looks_ahead: wanted == Wanted::Any };
         let mut earliest = End::Free;
-        for window in self.lists.spans.cut(&self.motion) {
+        for window in self.lists.spans.cut(&self.motion, method.bounds) {
             self.cull(window, clearance);
             if wanted == Wanted::First && method.temporal_culling {
                 earliest = self.advance_together(params);
@@ -110,42 +110,12 @@ impl<'a> MotionSearch<'a> {
         earliest
     }
 
-    /// Lists the time intervals in which pairs may be within `clearance`. Gives the sum of the spheres' cubed radii.
-    pub fn cull(&mut self, window: Window, clearance: f64) -> f64 {
-        let Lists { spans, intervals, .. } = self.lists;
-        let cubes = spans.bound(&self.motion, self.settings.method.bounds, window, self.space);
-        let (JointMotion { model, ramps, .. }, margin) = (self.motion, clearance + self.motion.rounding);
-        self.space.broad_phase.search(model, margin);
-        intervals.clear();
-        for candidate in &self.space.broad_phase.found {
-            let mut bits = u64::from(candidate.spans);
-            while bits != 0 {
-                let first = bits.trailing_zeros();
-                let past = first + (bits >> first).trailing_ones();
-                let times = [first, past].map(|span| window.time(span as usize));
-                debug_assert!(past as usize <= window.count);
-                let mut keep = |times| intervals.push((times, candidate.pair));
-                match model.table(candidate.pair) {
-                    Some(TableEntry { frames, table, .. }) => {
-                        let [u, v] = frames.map(|frame| ramps[frame]);
-                        let angles = |time| [u.at(time), v.at(time)];
-                        table.unproven(angles, [u.change, v.change], times, margin, keep);
-                    }
-                    None => keep(times),
-                }
-                bits &= u64::MAX << past;
-            }
-        }
-        intervals.sort_unstable_by_key(|&([start, _], pair)| (start.to_bits(), pair));
-        cubes
-    }
-
     /// The pair of one of the listed intervals, at its start.
     #[inline]
     pub fn start(&self, interval: usize) -> (Pair<'a>, Advancer) {
         let (times, numbers) = self.lists.intervals[interval];
         let pair = Pair::new(&self.motion, numbers);
-        let advancer = Advancer::new(numbers, &pair, &self.lists.spans, times);
+        let advancer = Advancer::new(numbers, &pair, times);
         (pair, advancer)
     }
 
@@ -208,7 +178,7 @@ impl<'a> MotionSearch<'a> {
 
     pub fn effort(&mut self) -> Effort {
         const UNIT_SPHERE: f64 = 4.0 / 3.0 * std::f64::consts::PI;
-        let windows = self.lists.spans.cut(&self.motion);
+        let windows = self.lists.spans.cut(&self.motion, self.settings.method.bounds);
         let (model, spans) = (self.motion.model, self.lists.spans.count);
         let at_rest: f64 =
             model.pieces[..model.carried].iter().map(|piece| piece.sphere.radius.powi(3)).sum();

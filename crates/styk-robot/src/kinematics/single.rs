@@ -21,17 +21,17 @@ pub(crate) const SHORTEST: f64 = 1e-15;
 /// A chain in *aligned* frames, which are rotated so that each joint's axis is z.
 #[derive(Default)]
 pub(crate) struct ChainF32 {
-    joints: Vec<Joint>,
+    pub joints: Vec<Joint>,
     /// By frame, the rotation from the true one to the aligned one.
     alignments: Vec<DQuat>,
-    error_at_rest: f64,
+    pub error_at_rest: f64,
 }
 
-struct Joint {
-    origin: Affine3A,
-    parent: usize,
-    drive: Drive,
-    error_per_slide: f64,
+pub(crate) struct Joint {
+    pub origin: Affine3A,
+    pub parent: usize,
+    pub drive: Drive,
+    pub error_per_slide: f64,
 }
 
 impl ChainF32 {
@@ -98,7 +98,7 @@ impl ChainF32 {
 
 /// Within 8 ε of single precision, for an angle that is off by at most 2 ε of double precision times itself.
 #[inline(always)]
-fn sin_cos(angle: f64) -> (f32, f32) {
+pub(crate) fn sin_cos(angle: f64) -> (f32, f32) {
     let half = (nearest_integer::excess(angle * (1.0 / TAU)).clamp(-0.5, 0.5) * (0.5 * TAU)) as f32;
     let square = half * half;
     let series =

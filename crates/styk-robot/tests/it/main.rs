@@ -4,6 +4,7 @@ mod closed_forms;
 mod configurations;
 mod golden;
 mod motions;
+mod trajectories;
 mod validation;
 mod world;
 

@@ -2,63 +2,92 @@
 
 use rayon::prelude::*;
 use styk::Pose;
-use styk_io::path::Report;
+use styk_io::path::{Moment, Report};
 use styk_robot::Clearance;
 
 use crate::error::{Error, Result};
+use crate::path_text::epoch;
 
-/// About one for each two pixels of the plot.
+/// The even steps: about one for each two pixels of the plot.
 const MOST_STEPS: usize = 400;
 
 /// A robot of many links gets fewer steps, so that the page holds about this many poses.
 const MOST_POSES: usize = 20_000;
 
+/// For a plot that is zoomed, there are more frames on each side of an event, each this much nearer than the last,
+const CLOSER: f64 = 0.9;
+/// up to this share of the steps.
+const CLOSE_SHARE: usize = 6;
+
+/// The first of those is so many steps away.
+const CLOSE_STEPS: f64 = 10.0;
+
+/// A segment of the trajectory, and a fraction of it.
+type Place = (usize, f64);
+
 pub struct Frame {
-    pub segment: usize,
-    pub fraction: f64,
-    /// Its place on the plot's axis.
+    pub place: Place,
+    pub moment: Moment,
+    /// Its place on the plot's axis: seconds, or the number of a waypoint.
     pub along: f64,
     pub configuration: Vec<f64>,
     pub poses: Vec<Pose>,
     pub nearest: Option<Clearance>,
 }
 
-/// The times of the waypoints, if each has its own. Otherwise the axis counts waypoints.
-pub fn distinct_times(report: &Report) -> Option<&[f64]> {
-    let is_distinct = |times: &&[f64]| times.is_sorted_by(|a, b| a < b && (b - times[0]).is_finite());
-    report.path.times.as_deref().filter(is_distinct)
+pub fn frames(report: &Report, moving_parts: usize) -> Result<Vec<Frame>> {
+    let steps = (MOST_POSES / moving_parts.max(1)).clamp(2, MOST_STEPS);
+    let origin = if report.path.is_timed() { epoch(report).unwrap_or(0.0) } else { -1.0 };
+    places(report, steps).par_iter().map(|&place| frame(report, place, origin)).collect()
 }
 
-/// Even steps, the waypoints if there are no more of them than of steps, and the moment of the verdict.
-pub fn frames(report: &Report, moving_parts: usize) -> Result<Vec<Frame>> {
-    let path = &report.path;
-    let counted = || (1..=path.configurations.len()).map(|number| number as f64).collect();
-    let axis: Vec<f64> = distinct_times(report).map_or_else(counted, <[f64]>::to_vec);
-    let (start, end) = (axis[0], axis[axis.len() - 1]);
-    let steps = if start < end { (MOST_POSES / moving_parts.max(1)).clamp(2, MOST_STEPS) } else { 0 };
-    let span = |segment: usize| path.ends(segment).map(|end| axis[end]);
-    let step = |step: usize| {
-        let along = start + (end - start) * ((step + 1) as f64 / steps as f64);
-        let segment = (axis.partition_point(|&it| it <= along) - 1).min(path.segments() - 1);
-        let [from, to] = span(segment);
-        (segment, ((along - from) / (to - from)).min(1.0))
+/// Even steps, the waypoints if there are no more of them than of steps, and the events with closer steps round them.
+fn places(report: &Report, steps: usize) -> Vec<Place> {
+    // Counted from the start, since times since 1970 are too coarse for close steps.
+    let times = report.path.trajectory.times();
+    let times = Vec::from_iter(times.iter().map(|time| time - times[0]));
+    let (last, end) = (times.len() - 2, times[times.len() - 1]);
+    let place = |time: f64| {
+        let segment = times[1..=last].partition_point(|&start| start <= time);
+        (segment, ((time - times[segment]) / (times[segment + 1] - times[segment])).clamp(0.0, 1.0))
     };
-    let waypoints = if path.segments() <= steps { path.segments() } else { 1 };
-    let waypoints = (0..waypoints).map(|segment| (segment, 0.0));
-    let mut moments = Vec::from_iter((0..steps).map(step).chain(waypoints).chain(report.verdict.moment()));
-    moments.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    moments.dedup();
-    let frame = |&(segment, fraction): &(usize, f64)| {
-        let ([from, to], configuration) = (span(segment), path.configuration(segment, fraction));
-        let poses = report.robot.link_poses(&configuration).map_err(Error::new)?;
-        let mut nearest = report.checker.clearance(&configuration).map_err(Error::new)?;
-        // Several pairs can be equally near, and the page must show the one that the verdict names.
-        let event = report.verdict.event().filter(|it| (it.segment, it.fraction) == (segment, fraction));
-        if let Some((nearest, event)) = nearest.as_mut().zip(event) {
-            (nearest.between, nearest.points, nearest.distance) =
-                (event.between.clone(), event.points, event.distance);
+    let least = report.least.as_ref().map(|event| (event.segment, event.fraction));
+    let events = Vec::from_iter(report.verdict.moment().into_iter().chain(least));
+    let mut places = [&events[..], &[(0, 0.0)]].concat();
+    if end > 0.0 {
+        places.extend((1..=steps).map(|step| place(end * (step as f64 / steps as f64))));
+        for (segment, fraction) in events {
+            let time = times[segment] + fraction * (times[segment + 1] - times[segment]);
+            let offsets =
+                (0..steps / CLOSE_SHARE).map(|at| CLOSE_STEPS * end / steps as f64 * CLOSER.powi(at as i32));
+            places.extend(offsets.flat_map(|offset| [time - offset, time + offset]).map(place));
         }
-        Ok(Frame { segment, fraction, along: from + (to - from) * fraction, configuration, poses, nearest })
-    };
-    moments.par_iter().map(frame).collect()
+    }
+    if report.path.segments() <= steps {
+        let is_waypoint = |&(segment, _): &Place| {
+            let moment = report.path.moment(segment, 0.0);
+            moment.fraction == 0.0 && moment.segment > 0
+        };
+        places.extend((0..=last).map(|segment| (segment, 0.0)).filter(is_waypoint));
+    }
+    places.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    places.dedup();
+    places
+}
+
+fn frame(report: &Report, place @ (segment, fraction): Place, origin: f64) -> Result<Frame> {
+    let trajectory = &report.path.trajectory;
+    let configuration = trajectory.configuration(segment, fraction);
+    let poses = report.robot.link_poses(&configuration).map_err(Error::new)?;
+    let mut nearest = report.checker.clearance(&configuration).map_err(Error::new)?;
+    // Several pairs can be equally near, and the page must show the one that the report names.
+    let mut events = report.verdict.event().into_iter().chain(&report.least);
+    if let Some((nearest, event)) = nearest.as_mut().zip(events.find(|it| (it.segment, it.fraction) == place))
+    {
+        (nearest.between, nearest.points, nearest.distance) =
+            (event.between.clone(), event.points, event.distance);
+    }
+    let [from, to] = [segment, segment + 1].map(|at| trajectory.times()[at] - origin);
+    let (moment, along) = (report.path.moment(segment, fraction), from + (to - from) * fraction);
+    Ok(Frame { place, moment, along, configuration, poses, nearest })
 }

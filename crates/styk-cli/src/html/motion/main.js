@@ -3,6 +3,7 @@
 const LINK_COLOURS = ["#e9ecf0", "#8e9bab"];
 const OBSTACLE_COLOUR = "#cfc8b8";
 const TRACE_COLOUR = "#5d6b7c";
+const ZOOM_STEP = 3;
 const SEEK_KEYS = { ArrowLeft: -1, ArrowRight: 1, ArrowDown: -1, ArrowUp: 1, PageDown: -20, PageUp: 20 };
 
 // A path plays in its own time, within these bounds.
@@ -12,7 +13,7 @@ const links = frames[0].poses.length;
 const obstacles = data.stage.parts.map((_, part) => part).slice(links);
 const slider = byId("slider");
 const plot = new Plot((share) => scrub(frameAt(share)));
-let [viewer, shown, playing] = [null, 0, 0];
+let [viewer, shown, playing, linking] = [null, 0, 0, 0];
 
 function frameAt(share) {
   const miss = (at) => Math.abs(shareOf(frames[at]) - share);
@@ -35,6 +36,7 @@ function show(at) {
   Object.assign(slider, { value: shareOf(frame), ariaValueText: momentText(frame) });
   plot.point(frame);
   writeFrame(frame);
+  byId("link").href = `#t=${Number(frame.along.toPrecision(14))}`;
   if (!viewer) return;
   frame.poses.forEach((pose, link) => (viewer.parts[link].pose = pose));
   viewer.show(sceneOf(frame));
@@ -46,9 +48,21 @@ function pause() {
   byId("play").textContent = "Play";
 }
 
+// The address names the moment that is shown, as in #t=1.25. Browsers limit how often it may change.
+function linkToShown() {
+  clearTimeout(linking);
+  linking = setTimeout(() => history.replaceState(null, "", byId("link").hash), 200);
+}
+
+function linkedFrame() {
+  const along = parseFloat(new URLSearchParams(location.hash.slice(1)).get("t"));
+  return Number.isFinite(along) ? frameAt(shareOf({ along: along > end && data.epoch ? along - data.epoch : along })) : null;
+}
+
 function scrub(at) {
   pause();
   show(clamp(at, 0, frames.length - 1));
+  linkToShown();
 }
 
 function play() {
@@ -63,9 +77,9 @@ function play() {
   step();
 }
 
-function closeInOnEvent() {
-  const { pair, gap, distance } = frames[data.keyFrame].nearest ?? {};
-  scrub(data.keyFrame);
+function closeInOn(at) {
+  const { pair, gap, distance } = frames[at].nearest ?? {};
+  scrub(at);
   if (!viewer || !gap) return;
   const size = Math.min(...pair.map((part) => viewer.parts[part].model?.radius ?? Infinity), viewer.camera.sceneRadius);
   viewer.flyTo({ center: between(...gap, 0.5), radius: 3 * Math.max(size, distance) });
@@ -86,11 +100,15 @@ function isHidden({ nearest }) {
   return Boolean(nearest) && others.some((part) => firstHit(part, nearest.gap[0], away) < 0);
 }
 
-const toggle = () => (playing ? pause() : play());
+const toggle = () => (playing ? scrub(shown) : play());
 
 slider.oninput = () => scrub(frameAt(slider.valueAsNumber));
 byId("play").onclick = toggle;
-byId("show").onclick = closeInOnEvent;
+byId("show").onclick = () => closeInOn(data.keyFrame);
+byId("least").onclick = () => closeInOn(data.leastFrame);
+byId("zoom-in").onclick = () => plot.zoom(1 / ZOOM_STEP);
+byId("zoom-out").onclick = () => plot.zoom(ZOOM_STEP);
+window.onhashchange = () => scrub(linkedFrame() ?? shown);
 byId("glass").onchange = () => show(shown);
 document.onkeydown = (event) => {
   if (isShortcut(event)) return;
@@ -102,7 +120,7 @@ document.onkeydown = (event) => {
 
 writeVerdict();
 writeNotes();
-show(data.keyFrame ?? 0);
+show(linkedFrame() ?? data.keyFrame ?? 0);
 viewer = await Viewer.open(byId("view"), "z");
 if (viewer) byId("glass").checked = isHidden(frames[shown]);
 show(shown);

@@ -15,7 +15,7 @@ use super::page::{Page, file_name};
 use super::viewer::{Actor, Stage, pose_numbers};
 use crate::error::{Error, Result};
 use crate::path_text as text;
-use frames::{Frame, distinct_times, frames};
+use frames::{Frame, frames};
 
 const PAGE: Page = Page {
     body: include_str!("body.html"),
@@ -51,17 +51,23 @@ pub fn motion_page(report: &Report, allowed: &[[String; 2]]) -> Result<Vec<u8>> 
         "facts": text::facts(report),
         "notes": Vec::from_iter(report.warnings.iter().cloned().chain(allowed).map(|note| printable(&note))),
         "clearance": report.clearance,
-        "isTimed": distinct_times(report).is_some(),
-        "joints": Vec::from_iter(report.robot.variables().iter().map(joint)),
+        "isTimed": report.path.is_timed(),
+        "epoch": text::epoch(report).filter(|_| report.path.is_timed()),
+        "joints": Vec::from_iter(report.checker.variables().iter().map(joint)),
         "frames": Vec::from_iter(frames.iter().map(|frame| parts.frame(frame))),
         "keyFrame": key_frame(report, &frames),
+        "leastFrame": report.least.as_ref().and_then(|it| frame_at(&frames, (it.segment, it.fraction))),
         "trace": trace,
     });
     Ok(PAGE.render(&format!("{title}: path report"), stage, data))
 }
 
 fn key_frame(report: &Report, frames: &[Frame]) -> Option<usize> {
-    frames.iter().position(|frame| Some((frame.segment, frame.fraction)) == report.verdict.moment())
+    frame_at(frames, report.verdict.moment()?)
+}
+
+fn frame_at(frames: &[Frame], place: (usize, f64)) -> Option<usize> {
+    frames.iter().position(|frame| frame.place == place)
 }
 
 impl<'a> Parts<'a> {
@@ -110,8 +116,8 @@ impl<'a> Parts<'a> {
             json!({"distance": nearest.distance, "pair": pair, "gap": nearest.points.map(|it| short(&it))})
         });
         json!({
-            "segment": frame.segment + 1,
-            "isWaypoint": frame.fraction == 0.0,
+            "segment": frame.moment.segment + 1,
+            "isWaypoint": frame.moment.fraction == 0.0 && frame.moment.segment > 0,
             "along": frame.along,
             "values": short(&frame.configuration),
             "poses": Vec::from_iter(poses),

@@ -14,6 +14,7 @@ function writeVerdict() {
   Object.assign(byId("verdict"), { textContent: data.headline, className: fails ? "fails" : data.verdict });
   byId("event").hidden = data.keyFrame === null;
   byId("event").querySelector("span").textContent = EVENT_TITLES[data.verdict];
+  byId("least").hidden = data.leastFrame === null;
   byId("event").querySelector("dl").append(...facts(data.facts));
 }
 
@@ -23,6 +24,13 @@ function clearanceText({ nearest: { distance } }) {
 }
 
 const momentText = (frame) => (data.isTimed ? `${frame.along.toFixed(3)} s` : `waypoint ${frame.along.toFixed(3)}`);
+
+// A time since 1970 as a date. The frames count from the path's first time.
+function dateRows(frame) {
+  const date = new Date(1000 * (data.epoch + frame.along));
+  if (data.epoch === null || !(date.getUTCFullYear() < 3000)) return [];
+  return [["date", date.toISOString().replace("T", " ").replace("Z", " UTC")]];
+}
 
 function jointRow({ name, limits, isAngle }, value) {
   const text = isAngle ? `${((value * 180) / Math.PI).toFixed(1)}°` : lengthText(value);
@@ -34,7 +42,7 @@ function jointRow({ name, limits, isAngle }, value) {
 }
 
 function writeFrame(frame) {
-  const rows = [["time", `${momentText(frame)}, in segment ${frame.segment}`]];
+  const rows = [["time", `${momentText(frame)}, in segment ${frame.segment}`], ...dateRows(frame)];
   if (frame.nearest) {
     rows.push(...frame.nearest.pair.map((part, side) => [side ? "to" : "nearest", swatch(PAIR_COLOURS[side]), nameOf(part)]));
     rows.push(["gap", clearanceText(frame)]);

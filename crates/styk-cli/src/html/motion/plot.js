@@ -1,9 +1,12 @@
-// The clearance along the path. It can be dragged, like the slider under it.
+// The clearance along the path. It can be dragged, like the slider under it, and the wheel zooms it.
 
 const { frames } = data;
 const [start, end] = [frames[0].along, frames.at(-1).along];
 const fails = ["contact", "near", "undecided"].includes(data.verdict);
 const MARGIN = { left: 70, right: 20, top: 10, bottom: 18 };
+
+// The plot shows at least this share of the path.
+const NARROWEST = 1e-4;
 
 const shareOf = (frame) => (frame.along - start) / (end - start || 1);
 
@@ -18,20 +21,56 @@ class Plot {
   root = byId("plot");
   cursor = svgElement("path", { class: "cursor" });
 
+  // The shares of the path at its two edges.
+  window = [0, 1];
+
   constructor(onSeek) {
-    const seek = ({ offsetX }) => onSeek((offsetX - this.x(0)) / (this.x(1) - this.x(0)));
-    this.root.onpointerdown = (event) => (this.root.setPointerCapture(event.pointerId), seek(event));
-    this.root.onpointermove = (event) => event.buttons && seek(event);
+    const shareAt = ({ offsetX }) => clamp((offsetX - this.x(0)) / (this.x(1) - this.x(0)), ...this.window);
+    this.root.onpointerdown = (event) => (this.root.setPointerCapture(event.pointerId), onSeek(shareAt(event)));
+    this.root.onpointermove = (event) => event.buttons && onSeek(shareAt(event));
+    this.root.ondblclick = () => this.zoom(Infinity);
+    this.root.onwheel = (event) => {
+      event.preventDefault();
+      this.zoom(2 ** clamp(event.deltaY / (event.deltaMode ? 6 : 200), -1, 1), shareAt(event));
+    };
     this.sampled = frames.filter((frame) => frame.nearest);
-    const distances = this.sampled.map((frame) => frame.nearest.distance);
-    const [low, high] = [Math.min(0, ...distances), Math.max(data.clearance, ...distances)];
-    const margin = 0.06 * (high - low) || 0.001;
-    this.range = [low - margin, high + margin];
     new ResizeObserver(() => this.draw()).observe(this.root);
+    this.frame = frames[0];
+    this.draw();
+  }
+
+  // Widens the window by a factor, about a share of the path that stays in its place.
+  zoom(factor, about = shareOf(this.frame)) {
+    const [from, to] = this.window;
+    const width = clamp((to - from) * factor, NARROWEST, 1);
+    this.showFrom(about - ((about - from) / (to - from)) * width, width);
+  }
+
+  showFrom(share, width) {
+    const from = clamp(share, 0, 1 - width);
+    this.window = [from, from + width];
+    this.draw();
+  }
+
+  // The samples in the window, and the next on each side.
+  visible() {
+    const [from, to] = this.window;
+    const share = (at) => shareOf(this.sampled[clamp(at, 0, this.sampled.length - 1)]);
+    return this.sampled.filter((_, at) => share(at + 1) >= from && share(at - 1) <= to);
+  }
+
+  // The distances at the bottom and the top. Only the whole plot always goes down to 0.
+  rangeOf(samples) {
+    const isWhole = this.window[1] - this.window[0] === 1 || samples.length === 0;
+    const distances = [...samples.map((frame) => frame.nearest.distance), ...(isWhole ? [0, data.clearance] : [])];
+    const [low, high] = [Math.min(...distances), Math.max(...distances)];
+    const margin = 0.06 * (high - low) || 0.001;
+    return [low - margin, high + margin];
   }
 
   x(share) {
-    return MARGIN.left + share * (this.root.clientWidth - MARGIN.left - MARGIN.right);
+    const [from, to] = this.window;
+    return MARGIN.left + ((share - from) / (to - from)) * (this.root.clientWidth - MARGIN.left - MARGIN.right);
   }
 
   y(distance) {
@@ -40,7 +79,7 @@ class Plot {
   }
 
   across(distance) {
-    return `M${this.x(0)},${this.y(distance)}H${this.x(1)}`;
+    return `M${this.x(this.window[0])},${this.y(distance)}H${this.x(this.window[1])}`;
   }
 
   upright(frame) {
@@ -48,30 +87,46 @@ class Plot {
   }
 
   draw() {
-    const path = (name, d) => svgElement("path", { class: name, d });
-    const label = (x, y, anchor, text) => svgElement("text", { x, y, "text-anchor": anchor }, text);
-    const spot = (frame) => [this.x(shareOf(frame)), this.y(frame.nearest.distance)];
-    const [bottom, limit, width] = [this.y(this.range[0]), this.y(data.clearance), this.x(1) - this.x(0)];
+    const samples = this.visible();
+    this.range = this.rangeOf(samples);
+    const [left, right] = this.window.map((share) => this.x(share));
+    const [bottom, width] = [this.y(this.range[0]), Math.max(right - left, 1)];
     const levels = ticks(...this.range, (bottom - MARGIN.top) / 22);
-    const moments = ticks(start, end, width / 90, data.isTimed ? 0 : 1);
-    const keys = this.sampled.filter((frame) => frame === frames[data.keyFrame]).map(spot);
+    const [early, late] = this.window.map((share) => start + share * (end - start));
+    const moments = ticks(early, late, width / 90, data.isTimed || late - early < 2 ? 0 : 1);
+    const label = (x, y, anchor, text) => svgElement("text", { x, y, "text-anchor": anchor }, text);
+    // An inner picture cuts off what is outside the window.
+    const inner = { x: left - 6, width: width + 12, height: bottom + 6, viewBox: `${left - 6} 0 ${width + 12} ${bottom + 6}` };
+    const digits = clamp(Math.ceil(Math.log10(Math.abs(this.range[1]) / (levels[1] - levels[0]))) + 1 || 3, 3, 9);
     this.root.replaceChildren(
-      svgElement("rect", { class: "forbidden", x: this.x(0), y: limit, width, height: bottom - limit }),
+      svgElement("svg", inner, ...this.marks(samples, levels, { left, width, bottom })),
+      ...levels.map((level) => label(MARGIN.left - 8, this.y(level) + 4, "end", `${figure(level * 1000, digits)} mm`)),
+      ...moments.map((along) => label(this.x(shareOf({ along })), bottom + 14, "middle", Number(along.toPrecision(14)) + (data.isTimed ? " s" : ""))),
+      label(MARGIN.left - 8, bottom + 14, "end", data.isTimed ? "" : "waypoint"),
+    );
+    this.cursor.setAttribute("d", this.upright(this.frame));
+  }
+
+  marks(samples, levels, { left, width, bottom }) {
+    const path = (name, d) => svgElement("path", { class: name, d });
+    const spot = (frame) => [this.x(shareOf(frame)), this.y(frame.nearest.distance)];
+    const limit = clamp(this.y(data.clearance), MARGIN.top, bottom);
+    const keys = samples.filter((frame) => [frames[data.keyFrame], frames[data.leastFrame]].includes(frame)).map(spot);
+    return [
+      svgElement("rect", { class: "forbidden", x: left, y: limit, width, height: bottom - limit }),
       path("grid", levels.map((level) => this.across(level)).join("")),
       path("waypoints", frames.filter((it) => it.isWaypoint).map((it) => this.upright(it)).join("")),
       path("limit", this.across(data.clearance)),
-      path("clearance", this.sampled.map((frame, at) => (at ? "L" : "M") + spot(frame)).join("")),
-      ...levels.map((level) => label(MARGIN.left - 8, this.y(level) + 4, "end", lengthText(level))),
-      ...moments.map((along) => label(this.x(shareOf({ along })), bottom + 14, "middle", Number(along.toPrecision(15)) + (data.isTimed ? " s" : ""))),
-      label(MARGIN.left - 8, bottom + 14, "end", data.isTimed ? "" : "waypoint"),
+      path("clearance", samples.map((frame, at) => (at ? "L" : "M") + spot(frame)).join("")),
       this.cursor,
       ...keys.map(([cx, cy]) => svgElement("circle", { class: fails ? "fault" : "", cx, cy, r: 5 })),
-    );
-    this.point(this.frame ?? frames[0]);
+    ];
   }
 
+  // The window follows a frame that leaves it.
   point(frame) {
-    this.frame = frame;
-    this.cursor.setAttribute("d", this.upright(frame));
+    const [[from, to], share] = [this.window, shareOf((this.frame = frame))];
+    if (share < from || share > to) this.showFrom(share - 0.5 * (to - from), to - from);
+    else this.cursor.setAttribute("d", this.upright(frame));
   }
 }

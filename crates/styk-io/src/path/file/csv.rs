@@ -36,11 +36,13 @@ pub fn read(text: &str, headings: &Headings) -> Result<Table, String> {
         Ok(Row {
             place: format!("line {line}"),
             values: values.map_err(|cause| format!("line {line}: {cause}"))?,
+            derivatives: Vec::new(),
         })
     };
     let table = Table {
         headings: columns.iter().map(|&column| header.cells[column].clone()).collect(),
         rows: rows.iter().map(read_row).collect::<Result<_, String>>()?,
+        ..Table::default()
     };
     let numbers =
         rows.iter().flat_map(|(line, cells)| columns.iter().map(|&column| (*line, cell(cells, column))));

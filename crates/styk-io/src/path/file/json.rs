@@ -1,23 +1,39 @@
-//! A path as JSON: the fields of a ROS `JointTrajectory`, or a list of objects from joint name to value.
+//! A path as JSON: a ROS message, polynomial pieces, a B-spline, or a list of objects from joint name to value.
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Headings, Row, Table};
-use crate::json::{self, Entries, Error, ListOr, Result, list};
+use super::points::{self, Point};
+use super::{Curve, Headings, Row, Table, multi_dof};
+use crate::json::{self, Entries, Error, Key, ListOr, Result, list, whole};
 use crate::json_object;
 
 const VERSION: u32 = 1;
 
 json_object! {
-    struct Trajectory {
+    /// A `JointTrajectory` or a `MultiDOFJointTrajectory`, or what holds them: MoveIt's `RobotTrajectory`, and the
+    /// goal of `FollowJointTrajectory` or `ExecuteTrajectory`.
+    struct Message {
         joint_names: Vec<String>,
         points: Vec<ListOr<Value, Point>>,
+        polynomials: Polynomials,
+        b_spline: BSpline,
+        joint_trajectory: Box<Message>,
+        multi_dof_joint_trajectory: Box<Message>,
+        trajectory: Box<Message>,
+        multi_dof_trajectory: Box<Message>,
+        goal: Box<Message>,
         version: f64,
         header: IgnoredAny,
+        goal_id: IgnoredAny,
+        path_tolerance: IgnoredAny,
+        goal_tolerance: IgnoredAny,
+        component_path_tolerance: IgnoredAny,
+        component_goal_tolerance: IgnoredAny,
+        goal_time_tolerance: IgnoredAny,
+        controller_names: IgnoredAny,
         id: IgnoredAny,
         note: IgnoredAny,
         expect: IgnoredAny,
@@ -25,67 +41,92 @@ json_object! {
 }
 
 json_object! {
-    /// A `JointTrajectoryPoint`. The position of a skipped joint need not be a number.
-    struct Point {
-        positions: Vec<Value>,
-        time_from_start: Time,
-        velocities: IgnoredAny,
-        accelerations: IgnoredAny,
-        effort: IgnoredAny,
+    struct Polynomials {
+        times: Vec<f64>,
+        coefficients: Vec<Vec<Vec<f64>>>,
     }
 }
 
-/// Seconds, or a duration as ROS 2 or ROS 1 writes it.
-#[derive(Debug, Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "expected seconds, or an object with `sec` and `nanosec`")]
-enum Time {
-    Seconds(f64),
-    Duration {
-        #[serde(default, alias = "secs")]
-        sec: f64,
-        #[serde(default, alias = "nsecs")]
-        nanosec: f64,
-    },
+json_object! {
+    struct BSpline {
+        degree: f64,
+        knots: Vec<f64>,
+        control_points: Vec<Vec<Value>>,
+    }
 }
 
 pub fn read(text: &str, headings: &Headings) -> Result<Table> {
     match text.trim_start().starts_with('[') {
         true => records(&json::parse::<Vec<_>>(text)?, headings),
-        false => trajectory(&json::parse_versioned(text, VERSION)?, headings),
+        false => json::parse_versioned::<Message>(text, VERSION)?.table(headings),
     }
 }
 
-fn trajectory(file: &Trajectory, headings: &Headings) -> Result<Table> {
-    let (names, points) = (file.joint_names.get()?, file.points.get()?);
-    let is_timed =
-        points.iter().any(|it| matches!(it, ListOr::One(point) if point.time_from_start.value.is_some()));
-    let rows = file.points.check(list(points, |point| match point {
-        ListOr::List(_) if is_timed => Err(Error::new("it has no `time_from_start`, but another point has")),
-        ListOr::List(values) => positions(values, names, headings),
-        ListOr::One(point) => {
-            let mut values = point.positions.read(|values| positions(values, names, headings))?;
-            if is_timed {
-                values.push(match *point.time_from_start.get()? {
-                    Time::Seconds(seconds) => seconds,
-                    Time::Duration { sec, nanosec } => sec + nanosec / 1e9,
-                });
-            }
-            Ok(values)
+impl Message {
+    fn table(&self, headings: &Headings) -> Result<Table> {
+        let inner = [
+            &self.goal,
+            &self.trajectory,
+            &self.joint_trajectory,
+            &self.multi_dof_trajectory,
+            &self.multi_dof_joint_trajectory,
+        ];
+        let inner = Vec::from_iter(inner.into_iter().filter(|key| key.value.is_some()));
+        if inner.is_empty() {
+            return self.own_table(headings);
         }
-    }))?;
-    let names = names.iter().filter(|name| !headings.is_skipped(name)).cloned();
-    Ok(table(names.chain(is_timed.then(|| "time_from_start".into())).collect(), "points", rows))
+        inner.iter().try_fold(Table::default(), |all, key| {
+            self.exclude_own_keys(key)?;
+            key.read(|message| multi_dof::joined(all, message.table(headings)?))
+        })
+    }
+
+    fn exclude_own_keys(&self, key: &Key<Box<Self>>) -> Result<()> {
+        key.excludes(&self.points)?;
+        key.excludes(&self.polynomials)?;
+        key.excludes(&self.b_spline)
+    }
+
+    fn own_table(&self, headings: &Headings) -> Result<Table> {
+        self.points.excludes(&self.polynomials)?;
+        self.points.excludes(&self.b_spline)?;
+        self.polynomials.excludes(&self.b_spline)?;
+        let names = self.joint_names.get()?;
+        let curved = self.polynomials.optional(|it| it.table(names, headings))?;
+        match curved.or(self.b_spline.optional(|it| it.table(names, headings))?) {
+            Some(table) => Ok(table),
+            None => self.points.read(|all| points::table(all, names, headings)),
+        }
+    }
 }
 
-fn positions(values: &[Value], names: &[String], headings: &Headings) -> Result<Vec<f64>> {
-    if values.len() != names.len() {
-        let (expected, found) = (names.len(), values.len());
-        return Err(Error::new(format_args!(
-            "expected a list of {expected} numbers, one for each joint name, found {found}"
-        )));
+impl Polynomials {
+    fn table(&self, names: &[String], headings: &Headings) -> Result<Table> {
+        let piece = |polynomials: &Vec<Vec<f64>>| {
+            let kept = points::kept(polynomials, names, "lists", headings)?;
+            let count = kept.iter().map(|(_, terms)| terms.len()).max().unwrap_or(1);
+            if count > styk_robot::MAX_DEGREE + 1 || kept.iter().any(|(_, terms)| terms.is_empty()) {
+                let most = styk_robot::MAX_DEGREE + 1;
+                return Err(Error::new(format_args!(
+                    "expected from 1 to {most} coefficients for each joint"
+                )));
+            }
+            let of_power = |power| kept.iter().map(|(_, terms)| *terms.get(power).unwrap_or(&0.0)).collect();
+            Ok((of_power(0), (1..count).map(of_power).collect()))
+        };
+        let rows = self.coefficients.read(|pieces| list(pieces, piece))?;
+        let curve = Curve::Polynomials { times: self.times.get()?.clone() };
+        Ok(Table { curve, ..Table::of_list(headings.kept(names), "coefficients", rows) })
     }
-    let kept = names.iter().zip(values).filter(|(name, _)| !headings.is_skipped(name));
-    kept.map(|(name, value)| number(name, Some(value))).collect()
+}
+
+impl BSpline {
+    fn table(&self, names: &[String], headings: &Headings) -> Result<Table> {
+        let point = |values: &Vec<Value>| Ok((points::numbers(values, names, headings)?, Vec::new()));
+        let rows = self.control_points.read(|all| list(all, point))?;
+        let curve = Curve::BSpline { degree: self.degree.read(whole)?, knots: self.knots.get()?.clone() };
+        Ok(Table { curve, ..Table::of_list(headings.kept(names), "control_points", rows) })
+    }
 }
 
 fn records(records: &[Entries<Value>], headings: &Headings) -> Result<Table> {
@@ -99,19 +140,21 @@ fn records(records: &[Entries<Value>], headings: &Headings) -> Result<Table> {
         if values.len() > names.len() {
             return Err(Error::new("it has more keys than the first waypoint; give all the same joints"));
         }
-        names.iter().map(|name| number(name, values.get(name).copied())).collect()
+        let value = |name: &String| {
+            let value =
+                values.get(name).ok_or_else(|| Error::new(format_args!("the key `{name}` is missing")))?;
+            points::number(name, value)
+        };
+        Ok((names.iter().map(value).collect::<Result<_>>()?, Vec::new()))
     })?;
-    Ok(table(names, "", rows))
+    Ok(Table::of_list(names, "", rows))
 }
 
-fn number(name: &str, value: Option<&Value>) -> Result<f64> {
-    let value = value.ok_or_else(|| Error::new(format_args!("the key `{name}` is missing")))?;
-    value
-        .as_f64()
-        .ok_or_else(|| Error::new(format!("expected a number for `{name}`, found {:.48}", value.to_string())))
-}
-
-fn table(headings: Vec<String>, key: &str, rows: Vec<Vec<f64>>) -> Table {
-    let row = |(index, values)| Row { place: format!("{key}[{index}]"), values };
-    Table { headings, rows: rows.into_iter().enumerate().map(row).collect() }
+impl Table {
+    /// From the values and the derivatives of each item of the list `key`.
+    pub(super) fn of_list(headings: Vec<String>, key: &str, rows: Vec<(Vec<f64>, Vec<Vec<f64>>)>) -> Self {
+        let row =
+            |(index, (values, derivatives))| Row { place: format!("{key}[{index}]"), values, derivatives };
+        Self { headings, rows: rows.into_iter().enumerate().map(row).collect(), ..Self::default() }
+    }
 }
