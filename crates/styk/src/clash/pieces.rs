@@ -22,7 +22,7 @@ impl Pieces {
         for (part, (shape, pose)) in parts.iter().enumerate() {
             shape.0.each_piece(&pose.isometry(), &mut |piece, pose| {
                 owners.push(part);
-                let solid = |mesh| Mesh { is_solid: true, ..mesh }.into();
+                let solid = |mesh| Mesh { is_solid: true, is_hollow: false, ..mesh }.into();
                 scene
                     .insert(piece.mesh().map_or_else(|| Shape(piece.clone()), solid), pose.to_pose())
                     .map(drop)

@@ -19,6 +19,8 @@ use crate::solid::SolidMesh;
 pub struct Mesh {
     pub(crate) shared: Arc<SolidMesh>,
     pub(crate) is_solid: bool,
+    /// The user has said that it is a surface. It is never set with `is_solid`.
+    pub(crate) is_hollow: bool,
 }
 
 impl Mesh {
@@ -31,13 +33,14 @@ impl Mesh {
 
     /// As [`Self::new`], with another kind of tree.
     pub fn with_layout(vertices: Vec<[f64; 3]>, triangles: Vec<[u32; 3]>, layout: Layout) -> Result<Self> {
-        Ok(Self { shared: Arc::new(Surface::new(vertices, triangles, layout)?.into()), is_solid: false })
+        let shared = Arc::new(Surface::new(vertices, triangles, layout)?.into());
+        Ok(Self { shared, is_solid: false, is_hollow: false })
     }
 
     /// The same triangles under a new tree.
     #[must_use]
     pub fn rebuilt(&self, layout: Layout) -> Self {
-        Self { shared: Arc::new(self.surface().rebuilt(layout, true).into()), is_solid: self.is_solid }
+        Self { shared: Arc::new(self.surface().rebuilt(layout, true).into()), ..*self }
     }
 
     /// The kind of tree that the mesh has.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::compound::Members;
 use super::{Compound, Geometry, Mesh, Shape};
 use crate::bvh::MAX_ITEMS;
 use crate::convex::{Convex, Core};
@@ -33,7 +34,7 @@ impl Shape<3> {
         let (rows, width) = (rows as u32, columns as u32);
         let cells = (0..(rows - 1) * width).filter(|at| at % width != width - 1);
         let triangles = cells.flat_map(|at| [[at, at + 1, at + width + 1], [at, at + width + 1, at + width]]);
-        Ok(Mesh::new(vertices, triangles.collect())?.into())
+        Ok(Mesh::new(vertices, triangles.collect())?.hollow().into())
     }
 
     /// A ball of one radius, which may be 0, on each point. Answers number the points from 0, as parts.
@@ -57,6 +58,25 @@ impl Shape<3> {
         let cube = Convex::cuboid(Vec3::splat(0.5 * check_length("size", size)?));
         let center = |cell: [i32; 3]| cell.map(|index| (f64::from(index) + 0.5) * size);
         copies(cube, "cell", cells.into_iter().map(|cell| center(cell.into())))
+    }
+
+    /// The points and the radius that were given to [`Self::point_cloud`]. `None` for any other shape.
+    pub fn cloud_points(&self) -> Option<(impl Iterator<Item = [f64; 3]>, f64)> {
+        let (ball, places) = self.as_copies().filter(|(shape, _)| matches!(shape.core, Core::Point))?;
+        Some((places.iter().map(Vec3::to_array), ball.radius))
+    }
+
+    /// The cells and the size that were given to [`Self::voxels`]. `None` for any other shape, and for cells
+    /// of no size.
+    pub fn voxel_cells(&self) -> Option<(impl Iterator<Item = [i32; 3]>, f64)> {
+        let (cube, places) = self.as_copies().filter(|(shape, _)| shape.half.x.is_normal())?;
+        let size = 2.0 * cube.half.x;
+        Some((places.iter().map(move |&center| (center / size).to_array().map(|at| at.floor() as i32)), size))
+    }
+
+    fn as_copies(&self) -> Option<(&Convex, &[Vec3])> {
+        let Geometry::Compound(compound) = &self.0 else { return None };
+        if let Members::Copies(shape, places) = &compound.parts { Some((shape, places)) } else { None }
     }
 }
 

@@ -104,7 +104,7 @@ impl Field {
 
     /// The solid mesh that the field was built from.
     pub fn to_mesh(&self) -> Mesh {
-        Mesh { shared: self.0.mesh.clone(), is_solid: true }
+        Mesh { shared: self.0.mesh.clone(), is_solid: true, is_hollow: false }
     }
 
     /// Whether the mesh has holes. Across them the sign jumps, and lookups are slow and their bounds wide.

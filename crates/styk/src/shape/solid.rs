@@ -21,7 +21,19 @@ impl Mesh {
     #[must_use]
     pub fn solid(self) -> Self {
         self.shared.prepared();
-        Self { is_solid: true, ..self }
+        Self { is_solid: true, is_hollow: false, ..self }
+    }
+
+    /// The triangles alone, even as a robot's obstacle, where a closed mesh otherwise counts as solid.
+    #[must_use]
+    #[doc(alias("surface"))]
+    pub fn hollow(self) -> Self {
+        Self { is_solid: false, is_hollow: true, ..self }
+    }
+
+    /// Whether it was made [`hollow`](Self::hollow).
+    pub fn is_hollow(&self) -> bool {
+        self.is_hollow
     }
 
     /// Whether the mesh's inside counts.
