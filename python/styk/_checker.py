@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Sequence
 from typing import Any, Self, TypeAlias
 
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._answers import Answer, answer, column, named
-from ._arrays import Batch, Floats, Stack, Stacked, argument, count, floats, integers, native
+from ._arrays import Batch, Floats, Stack, Stacked, argument, count, finite, floats, integers, native, number
 from ._mesh import ShapeLike, as_shape
 from ._pickling import Saved
 from ._poses import PoseLike, one_pose
@@ -21,6 +22,8 @@ from ._shape import Shape
 #: An array of the shape (..., waypoints, variables), or a list of paths of any lengths.
 Paths: TypeAlias = ArrayLike | Sequence[ArrayLike]
 _Waypoints: TypeAlias = tuple[Stack, NDArray[np.uintp]]
+#: A shape, or a sensor's points and their radius.
+_Body: TypeAlias = Shape | tuple[Floats, float]
 
 
 @answer
@@ -77,11 +80,13 @@ class LeastClearance(Answer):
 class Checker(Saved):
     """Robots, what they carry and their obstacles. In a motion, every variable changes at a constant rate.
 
-    A pair within `clearance` collides. A pass within `tolerance` (by default 1e-6) of that may count as a
-    contact. A motion is undecided after `max_steps`, by default a million.
+    A pair within `clearance` collides; within one robot and what it carries, `self_clearance` takes its place
+    if given. A pass within `tolerance` (by default 1e-6) of that may count as a contact. A motion is
+    undecided after `max_steps`, by default a million. If no pair is tested, a query that could say "free"
+    raises a `ValueError`.
     """
 
-    __slots__ = ("__weakref__", "_allowed", "_native", "_objects", "_robots", "_settings", "_width")
+    __slots__ = ("__weakref__", "_native", "_objects", "_robots", "_rules", "_settings", "_width")
 
     def __init__(
         self,
@@ -89,19 +94,27 @@ class Checker(Saved):
         base: PoseLike = None,
         *,
         clearance: float = 0.0,
+        self_clearance: float | None = None,
         tolerance: float | None = None,
         self_collision: bool = True,
         max_steps: int | None = None,
     ) -> None:
         pose = one_pose("base", base)
         self._native = _native.Checker(native("robot", robot, Robot), pose.stack())
-        self._native.configure(clearance, tolerance, self_collision, count("max_steps", max_steps))
+        self._native.configure(
+            clearance, self_clearance, tolerance, self_collision, count("max_steps", max_steps)
+        )
         self._settings = dict(
-            clearance=clearance, tolerance=tolerance, self_collision=self_collision, max_steps=max_steps
+            clearance=clearance,
+            self_clearance=self_clearance,
+            tolerance=tolerance,
+            self_collision=self_collision,
+            max_steps=max_steps,
         )
         self._robots = [("", robot, pose.array)]
-        self._objects: dict[str, tuple[str | None, Shape, Floats]] = {}
-        self._allowed: set[tuple[str, str]] = set()
+        self._objects: dict[str, tuple[str | None, _Body, Floats]] = {}
+        # For each sorted pair, the method that made its rule, and the arguments after the names.
+        self._rules: dict[tuple[str, str], tuple[Any, ...]] = {}
         self._width = len(robot.variables)
 
     @property
@@ -129,8 +142,9 @@ class Checker(Saved):
         self._robots[robot] = (*self._robots[robot][:2], pose.array)
 
     def add_obstacle(self, name: str, shape: ShapeLike, pose: PoseLike = None) -> None:
-        """Adds a body that stands still. A mesh is a surface unless it is solid."""
+        """Adds a body that stands still. A closed mesh is solid unless it was made with `solid=False`."""
         self._add(name, None, shape, pose)
+        self._warn_about(name)
 
     def attach(self, name: str, link: str, shape: ShapeLike, pose: PoseLike = None) -> None:
         """Fixes a body to a link, at `pose` in its frame. Use `allow` for the fingers that hold it."""
@@ -141,6 +155,40 @@ class Checker(Saved):
         self._native.add(name, link, shape, pose.stack())
         self._objects[name] = link, shape, pose.array
 
+    def _warn_about(self, name: str) -> None:
+        if note := self._native.obstacle_warning(name):
+            warnings.warn(note, stacklevel=3)
+
+    def set_shape(self, name: str, shape: ShapeLike) -> None:
+        """Gives an obstacle or an attached object another shape. It keeps its pose and its pairs' rules."""
+        own = as_shape("shape", shape)
+        self._native.set_shape(name, own)
+        link, _, pose = self._objects[name]
+        self._objects[name] = link, own, pose
+        self._warn_about(name)
+
+    def set_points(self, name: str, points: ArrayLike, radius: float, pose: PoseLike = None) -> None:
+        """Makes an obstacle of a sensor's points, each a ball of this `radius`, with the sensor at `pose`.
+
+        Call it for each frame: an obstacle of that name is replaced, and keeps its pairs' rules. `points` has
+        the shape (..., 3) and may be empty. Those with a NaN or an infinity are passed over.
+        """
+        rows, radius, own = _sensor_points(points).copy(), number("radius", radius), one_pose("pose", pose)
+        self._native.set_points(name, rows, radius, own.stack())
+        self._objects[name] = None, (rows, radius), own.array
+
+    def filter_points(
+        self, configuration: ArrayLike, points: ArrayLike, padding: float, pose: PoseLike = None
+    ) -> Floats:
+        """Those of a sensor's points that are farther than `padding` from the robot and its loads, as rows.
+
+        The arguments are as for `set_points`. `padding` should exceed the radius plus the clearance.
+        """
+        values, own = finite("configuration", configuration, self._width).tolist(), one_pose("pose", pose)
+        return self._native.filter_points(
+            values, _sensor_points(points), number("padding", padding), own.stack()
+        )
+
     def set_pose(self, name: str, pose: PoseLike) -> None:
         """Moves an obstacle in the world, or an attached object in its link's frame."""
         own = one_pose("pose", pose)
@@ -148,20 +196,34 @@ class Checker(Saved):
         self._objects[name] = (*self._objects[name][:2], own.array)
 
     def remove(self, name: str) -> None:
-        """Takes an obstacle or an attached object away, with the pairs that were allowed for it."""
+        """Takes an obstacle or an attached object away, with the rules for its pairs."""
         self._native.remove(name)
         del self._objects[name]
-        self._allowed = {pair for pair in self._allowed if name not in pair}
+        self._rules = {pair: rule for pair, rule in self._rules.items() if name not in pair}
 
     def allow(self, a: str, b: str) -> None:
         """Lets two links, attached objects or obstacles touch."""
-        self._native.set_allowed(a, b, True)
-        self._allowed.add((min(a, b), max(a, b)))
+        self._set_rule(a, b, "allow")
 
     def forbid(self, a: str, b: str) -> None:
-        """Undoes `allow`. The pairs that a robot's description allows stay allowed."""
-        self._native.set_allowed(a, b, False)
-        self._allowed.discard((min(a, b), max(a, b)))
+        """Has a pair tested, whatever `allow`, the robot's description or `self_collision` say."""
+        if self._rules.get((min(a, b), max(a, b)), ("",))[0] != "require_pair_clearance":
+            self._set_rule(a, b, "forbid")
+
+    def require_pair_clearance(self, a: str, b: str, clearance: float) -> None:
+        """Has a pair tested, as `forbid` does, with a clearance of its own."""
+        self._set_rule(a, b, "require_pair_clearance", number("clearance", clearance))
+
+    def allow_resting(self, a: str, b: str, sink: ArrayLike = (0, 0, -0.001)) -> None:
+        """Lets a link or an attached object rest on an obstacle, but not pass through it.
+
+        For this pair alone, the obstacle is moved by `sink` in the world and no clearance is required.
+        """
+        self._set_rule(a, b, "allow_resting", finite("sink", sink, 3).tolist())
+
+    def _set_rule(self, a: str, b: str, method: str, *arguments: object) -> None:
+        getattr(self._native, method)(a, b, *arguments)
+        self._rules[min(a, b), max(a, b)] = (method, *arguments)
 
     def _batch(self, **configurations: ArrayLike) -> Batch:
         return Batch(*(argument(name, value, self._width) for name, value in configurations.items()))
@@ -178,6 +240,12 @@ class Checker(Saved):
         batch = self._batch(configuration=configuration)
         table, names = self._native.colliding_pair(batch.count, batch.stacks[0])
         return named(table.reshape(*batch.shape, 2), names)
+
+    def colliding_pairs(self, configuration: ArrayLike) -> Stacked:
+        """The names of all pairs that collide, as a sorted list. A batch gives an array of lists."""
+        batch = self._batch(configuration=configuration)
+        lists = self._native.colliding_pairs(batch.count, batch.stacks[0])
+        return np.fromiter(lists, object, batch.count).reshape(batch.shape) if batch.shape else lists[0]
 
     def clearance(self, configuration: ArrayLike) -> Clearance:
         """The nearest of the tested pairs. The required clearance plays no part."""
@@ -223,13 +291,16 @@ class Checker(Saved):
         return array.shape[:-2], (("path", array.reshape(paths * length, self._width), None), starts)
 
     def _state(self) -> dict[str, Any]:
-        allowed = sorted(self._allowed)
         return {
             "settings": self._settings,
             "robots": self._robots,
             "objects": self._objects,
-            "allowed": allowed,
+            "rules": self._rules,
         }
+
+    @classmethod
+    def _from_version_1(cls, state: dict[str, Any]) -> dict[str, Any]:
+        return state | {"rules": {(a, b): ("allow",) for a, b in state["allowed"]}}
 
     @classmethod
     def _from_state(cls, state: dict[str, Any]) -> Self:
@@ -237,12 +308,23 @@ class Checker(Saved):
         checker = cls(robot, base, **state["settings"])
         for other in others:
             checker.add_robot(*other)
-        for name, rest in state["objects"].items():
-            checker._add(name, *rest)
-        for pair in state["allowed"]:
-            checker.allow(*pair)
+        for name, (link, body, pose) in state["objects"].items():
+            if isinstance(body, tuple):
+                checker.set_points(name, body[0], body[1], pose)
+            else:
+                checker._add(name, link, body, pose)
+        for (a, b), rule in state["rules"].items():
+            checker._set_rule(a, b, *rule)
         return checker
 
     def __repr__(self) -> str:
         robots = ", ".join(repr(robot.name) for _, robot, _ in self._robots)
         return f"<Checker of {robots}: {self._width} variables, {len(self._objects)} objects>"
+
+
+def _sensor_points(points: ArrayLike) -> Floats:
+    """As rows. A masked entry counts as missing, as a NaN does."""
+    if np.ma.isMaskedArray(points):
+        points = np.ma.filled(np.ma.asarray(points, float), np.nan)
+    array = floats("points", points, stacked=True)
+    return (floats("points", array, 3, stacked=True) if array.size else array).reshape(-1, 3)

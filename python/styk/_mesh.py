@@ -70,7 +70,8 @@ class MeshReport:
 class Mesh(Shape):
     """A surface of triangles, from two arrays or from a trimesh object. Any triangles will do.
 
-    What lies wholly inside touches it only if it is `solid`. One made from a solid Mesh stays so.
+    What lies wholly inside touches it only if it is `solid`. In a `Checker`, a closed mesh is solid unless
+    `solid` is False. One made from a Mesh keeps what that was given.
     """
 
     def __new__(
@@ -81,8 +82,8 @@ class Mesh(Shape):
         solid: bool | None = None,
         layout: Layout | None = None,
     ) -> Self:
-        if solid is None:
-            solid = isinstance(vertices, Mesh) and vertices.solid
+        if solid is None and isinstance(vertices, Mesh):
+            solid = _native.mesh_facts(vertices)[3]
         if triangles is None:
             if not hasattr(vertices, "faces"):
                 raise TypeError("a Mesh needs vertices and triangles, or an object with vertices and faces")
@@ -90,7 +91,7 @@ class Mesh(Shape):
         points = finite("vertices", vertices, None, 3)
         corners = integers("triangles", triangles, np.uint32, None, 3)
         built = _native.mesh(points, corners, plain_layout("layout", layout or Layout()))
-        return cls._of(_native.solid_mesh(built) if solid else built)
+        return cls._of(built if solid is None else _native.solid_mesh(built, bool(solid)))
 
     @property
     def vertices(self) -> Floats:
@@ -112,7 +113,7 @@ class Mesh(Shape):
     @property
     def solid(self) -> bool:
         """Whether its inside counts."""
-        return _native.mesh_facts(self)[3]
+        return bool(_native.mesh_facts(self)[3])
 
     @property
     def layout(self) -> Layout:
@@ -136,17 +137,22 @@ class Mesh(Shape):
 
     def _state(self) -> dict[str, Any]:
         vertices, triangles = _native.mesh_arrays(self)
-        return {"vertices": vertices, "triangles": triangles, "solid": self.solid, "layout": self.layout}
+        solid = _native.mesh_facts(self)[3]
+        return {"vertices": vertices, "triangles": triangles, "solid": solid, "layout": self.layout}
+
+    @classmethod
+    def _from_version_1(cls, state: dict[str, Any]) -> dict[str, Any]:
+        return state | {"solid": state["solid"] or None}
 
     def __repr__(self) -> str:
         vertices, triangles, _, solid, _ = _native.mesh_facts(self)
         return f"<Mesh: {vertices} vertices, {triangles} triangles, {'solid' if solid else 'a surface'}>"
 
 
-def load_mesh(path: FileName, *, solid: bool = False) -> Mesh:
+def load_mesh(path: FileName, *, solid: bool | None = None) -> Mesh:
     """Reads an OBJ, STL, PLY, OFF, glTF, COLLADA or 3MF file, with all its parts in place."""
     built = _native.load_mesh(path)
-    return Mesh._of(_native.solid_mesh(built) if solid else built)
+    return Mesh._of(built if solid is None else _native.solid_mesh(built, bool(solid)))
 
 
 def as_shape(name: str, value: object) -> Shape:

@@ -33,6 +33,7 @@ class PathReport:
     time: float | None = None
     joints: dict[str, float] | None = None
     between: list[str] | None = None
+    pairs: list[list[str]] | None = None
     points: list[list[float]] | None = None
     distance: float | None = None
     lower: float | None = None
@@ -53,8 +54,15 @@ def check_path(
     *,
     obstacles: FileName | Iterable[FileName] = (),
     unit: str | Iterable[str] = (),
+    up: str | Iterable[str] = (),
+    surfaces: str | Iterable[str] = (),
+    attach: Iterable[tuple[str, FileName]] = (),
     clearance: float | None = None,
+    self_clearance: float | None = None,
+    pair_clearances: Mapping[tuple[str, str], float] | None = None,
     allow: Iterable[tuple[str, str]] = (),
+    forbid: Iterable[tuple[str, str]] = (),
+    resting: Mapping[tuple[str, str], float] | None = None,
     fixed: Mapping[str, float | str] | None = None,
     skip_columns: str | Iterable[str] = (),
     degrees: bool = False,
@@ -66,10 +74,20 @@ def check_path(
     """
     held = [f"{joint}={value}" for joint, value in (fixed or {}).items()]
     words = _listed(unit), held, _listed(skip_columns)
+    cell: dict[str, object] = {
+        "obstacles": _listed(obstacles),
+        "up": _listed(up),
+        "surfaces": _listed(surfaces),
+        "attach": [(link, file) for link, file in attach],
+        "forbid": list(forbid),
+        "resting": list((resting or {}).items()),
+        "self_clearance": self_clearance,
+        "pair_clearances": list((pair_clearances or {}).items()),
+    }
     text = _native.check_path(
         native("robot", robot, Robot),
         path,
-        _listed(obstacles),
+        cell,
         list(allow),
         words,
         (clearance, accuracy),

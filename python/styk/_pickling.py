@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 #: Raise it when the keywords of a class change, and teach `restore` the older ones.
-VERSION = 1
+VERSION = 2
 
 
 class Saved:
@@ -24,6 +24,10 @@ class Saved:
     @classmethod
     def _from_state(cls, state: dict[str, Any]) -> Self:
         return cls(**state)
+
+    @classmethod
+    def _from_version_1(cls, state: dict[str, Any]) -> dict[str, Any]:
+        return state
 
     def __reduce__(self) -> tuple[Any, ...]:
         return restore, (VERSION, type(self), self._state())
@@ -43,13 +47,13 @@ def restore(version: int, kind: type[Saved], state: dict[str, Any]) -> Saved:
     """Every pickle names this function, so it must stay where it is."""
     if not (isinstance(version, int) and isinstance(kind, type) and issubclass(kind, Saved)):
         raise ValueError("this pickle is damaged: it lacks its version or its class")
-    if version != VERSION:
+    if not 1 <= version <= VERSION:
         raise ValueError(
             f"this {kind.__name__} was pickled in version {version} of styk's format, "
-            f"and this styk reads version {VERSION}: install a newer styk"
+            f"and this styk reads up to version {VERSION}: install a newer styk"
         )
     try:
-        return kind._from_state(state)
+        return kind._from_state(kind._from_version_1(state) if version == 1 else state)
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
         raise ValueError(f"this pickled {kind.__name__} is damaged: {error}") from error
 

@@ -47,3 +47,14 @@ def test_limits_may_be_an_array_but_must_be_in_order_and_finite():
     for ends in (np.nan, 1), (1, 0), (0, 1, 2):
         with pytest.raises(ValueError, match="limits"):
             Space(checker, limits={name: ends})
+
+
+def test_no_state_or_motion_is_valid_where_no_pair_is_tested():
+    space = Space(rod_checker())
+    space.checker.remove("wire")
+    setup, state = space.simple_setup(), space.state([0])
+    setup.getSpaceInformation().setup()
+    with pytest.raises(ValueError, match="no pair"):
+        setup.getSpaceInformation().isValid(state)
+    with pytest.raises(ValueError, match="no pair"):
+        setup.getSpaceInformation().checkMotion(state, state)

@@ -42,7 +42,10 @@ def test_motions_and_paths():
 def test_edits():
     checker, up = rod_checker(), [math.pi / 2]
     checker.allow("wire", "rod")
-    assert not checker.collides(up) and checker.clearance(up).distance == math.inf
+    assert checker.clearance(up).distance == math.inf
+    for ask in checker.collides, checker.colliding_pairs, lambda it: checker.check_path([it]):
+        with pytest.raises(ValueError, match="no pair of bodies is tested"):
+            ask(up)
     checker.attach("tool", "rod", styk.Sphere(0.1), styk.pose([0.8, 0, 0]))
     assert checker.colliding_pair(up) == ("tool", "wire")
     checker.remove("tool")

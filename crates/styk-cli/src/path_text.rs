@@ -49,6 +49,7 @@ pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
     };
     let facts = [
         ("between", names.as_ref().map(|names| names.join(" and "))),
+        ("also", other_pairs(report)),
         ("segment", Some(format!("{} of {}, from {from} to {to}", segment + 1, path.segments()))),
         ("time", Some(format!("{seconds}{:.2} % along the segment", 100.0 * fraction))),
         ("point", point.map(|point| format!("({point}) m"))),
@@ -78,6 +79,16 @@ fn time_text(report: &Report, time: f64) -> String {
         Some(first) => format!("{} s in (at {})", rounded(time - first), rounded(time)),
         None => format!("{} s", rounded(time)),
     }
+}
+
+/// The pairs that collide besides that of the verdict.
+fn other_pairs(report: &Report) -> Option<String> {
+    const SHOWN: usize = 8;
+    let named = report.verdict.event()?.between.each_ref().map(|name| name.to_string());
+    let others = report.colliding_pairs().into_iter().filter(|pair| *pair != named);
+    let others = Vec::from_iter(others.map(|pair| pair.map(|name| printable(&name)).join(" and ")));
+    let more = if others.len() > SHOWN { format!("; {} more", others.len() - SHOWN) } else { String::new() };
+    (!others.is_empty()).then(|| others[..others.len().min(SHOWN)].join("; ") + &more)
 }
 
 /// Safe to paste into a shell, whatever the name holds.

@@ -37,7 +37,7 @@ mod wording;
 mod write;
 mod xml;
 
-pub use assembly::{Assembly, FailedElement, Joined, Length, Part, Unit, UnitRule};
+pub use assembly::{Assembly, FailedElement, Joined, Length, Part, Unit, UnitRule, UpRule};
 use assembly::{Reading, Stated};
 pub use error::{Cause, Error, Place};
 pub use field::{is_field_file, load_field, save_field};

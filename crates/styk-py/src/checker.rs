@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use numpy::PyReadonlyArray1;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use styk_robot::Outcome;
 
 use crate::batch::{collect, table};
 use crate::error::{Error, Result, named};
-use crate::input::{Rows, Stack, plain_row};
+use crate::input::{Rows, Stack, plain_row, rows_of};
 use crate::output::{Columns, Table, listed, table_of};
 use crate::robot::Robot;
 use crate::shape::Shape;
@@ -116,6 +116,41 @@ impl Checker {
         })
     }
 
+    fn set_shape(&mut self, py: Python, name: &str, shape: &Shape) -> Result<()> {
+        let shape = shape.get::<3>("shape")?.clone();
+        detached(py, || Ok(self.edit().set_shape(name, shape)?))
+    }
+
+    fn set_points(
+        &mut self,
+        name: &str,
+        points: PyReadonlyArray2<f64>,
+        radius: f64,
+        pose: Stack,
+    ) -> Result<()> {
+        let (rows, pose) = (rows_of(&points)?, pose.pose()?);
+        detached(points.py(), || Ok(self.edit().set_points(name, rows, radius, pose)?))
+    }
+
+    fn filter_points<'py>(
+        &self,
+        configuration: Vec<f64>,
+        points: PyReadonlyArray2<'py, f64>,
+        padding: f64,
+        pose: Stack,
+    ) -> Result<Table<'py>> {
+        let (py, checker, rows, pose) =
+            (points.py(), self.0.clone(), rows_of(&points)?.to_vec(), pose.pose()?);
+        let kept = abandonable(py, rows.len(), move || {
+            Ok(checker.filter_points(&configuration, &rows, padding, pose)?)
+        })?;
+        Ok(table_of(py, 3, kept.into_flattened()))
+    }
+
+    fn obstacle_warning(&self, name: &str) -> Option<String> {
+        self.0.obstacle_warning([name]).map(|warning| warning.to_string())
+    }
+
     fn set_pose(&mut self, name: &str, pose: Stack) -> Result<()> {
         Ok(self.edit().set_pose(name, pose.pose()?)?)
     }
@@ -124,18 +159,32 @@ impl Checker {
         Ok(self.edit().remove(name)?)
     }
 
-    fn set_allowed(&mut self, a: &str, b: &str, allowed: bool) -> Result<()> {
-        Ok(if allowed { self.edit().allow(a, b) } else { self.edit().forbid(a, b) }?)
+    fn allow(&mut self, a: &str, b: &str) -> Result<()> {
+        Ok(self.edit().allow(a, b)?)
+    }
+
+    fn forbid(&mut self, a: &str, b: &str) -> Result<()> {
+        Ok(self.edit().forbid(a, b)?)
+    }
+
+    fn allow_resting(&mut self, a: &str, b: &str, sink: [f64; 3]) -> Result<()> {
+        Ok(self.edit().allow_resting(a, b, sink)?)
+    }
+
+    fn require_pair_clearance(&mut self, a: &str, b: &str, clearance: f64) -> Result<()> {
+        Ok(self.edit().require_pair_clearance(a, b, clearance)?)
     }
 
     fn configure(
         &mut self,
         clearance: f64,
+        self_clearance: Option<f64>,
         tolerance: Option<f64>,
         self_collision: bool,
         max_steps: Option<u64>,
     ) -> Result<()> {
         self.edit().require_clearance(clearance)?;
+        self_clearance.map_or(Ok(()), |clearance| self.edit().require_self_clearance(clearance))?;
         tolerance.map_or(Ok(()), |tolerance| self.edit().set_tolerance(tolerance))?;
         self.edit().set_self_collision(self_collision);
         max_steps.inspect(|&steps| self.edit().set_max_steps(steps));
@@ -172,6 +221,19 @@ impl Checker {
         let rows = configurations.rows()?;
         let pairs = collect(py, count, |query| ask(rows, query, |values| self.0.colliding_pair(values)))?;
         Ok(with_names(py, pairs, |pair, names| pair.map_or([None; 2], |pair| names.pair(pair))))
+    }
+
+    fn colliding_pairs(
+        &self,
+        py: Python,
+        count: usize,
+        configurations: Stack,
+    ) -> Result<Vec<Vec<(String, String)>>> {
+        let rows = configurations.rows()?;
+        collect(py, count, |query| {
+            let pairs = ask(rows, query, |values| self.0.colliding_pairs(values))?;
+            Ok(pairs.iter().map(|[a, b]| (a.to_string(), b.to_string())).collect())
+        })
     }
 
     /// The answers, and their gradients.

@@ -37,9 +37,11 @@ pub fn mesh(
     })
 }
 
+/// Solid, or else hollow.
 #[pyfunction]
-pub fn solid_mesh(py: Python, shape: &Shape) -> Result<Shape> {
-    detached(py, || Ok(shape.mesh()?.clone().solid().into()))
+pub fn solid_mesh(py: Python, shape: &Shape, solid: bool) -> Result<Shape> {
+    let mesh = shape.mesh()?.clone();
+    detached(py, || Ok(if solid { mesh.solid() } else { mesh.hollow() }.into()))
 }
 
 #[pyfunction]
@@ -57,12 +59,13 @@ pub fn mesh_arrays<'py>(py: Python<'py>, shape: &Shape) -> Result<(Table<'py>, T
     Ok((table_of(py, 3, mesh.vertices().concat()), table_of(py, 3, mesh.triangles().concat())))
 }
 
-/// The counts of vertices, triangles and bytes, whether it is solid, and the layout.
+/// The counts of vertices, triangles and bytes, whether it is solid if the user has said so, and the layout.
 #[pyfunction]
-pub fn mesh_facts(shape: &Shape) -> Result<(usize, usize, usize, bool, LayoutNames)> {
+pub fn mesh_facts(shape: &Shape) -> Result<(usize, usize, usize, Option<bool>, LayoutNames)> {
     let mesh = shape.mesh()?;
     let layout = names_of(mesh.layout());
-    Ok((mesh.vertices().len(), mesh.triangles().len(), mesh.memory_bytes(), mesh.is_solid(), layout))
+    let solid = (mesh.is_solid() || mesh.is_hollow()).then(|| mesh.is_solid());
+    Ok((mesh.vertices().len(), mesh.triangles().len(), mesh.memory_bytes(), solid, layout))
 }
 
 #[pyfunction]

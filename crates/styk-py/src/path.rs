@@ -14,20 +14,47 @@ use crate::robot::Robot;
 use crate::shape::Shape;
 use crate::threads::{ANY_SIZE, abandonable};
 
+/// The options that describe the cell and its pairs.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Cell {
+    obstacles: Vec<PathBuf>,
+    up: Vec<String>,
+    surfaces: Vec<String>,
+    attach: Vec<(String, PathBuf)>,
+    forbid: Vec<[String; 2]>,
+    resting: Vec<([String; 2], f64)>,
+    self_clearance: Option<f64>,
+    pair_clearances: Vec<([String; 2], f64)>,
+}
+
+impl Cell {
+    fn into_options(self) -> Result<Options> {
+        let lengths = |pairs: Vec<(_, f64)>| pairs.into_iter().map(|(pair, it)| (pair, it.into())).collect();
+        let mut options = Options::default();
+        (options.obstacles, options.attached) = (self.obstacles, self.attach);
+        (options.up, options.surfaces) = (parsed("up", &self.up)?, self.surfaces);
+        (options.forbidden, options.resting) = (self.forbid, lengths(self.resting));
+        options.self_clearance = self.self_clearance.map(Into::into);
+        options.pair_clearances = lengths(self.pair_clearances);
+        Ok(options)
+    }
+}
+
 /// The report as JSON. `words` holds the units, the fixed joints and the skipped columns, as the command takes them.
 #[pyfunction]
 pub fn check_path(
     robot: &Bound<Robot>,
     file: PathBuf,
-    obstacles: Vec<PathBuf>,
+    cell: Cell,
     allowed: Vec<[String; 2]>,
     words: [Vec<String>; 3],
     lengths: [Option<f64>; 2],
     degrees: bool,
 ) -> Result<String> {
     let (py, robot, [units, fixed, skipped]) = (robot.py(), robot.get().0.clone(), words);
-    let mut options = Options::default();
-    (options.obstacles, options.allowed, options.skipped_columns) = (obstacles, allowed, skipped);
+    let mut options = cell.into_options()?;
+    (options.allowed, options.skipped_columns) = (allowed, skipped);
     (options.units, options.fixed, options.degrees) =
         (parsed("unit", &units)?, parsed("fixed", &fixed)?, degrees);
     [options.clearance, options.accuracy] = lengths.map(|length| length.map(Into::into));

@@ -96,6 +96,16 @@ pub enum Error {
     #[error("{} is unbounded, so it cannot be attached; use a box", quoted(name))]
     #[non_exhaustive]
     Unbounded { name: String },
+    /// A rule cannot apply to a pair.
+    #[error("{} and {} {fault}", quoted(&names[0]), quoted(&names[1]))]
+    #[non_exhaustive]
+    Pair { names: [String; 2], fault: &'static str },
+    /// No pair is tested, so "free" would say nothing.
+    #[error(
+        "no pair of bodies is tested, so nothing can be called free: add an obstacle, give the links collision \
+         geometry, or allow fewer pairs"
+    )]
+    Untested,
 }
 
 /// Something that is allowed, but may make an answer mean less than it seems to.
@@ -111,6 +121,9 @@ pub enum Warning {
     /// Allowed pairs name these links, which the robot lacks.
     #[non_exhaustive]
     UnknownInAllowed { links: Vec<String> },
+    /// These obstacles are meshes with holes, and so enclose nothing.
+    #[non_exhaustive]
+    OpenMeshes { obstacles: Vec<String> },
     /// A joint is past its limits.
     #[non_exhaustive]
     BeyondLimits { joint: String, value: f64, limits: [f64; 2] },
@@ -131,6 +144,10 @@ impl fmt::Display for Warning {
             Self::UnknownInAllowed { links } => {
                 write!(f, "the pairs that may touch name links that the robot lacks: {}", listed(links))
             }
+            Self::OpenMeshes { obstacles } => {
+                let verb = if obstacles.len() == 1 { "is" } else { "are" };
+                write!(f, "{} {verb} not closed, so a link that is wholly inside counts as free", listed(obstacles))
+            }
             Self::BeyondLimits { joint, value, limits: [lower, upper] } => {
                 write!(f, "joint {} is at {value}, beyond its limits of {lower} to {upper}", quoted(joint))
             }
@@ -150,6 +167,10 @@ impl Error {
 
     pub(crate) fn joint(joint: &str, fault: impl fmt::Display) -> Self {
         Self::Joint { joint: joint.into(), fault: fault.to_string() }
+    }
+
+    pub(crate) fn pair(a: &str, b: &str, fault: &'static str) -> Self {
+        Self::Pair { names: [a.into(), b.into()], fault }
     }
 
     pub(crate) fn at(self, what: &'static str, index: usize) -> Self {

@@ -10,6 +10,7 @@ mod info;
 mod operands;
 mod outputs;
 mod path;
+mod path_cell;
 mod query;
 mod tune;
 

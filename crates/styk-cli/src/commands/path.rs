@@ -8,6 +8,7 @@ use styk_io::path::{Fixed, Interpolation, Options, Report, Wrap, check_with};
 use styk_io::{Inputs, Length, UnitRule, Urdf};
 
 use super::outputs::check_outputs;
+use super::path_cell::CellArguments;
 use crate::error::{Error, Result, warn};
 use crate::html::motion_page;
 use crate::path_text;
@@ -50,8 +51,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILES", num_args = 1..)]
     obstacles: Vec<PathBuf>,
 
-    /// The unit of obstacle meshes that state none or a wrong one: um, mm, cm, m, in or ft
-    #[arg(long, value_name = "[FILE=]UNIT", requires = "obstacles")]
+    /// The unit of mesh files that state none or a wrong one: um, mm, cm, m, in or ft
+    #[arg(long, value_name = "[FILE=]UNIT")]
     unit: Vec<UnitRule>,
 
     /// No tested pair may come this near [default: 0]
@@ -61,6 +62,9 @@ pub struct Arguments {
     /// Let the links and obstacles that match these two patterns touch; may be repeated
     #[arg(long, num_args = 2, value_names = ["PATTERN", "PATTERN"])]
     allow: Vec<String>,
+
+    #[command(flatten)]
+    cell: CellArguments,
 
     /// Hold a joint that the path lacks, as in grip=20mm or '*=0'; may be repeated
     #[arg(long, value_name = "JOINT=VALUE", value_delimiter = ',')]
@@ -106,7 +110,7 @@ impl Arguments {
                 "one file too many: obstacles follow --obstacles, and a report is named as in --json=FILE",
             ));
         }
-        let obstacles = Inputs::list(&self.obstacles, &[])?;
+        let obstacles = Inputs::list(&Vec::from_iter(self.obstacles.iter().chain(self.cell.files())), &[])?;
         let inputs = obstacles.paths().chain([&self.robot, &self.path]);
         check_outputs(
             inputs.chain(&self.srdf),
@@ -130,9 +134,10 @@ impl Arguments {
             (self.start.clone(), self.interpolation, self.wrap);
         (options.clearance, options.accuracy) = (self.clearance, self.accuracy);
         (options.allowed, options.degrees) = (self.allow.as_chunks().0.to_vec(), self.degrees);
+        self.cell.add_to(&mut options)?;
         let mut report = check_with(&robot, &self.path, &options, &mut |warning| warn(warning))?;
         let sources = [&self.robot, &self.path].into_iter().chain(&self.srdf).chain(&self.obstacles);
-        report.sources = sources.map(|file| file.display().to_string()).collect();
+        report.sources = sources.chain(self.cell.files()).map(|file| file.display().to_string()).collect();
         Ok(report)
     }
 

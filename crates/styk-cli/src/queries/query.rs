@@ -51,6 +51,11 @@ json_object! {
         obstacles: Vec<Body>,
         self_collision: bool,
         allow: Vec<Vec<String>>,
+        forbid: Vec<Vec<String>>,
+        attached: Vec<Body>,
+        self_clearance: f64,
+        pair_clearances: Vec<PairRule>,
+        resting: Vec<PairRule>,
         volume: String,
         arity: f64,
         build: String,
@@ -64,6 +69,14 @@ json_object! {
     pub struct Limits {
         tests: f64,
         seconds: f64,
+    }
+}
+
+json_object! {
+    pub struct PairRule {
+        between: Vec<String>,
+        clearance: f64,
+        sink: Vec<f64>,
     }
 }
 

@@ -1,13 +1,16 @@
 //! Does a robot touch anything on its way from one configuration to another, or along a trajectory?
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
-use styk_io::json::{self, Entries, Key, ListOr, Result, array, length, list, whole};
+use styk::Pose;
+use styk_io::json::{self, Entries, Key, ListOr, Result, array, length, list, vector, whole};
 use styk_io::path::{Fixed, Options, Waypoints};
-use styk_io::scene::Bodies;
+use styk_io::scene::{Bodies, Body};
 use styk_robot::{Checker, Error, Outcome, Robot};
 
 use super::Query;
+use super::query::PairRule;
 use crate::answer::Answer;
 
 pub(super) const KEYS: &[&str] = &[
@@ -23,7 +26,13 @@ pub(super) const KEYS: &[&str] = &[
     "obstacles",
     "self_collision",
     "allow",
+    "forbid",
+    "resting",
+    "attached",
+    "all",
     "clearance",
+    "self_clearance",
+    "pair_clearances",
     "tolerance",
     "max_steps",
 ];
@@ -59,9 +68,11 @@ fn straight(
     let zeros = vec![0.0; robot.variables().len()];
     let from = query.from.read(|named| configuration(named, robot, zeros, warnings))?;
     let to = query.to.read(|named| configuration(named, robot, from.clone(), warnings))?;
-    let outcome = checker(query, robot, bodies)?.first_contact(&from, &to)?;
-    put_outcome(outcome, answer, |answer, _, time| answer.put("time", time));
-    Ok(())
+    let checker = checker(query, robot, bodies, warnings)?;
+    let outcome = checker.first_contact(&from, &to)?;
+    put_outcome(&outcome, answer, |answer, _, time| answer.put("time", time));
+    let at = |_, time: f64| from.iter().zip(&to).map(|(from, to)| from + (to - from) * time).collect();
+    put_pairs(query, &checker, outcome, answer, at)
 }
 
 fn along_trajectory(
@@ -80,7 +91,7 @@ fn along_trajectory(
         };
         read.map_err(json::Error::new)
     })?;
-    let (checker, readings) = (checker(query, robot, bodies)?, path.readings());
+    let (checker, readings) = (checker(query, robot, bodies, warnings)?, path.readings());
     let mut found = (Outcome::Free, &readings[0]);
     for path in &readings {
         let outcome = checker.check_trajectory(&path.trajectory)?;
@@ -91,13 +102,13 @@ fn along_trajectory(
     }
     let (outcome, path) = found;
     warnings.extend_from_slice(&path.warnings);
-    put_outcome(outcome, answer, |answer, segment, fraction| {
+    put_outcome(&outcome, answer, |answer, segment, fraction| {
         let moment = path.moment(segment, fraction);
         answer.put("time", moment.time.unwrap_or(path.trajectory.time(segment, fraction)));
         answer.put("segment", moment.segment);
         answer.put("fraction", moment.fraction);
     });
-    Ok(())
+    put_pairs(query, &checker, outcome, answer, |segment, time| path.trajectory.configuration(segment, time))
 }
 
 fn path_options(query: &Query) -> Result<Options> {
@@ -115,7 +126,7 @@ fn path_options(query: &Query) -> Result<Options> {
 }
 
 /// `put_moment` gets the segment, and the time from 0 to 1 along it.
-fn put_outcome(outcome: Outcome, answer: &mut Answer, put_moment: impl Fn(&mut Answer, usize, f64)) {
+fn put_outcome(outcome: &Outcome, answer: &mut Answer, put_moment: impl Fn(&mut Answer, usize, f64)) {
     answer.put("hit", !outcome.is_free());
     match outcome {
         Outcome::Free => {}
@@ -126,10 +137,26 @@ fn put_outcome(outcome: Outcome, answer: &mut Answer, put_moment: impl Fn(&mut A
             answer.put_vector("normal", contact.normal);
         }
         Outcome::Undecided { segment, time, .. } => {
-            put_moment(answer, segment, time);
+            put_moment(answer, *segment, *time);
             answer.put("certain", false);
         }
     }
+}
+
+/// All pairs that collide at a contact, if they are asked for. `at` gives the configuration of a segment and a time.
+fn put_pairs(
+    query: &Query,
+    checker: &Checker,
+    outcome: Outcome,
+    answer: &mut Answer,
+    at: impl Fn(usize, f64) -> Vec<f64>,
+) -> Result<()> {
+    if let (Some(true), Outcome::Contact(contact)) = (query.all.value, outcome) {
+        let others = checker.colliding_pairs(&at(contact.segment, contact.time))?;
+        let pairs = BTreeSet::from_iter(others.into_iter().chain([contact.between]));
+        answer.put("pairs", Vec::from_iter(pairs.iter().map(|[a, b]| [&**a, &**b])));
+    }
+    Ok(())
 }
 
 /// The configuration, with the named values in place of those it had.
@@ -153,22 +180,64 @@ fn configuration(
     Ok(values)
 }
 
-fn checker(query: &Query, robot: &Robot, bodies: &Bodies<3>) -> Result<Checker> {
-    let mut checker = Checker::new(robot);
-    let obstacles = query.obstacles.optional(|all| list(all, |body| bodies.build(body, &[])))?;
-    for (number, body) in obstacles.into_iter().flatten().enumerate() {
-        query.obstacles.check(checker.add_obstacle(&format!("obstacle:{number}"), body.shape, body.pose))?;
-    }
-    let allowed =
-        query.allow.optional(|all| list(all, |pair| array(pair, "names", |name| Ok(name.clone()))))?;
-    for [a, b] in allowed.into_iter().flatten() {
-        query.allow.check(checker.allow(&a, &b))?;
-    }
+fn checker(query: &Query, robot: &Robot, bodies: &Bodies<3>, warnings: &mut Vec<String>) -> Result<Checker> {
+    let (mut checker, mut obstacles, mut loads) = (Checker::new(robot), Vec::new(), 0);
+    query.obstacles.optional(|all| {
+        list(all, |body| {
+            obstacles.push(format!("obstacle:{}", obstacles.len()));
+            add_obstacle(&mut checker, &obstacles[obstacles.len() - 1], body, bodies)
+        })
+    })?;
+    query.attached.optional(|all| {
+        list(all, |body| {
+            let (name, placed) = (format!("attached:{loads}"), bodies.build(body, &["link"])?);
+            loads += 1;
+            body.link.read(|link| checker.attach(&name, link, placed.shape, placed.pose))
+        })
+    })?;
+    warnings.extend(checker.obstacle_warning(obstacles.iter().map(String::as_str)).map(|it| it.to_string()));
+    add_rules(&mut checker, query)?;
     checker.set_self_collision(query.self_collision.value != Some(false));
     query.clearance.optional(|clearance| Ok(checker.require_clearance(length(clearance)?)?))?;
+    query.self_clearance.optional(|clearance| Ok(checker.require_self_clearance(length(clearance)?)?))?;
     query.tolerance.optional(|tolerance| Ok(checker.set_tolerance(length(tolerance)?)?))?;
     if let Some(steps) = query.max_steps.optional(whole)? {
         checker.set_max_steps(steps);
     }
     Ok(checker)
+}
+
+/// A sensor may see nothing, though no shape is empty.
+fn add_obstacle(checker: &mut Checker, name: &str, body: &Body, bodies: &Bodies<3>) -> Result<()> {
+    if body.is("pointcloud") && body.points.value.as_ref().is_some_and(Vec::is_empty) {
+        return Ok(checker.set_points(name, &[], 0.0, Pose::IDENTITY)?);
+    }
+    let placed = bodies.build(body, &[])?;
+    Ok(checker.add_obstacle(name, placed.shape, placed.pose)?)
+}
+
+/// Of several rules for a pair, the stricter comes later and so wins.
+fn add_rules(checker: &mut Checker, query: &Query) -> Result<()> {
+    let names = |pair: &Vec<String>| array::<_, _, 2>(pair, "names", |name| Ok(name.clone()));
+    let between =
+        |rule: &PairRule, key| rule.allow_keys(&[&["between", key]]).and_then(|()| rule.between.read(names));
+    query
+        .allow
+        .optional(|all| list(all, |pair| names(pair).and_then(|[a, b]| Ok(checker.allow(&a, &b)?))))?;
+    query.resting.optional(|all| {
+        list(all, |rule| {
+            let [a, b] = between(rule, "sink")?;
+            Ok(checker.allow_resting(&a, &b, rule.sink.read(vector::<3>)?)?)
+        })
+    })?;
+    query
+        .forbid
+        .optional(|all| list(all, |pair| names(pair).and_then(|[a, b]| Ok(checker.forbid(&a, &b)?))))?;
+    query.pair_clearances.optional(|all| {
+        list(all, |rule| {
+            let [a, b] = between(rule, "clearance")?;
+            Ok(checker.require_pair_clearance(&a, &b, rule.clearance.read(length)?)?)
+        })
+    })?;
+    Ok(())
 }

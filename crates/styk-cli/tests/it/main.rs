@@ -20,6 +20,7 @@ mod layouts;
 #[cfg(target_os = "linux")]
 mod limits;
 mod path;
+mod path_cells;
 mod path_files;
 #[cfg(unix)]
 mod path_page;

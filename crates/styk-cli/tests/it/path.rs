@@ -144,7 +144,7 @@ fn obstacle_meshes_are_solid_and_brought_to_metres() {
     let options = ["--obstacles", "block.obj", "--unit", "mm", "--fixed", "reach_out=0"];
     assert_eq!(rig.report("turn\n0", &options)["between"], json!(["ball", "block"]));
     assert_near(&rig.report("turn\n3", &options)["distance"], -f64::cos(3.0) - 0.1, 1e-4);
-    assert!(rig.check(HIT, &options[..2]).stderr.contains("states no unit and is taken in metres"));
+    rig.assert_refused(HIT, &options[..2], "states no unit: name it with --unit");
     rig.assert_refused(HIT, &["--unit", "mm"], "applies to no mesh file");
     rig.write("block.obj", format!("{corners}o a\nf 1 3 2\nf 1 2 4\no b\nf 1 4 3\nf 2 3 4\n"));
     assert_eq!(rig.report("turn\n0", &options)["between"], json!(["ball", "a and 1 more"]));

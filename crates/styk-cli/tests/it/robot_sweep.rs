@@ -36,9 +36,41 @@ fn the_first_contact_is_named_and_timed() {
 
 #[test]
 fn allowed_pairs_and_joints_left_out_are_as_documented() {
-    assert_eq!(sweep(json!({"allow": [["obstacle:0", "cart"]]}), ROS), json!({"hit": false}));
+    let untested = sweep(json!({"allow": [["obstacle:0", "cart"]]}), ROS);
+    assert!(untested["error"].to_string().contains("no pair of bodies is tested"), "{untested}");
+    let unseen = json!({"obstacles": [{"type": "pointcloud", "points": [], "radius": 0.1}]});
+    assert_eq!(sweep(unseen, ROS), json!({"hit": false}));
     let warnings = ["joint `x` is at 11, beyond its limits of 0 to 10"];
     assert_eq!(sweep(json!({"from": {"x": 11}, "to": {}}), ROS), json!({"hit": false, "warnings": warnings}));
+}
+
+#[test]
+fn loads_and_rules_for_pairs_move_the_contact() {
+    let load = json!([{"type": "sphere", "radius": 1, "position": [2, 0, 0], "link": "cart"}]);
+    let (pair, own) = (["attached:0", "obstacle:0"], ["cart", "attached:0"]);
+    for (mut changes, between, travel) in [
+        (json!({}), pair, 2.0),
+        (json!({"pair_clearances": [{"between": pair, "clearance": 0.5}]}), pair, 1.5),
+        (json!({"resting": [{"between": pair, "sink": [0.5, 0, 0]}]}), pair, 2.5),
+        (json!({"allow": [pair]}), ["cart", "obstacle:0"], 4.0),
+        (json!({"forbid": [own], "self_clearance": 0.1}), own, 0.0),
+    ] {
+        changes["attached"] = load.clone();
+        let answer = sweep(changes, ROS);
+        assert_eq!(answer["between"], json!(between), "{answer}");
+        assert!((8.0 * answer["time"].as_f64().unwrap() - travel).abs() < 1e-5, "{answer}");
+    }
+    let all = sweep(json!({"attached": load, "clearance": 4.5, "all": true}), ROS);
+    assert_eq!(all["pairs"], json!([pair, ["cart", "obstacle:0"]]));
+}
+
+#[test]
+fn a_closed_mesh_is_solid_unless_it_says_otherwise() {
+    let vertices = json!([[-50, -50, -50], [500, -50, -50], [-50, 500, -50], [-50, -50, 500]]);
+    let mut room = json!({"type": "mesh", "vertices": vertices, "triangles": [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]});
+    assert_eq!(sweep(json!({"obstacles": [room]}), ROS)["time"], 0.0);
+    room["solid"] = false.into();
+    assert_eq!(sweep(json!({"obstacles": [room]}), ROS), json!({"hit": false}));
 }
 
 #[test]
@@ -54,5 +86,5 @@ fn unknown_names_are_errors() {
         "to: there is no joint named `y`; there are `x`"
     );
     let error = sweep(json!({"allow": [["cart", "obstacle:1"]]}), ROS)["error"].to_string();
-    assert!(error.contains("allow: there is no link or obstacle named `obstacle:1`"), "{error}");
+    assert!(error.contains("allow[0]: there is no link or obstacle named `obstacle:1`"), "{error}");
 }

@@ -10,6 +10,7 @@ mod rounding;
 mod seams;
 mod unit;
 mod unit_rule;
+mod up;
 
 use glam::{DAffine3, DVec3};
 
@@ -19,6 +20,8 @@ pub use patches::Joined;
 pub use unit::{Length, Unit};
 pub use unit_rule::UnitRule;
 pub(crate) use unit_rule::{Reading, Stated};
+pub(crate) use up::Up;
+pub use up::UpRule;
 
 use crate::MeshData;
 
@@ -55,6 +58,8 @@ pub struct Assembly {
     /// The elements of an IFC file whose geometry could not be made. They are not among the parts, so a check
     /// of those is not one of the whole file.
     pub failed: Vec<FailedElement>,
+    /// What the file or its format states. No reader applies it.
+    pub(crate) up: Option<Up>,
 }
 
 /// One geometry in one place.
@@ -101,6 +106,7 @@ impl Assembly {
             rounding: 0.0,
             applied_scale: 1.0,
             failed: Vec::new(),
+            up: None,
         }
     }
 

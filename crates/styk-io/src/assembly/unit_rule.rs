@@ -53,11 +53,30 @@ impl Stated {
     }
 }
 
+/// The files that an option is for, by their paths or their names.
+#[derive(Clone, Debug)]
+pub(super) struct FilePattern(WildMatch);
+
+impl FilePattern {
+    /// The two parts of `FILES=VALUE`, or just the value.
+    pub(super) fn split(text: &str) -> (Option<Self>, &str) {
+        let parts = text.rsplit_once('=');
+        parts.map_or((None, text), |(files, value)| {
+            (Some(Self(WildMatch::new_case_insensitive(files))), value)
+        })
+    }
+
+    pub(super) fn matches(&self, path: &Path) -> bool {
+        let spellings = [path.as_os_str(), path.file_name().unwrap_or_default()];
+        spellings.iter().any(|it| self.0.matches(&it.to_string_lossy()))
+    }
+}
+
 /// The unit of files that state none or a wrong one. It is parsed from `UNIT` or `FILES=UNIT`, such as `mm` or
 /// `vendor*.stl=in`.
 #[derive(Clone, Debug)]
 pub struct UnitRule {
-    files: Option<WildMatch>,
+    files: Option<FilePattern>,
     unit: Unit,
 }
 
@@ -65,17 +84,14 @@ impl FromStr for UnitRule {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (files, unit) = text.rsplit_once('=').map_or((None, text), |(files, unit)| (Some(files), unit));
-        Ok(Self { files: files.map(WildMatch::new_case_insensitive), unit: unit.parse()? })
+        let (files, unit) = FilePattern::split(text);
+        Ok(Self { files, unit: unit.parse()? })
     }
 }
 
 impl UnitRule {
     fn names(&self, path: &Path) -> bool {
-        let spellings = [path.as_os_str(), path.file_name().unwrap_or_default()];
-        self.files
-            .as_ref()
-            .is_some_and(|files| spellings.iter().any(|it| files.matches(&it.to_string_lossy())))
+        self.files.as_ref().is_some_and(|files| files.matches(path))
     }
 
     /// Whether it can be the unit of one of these files.
@@ -93,7 +109,8 @@ impl UnitRule {
     /// A general unit goes to the files that state none. If there are no such files, it corrects the others.
     pub(crate) fn apply(rules: &[Self], files: &[(&Path, Stated)]) -> Result<Vec<Reading>> {
         let is_idle = |rule: &&Self| !files.iter().any(|(path, _)| rule.names(path));
-        if let Some(pattern) = rules.iter().filter(is_idle).find_map(|rule| rule.files.as_ref()) {
+        if let Some(FilePattern(pattern)) = rules.iter().filter(is_idle).find_map(|rule| rule.files.as_ref())
+        {
             return Err(Error::invalid(format_args!("--unit: no file is named `{pattern}`")));
         }
         let own = |path: &Path| rules.iter().rfind(|rule| rule.names(path)).map(|rule| rule.unit);

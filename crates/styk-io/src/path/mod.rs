@@ -15,6 +15,7 @@ mod file;
 mod fixed;
 mod interpolation;
 mod obstacles;
+mod pairs;
 mod reading;
 mod report;
 mod verdict;
@@ -27,12 +28,13 @@ use styk_robot::Robot;
 
 pub use fixed::Fixed;
 pub use interpolation::{Interpolation, Wrap};
-pub use obstacles::Obstacles;
+pub use obstacles::{Load, Obstacles};
 pub use report::Report;
 pub use verdict::{Event, Verdict};
 pub use waypoints::{Moment, Waypoints};
 
-use crate::{Error, Length, Result, Unit, UnitRule};
+use crate::{Error, Length, Result, UnitRule, UpRule};
+use pairs::metres;
 
 /// In metres.
 const DEFAULT_ACCURACY: f64 = 1e-4;
@@ -46,10 +48,24 @@ pub struct Options {
     pub obstacles: Vec<PathBuf>,
     /// The units of obstacle meshes that state none, or a wrong one.
     pub units: Vec<UnitRule>,
-    /// The gap that every tested pair must keep. By default it is the greatest that a scene asks for, or 0.
+    /// The up-axes of mesh files. One that states another axis than z, as glTF does, needs one.
+    pub up: Vec<UpRule>,
+    /// Patterns for the closed meshes that are surfaces, and not solid.
+    pub surfaces: Vec<String>,
+    /// Links, each with a file or a folder of the bodies that it carries, in its frame.
+    pub attached: Vec<(String, PathBuf)>,
+    /// The gap that tested pairs must keep. By default it is the greatest that a scene asks for, or 0.
     pub clearance: Option<Length>,
     /// Pairs of patterns for the links and obstacles that may touch.
     pub allowed: Vec<[String; 2]>,
+    /// Likewise, for those that are tested although the robot's description lets them touch.
+    pub forbidden: Vec<[String; 2]>,
+    /// Likewise, for those that rest on an obstacle, each with the depth to which it may sink.
+    pub resting: Vec<([String; 2], Length)>,
+    /// The gap within the robot and its loads, in place of `clearance`.
+    pub self_clearance: Option<Length>,
+    /// Pairs of patterns, each with a gap of its own.
+    pub pair_clearances: Vec<([String; 2], Length)>,
     /// Values for the joints that the path lacks.
     pub fixed: Vec<Fixed>,
     /// Where the robot rests at time 0, before a first point that is later.
@@ -79,18 +95,18 @@ pub fn check_with(
     warn: &mut dyn FnMut(&str),
 ) -> Result<Report> {
     let path = Waypoints::read(file, robot, options)?;
-    let obstacles = Obstacles::read(&options.obstacles, &options.units)?;
-    let metres = |length: Length| length.in_unit(Some(Unit::METRE));
+    let mut obstacles = Obstacles::read(options)?;
     let clearance = options.clearance.map_or(Ok(obstacles.clearance), metres)?;
     let accuracy = options.accuracy.map_or(Ok(DEFAULT_ACCURACY), metres)?;
-    let mut checker = obstacles.checker(robot, &options.allowed)?;
+    let mut checker = obstacles.checker(robot, options)?;
     checker.require_clearance(clearance).map_err(Error::invalid)?;
     let about_robot = Vec::from_iter(robot.warnings().iter().map(ToString::to_string));
     let all_warnings = |path: &Waypoints| [&about_robot[..], &path.warnings, &obstacles.warnings].concat();
     let early = all_warnings(&path);
     early.iter().for_each(|warning| warn(warning));
+    let required = pairs::least_clearance(options, clearance)?;
     let (verdict, path) =
-        Verdict::of_all(&checker, path.readings(), clearance, accuracy).map_err(Error::invalid)?;
+        Verdict::of_all(&checker, path.readings(), required, accuracy).map_err(Error::invalid)?;
     let warnings = all_warnings(&path);
     warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| warn(warning));
     let least = match verdict {
@@ -98,6 +114,7 @@ pub fn check_with(
         _ => None,
     };
     let files = [file].into_iter().chain(options.obstacles.iter().map(PathBuf::as_path));
+    let files = files.chain(options.attached.iter().map(|(_, file)| file.as_path()));
     let sources = [robot.description().name.clone()]
         .into_iter()
         .chain(files.map(|it| it.display().to_string()))

@@ -1,15 +1,14 @@
-//! The obstacles round a robot, in metres.
+//! The obstacles round a robot and the loads that it carries, in metres and with z up.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use styk::{Mesh, Pose, Shape};
+use styk::{Pose, Shape};
 use styk_robot::{Checker, Robot};
 use wildmatch::WildMatch;
 
+use super::Options;
 use crate::scene::Scene;
-use crate::text::quoted;
-use crate::{Error, Inputs, Joined, Result, Stated, Unit, UnitRule};
+use crate::{Error, Input, Inputs, Joined, Result, Stated, Unit, UnitRule, UpRule};
 
 /// The named bodies of the obstacle files, in metres.
 #[derive(Clone, Debug, Default)]
@@ -19,71 +18,122 @@ pub struct Obstacles {
     pub names: Vec<String>,
     /// In the frame of the robot's root link.
     pub bodies: Vec<(Shape, Pose)>,
+    /// The bodies that links carry.
+    pub loads: Vec<Load>,
     /// The greatest that a scene asks for.
     pub(super) clearance: f64,
     pub(super) warnings: Vec<String>,
 }
 
+/// A body that is attached to a link.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Load {
+    /// Unique among the links, the obstacles and the loads.
+    pub name: String,
+    /// The name of the link.
+    pub link: String,
+    /// In metres.
+    pub shape: Shape,
+    /// In the link's frame.
+    pub pose: Pose,
+}
+
 impl Obstacles {
-    pub(super) fn read(paths: &[PathBuf], rules: &[UnitRule]) -> Result<Self> {
-        let inputs = Inputs::list(paths, &[])?;
-        let meshes =
-            Vec::from_iter(inputs.files.iter().filter(|file| !file.is_scene()).map(|file| &*file.path));
-        if !rules.iter().all(|rule| rule.concerns(&meshes)) {
-            return Err(Error::invalid(
-                "--unit applies to no mesh file of the obstacles; a JSON scene must be in metres",
-            ));
+    pub(super) fn read(options: &Options) -> Result<Self> {
+        let mut sets = vec![(None, Inputs::list(&options.obstacles, &[])?)];
+        for (link, path) in &options.attached {
+            sets.push((Some(link), Inputs::list(&[path], &[])?));
         }
-        let assemblies = meshes.iter().map(crate::read_assembly).collect::<Result<Vec<_>>>()?;
-        let stated = assemblies.iter().map(Stated::by);
-        let units = UnitRule::apply(rules, &Vec::from_iter(meshes.iter().copied().zip(stated)))?;
-        let mut all = Self { warnings: Vec::from_iter(inputs.note()), ..Self::default() };
-        if units.first().is_some_and(|reading| reading.unit.is_none()) {
-            all.warnings.push(taken_in_metres(meshes[0], "--unit names its unit"));
-        }
-        let mut assemblies = assemblies.into_iter().zip(units);
-        for file in &inputs.files {
-            let scene = match (!file.is_scene()).then(|| assemblies.next()).flatten() {
-                Some((assembly, reading)) => {
-                    let joined =
-                        assembly.joined(reading.scale * Unit::factor(reading.unit, Some(Unit::METRE)));
-                    solids(&file.path, joined.map_err(|cause| Error::invalid_file(&file.path, cause))?)
-                }
-                None => scene_in_metres(&file.path, rules)?,
-            };
+        let files = sets.iter().flat_map(|(link, inputs)| inputs.files.iter().map(|file| (*link, file)));
+        let scenes = read_scenes(&Vec::from_iter(files.clone().map(|(_, file)| file)), options)?;
+        let warnings = sets.iter().filter_map(|(_, inputs)| inputs.note()).collect();
+        let mut all = Self { warnings, ..Self::default() };
+        for ((link, file), scene) in files.zip(scenes) {
             all.warnings.extend(scene.warnings.iter().cloned().chain(scene.void_note(&file.path)));
-            all.names.extend(file.labelled(scene.names));
-            all.bodies.extend(scene.parts);
             all.clearance = all.clearance.max(scene.clearance.unwrap_or(0.0));
+            for (name, (shape, pose)) in file.labelled(scene.names).zip(scene.parts) {
+                if let Some(link) = link.cloned() {
+                    all.loads.push(Load { name, link, shape, pose });
+                } else {
+                    all.names.push(name);
+                    all.bodies.push((shape, pose));
+                }
+            }
         }
+        options.surfaces.iter().try_for_each(|pattern| all.make_hollow(pattern))?;
         Ok(all)
     }
 
-    /// Each pattern of `allowed` must match a link or an obstacle.
-    pub(super) fn checker(&self, robot: &Robot, allowed: &[[String; 2]]) -> Result<Checker> {
+    /// With the robot, the obstacles and the loads, and the rules for their pairs.
+    pub(super) fn checker(&mut self, robot: &Robot, options: &Options) -> Result<Checker> {
         let mut checker = Checker::new(robot);
         for (name, (shape, pose)) in self.names.iter().zip(&self.bodies) {
             checker.add_obstacle(name, shape.clone(), *pose).map_err(Error::invalid)?;
         }
-        let names =
-            Vec::from_iter(robot.description().links.iter().map(|link| &link.name).chain(&self.names));
-        for pair in allowed {
-            // A pattern that matches nothing goes on as a name, so that the checker lists the right ones.
-            let [firsts, seconds] = pair.each_ref().map(|pattern| {
-                let matcher = WildMatch::new(pattern);
-                let found = Vec::from_iter(names.iter().copied().filter(|name| matcher.matches(name)));
-                if found.is_empty() { vec![pattern] } else { found }
-            });
-            for (a, b) in firsts.iter().flat_map(|a| seconds.iter().map(move |b| (a, b))) {
-                checker.allow(a, b).map_err(|error| Error::invalid(format_args!("--allow: {error}")))?;
+        for Load { name, link, shape, pose } in &self.loads {
+            let attached = checker.attach(name, link, shape.clone(), *pose);
+            attached.map_err(|error| Error::invalid(format_args!("--attach: {error}")))?;
+        }
+        let open = checker.obstacle_warning(self.names.iter().map(String::as_str));
+        self.warnings.extend(open.map(|warning| warning.to_string()));
+        let links = robot.description().links.iter().map(|link| &link.name);
+        let names = links.chain(&self.names).chain(self.loads.iter().map(|load| &load.name));
+        super::pairs::apply(&mut checker, &Vec::from_iter(names), options)?;
+        Ok(checker)
+    }
+
+    fn make_hollow(&mut self, pattern: &str) -> Result<()> {
+        let obstacles = self.names.iter().zip(self.bodies.iter_mut().map(|(shape, _)| shape));
+        let all = obstacles.chain(self.loads.iter_mut().map(|load| (&load.name, &mut load.shape)));
+        let (matcher, mut is_used) = (WildMatch::new(pattern), false);
+        for (_, shape) in all.filter(|(name, _)| matcher.matches(name)) {
+            if let Some(mesh) = shape.as_mesh().cloned() {
+                (*shape, is_used) = (mesh.hollow().into(), true);
             }
         }
-        Ok(checker)
+        let unused =
+            || Error::invalid(format_args!("--surface: no mesh is named `{}`", pattern.escape_debug()));
+        is_used.then_some(()).ok_or_else(unused)
     }
 }
 
-fn taken_in_metres(path: &Path, advice: &str) -> String {
-    format!("{} states no unit and is taken in metres; {advice}", path.display())
+/// A scene for each file.
+fn read_scenes(files: &[&Input], options: &Options) -> Result<Vec<Scene>> {
+    let meshes = Vec::from_iter(files.iter().filter(|file| !file.is_scene()).map(|file| &*file.path));
+    let mut of_meshes = read_meshes(&meshes, options)?.into_iter();
+    let read = |file: &&Input| match (!file.is_scene()).then(|| of_meshes.next()).flatten() {
+        Some(scene) => Ok(scene),
+        None => scene_in_metres(&file.path, &options.units),
+    };
+    files.iter().map(read).collect()
+}
+
+/// A wrong guess at a unit or an up-axis would move an obstacle out of the way, so neither is guessed.
+fn read_meshes(paths: &[&Path], Options { units, up, .. }: &Options) -> Result<Vec<Scene>> {
+    if !units.iter().all(|rule| rule.concerns(paths)) {
+        return Err(Error::invalid(
+            "--unit applies to no mesh file of the obstacles; a JSON scene must be in metres",
+        ));
+    }
+    let assemblies = paths.iter().map(crate::read_assembly).collect::<Result<Vec<_>>>()?;
+    let files = || paths.iter().copied().zip(&assemblies);
+    let units = UnitRule::apply(units, &Vec::from_iter(files().map(|(path, it)| (path, Stated::by(it)))))?;
+    if units.first().is_some_and(|reading| reading.unit.is_none()) {
+        let advice = "name it with --unit, such as --unit m or --unit mm";
+        return Err(Error::invalid_file(paths[0], format_args!("the file states no unit: {advice}")));
+    }
+    let ups = UpRule::apply(up, &Vec::from_iter(files().map(|(path, it)| (path, it.up))))?;
+    let scenes = files().zip(units).zip(ups).map(|(((path, assembly), reading), up)| {
+        let joined = assembly.joined(reading.scale * Unit::factor(reading.unit, Some(Unit::METRE)));
+        joined.and_then(|joined| turned(joined, up.to_z())).map_err(|cause| Error::invalid_file(path, cause))
+    });
+    scenes.collect()
+}
+
+fn turned(Joined { names, meshes, voids, .. }: Joined, turn: Pose) -> styk::Result<Scene> {
+    let parts = meshes.into_iter().map(|(mesh, pose)| Ok((mesh.into(), turn.compose(&pose)?)));
+    Ok(Scene { names, parts: parts.collect::<styk::Result<_>>()?, voids, ..Scene::default() })
 }
 
 fn scene_in_metres(path: &Path, rules: &[UnitRule]) -> Result<Scene> {
@@ -96,28 +146,10 @@ fn scene_in_metres(path: &Path, rules: &[UnitRule]) -> Result<Scene> {
     }
     scene.unscaled.check(Some(Unit::METRE)).map_err(|cause| Error::invalid_file(path, cause))?;
     if scene.unit.is_none() && UnitRule::general(rules).is_some_and(|unit| unit != Unit::METRE) {
-        scene.warnings.push(taken_in_metres(path, "--unit is for meshes only"));
+        let path = path.display();
+        scene
+            .warnings
+            .push(format!("{path} states no unit and is taken in metres; --unit is for meshes only"));
     }
     Ok(scene)
-}
-
-/// Closed parts count as solid, so that a link cannot start inside one unseen. Instances stay shared.
-fn solids(path: &Path, joined: Joined) -> Scene {
-    let warnings = Vec::from_iter(open_parts(path, &joined));
-    let mut shapes = HashMap::new();
-    let solid = |mesh: Mesh| Shape::from(if mesh.report().closed { mesh.solid() } else { mesh });
-    let mut shape =
-        |mesh: &Mesh| shapes.entry(mesh.vertices().as_ptr()).or_insert_with(|| solid(mesh.clone())).clone();
-    let parts = joined.meshes.iter().map(|(mesh, pose)| (shape(mesh), *pose)).collect();
-    Scene { names: joined.names, parts, voids: joined.voids, warnings, ..Scene::default() }
-}
-
-fn open_parts(path: &Path, joined: &Joined) -> Option<String> {
-    let mut open = joined.names.iter().zip(&joined.meshes).filter(|(_, (mesh, _))| !mesh.report().closed);
-    let first = quoted(open.next()?.0.as_bytes());
-    let subject = match open.count() {
-        0 => format!("{first} is"),
-        more => format!("{first} and {more} more are"),
-    };
-    Some(format!("{}: {subject} not closed, so a link that is wholly inside counts as free", path.display()))
 }

@@ -1,6 +1,6 @@
 //! The outcome of checking a path, and its JSON.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use styk_robot::{Checker, Robot};
@@ -21,7 +21,7 @@ pub struct Report {
     pub checker: Checker,
     /// The path as it was read.
     pub path: Waypoints,
-    /// The gap in metres that every tested pair had to keep.
+    /// The gap in metres that tested pairs had to keep, unless they had their own.
     pub clearance: f64,
     /// Whether the path is free.
     pub verdict: Verdict,
@@ -43,6 +43,8 @@ struct ReportFile<'a> {
     moment: Option<Moment<'a>>,
     #[serde(flatten)]
     pair: Option<Pair<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pairs: Vec<[String; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lower: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,6 +77,16 @@ struct Pair<'a> {
 }
 
 impl Report {
+    /// All pairs that collide at the first contact, sorted. A path that starts in collision may have many.
+    pub fn colliding_pairs(&self) -> Vec<[String; 2]> {
+        let (Verdict::Contact(event) | Verdict::Near(event)) = &self.verdict else { return Vec::new() };
+        let found =
+            self.checker.colliding_pairs(&self.path.trajectory.configuration(event.segment, event.fraction));
+        // The moment is a little before the contact.
+        let all = BTreeSet::from_iter(found.into_iter().flatten().chain([event.between.clone()]));
+        all.into_iter().map(|pair| pair.map(|name| name.to_string())).collect()
+    }
+
     /// The report that `styk path --json` writes: one line.
     pub fn to_json(&self) -> String {
         let file = ReportFile {
@@ -86,6 +98,7 @@ impl Report {
             verdict: self.verdict.name(),
             moment: self.verdict.moment().map(|(segment, fraction)| self.moment(segment, fraction)),
             pair: self.verdict.event().map(pair),
+            pairs: self.colliding_pairs(),
             lower: if let Verdict::Free(_, lower) = self.verdict { Some(lower) } else { None },
             least: self
                 .least

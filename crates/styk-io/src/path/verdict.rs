@@ -76,24 +76,34 @@ impl Verdict {
         nearest.ok_or(styk_robot::Error::EmptyPath)
     }
 
-    /// The checker must require `clearance`. The least clearance is found to within `accuracy`.
+    /// The checker must require at least `clearance` of every pair. The least clearance is found to within `accuracy`.
     fn of(
         checker: &Checker,
         path: &Waypoints,
         clearance: f64,
         accuracy: f64,
     ) -> Result<Self, styk_robot::Error> {
-        Ok(match checker.check_trajectory(&path.trajectory)? {
+        let required = |[a, b]: &[Arc<str>; 2]| checker.required_clearance(a, b);
+        let outcome = match checker.check_trajectory(&path.trajectory) {
+            Err(styk_robot::Error::Untested) => return Ok(Self::Untested),
+            outcome => outcome?,
+        };
+        Ok(match outcome {
             Outcome::Contact(Contact { segment, time, between, points, distance, .. }) => {
                 let mut event = Event { segment, fraction: time, between, points, distance };
                 // At the start many pairs may be too near, and the search stops at any of them.
                 if (segment, time) == (0, 0.0)
                     && let Some(Clearance { between, points, distance, .. }) =
                         checker.clearance(&path.trajectory.configuration(0, 0.0))?
+                    && distance <= required(&between)?
                 {
                     event = Event { between, points, distance, ..event };
                 }
-                if clearance > 0.0 && event.distance > 0.0 { Self::Near(event) } else { Self::Contact(event) }
+                if required(&event.between)? > 0.0 && event.distance > 0.0 {
+                    Self::Near(event)
+                } else {
+                    Self::Contact(event)
+                }
             }
             Outcome::Undecided { segment, time, .. } => Self::Undecided(segment, time),
             Outcome::Free => match Event::least(checker, path, accuracy)? {

@@ -14,6 +14,7 @@ crate::json_object! {
     pub struct Body {
         kind as "type": String,
         name: String,
+        link: String,
         position: Vec<f64>,
         quaternion_xyzw: Vec<f64>,
         rpy: Vec<f64>,

@@ -36,6 +36,11 @@ impl Bodies<'_, 3> {
     }
 
     pub(super) fn mesh_of(&self, body: &Body) -> Result<Mesh> {
+        let mesh = self.listed_or_read(body)?;
+        Ok(if body.solid.value == Some(false) { mesh.hollow() } else { mesh })
+    }
+
+    fn listed_or_read(&self, body: &Body) -> Result<Mesh> {
         body.file.excludes(&body.vertices)?;
         body.file.excludes(&body.triangles)?;
         let (scale, solid) = (scale_of(body)?, body.solid.value == Some(true));

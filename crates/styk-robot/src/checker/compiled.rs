@@ -1,7 +1,7 @@
 //! The compiled model: everything in a checker, in flat lists for queries. It is built by the first query after an
 //! edit.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -10,9 +10,10 @@ use styk_kernel::math::Sphere;
 use styk_kernel::math::simd::LANES;
 
 use super::Checker;
-
 use super::objects::Object;
 use super::obstacles::ObstacleTree;
+use super::pairs::Rule;
+use super::rules::RuleTable;
 use super::single::ProxyF32;
 use crate::kinematics::single::ChainF32;
 use crate::kinematics::{Chain, ROOT, Rigid};
@@ -50,6 +51,12 @@ impl Piece {
         }
     }
 
+    /// `None` for an obstacle.
+    #[inline(always)]
+    fn robot(&self) -> Option<usize> {
+        if let Place::Carried { robot, .. } = self.place { Some(robot) } else { None }
+    }
+
     /// What an obstacle adds to the chain's bound on rounding.
     #[inline(always)]
     pub fn rounding(&self) -> f64 {
@@ -77,18 +84,25 @@ pub(crate) struct Model {
     /// For each carried piece.
     pub proxies_f32: Vec<ProxyF32>,
     pub obstacles: ObstacleTree,
+    /// An obstacle with no pieces, such as an empty cloud, makes pairs too.
+    pub tests_any_pair: bool,
+    /// By owner: the links, the attached objects, the obstacles, and a copy of an obstacle for each that rests on it.
     names: Vec<Arc<str>>,
-    /// Sorted pairs of owners.
-    allowed: HashSet<[usize; 2]>,
-    /// By owner.
-    is_in_allowed: Vec<bool>,
+    rules: RuleTable,
+    clearance: f64,
+    self_clearance: f64,
+    /// Whether any pair has a clearance other than `clearance`.
+    pub clearances_differ: bool,
 }
 
 impl Model {
     pub(super) fn new(checker: &Checker) -> Self {
-        let mut model = Self::default();
-        let first_frames =
-            Vec::from_iter((0..checker.robots.len()).map(|robot| model.add_robot(checker, robot)));
+        let self_clearance = checker.self_clearance.unwrap_or(checker.clearance);
+        let mut model = Self { clearance: checker.clearance, self_clearance, ..Self::default() };
+        let mut allowed = Vec::new();
+        let first_frames = Vec::from_iter(
+            (0..checker.robots.len()).map(|robot| model.add_robot(checker, robot, &mut allowed)),
+        );
         for (name, object) in &checker.objects {
             if let Some([robot, link]) = object.link {
                 let placement = checker.robots[robot].robot.0.links[link];
@@ -102,13 +116,19 @@ impl Model {
                 model.proxies_f32.push(ProxyF32::new(proxy, *frame, model.chain_f32.aligned(*frame, offset)));
             }
         }
+        let first_obstacle = model.names.len();
         for (name, object) in checker.objects.iter().filter(|(_, object)| object.link.is_none()) {
-            model.add_obstacle(name, object);
+            model.add_obstacle(name, object, DVec3::ZERO);
         }
+        model.add_rules(checker, first_obstacle, allowed);
         model.obstacles = ObstacleTree::new(&model.pieces);
-        model.add_allowed(checker);
         model.partners =
             (0..model.carried).map(|piece| model.partners_of(piece, checker.self_collision)).collect();
+        model.tests_any_pair = model.pieces.iter().zip(&model.partners).any(|(piece, partners)| {
+            let is_tested =
+                |obstacle| !matches!(model.rules.get([piece.owner, obstacle]), Some(Rule::Allowed));
+            !partners.is_empty() || (first_obstacle..model.names.len()).any(is_tested)
+        });
         model
     }
 
@@ -118,8 +138,26 @@ impl Model {
 
     #[inline(always)]
     pub fn is_allowed(&self, pair: [usize; 2]) -> bool {
-        let (a, b) = (self.pieces[pair[0]].owner, self.pieces[pair[1]].owner);
-        self.is_in_allowed[b] && self.allowed.contains(&[a.min(b), a.max(b)])
+        matches!(self.rule(pair), Some(Rule::Allowed))
+    }
+
+    /// The gap that a tested pair of pieces must keep.
+    #[inline(always)]
+    pub fn clearance(&self, pair: [usize; 2]) -> f64 {
+        if self.clearances_differ { self.own_clearance(pair) } else { self.clearance }
+    }
+
+    fn own_clearance(&self, [a, b]: [usize; 2]) -> f64 {
+        match self.rule([a, b]) {
+            Some(Rule::Clearance(own)) => own,
+            _ if self.pieces[a].robot() == self.pieces[b].robot() => self.self_clearance,
+            _ => self.clearance,
+        }
+    }
+
+    #[inline(always)]
+    fn rule(&self, [a, b]: [usize; 2]) -> Option<Rule> {
+        self.rules.get([self.pieces[a].owner, self.pieces[b].owner])
     }
 
     #[inline(always)]
@@ -139,14 +177,13 @@ impl Model {
         own as usize + (0..self.carried).map(tested).sum::<usize>()
     }
 
-    /// Gives the number of its first frame.
-    fn add_robot(&mut self, checker: &Checker, number: usize) -> usize {
+    /// Gives the number of its first frame, and adds the owners that its description lets touch to `allowed`.
+    fn add_robot(&mut self, checker: &Checker, number: usize, allowed: &mut Vec<[usize; 2]>) -> usize {
         let mounted = &checker.robots[number];
         let (robot, first_name) = (&mounted.robot.0, self.names.len());
         let first_frame = self.chain.mount(&robot.chain, mounted.base.into(), mounted.first_variable);
         self.names.extend_from_slice(&mounted.link_names);
-        self.allowed
-            .extend(robot.allowed.iter().map(|&[a, b]| [a.min(b) + first_name, a.max(b) + first_name]));
+        allowed.extend(robot.allowed.iter().map(|pair| pair.map(|link| link + first_name)));
         let first_piece = self.pieces.len();
         for collider in &robot.colliders {
             let placement = collider.placement.renumbered(first_frame);
@@ -180,13 +217,13 @@ impl Model {
         self.pieces.push(Piece { proxy: proxy.clone(), owner, frame, place, sphere, tables: Vec::new() });
     }
 
-    fn add_obstacle(&mut self, name: &Arc<str>, object: &Object) {
+    fn add_obstacle(&mut self, name: &Arc<str>, object: &Object, shift: DVec3) {
+        const IN_RANGE: &str = "`MAX_VALUE` keeps poses in range";
+        let position = DVec3::from(object.pose.position());
+        let whole = object.pose.with_position(position + shift).expect(IN_RANGE);
         for part in &object.parts {
-            let pose = match part.levels {
-                0 => object.pose,
-                _ => object.pose.compose(&part.pose).expect("`MAX_VALUE` keeps poses in range"),
-            };
-            let reach = DVec3::from(object.pose.position()).length() + part.length + part.proxy.reach();
+            let pose = if part.levels == 0 { whole } else { whole.compose(&part.pose).expect(IN_RANGE) };
+            let reach = position.length() + shift.length() + part.length + part.proxy.reach();
             let rounding = ROUNDING_OF_OBSTACLE * f64::EPSILON * reach * (1 + part.levels) as f64;
             let (proxy, place) = (part.proxy.clone(), Place::Static { pose, rounding });
             let (owner, sphere) = (self.names.len(), Sphere::default());
@@ -195,27 +232,32 @@ impl Model {
         self.names.push(name.clone());
     }
 
-    fn add_allowed(&mut self, checker: &Checker) {
-        if !checker.allowed.is_empty() {
+    /// The user's rules come before the pairs that the descriptions allow.
+    fn add_rules(&mut self, checker: &Checker, first_obstacle: usize, mut allowed: Vec<[usize; 2]>) {
+        let mut rules = Vec::new();
+        if !checker.rules.is_empty() {
             let owners: HashMap<_, _> = self.names.iter().zip(0_usize..).collect();
-            let numbered = checker.allowed.iter().map(|[a, b]| (owners[a], owners[b]));
-            self.allowed.extend(numbered.map(|(a, b)| [a.min(b), a.max(b)]));
+            rules.extend(checker.rules.iter().map(|([a, b], &rule)| ([owners[a], owners[b]], rule)));
         }
-        self.is_in_allowed = vec![false; self.names.len()];
-        for &owner in self.allowed.iter().flatten() {
-            self.is_in_allowed[owner] = true;
+        for (pair, rule) in &mut rules {
+            let Rule::Resting(sink) = *rule else { continue };
+            let (load, obstacle, copy) = (pair[0].min(pair[1]), pair[0].max(pair[1]), self.names.len());
+            let name = self.names[obstacle].clone();
+            self.add_obstacle(&name, &checker.objects[&name], sink);
+            allowed.extend((0..first_obstacle).map(|owner| [owner, copy]).chain([[load, obstacle]]));
+            (*pair, *rule) = ([load, copy], Rule::Clearance(0.0));
         }
+        self.clearances_differ = self.self_clearance != self.clearance
+            || rules.iter().any(|(_, rule)| matches!(*rule, Rule::Clearance(own) if own != self.clearance));
+        let allowed = allowed.into_iter().map(|pair| (pair, Rule::Allowed));
+        self.rules = RuleTable::new(self.names.len(), rules.into_iter().chain(allowed));
     }
 
     fn partners_of(&self, piece: usize, self_collision: bool) -> Vec<(usize, u8)> {
-        let robot_of = |piece: usize| match self.pieces[piece].place {
-            Place::Carried { robot, .. } => Some(robot),
-            Place::Static { .. } => None,
-        };
-        let is_tested = |&other: &usize| {
-            self.pieces[other].frame != self.pieces[piece].frame
-                && (self_collision || robot_of(other) != robot_of(piece))
-                && !self.is_allowed([other, piece])
+        let own = &self.pieces[piece];
+        let is_tested = |&other: &usize| match (self.rule([other, piece]), &self.pieces[other]) {
+            (Some(rule), _) => !matches!(rule, Rule::Allowed),
+            (None, other) => other.frame != own.frame && (self_collision || other.robot() != own.robot()),
         };
         let mut blocks: Vec<(usize, u8)> = Vec::new();
         for other in (0..piece).filter(is_tested) {

@@ -1,9 +1,11 @@
-//! The checker: its robots, obstacles, allowed pairs and settings. Its queries are in `discrete` and `continuous`.
+//! The checker: its robots, obstacles, rules for pairs, and settings. Its queries are in `discrete` and `continuous`.
 
 pub(crate) mod compiled;
 mod method;
 mod objects;
 pub(crate) mod obstacles;
+mod pairs;
+mod rules;
 pub(crate) mod single;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,6 +18,7 @@ use styk::Pose;
 use compiled::Model;
 pub use method::{Bounds, Method};
 use objects::Object;
+use pairs::Rule;
 
 use crate::error::{MAX_COLLIDERS, MAX_VALUE, check_count, check_values};
 use crate::{Error, Result, Robot, Variable};
@@ -33,8 +36,10 @@ pub struct Checker {
     links: BTreeMap<Arc<str>, [usize; 2]>,
     objects: BTreeMap<Arc<str>, Object>,
     /// Each pair is sorted.
-    allowed: BTreeSet<[Arc<str>; 2]>,
+    rules: BTreeMap<[Arc<str>; 2], Rule>,
     self_collision: bool,
+    clearance: f64,
+    self_clearance: Option<f64>,
     pub(crate) settings: Settings,
     model: OnceLock<Arc<Model>>,
 }
@@ -49,6 +54,7 @@ struct Mounted {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
+    /// The greatest that any pair must keep. [`Model::clearance`] gives a pair's own.
     pub clearance: f64,
     pub tolerance: f64,
     pub work_limit: u64,
@@ -70,8 +76,10 @@ impl Checker {
             variables: Vec::new(),
             links: BTreeMap::new(),
             objects: BTreeMap::new(),
-            allowed: BTreeSet::new(),
+            rules: BTreeMap::new(),
             self_collision: true,
+            clearance: 0.0,
+            self_clearance: None,
             settings: Settings {
                 clearance: 0.0,
                 tolerance: 1e-6,
@@ -128,34 +136,6 @@ impl Checker {
         &self.variables
     }
 
-    /// Lets two links, attached objects or obstacles touch: they are no longer tested against each other.
-    #[doc(alias("allowed collision matrix", "ACM"))]
-    pub fn allow(&mut self, a: &str, b: &str) -> Result<()> {
-        let pair = self.pair_named(a, b)?;
-        self.edit().allowed.insert(pair);
-        Ok(())
-    }
-
-    /// Undoes [`Self::allow`]. The pairs that a robot's description allows stay allowed.
-    pub fn forbid(&mut self, a: &str, b: &str) -> Result<()> {
-        let pair = self.pair_named(a, b)?;
-        self.edit().allowed.remove(&pair);
-        Ok(())
-    }
-
-    /// Whether each robot, with what it carries, is tested against itself. It starts as `true`.
-    #[doc(alias("self collision"))]
-    pub fn set_self_collision(&mut self, is_tested: bool) {
-        self.edit().self_collision = is_tested;
-    }
-
-    /// Makes any tested pair that is this near count as colliding. It starts as 0.
-    #[doc(alias("padding", "safety margin"))]
-    pub fn require_clearance(&mut self, clearance: f64) -> Result<()> {
-        self.settings.clearance = check_setting("clearance", 0.0, "from 0 to 1e12", clearance)?;
-        Ok(())
-    }
-
     /// How wide the gap may be at the time reported for a contact. A pass nearer than this may count as
     /// one. It starts as 1e-6.
     pub fn set_tolerance(&mut self, tolerance: f64) -> Result<()> {
@@ -178,20 +158,16 @@ impl Checker {
         self.model.get_or_init(|| Arc::new(Model::new(self)))
     }
 
+    /// The model, for a query that may answer "free".
+    #[inline]
+    pub(crate) fn tested_model(&self) -> Result<&Model> {
+        let model = self.model();
+        if model.tests_any_pair { Ok(model) } else { Err(Error::Untested) }
+    }
+
     fn edit(&mut self) -> &mut Self {
         self.model.take();
         self
-    }
-
-    fn pair_named(&self, a: &str, b: &str) -> Result<[Arc<str>; 2]> {
-        let known = |name: &str| match self.links.contains_key(name) || self.objects.contains_key(name) {
-            true => Ok(Arc::from(name)),
-            false => {
-                let names = self.links.keys().chain(self.objects.keys()).map(|name| &**name);
-                Err(Error::unknown("link or obstacle", name, names))
-            }
-        };
-        Ok([known(a.min(b))?, known(a.max(b))?])
     }
 
     fn check_unused(&self, name: &str) -> Result<()> {
@@ -220,6 +196,10 @@ fn check_position(pose: Pose) -> Result<()> {
 
 pub(crate) fn check_accuracy(setting: &'static str, value: f64) -> Result<f64> {
     check_setting(setting, 1.0 / MAX_VALUE, "from 1e-12 to 1e12", value)
+}
+
+pub(crate) fn check_length(setting: &'static str, value: f64) -> Result<f64> {
+    check_setting(setting, 0.0, "from 0 to 1e12", value)
 }
 
 fn check_setting(setting: &'static str, least: f64, needs: &'static str, value: f64) -> Result<f64> {

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use glam::DVec3;
 use styk::{BodyId, Pose, Scene, Shape};
 
-use super::{Checker, check_position};
-use crate::error::{MAX_COLLIDERS, check_count};
-use crate::proxy::LinkProxy;
-use crate::{Error, Result};
+use super::{Checker, check_length, check_position};
+use crate::error::{MAX_COLLIDERS, MAX_VALUE, check_count, check_values};
+use crate::proxy::{Cluster, LinkProxy, Sample};
+use crate::{Error, Result, Warning};
 
 #[derive(Clone)]
 pub(super) struct Object {
-    /// A compound is taken apart, so that its convex parts are treated as such.
+    /// A compound is taken apart, so that its convex parts are treated as such, and so is a cloud that stands still.
     pub parts: Vec<Part>,
     /// The robot and the link that carry it.
     pub link: Option<[usize; 2]>,
@@ -30,16 +30,44 @@ pub(super) struct Part {
     pub length: f64,
 }
 
-/// Prepares each mesh once, however many bodies share it. The key is where its vertices are.
+impl Part {
+    /// The same part, in the frame in which `outer` is given.
+    fn inside(self, outer: &Frame) -> Result<Self> {
+        let pose = if self.levels == 0 { outer.pose } else { outer.pose.compose(&self.pose)? };
+        Ok(Self { pose, levels: self.levels + outer.levels, length: self.length + outer.length, ..self })
+    }
+
+    fn of_cluster(cluster: Cluster) -> Self {
+        let (pose, length) = (cluster.pose, DVec3::from(cluster.pose.position()).length());
+        Self { proxy: Arc::new(LinkProxy::of_cluster(cluster)), pose, levels: 1, length }
+    }
+}
+
+/// The place of a member of a compound, with the fields of a [`Part`].
+#[derive(Clone, Copy)]
+struct Frame {
+    pose: Pose,
+    levels: usize,
+    length: f64,
+}
+
+/// Prepares each mesh once, however many bodies share it.
 #[derive(Default)]
-struct Preparer(HashMap<usize, Arc<LinkProxy>>);
+struct Preparer {
+    /// By where the vertices are, and whether the mesh is solid or hollow.
+    meshes: HashMap<(usize, bool, bool), Arc<LinkProxy>>,
+    is_attached: bool,
+}
 
 impl Preparer {
     fn parts(&mut self, shape: Shape) -> Result<Vec<Part>> {
-        let (mut parts, mut pending) = (Vec::new(), vec![(shape, Pose::IDENTITY, 0, 0.0)]);
-        while let Some((shape, pose, levels, length)) = pending.pop() {
+        let whole = Frame { pose: Pose::IDENTITY, levels: 0, length: 0.0 };
+        let (mut parts, mut pending) = (Vec::new(), vec![(shape, whole)]);
+        while let Some((shape, frame)) = pending.pop() {
             let Some(members) = shape.compound_parts() else {
-                parts.push(Part { proxy: self.proxy(shape)?, pose, levels, length });
+                for part in self.split(shape)? {
+                    parts.push(part.inside(&frame)?);
+                }
                 continue;
             };
             check_count(
@@ -49,20 +77,30 @@ impl Preparer {
             )?;
             for (member, local) in members.into_iter().rev() {
                 check_position(local)?;
-                let length = length + DVec3::from(local.position()).length();
-                pending.push((member, pose.compose(&local)?, levels + 1, length));
+                let length = frame.length + DVec3::from(local.position()).length();
+                let pose = frame.pose.compose(&local)?;
+                pending.push((member, Frame { pose, levels: frame.levels + 1, length }));
             }
         }
         Ok(parts)
     }
 
+    /// The parts of a shape that is no compound.
+    fn split(&mut self, shape: Shape) -> Result<Vec<Part>> {
+        Ok(match (!self.is_attached).then(|| Cluster::all_of(&shape)).flatten() {
+            Some(clusters) => clusters.into_iter().map(Part::of_cluster).collect(),
+            None => vec![Part { proxy: self.proxy(shape)?, pose: Pose::IDENTITY, levels: 0, length: 0.0 }],
+        })
+    }
+
     fn proxy(&mut self, shape: Shape) -> Result<Arc<LinkProxy>> {
-        let key = shape.as_mesh().map(|mesh| mesh.vertices().as_ptr().addr());
-        if let Some(known) = key.and_then(|key| self.0.get(&key)) {
+        let key = shape.as_mesh().map(|it| (it.vertices().as_ptr().addr(), it.is_solid(), it.is_hollow()));
+        if let Some(known) = key.and_then(|key| self.meshes.get(&key)) {
             return Ok(known.clone());
         }
-        let proxy = Arc::new(LinkProxy::new(shape)?);
-        self.0.extend(key.map(|key| (key, proxy.clone())));
+        let new = if self.is_attached { LinkProxy::of_attached } else { LinkProxy::of_obstacle };
+        let proxy = Arc::new(new(shape)?);
+        self.meshes.extend(key.map(|key| (key, proxy.clone())));
         Ok(proxy)
     }
 
@@ -73,12 +111,22 @@ impl Preparer {
 }
 
 impl Checker {
-    /// Adds a body of any kind that stands still. A mesh is a surface unless it is [solid](styk::Mesh::solid).
+    /// Adds a body of any kind that stands still. A closed mesh is solid unless it is [hollow](styk::Mesh::hollow).
     pub fn add_obstacle(&mut self, name: &str, shape: impl Into<Shape>, pose: Pose) -> Result<()> {
         self.check_unused(name)?;
         let object = Preparer::default().obstacle(shape.into(), pose)?;
         self.edit().objects.insert(name.into(), object);
         Ok(())
+    }
+
+    /// What a user should be told about the obstacles with these names: which are meshes with holes, and were
+    /// made neither solid nor hollow.
+    pub fn obstacle_warning<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Option<Warning> {
+        let is_open =
+            |object: &Object| object.link.is_none() && object.parts.iter().any(|it| it.proxy.is_open());
+        let open = names.into_iter().filter(|&name| self.objects.get(name).is_some_and(is_open));
+        let obstacles = Vec::from_iter(open.map(String::from));
+        (!obstacles.is_empty()).then_some(Warning::OpenMeshes { obstacles })
     }
 
     /// Adds every body of a scene, as it is now, as an obstacle with the name that `name` gives it.
@@ -104,12 +152,45 @@ impl Checker {
         self.check_unused(name)?;
         let unknown = || Error::unknown("link", link, self.links.keys().map(|name| &**name));
         let link = Some(*self.links.get(link).ok_or_else(unknown)?);
-        let object = Object { link, ..Preparer::default().obstacle(shape.into(), pose)? };
-        if object.parts.iter().any(|part| part.proxy.extent.is_none()) {
-            return Err(Error::Unbounded { name: name.into() });
+        check_position(pose)?;
+        let parts = self.carried_parts(name, shape.into())?;
+        self.edit().objects.insert(name.into(), Object { parts, link, pose });
+        Ok(())
+    }
+
+    /// Gives an obstacle or an attached object another shape. It keeps its pose, and the rules for its pairs.
+    pub fn set_shape(&mut self, name: &str, shape: impl Into<Shape>) -> Result<()> {
+        self.check_is_object(name)?;
+        let parts = match self.objects[name].link {
+            Some(_) => self.carried_parts(name, shape.into())?,
+            None => Preparer::default().parts(shape.into())?,
+        };
+        self.edit().objects.entry(name.into()).and_modify(|object| object.parts = parts);
+        Ok(())
+    }
+
+    /// Makes an obstacle of a sensor's points, each a ball of this `radius`, with the sensor at `pose`.
+    ///
+    /// Call it for each frame: an obstacle of that name is replaced, and keeps the rules for its pairs. There may
+    /// be no points, and those with a NaN or an infinity are passed over.
+    #[doc(alias("point cloud", "depth camera", "octomap"))]
+    pub fn set_points(&mut self, name: &str, points: &[[f64; 3]], radius: f64, pose: Pose) -> Result<()> {
+        if self.objects.get(name).is_none_or(|object| object.link.is_some()) {
+            self.check_unused(name)?;
         }
-        check_count("colliders", self.moving_colliders() + object.parts.len(), MAX_COLLIDERS)?;
-        self.edit().objects.insert(name.into(), object);
+        check_position(pose)?;
+        let (sample, mut kept) =
+            (Sample::Ball(check_length("radius", radius)?), Vec::with_capacity(points.len()));
+        for (number, &point) in points.iter().enumerate() {
+            if DVec3::from(point).abs().cmple(DVec3::splat(MAX_VALUE)).all() {
+                kept.push(point.into());
+            } else if DVec3::from(point).is_finite() {
+                check_values(&point, || format!("point {number}"))?;
+            }
+        }
+        check_count("points", kept.len(), styk::MAX_BODIES)?;
+        let parts = Cluster::all(kept, sample).into_iter().map(Part::of_cluster).collect();
+        self.edit().objects.insert(name.into(), Object { parts, link: None, pose });
         Ok(())
     }
 
@@ -121,12 +202,23 @@ impl Checker {
         Ok(())
     }
 
-    /// Takes an obstacle or an attached object away, with the pairs that were allowed for it.
+    /// Takes an obstacle or an attached object away, with the rules for its pairs.
     pub fn remove(&mut self, name: &str) -> Result<()> {
         self.check_is_object(name)?;
         self.edit().objects.remove(name);
-        self.allowed.retain(|pair| pair.iter().all(|member| &**member != name));
+        self.forget_rules(name);
         Ok(())
+    }
+
+    /// The parts of an attached object, which take the place of any that it has.
+    fn carried_parts(&self, name: &str, shape: Shape) -> Result<Vec<Part>> {
+        let parts = Preparer { is_attached: true, ..Preparer::default() }.parts(shape)?;
+        if parts.iter().any(|part| part.proxy.extent.is_none()) {
+            return Err(Error::Unbounded { name: name.into() });
+        }
+        let others = self.moving_colliders() - self.objects.get(name).map_or(0, |old| old.parts.len());
+        check_count("colliders", others + parts.len(), MAX_COLLIDERS)?;
+        Ok(parts)
     }
 
     fn check_is_object(&self, name: &str) -> Result<()> {

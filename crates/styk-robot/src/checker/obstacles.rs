@@ -85,7 +85,7 @@ impl ObstacleTree {
                 boxes.push((number as u32, bounded));
                 Obstacle::Bounded(bounded)
             } else {
-                let gap = styk::distance(piece.proxy.shape.at(pose), Shape::point().at(Pose::IDENTITY));
+                let gap = styk::distance(piece.proxy.shape().at(pose), Shape::point().at(Pose::IDENTITY));
                 let half_space =
                     HalfSpace { piece: number, normal: gap.normal.into(), offset: rounding - gap.lower };
                 tree.half_spaces.push(half_space);

@@ -13,6 +13,7 @@
 use glam::DVec3;
 
 use super::pair::{Moment, Pair};
+use crate::discrete::Margin;
 
 /// Each step keeps the gap above the *aim*: the required clearance plus this share of the tolerance. A lower bound
 /// on the gap within [`STOP`] of the tolerance above the aim is a contact.
@@ -39,7 +40,7 @@ const STEPS_PER_SWEEP: u32 = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct AdvanceParams {
-    pub clearance: f64,
+    pub margin: Margin,
     pub tolerance: f64,
     /// Any contact will do, so a step that is cut short looks for one at its far end.
     pub looks_ahead: bool,
@@ -97,7 +98,7 @@ impl Advancer {
     }
 
     pub fn step(&mut self, pair: &Pair, params: AdvanceParams) -> Step {
-        let aim = params.clearance + pair.rounding() + AIM * params.tolerance;
+        let aim = pair.margin(params.margin) + pair.rounding() + AIM * params.tolerance;
         let is_measured = self.slab.is_none();
         let slab = match self.slab.take() {
             Some(slab) => slab,
@@ -167,9 +168,7 @@ impl Advancer {
         // The distance between outer hulls that overlap is costly and of no use.
         self.hulls_were_near = self.hulls_were_near && posed.hulls_are_within(aim + near, finest);
         while !self.hulls_were_near {
-            let found = posed
-                .hull_distance(f64::INFINITY, accuracy)
-                .expect("no distance is beyond an infinite limit");
+            let found = posed.hull_gap(aim, accuracy);
             self.gap = found.lower - aim;
             let is_settled = accuracy <= finest || found.upper - found.lower <= finest.max(0.5 * self.gap);
             if is_settled && self.gap > near {

@@ -9,6 +9,7 @@ use super::spans::Window;
 use super::taylor::TaylorModels;
 use crate::Bounds;
 use crate::checker::compiled::TableEntry;
+use crate::discrete::Margin;
 use crate::discrete::broad_phase::MOST_SPANS;
 
 /// Each span of the broad phase is so many of the mid phase.
@@ -27,16 +28,17 @@ pub(super) struct Suspect {
 }
 
 impl MotionSearch<'_> {
-    /// Lists the time intervals in which pairs may be within `clearance`. Gives the sum of the spheres' cubed radii.
-    pub fn cull(&mut self, window: Window, clearance: f64) -> f64 {
+    /// Lists the time intervals in which pairs may be within `margin`. Gives the sum of the spheres' cubed radii.
+    pub fn cull(&mut self, window: Window, margin: Margin) -> f64 {
         let (Lists { spans, suspects, intervals, .. }, motion) = (&mut *self.lists, &self.motion);
         let cubes = spans.bound(motion, window, self.space);
-        let (margin, window) = (clearance + motion.rounding, window.divided(PARTS));
-        self.space.broad_phase.search(motion.model, margin);
+        let window = window.divided(PARTS);
+        self.space.broad_phase.search(motion.model, margin.widest() + motion.rounding);
         suspects.clear();
         for candidate in &self.space.broad_phase.found {
             let spans = runs(candidate.spans.into())
                 .fold(0, |all, [first, past]| all | bits(PARTS * first, PARTS * past));
+            let margin = margin.of(motion.model, candidate.pair) + motion.rounding;
             let mut suspect = Suspect { pair: candidate.pair, margin, spans };
             if let Some(entry) = motion.model.table(candidate.pair) {
                 suspect.spans &= unproven_by_table(motion, entry, window, &suspect);

@@ -9,7 +9,7 @@ use super::joint_motion::Segment;
 use super::pair::Pair;
 use super::search::{MotionSearch, spread_times};
 use crate::checker::check_accuracy;
-use crate::discrete::Nearest;
+use crate::discrete::{Margin, Nearest};
 use crate::{Checker, Result, Trajectory};
 
 /// The first step in the search for a local minimum, as a share of the motion. Each further one goes twice as far.
@@ -121,12 +121,12 @@ impl MotionSearch<'_> {
 
     fn prove(&mut self, segment: usize, lowest: &mut Lowest) -> Option<()> {
         for window in self.lists.spans.cut(&self.motion, self.settings.method.bounds) {
-            self.cull(window, lowest.level()?);
+            self.cull(window, Margin::Same(lowest.level()?));
             for interval in 0..self.lists.intervals.len() {
                 let (pair, mut advancer) = self.start(interval);
                 loop {
                     let params = AdvanceParams {
-                        clearance: lowest.level()?,
+                        margin: Margin::Same(lowest.level()?),
                         tolerance: lowest.accuracy,
                         looks_ahead: false,
                     };

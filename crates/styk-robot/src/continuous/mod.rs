@@ -56,19 +56,21 @@ impl Checker {
     /// [`Self::first_contact`] along the motions from each configuration to the next. A path of one
     /// configuration is a motion that stands still.
     pub fn check_path(&self, path: &[impl AsRef<[f64]>]) -> Result<Outcome> {
-        Ok(self.first_along(self.segments(path)?.into_iter()))
+        self.first_along(self.segments(path)?.into_iter())
     }
 
     /// [`Self::first_contact`] along a trajectory. [`Trajectory::time`] turns a contact's segment and time, which
     /// goes from 0 to 1 along that, into the trajectory's own time.
     #[doc(alias("spline", "JointTrajectory"))]
     pub fn check_trajectory(&self, trajectory: &Trajectory) -> Result<Outcome> {
-        Ok(self.first_along(self.curved(trajectory)?))
+        self.first_along(self.curved(trajectory)?)
     }
 
     /// [`Self::is_motion_free`] for all of a trajectory.
     pub fn is_trajectory_free(&self, trajectory: &Trajectory) -> Result<bool> {
-        Ok(self.curved(trajectory)?.all(|segment| self.search(segment, |search| search.is_free())))
+        let mut segments = self.curved(trajectory)?;
+        self.tested_model()?;
+        Ok(segments.all(|segment| self.search(segment, |search| search.is_free())))
     }
 
     /// What [`Self::first_contact`] does on this motion, for comparing [methods](Method).
@@ -78,9 +80,10 @@ impl Checker {
         Ok(self.search(self.straight(from, to)?, |search| search.effort()))
     }
 
-    fn first_along<'a>(&self, segments: impl Iterator<Item = Segment<'a>>) -> Outcome {
+    fn first_along<'a>(&self, segments: impl Iterator<Item = Segment<'a>>) -> Result<Outcome> {
+        self.tested_model()?;
         let outcome = |(number, segment)| self.search(segment, |search| search.first_contact(number));
-        segments.enumerate().map(outcome).find(|outcome| !outcome.is_free()).unwrap_or(Outcome::Free)
+        Ok(segments.enumerate().map(outcome).find(|outcome| !outcome.is_free()).unwrap_or(Outcome::Free))
     }
 
     fn search<T>(&self, segment: Segment, query: impl FnOnce(&mut MotionSearch) -> T) -> T {
@@ -100,6 +103,7 @@ impl Checker {
     fn straight<'a>(&self, from: &'a [f64], to: &'a [f64]) -> Result<Segment<'a>> {
         check_configuration(self.variables(), from)?;
         check_configuration(self.variables(), to)?;
+        self.tested_model()?;
         Ok(Segment::Straight([from, to]))
     }
 

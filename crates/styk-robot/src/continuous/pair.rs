@@ -5,10 +5,12 @@ use styk::{Distance, Pose};
 
 use super::joint_motion::JointMotion;
 use crate::checker::compiled::Piece;
+use crate::discrete::Margin;
 use crate::proxy::Posed;
 
 pub(super) struct Pair<'a> {
     motion: JointMotion<'a>,
+    numbers: [usize; 2],
     pieces: [&'a Piece; 2],
     top: usize,
 }
@@ -34,9 +36,14 @@ impl<'a> Pair<'a> {
         let pieces = [&motion.model.pieces[a], &motion.model.pieces[b]];
         Self {
             motion: *motion,
+            numbers: [a, b],
             pieces,
             top: motion.model.chain.common_ancestor(pieces[0].frame, pieces[1].frame),
         }
+    }
+
+    pub fn margin(&self, margin: Margin) -> f64 {
+        margin.of(self.motion.model, self.numbers)
     }
 
     pub fn rounding(&self) -> f64 {

@@ -13,7 +13,7 @@ use super::pair::Pair;
 use super::spans::Spans;
 use crate::checker::Settings;
 use crate::checker::compiled::Model;
-use crate::discrete::Workspace;
+use crate::discrete::{Margin, Workspace};
 
 #[derive(Default)]
 pub(super) struct MotionSpace {
@@ -88,10 +88,11 @@ impl<'a> MotionSearch<'a> {
 
     pub fn run(&mut self, wanted: Wanted) -> End {
         let Settings { clearance, tolerance, method, .. } = self.settings;
-        let params = AdvanceParams { clearance, tolerance, looks_ahead: wanted == Wanted::Any };
+        let margin = Margin::Required(clearance);
+        let params = AdvanceParams { margin, tolerance, looks_ahead: wanted == Wanted::Any };
         let mut earliest = End::Free;
         for window in self.lists.spans.cut(&self.motion, method.bounds) {
-            self.cull(window, clearance);
+            self.cull(window, margin);
             if wanted == Wanted::First && method.temporal_culling {
                 earliest = self.advance_together(params);
             } else {
@@ -186,7 +187,7 @@ impl<'a> MotionSearch<'a> {
         let mut effort =
             Effort { spans, volume_at_rest, pairs: spans * model.pair_count(), ..Effort::default() };
         for window in windows {
-            effort.volume += UNIT_SPHERE * self.cull(window, self.settings.clearance);
+            effort.volume += UNIT_SPHERE * self.cull(window, Margin::Required(self.settings.clearance));
             effort.pairs_kept += self
                 .space
                 .broad_phase

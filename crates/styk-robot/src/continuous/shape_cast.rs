@@ -29,7 +29,7 @@ impl Pair<'_> {
         let end = if share < 1.0 { self.at(now.time + share * (ahead.time - now.time)) } else { *ahead };
         let (from, to) = (self.posed(now), self.posed(&end));
         let [a, b] =
-            [0, 1].map(|side| from.proxies[side].shape.at(from.poses[side]).moving_to(to.poses[side]));
+            [0, 1].map(|side| from.proxies[side].shape().at(from.poses[side]).moving_to(to.poses[side]));
         let sweep =
             Sweep::new().clearance(aim + deviation(&end)).tolerance(TOLERANCE * gap).max_steps(MOST_TESTS);
         match sweep.run(a, b) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use styk::Distance;
 
-use super::Workspace;
+use super::{Margin, Workspace};
 use crate::checker::compiled::Model;
 use crate::checker::in_parallel;
 use crate::kinematics::Drive;
@@ -95,7 +95,7 @@ impl Workspace {
         accuracy: f64,
     ) -> Option<Nearest> {
         let error = |pair: [usize; 2]| rounding + model.pieces[pair[1]].rounding();
-        self.filter_f32(model, margin + rounding, rounding, false);
+        self.filter_f32(model, Margin::Same(margin), rounding, false);
         self.ranked.clear();
         for pair in self.broad_phase.found.iter().map(|candidate| candidate.pair) {
             let poses = self.poses(model, pair);

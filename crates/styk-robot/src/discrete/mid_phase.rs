@@ -7,6 +7,7 @@
 use glam::{Affine3A, Vec3A};
 use styk_kernel::math::simd::*;
 
+use super::Margin;
 use super::broad_phase::BroadPhase;
 use crate::checker::compiled::{Model, TableEntry};
 use crate::checker::obstacles::{HalfSpace, Obstacle, ObstacleBox};
@@ -24,16 +25,39 @@ pub(crate) struct Margins {
 }
 
 impl Margins {
+    /// Unless a hit is wanted, only gaps are looked for.
     #[inline(always)]
-    pub fn new(margin: f64, error: f64) -> Self {
+    fn new(margin: f64, error: f64, wants_hit: bool) -> Self {
         debug_assert!(margin >= 0.0 && error >= 0.0);
         let error = error + SLACK * margin;
-        Self { apart: (margin + error) as f32, within: (margin - error) as f32 }
+        let within = if wants_hit { (margin - error) as f32 } else { f32::NEG_INFINITY };
+        Self { apart: (margin + error) as f32, within }
+    }
+}
+
+/// The [`Margins`] of each pair.
+pub(crate) struct Thresholds {
+    pub widest: Margins,
+    margin: Margin,
+    rounding: f64,
+    error: f64,
+    wants_hit: bool,
+}
+
+impl Thresholds {
+    /// Each margin is grown by the chain's `rounding`. A gap in f32 is off by at most `error`.
+    #[inline(always)]
+    pub fn new(margin: Margin, rounding: f64, error: f64, wants_hit: bool) -> Self {
+        let widest = Margins::new(margin.widest() + rounding, error, wants_hit);
+        Self { widest, margin, rounding, error, wants_hit }
     }
 
-    /// Only gaps are looked for.
-    pub fn without_hits(self) -> Self {
-        Self { within: f32::NEG_INFINITY, ..self }
+    #[inline(always)]
+    fn of(&self, model: &Model, pair: [usize; 2]) -> Margins {
+        match model.clearances_differ {
+            true => Margins::new(self.margin.of(model, pair) + self.rounding, self.error, self.wants_hit),
+            false => self.widest,
+        }
     }
 }
 
@@ -54,13 +78,13 @@ impl BroadPhase {
         model: &Model,
         values: &[f64],
         poses: &[Affine3A],
-        margins: Margins,
+        thresholds: &Thresholds,
     ) -> Option<[usize; 2]> {
         self.found.reverse();
         let mut kept = 0;
         for index in 0..self.found.len() {
             let [a, b] = self.found[index].pair;
-            let own = Placed::new(model, poses, a);
+            let (own, margins) = (Placed::new(model, poses, a), thresholds.of(model, [a, b]));
             let is_apart = |it: &TableEntry| {
                 it.table.gap([values[it.frames[0]], values[it.frames[1]]]) > margins.apart.into()
             };

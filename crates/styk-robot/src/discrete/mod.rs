@@ -5,6 +5,7 @@ pub(crate) mod broad_phase;
 mod clearance;
 mod collision;
 mod mid_phase;
+mod self_filter;
 
 use glam::{Affine3A, DVec3};
 use styk::Pose;
@@ -20,7 +21,7 @@ use crate::kinematics::{Frame, Rigid};
 use crate::model::check_configuration;
 use crate::{Checker, Result};
 use broad_phase::BroadPhase;
-use mid_phase::Margins;
+use mid_phase::Thresholds;
 
 // Boxed, so that borrowing one moves only a pointer.
 thread_local!(static WORKSPACES: Pool<Option<Box<Workspace>>> = const { Pool::new(Vec::new()) });
@@ -39,6 +40,28 @@ impl Checker {
             space.configure(model, |_, frame| frame.value(configuration));
             query(space, model, model.chain.rounding(configuration, configuration))
         }))
+    }
+}
+
+/// How near two pieces must be to be of interest.
+#[derive(Clone, Copy)]
+pub(crate) enum Margin {
+    /// This near, whatever the pair.
+    Same(f64),
+    /// Within the pair's required clearance. None is greater than this.
+    Required(f64),
+}
+
+impl Margin {
+    #[inline(always)]
+    pub fn widest(self) -> f64 {
+        let (Self::Same(widest) | Self::Required(widest)) = self;
+        widest
+    }
+
+    #[inline(always)]
+    pub fn of(self, model: &Model, pair: [usize; 2]) -> f64 {
+        if let Self::Same(margin) = self { margin } else { model.clearance(pair) }
     }
 }
 
@@ -85,25 +108,25 @@ impl Workspace {
         model.chain.place(|index, _| self.values[index], &mut self.frames);
     }
 
-    /// The broad and mid phases. With `wants_hit`, it gives a pair that they prove to be within `margin`. Otherwise
-    /// the candidates that are left are those that may be. `rounding` is that of the chain.
+    /// The broad and mid phases. With `wants_hit`, it gives a pair that they prove to be within its margin.
+    /// Otherwise the candidates that are left are those that may be. `rounding` is that of the chain.
     fn filter_f32(
         &mut self,
         model: &Model,
-        margin: f64,
+        margin: Margin,
         rounding: f64,
         wants_hit: bool,
     ) -> Option<[usize; 2]> {
         self.broad_phase.reset(model, 1);
         vectorized!(simd => {
-            let margins = Margins::new(margin, rounding + model.chain_f32.place(&self.values, &mut self.poses_f32));
+            let error = rounding + model.chain_f32.place(&self.values, &mut self.poses_f32);
+            let thresholds = Thresholds::new(margin, rounding, error, wants_hit);
             for (number, it) in model.proxies_f32.iter().enumerate() {
                 let center = self.poses_f32[it.frame].transform_point3a(it.center);
                 self.broad_phase.set_f32(0, number, center, it.radius);
             }
-            self.broad_phase.search_with(simd, model, margins.apart);
-            let margins = if wants_hit { margins } else { margins.without_hits() };
-            self.broad_phase.mid_phase(simd, model, &self.values, &self.poses_f32, margins)
+            self.broad_phase.search_with(simd, model, thresholds.widest.apart);
+            self.broad_phase.mid_phase(simd, model, &self.values, &self.poses_f32, &thresholds)
         })
     }
 

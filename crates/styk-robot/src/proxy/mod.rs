@@ -1,17 +1,21 @@
 //! Link proxies: a shape with the outer and inner approximations that decide most queries without it.
 
+mod cluster;
 mod inner;
 mod outer_spheres;
 pub(crate) mod pair_table;
+mod posed;
 mod support_table;
 
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
-use styk::{Mesh, Pose, Query, Shape};
+use styk::{Mesh, Pose, Shape};
 use styk_kernel::bvh::volume::OrientedBox;
 use styk_kernel::math::Sphere;
 
+pub(crate) use cluster::{Cluster, Sample};
+pub(crate) use posed::Posed;
 pub(crate) use support_table::SupportTable;
 
 /// A mesh with more vertices has its box as its outer hull, since its convex hull would take long to build.
@@ -22,24 +26,51 @@ const PADDING: f64 = 16.0;
 
 /// One shape of a link or an obstacle.
 pub(crate) struct LinkProxy {
-    pub shape: Shape,
-    /// The outer hull, unless the shape is convex itself.
-    hull: Option<Shape>,
-    /// A convex set that lies inside the shape.
-    inner_hull: Option<Shape>,
+    form: Form,
     /// `None` for a half-space.
     pub extent: Option<Extent>,
     approximations: OnceLock<Box<Approximations>>,
     inner_box: OnceLock<Option<(f64, f64)>>,
 }
 
+/// What is built later is built when a query first needs it, so no answer depends on earlier queries.
+enum Form {
+    /// Or a half-space.
+    Convex(Shape),
+    Hulled(Box<Hulled>),
+    Deferred(Box<Deferred>),
+    Cluster(Box<Clustered>),
+}
+
+/// A shape that is not convex, between two that are.
+struct Hulled {
+    shape: Shape,
+    outer: Shape,
+    inner: Option<Shape>,
+}
+
+/// An attached shape that is not convex. Attaching takes no pass over its vertices, and only motions and distances
+/// need its hull.
+struct Deferred {
+    given: Shape,
+    shape: OnceLock<Shape>,
+    outer: OnceLock<Shape>,
+}
+
+/// A cluster in its box. It gets a tree only if a link comes near.
+struct Clustered {
+    cluster: Cluster,
+    shape: OnceLock<Shape>,
+    outer: Shape,
+}
+
 /// The approximations that only a moving piece needs.
 pub(crate) struct Approximations {
     /// Spheres whose union holds the shape.
     pub outer: [Sphere; 8],
-    /// Spheres that each lie inside the shape.
+    /// Spheres that each lie inside the shape. Those that are missing have a radius of minus infinity.
     pub inner: [Sphere; 8],
-    /// Of the outer hull, about the bounding sphere's centre.
+    /// Of a convex set that holds the shape, about the bounding sphere's centre.
     pub support: Arc<SupportTable>,
 }
 
@@ -51,63 +82,124 @@ pub(crate) struct Extent {
     pub sphere: Sphere,
 }
 
+impl Extent {
+    fn of_box([low, high]: [DVec3; 2]) -> Self {
+        let (middle, half) = (low.midpoint(high), 0.5 * (high - low) + padding(high.max(-low).length()));
+        Self { middle, half, sphere: Sphere { center: middle, radius: half.length() } }
+    }
+
+    fn of(shape: &Shape) -> Option<Self> {
+        Some(Self::of_box(shape.local_bounds()?.map(DVec3::from)))
+    }
+
+    /// With a sphere that is fitted to the points, grown by `margin`.
+    fn fitted(self, (points, margin): &(Vec<DVec3>, f64)) -> Self {
+        let (fit, reach) = (Sphere::around(points), (self.middle.abs() + self.half).length());
+        Self { sphere: Sphere { radius: fit.radius + margin + padding(reach), ..fit }, ..self }
+    }
+}
+
 impl LinkProxy {
     /// The shape must not be a compound that holds a half-space.
     pub fn new(shape: Shape) -> styk::Result<Self> {
-        let (approximations, inner_box) = (OnceLock::new(), OnceLock::new());
-        let Some([low, high]) = shape.local_bounds().map(|ends| ends.map(DVec3::from)) else {
-            return Ok(Self { shape, hull: None, inner_hull: None, extent: None, approximations, inner_box });
-        };
-        let padding = PADDING * f64::EPSILON * high.max(-low).length();
-        let (middle, half) = (low.midpoint(high), 0.5 * (high - low) + padding);
-        let is_convex = shape.at(Pose::IDENTITY).support_point(DVec3::X).is_ok();
-        let hull = match shape.as_mesh() {
-            _ if is_convex => None,
-            Some(mesh) if mesh.vertices().len() <= MOST_HULL_VERTICES => {
-                Some(Shape::hull(used_vertices(mesh))?)
+        let Some(extent) = Extent::of(&shape) else { return Ok(Self::of(Form::Convex(shape), None)) };
+        let outer = if is_convex(&shape) { None } else { Some(hull_of(&shape, extent)?) };
+        let vertices = vertices_of(outer.as_ref().unwrap_or(&shape));
+        let extent = Some(vertices.as_ref().map_or(extent, |vertices| extent.fitted(vertices)));
+        let Some(outer) = outer else { return Ok(Self::of(Form::Convex(shape), extent)) };
+        let inner =
+            shape.as_mesh().zip(vertices).and_then(|(mesh, (points, _))| inner::hull_in(mesh, &points));
+        Ok(Self::of(Form::Hulled(Box::new(Hulled { shape, outer, inner })), extent))
+    }
+
+    pub fn of_obstacle(shape: Shape) -> styk::Result<Self> {
+        Self::new(solid_if_closed(shape))
+    }
+
+    /// It is approximated by its box alone, which takes the same short time for any shape.
+    pub fn of_attached(given: Shape) -> styk::Result<Self> {
+        let extent = Extent::of(&given);
+        let proxy = match extent {
+            Some(_) if !is_convex(&given) => {
+                let deferred = Deferred { given, shape: OnceLock::new(), outer: OnceLock::new() };
+                Self::of(Form::Deferred(Box::new(deferred)), extent)
             }
-            _ => Some(Shape::hull(corners(middle, half))?),
+            _ => Self::of(Form::Convex(given), extent),
         };
-        let mut sphere = Sphere { center: middle, radius: half.length() };
-        let mut inner_hull = None;
-        if let Some(polytope) = hull.as_ref().unwrap_or(&shape).polytope() {
-            let points = Vec::from_iter(polytope.vertices.into_iter().map(DVec3::from));
-            let fit = Sphere::around(&points);
-            sphere = Sphere { radius: fit.radius + polytope.margin + padding, ..fit };
-            inner_hull = shape.as_mesh().and_then(|mesh| inner::hull_in(mesh, &points));
+        if let Some(extent @ Extent { middle, half, .. }) = extent {
+            // The corners of its box must be fit for the hull that is built later.
+            Pose::at(middle.abs() + half)?;
+            proxy.approximations.get_or_init(|| Box::new(Approximations::of_box(extent)));
         }
-        Ok(Self {
-            shape,
-            hull,
-            inner_hull,
-            extent: Some(Extent { middle, half, sphere }),
-            approximations,
-            inner_box,
-        })
+        Ok(proxy)
+    }
+
+    /// In the frame of its box.
+    pub fn of_cluster(cluster: Cluster) -> Self {
+        let extent = Extent::of_box([-cluster.half, cluster.half]);
+        let outer = Shape::cuboid(extent.half).expect("`MAX_VALUE` keeps a cluster in range");
+        Self::of(Form::Cluster(Box::new(Clustered { cluster, shape: OnceLock::new(), outer })), Some(extent))
+    }
+
+    fn of(form: Form, extent: Option<Extent>) -> Self {
+        Self { form, extent, approximations: OnceLock::new(), inner_box: OnceLock::new() }
     }
 
     /// For a shape that is known to lie within `radius` of its box's middle.
     pub fn within_radius(mut self, radius: f64) -> Self {
         if let Some(Extent { middle, sphere, .. }) = &mut self.extent {
-            *sphere = Sphere { center: *middle, radius: radius * (1.0 + PADDING * f64::EPSILON) };
+            *sphere = Sphere { center: *middle, radius: radius + padding(radius) };
         }
         self
     }
 
     #[inline]
     pub fn is_convex(&self) -> bool {
-        self.hull.is_none()
+        matches!(self.form, Form::Convex(_))
+    }
+
+    #[inline]
+    fn is_cluster(&self) -> bool {
+        matches!(self.form, Form::Cluster(_))
+    }
+
+    /// Whether an obstacle is a surface only because it has holes.
+    pub fn is_open(&self) -> bool {
+        matches!(&self.form, Form::Hulled(it) if it.shape.as_mesh().is_some_and(is_unspecified))
+    }
+
+    #[inline]
+    pub fn shape(&self) -> &Shape {
+        match &self.form {
+            Form::Convex(shape) => shape,
+            Form::Hulled(it) => &it.shape,
+            Form::Deferred(it) => get_or_build(&it.shape, || solid_if_closed(it.given.clone())),
+            Form::Cluster(it) => get_or_build(&it.shape, || it.cluster.shape()),
+        }
     }
 
     /// A convex set that holds the shape.
     #[inline]
     pub fn outer_hull(&self) -> &Shape {
-        self.hull.as_ref().unwrap_or(&self.shape)
+        match &self.form {
+            Form::Convex(shape) => shape,
+            Form::Hulled(it) => &it.outer,
+            Form::Deferred(it) => get_or_build(&it.outer, || {
+                let hull = self.extent.and_then(|extent| hull_of(&it.given, extent).ok());
+                hull.expect("its box was in range when it was attached")
+            }),
+            Form::Cluster(it) => &it.outer,
+        }
     }
 
+    /// A convex set that lies inside the shape.
     #[inline]
     fn inner_hull(&self) -> Option<&Shape> {
-        if self.is_convex() { Some(&self.shape) } else { self.inner_hull.as_ref() }
+        match &self.form {
+            Form::Convex(shape) => Some(shape),
+            Form::Hulled(it) => it.inner.as_ref(),
+            Form::Deferred(_) | Form::Cluster(_) => None,
+        }
     }
 
     /// A half-space has a sphere of no size.
@@ -119,16 +211,14 @@ impl LinkProxy {
     pub fn approximations(&self) -> &Approximations {
         self.approximations.get_or_init(|| {
             let extent = self.extent.expect("a robot carries no half-space");
-            let (points, margin) = match self.outer_hull().polytope() {
-                Some(polytope) => (polytope.vertices.into_iter().map(DVec3::from).collect(), polytope.margin),
-                None => (corners(extent.middle, extent.half).collect(), 0.0),
-            };
+            let (points, margin) = vertices_of(self.outer_hull())
+                .unwrap_or_else(|| (corners(extent.middle, extent.half).collect(), 0.0));
             // Each of the seven cuts rounds.
-            let margin = margin + 8.0 * PADDING * f64::EPSILON * self.reach();
+            let margin = margin + 8.0 * padding(self.reach());
             Box::new(Approximations {
                 outer: outer_spheres::fit(points)
                     .map(|sphere| Sphere { radius: sphere.radius + margin, ..sphere }),
-                inner: inner::spheres(&self.shape, self.is_convex(), extent),
+                inner: inner::spheres(self.shape(), self.is_convex(), extent),
                 support: Arc::new(SupportTable::new(self.outer_hull(), extent.sphere.center)),
             })
         })
@@ -145,67 +235,66 @@ impl LinkProxy {
     }
 }
 
-/// Two proxies in one frame.
-#[derive(Clone, Copy)]
-pub(crate) struct Posed<'a> {
-    pub proxies: [&'a LinkProxy; 2],
-    pub poses: &'a [Pose; 2],
+impl Approximations {
+    /// The extent's sphere must be about the middle of its box.
+    fn of_box(Extent { middle, half, .. }: Extent) -> Self {
+        let margin = 8.0 * padding(middle.length() + half.length());
+        Self {
+            outer: outer_spheres::of_box(middle, half).map(|it| Sphere { radius: it.radius + margin, ..it }),
+            inner: [Sphere { center: middle, radius: f64::NEG_INFINITY }; 8],
+            support: Arc::new(SupportTable::of_box(half)),
+        }
+    }
 }
 
-impl Posed<'_> {
-    pub fn are_convex(&self) -> bool {
-        self.proxies[0].is_convex() && self.proxies[1].is_convex()
-    }
+/// No thread waits for another. A build may use rayon, whose waiting workers take up other queries, and one of
+/// those could wait for that same build.
+#[inline]
+fn get_or_build(cell: &OnceLock<Shape>, build: impl FnOnce() -> Shape) -> &Shape {
+    cell.get().unwrap_or_else(|| {
+        let built = build();
+        cell.get_or_init(|| built)
+    })
+}
 
-    /// `false` is proven. Triangles are tested only if the outer hulls are within `distance` and the inner hulls
-    /// are not.
-    #[inline]
-    pub fn are_within(&self, distance: f64, accuracy: f64) -> bool {
-        let [a, b] = self.proxies;
-        let within = |a, b| self.within([a, b], distance, accuracy);
-        within(a.outer_hull(), b.outer_hull())
-            && (self.are_convex()
-                || a.inner_hull().zip(b.inner_hull()).is_some_and(|(a, b)| within(a, b))
-                || within(&a.shape, &b.shape))
-    }
+fn padding(reach: f64) -> f64 {
+    PADDING * f64::EPSILON * reach
+}
 
-    pub fn hulls_are_within(&self, distance: f64, accuracy: f64) -> bool {
-        self.within(self.proxies.map(LinkProxy::outer_hull), distance, accuracy)
-    }
+fn is_convex(shape: &Shape) -> bool {
+    shape.at(Pose::IDENTITY).support_point(DVec3::X).is_ok()
+}
 
-    /// `None` if it is proven greater than `limit`.
-    #[inline]
-    pub fn hull_distance(&self, limit: f64, accuracy: f64) -> Option<styk::Distance> {
-        self.measure(self.proxies.map(LinkProxy::outer_hull), limit, accuracy)
-    }
+/// Whether the user has said neither that its inside counts nor that it does not.
+fn is_unspecified(mesh: &Mesh) -> bool {
+    !mesh.is_solid() && !mesh.is_hollow()
+}
 
-    /// `None` if it is proven greater than `limit`.
-    pub fn distance(&self, limit: f64, accuracy: f64) -> Option<styk::Distance> {
-        self.measure(self.proxies.map(|proxy| &proxy.shape), limit, accuracy)
+/// Otherwise a link that is buried in it would count as free.
+fn solid_if_closed(shape: Shape) -> Shape {
+    match shape.as_mesh() {
+        Some(mesh) if is_unspecified(mesh) && mesh.report().closed => mesh.clone().solid().into(),
+        _ => shape,
     }
+}
 
-    pub fn unlimited_distance(&self, accuracy: f64) -> styk::Distance {
-        self.distance(f64::INFINITY, accuracy).expect("no distance is beyond an infinite limit")
+fn hull_of(shape: &Shape, Extent { middle, half, .. }: Extent) -> styk::Result<Shape> {
+    match shape.as_mesh().filter(|mesh| mesh.vertices().len() <= MOST_HULL_VERTICES) {
+        Some(mesh) => Shape::hull(used_vertices(mesh)),
+        None => Shape::hull(corners(middle, half)),
     }
+}
 
-    #[inline]
-    fn within(&self, [a, b]: [&Shape; 2], distance: f64, accuracy: f64) -> bool {
-        Query::new().accuracy(accuracy).within(a.at(self.poses[0]), b.at(self.poses[1]), distance)
-            != Ok(false)
-    }
-
-    #[inline]
-    fn measure(&self, [a, b]: [&Shape; 2], limit: f64, accuracy: f64) -> Option<styk::Distance> {
-        let query = Query::new().accuracy(accuracy.min(styk::MAX_COORDINATE)).max_distance(limit.max(0.0));
-        query.distance(a.at(self.poses[0]), b.at(self.poses[1])).expect("neither option is negative")
-    }
+/// The vertices of a convex shape with flat sides, and the margin round them.
+fn vertices_of(convex: &Shape) -> Option<(Vec<DVec3>, f64)> {
+    let polytope = convex.polytope()?;
+    Some((polytope.vertices.into_iter().map(DVec3::from).collect(), polytope.margin))
 }
 
 fn used_vertices(mesh: &Mesh) -> impl Iterator<Item = [f64; 3]> {
-    let mut used = mesh.triangles().as_flattened().to_vec();
-    used.sort_unstable();
-    used.dedup();
-    used.into_iter().map(|vertex| mesh.vertices()[vertex as usize])
+    let mut is_used = vec![false; mesh.vertices().len()];
+    mesh.triangles().as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
+    mesh.vertices().iter().zip(is_used).filter_map(|(&vertex, is_used)| is_used.then_some(vertex))
 }
 
 fn corners(middle: DVec3, half: DVec3) -> impl Iterator<Item = DVec3> {

@@ -16,6 +16,19 @@ pub(super) fn fit<const N: usize>(points: Vec<DVec3>) -> [Sphere; N] {
     std::array::from_fn(|at| cells[at % cells.len()].0)
 }
 
+/// Spheres round the eight cells of a box whose longest side is halved three times.
+pub(super) fn of_box(middle: DVec3, mut half: DVec3) -> [Sphere; 8] {
+    let shifts = [(); 3].map(|()| {
+        let axis = half.max_position();
+        half[axis] *= 0.5;
+        DVec3::AXES[axis] * half[axis]
+    });
+    std::array::from_fn(|cell| {
+        let shift = |cut: usize| if cell >> cut & 1 == 1 { shifts[cut] } else { -shifts[cut] };
+        Sphere { center: middle + (shift(0) + shift(1) + shift(2)), radius: half.length() }
+    })
+}
+
 fn halved(points: &[DVec3]) -> Option<[Vec<DVec3>; 2]> {
     let polytope = Shape::<3>::hull(points.iter().copied()).ok()?.polytope()?;
     let vertices = Vec::from_iter(polytope.vertices.into_iter().map(DVec3::from));

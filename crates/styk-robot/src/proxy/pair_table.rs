@@ -186,7 +186,7 @@ mod tests {
             });
             for time in (0..=300).map(|step| f64::from(step) / 300.0) {
                 chain.place(|at, _| from[at] + time * rates[at], &mut frames);
-                let [a, b] = [frames[frame] * own, frames[2] * other].map(|it| proxy.shape.at(it.pose()));
+                let [a, b] = [frames[frame] * own, frames[2] * other].map(|it| proxy.shape().at(it.pose()));
                 let gap = styk::distance(a, b).distance.max(0.0);
                 let is_proven = !unproven.iter().any(|&[start, end]| (start..=end).contains(&time));
                 assert!(table.gap(angles(time)) <= gap && (gap > 0.05 || !is_proven));

@@ -15,15 +15,23 @@ pub(crate) struct SupportTable([[[f32; POINTS]; POINTS]; 6]);
 impl SupportTable {
     /// The support function is taken about `center`.
     pub fn new(convex: &Shape, center: DVec3) -> Self {
-        let height = |face: usize, steps: [usize; 2]| {
-            let mut direction = DVec3::splat(if face < 3 { 1.0 } else { -1.0 });
-            [direction[(face + 1) % 3], direction[(face + 2) % 3]] =
-                steps.map(|step| 2.0 * step as f64 / CELLS as f64 - 1.0);
+        Self::of_function(|direction| {
             let top = convex.at(Pose::IDENTITY).support_point(direction);
-            top.map_or(f32::INFINITY, |top| direction.dot(DVec3::from(top) - center) as f32)
-        };
+            top.map_or(f64::INFINITY, |top| direction.dot(DVec3::from(top) - center))
+        })
+    }
+
+    /// About the middle of the box.
+    pub fn of_box(half: DVec3) -> Self {
+        Self::of_function(|direction| direction.abs().dot(half))
+    }
+
+    fn of_function(support: impl Fn(DVec3) -> f64) -> Self {
+        let steps: [f64; POINTS] = std::array::from_fn(|step| 2.0 * step as f64 / CELLS as f64 - 1.0);
         Self(std::array::from_fn(|face| {
-            std::array::from_fn(|row| std::array::from_fn(|column| height(face, [row, column])))
+            let [out, down, right] = [0, 1, 2].map(|turn| DVec3::AXES[(face + turn) % 3]);
+            let out = if face < 3 { out } else { -out };
+            steps.map(|row| steps.map(|column| support(out + down * row + right * column) as f32))
         }))
     }
 

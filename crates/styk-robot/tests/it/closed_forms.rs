@@ -167,7 +167,7 @@ fn parent_and_child_are_tested_once_they_are_not_allowed() {
     let jaw = |name| Link::new(name).with(Geometry::Box { half_extents: [0.1; 3] }, Origin::default());
     jaws.links = vec![jaw("left"), jaw("right")];
     jaws.joints = vec![Joint::new("open", JointKind::Prismatic, "left", "right")];
-    assert_eq!(checker_of(jaws.clone()).first_contact(&[1.0], &[0.0]), Ok(Outcome::Free));
+    assert_eq!(checker_of(jaws.clone()).first_contact(&[1.0], &[0.0]), Err(styk_robot::Error::Untested));
     jaws.allow_adjacent = false;
     assert_contact(&contact(checker_of(jaws).first_contact(&[1.0], &[0.0])), 0.8, ["left", "right"]);
 }

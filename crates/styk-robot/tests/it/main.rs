@@ -1,9 +1,11 @@
 //! Robots against closed forms, and against dense sampling with kinematics of the tests' own.
 
+mod cells;
 mod closed_forms;
 mod configurations;
 mod golden;
 mod motions;
+mod sensors;
 mod trajectories;
 mod validation;
 mod world;

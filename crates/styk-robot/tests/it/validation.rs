@@ -68,7 +68,8 @@ fn a_configuration_needs_exactly_its_values() {
     assert_says(robot.configuration([("Turn\x1b", 0.0)]), "no joint named `Turn\\u{1b}`; there are `turn`");
     assert_says(robot.configuration([("wag", 0.0)]), "it follows `turn`");
     assert_says(robot.configuration([("turn", 0.0), ("turn", 1.0)]), "more than one value");
-    let checker = checker_of(pendulum());
+    let mut checker = checker_of(pendulum());
+    checker.add_obstacle("dot", Shape::point(), Pose::IDENTITY).unwrap();
     assert_says(checker.collides(&[]), "has 0 values, but needs 1: `turn`");
     assert_says(checker.first_contact(&[0.0], &[f64::NAN]), "joint `turn` has the value NaN");
     assert_says(checker.collides_batch(&[[0.0], [f64::INFINITY]]), "configuration 1: joint `turn`");

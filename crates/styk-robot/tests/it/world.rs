@@ -14,7 +14,8 @@ pub struct World {
 
 impl World {
     pub fn random(rng: &mut Rng) -> Self {
-        let description = random_robot(rng);
+        let has_collider = |robot: &Description| robot.links.iter().any(|link| !link.colliders.is_empty());
+        let description = std::iter::repeat_with(|| random_robot(rng)).find(has_collider).unwrap();
         let mut colliders = Vec::new();
         for (number, link) in description.links.iter().enumerate() {
             let posed = link
@@ -83,6 +84,58 @@ impl World {
         least
     }
 
+    /// The two names of every pair of shapes, their distance, and whether they are tested by default.
+    pub fn all_pairs(&self, configuration: &[f64]) -> Vec<([String; 2], f64, bool)> {
+        let (links, mut pairs) = (self.link_poses(configuration), Vec::new());
+        let posed = |at: usize| {
+            let (link, shape, pose) = &self.colliders[at];
+            (*link, shape.at(links[*link].compose(pose).unwrap()))
+        };
+        let distance = |a, b| styk::Query::new().accuracy(1e-10).distance(a, b).unwrap().unwrap().distance;
+        for (at, (link, body)) in (0..self.colliders.len()).map(posed).enumerate() {
+            for (other, earlier) in (0..at).map(posed).filter(|&(other, _)| other != link) {
+                let names = [other, link].map(|link| link.to_string());
+                pairs.push((names, distance(earlier, body), self.is_tested(other, link)));
+            }
+            for (number, (shape, pose)) in self.obstacles.iter().enumerate() {
+                let names = [link.to_string(), format!("obstacle {number}")];
+                pairs.push((names, distance(body, shape.at(*pose)), true));
+            }
+        }
+        pairs
+    }
+
+    /// Adds an obstacle to the brute force alone, named as the next would be.
+    pub fn expect_obstacle(&mut self, shape: Shape, pose: Pose) -> String {
+        self.obstacles.push((shape, pose));
+        format!("obstacle {}", self.obstacles.len() - 1)
+    }
+
+    /// Takes the obstacles from the checker and from the brute force.
+    pub fn clear(&mut self) {
+        for (number, _) in self.obstacles.drain(..).enumerate() {
+            self.checker.remove(&format!("obstacle {number}")).unwrap();
+        }
+    }
+
+    /// Of the last link that has a collider. The load is taken for a part of that link.
+    pub fn attach(&mut self, shape: Shape, pose: Pose) {
+        let link = self.colliders.last().unwrap().0;
+        self.checker.attach("load", &link.to_string(), shape.clone(), pose).unwrap();
+        for other in Vec::from_iter((0..link).filter(|&other| !self.is_tested(other, link))) {
+            self.checker.allow("load", &other.to_string()).unwrap();
+        }
+        self.colliders.push((link, shape, pose));
+    }
+
+    /// The distance from a point to the nearest link.
+    pub fn distance_to(&self, configuration: &[f64], point: [f64; 3]) -> f64 {
+        let links = self.link_poses(configuration);
+        let posed =
+            self.colliders.iter().map(|(link, shape, pose)| shape.at(links[*link].compose(pose).unwrap()));
+        posed.map(|body| styk::project(body, point).unwrap().distance).fold(f64::INFINITY, f64::min)
+    }
+
     fn is_tested(&self, earlier: usize, later: usize) -> bool {
         let joints = &self.robot.description().joints;
         let rigid_top = |mut link: usize| {
@@ -129,7 +182,7 @@ fn random_origin(rng: &mut Rng, reach: f64) -> Origin {
     Origin { xyz: rng.point(reach), rpy: rng.point(3.0) }
 }
 
-fn random_geometry(rng: &mut Rng) -> Geometry {
+pub fn random_geometry(rng: &mut Rng) -> Geometry {
     let (radius, half_height) = (rng.between(0.002, 0.08), rng.between(0.002, 0.25));
     match rng.below(6) {
         0 => Geometry::Sphere { radius },

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use styk::{Mesh, Pose, Shape};
 use styk_io::path::{Event, Report};
 use styk_io::text::printable;
-use styk_robot::{Collider, Link, Variable};
+use styk_robot::{Collider, Variable};
 
 use super::page::{Page, file_name};
 use super::viewer::{Actor, Stage, pose_numbers};
@@ -23,16 +23,18 @@ const PAGE: Page = Page {
     scripts: &[include_str!("plot.js"), include_str!("panel.js"), include_str!("main.js")],
 };
 
-/// The viewer's parts are the links that have colliders, then the obstacles.
+/// Its link's place in the description, its name, and its shapes in that link's frame.
+type MovingPart<'a> = (usize, &'a str, Vec<(Shape, Pose)>);
+
+/// The viewer's parts are the links that have colliders and the loads, then the obstacles.
 struct Parts<'a> {
-    /// With their places in the description.
-    links: Vec<(usize, &'a Link)>,
+    links: Vec<MovingPart<'a>>,
     numbers: HashMap<&'a str, usize>,
 }
 
 /// `allowed` holds the patterns of the pairs that may touch.
 pub fn motion_page(report: &Report, allowed: &[[String; 2]]) -> Result<Vec<u8>> {
-    let parts = Parts::new(report);
+    let parts = Parts::new(report).map_err(Error::new)?;
     let frames = frames(report, parts.links.len())?;
     let mut stage = parts.stage(report, &frames).map_err(Error::new)?;
     let trace = report.verdict.event().zip(key_frame(report, &frames));
@@ -71,11 +73,22 @@ fn frame_at(frames: &[Frame], place: (usize, f64)) -> Option<usize> {
 }
 
 impl<'a> Parts<'a> {
-    fn new(report: &'a Report) -> Self {
-        let links = report.robot.description().links.iter().enumerate();
-        let links = Vec::from_iter(links.filter(|(_, link)| !link.colliders.is_empty()));
-        let names = links.iter().map(|(_, link)| &link.name).chain(&report.obstacles.names);
-        Self { numbers: names.map(String::as_str).zip(0..).collect(), links }
+    fn new(report: &'a Report) -> styk::Result<Self> {
+        let (placed, mut links) = (|it: &Collider| Ok((it.geometry.shape()?, it.origin.pose()?)), Vec::new());
+        for (at, link) in report.robot.description().links.iter().enumerate() {
+            if !link.colliders.is_empty() {
+                links.push((
+                    at,
+                    &*link.name,
+                    link.colliders.iter().map(placed).collect::<styk::Result<_>>()?,
+                ));
+            }
+            let loads = report.obstacles.loads.iter().filter(|load| load.link == link.name);
+            links.extend(loads.map(|load| (at, &*load.name, vec![(load.shape.clone(), load.pose)])));
+        }
+        let names =
+            links.iter().map(|&(_, name, _)| name).chain(report.obstacles.names.iter().map(String::as_str));
+        Ok(Self { numbers: names.zip(0..).collect(), links })
     }
 
     fn stage(&self, report: &Report, frames: &[Frame]) -> styk::Result<Stage> {
@@ -83,11 +96,8 @@ impl<'a> Parts<'a> {
         let poses = frames.iter().flat_map(|frame| &frame.poses);
         let reach = 1.5 * poses.map(|pose| DVec3::from(pose.position()).length()).fold(0.5, f64::max);
         let mut parts: Vec<(&str, Mesh, Pose)> = Vec::new();
-        for &(at, link) in &self.links {
-            let placed = |it: &Collider| Ok((it.geometry.shape()?, it.origin.pose()?));
-            let shape =
-                Shape::compound(link.colliders.iter().map(placed).collect::<styk::Result<Vec<_>>>()?)?;
-            parts.push((&link.name, shape.tessellated(reach)?, frames[0].poses[at]));
+        for (at, name, shapes) in &self.links {
+            parts.push((name, Shape::compound(shapes.clone())?.tessellated(reach)?, frames[0].poses[*at]));
         }
         for (name, (shape, pose)) in report.obstacles.names.iter().zip(&report.obstacles.bodies) {
             parts.push((name, shape.tessellated(reach)?, *pose));
@@ -103,14 +113,14 @@ impl<'a> Parts<'a> {
 
     /// The curve that the link's closest point follows along the path.
     fn trace(&self, event: &Event, frames: &[Frame], key: usize) -> Option<Vec<[[f64; 3]; 2]>> {
-        let &(link, _) = self.links.get(*self.numbers.get(&*event.between[0])?)?;
+        let &(link, ..) = self.links.get(*self.numbers.get(&*event.between[0])?)?;
         let local = frames[key].poses[link].inverse().ok()?.transform(event.points[0]);
         let points = Vec::from_iter(frames.iter().map(|frame| frame.poses[link].transform(local)));
         Some(points.windows(2).map(|ends| [ends[0], ends[1]]).collect())
     }
 
     fn frame(&self, frame: &Frame) -> Value {
-        let poses = self.links.iter().map(|&(at, _)| short(&pose_numbers(&frame.poses[at])));
+        let poses = self.links.iter().map(|&(at, ..)| short(&pose_numbers(&frame.poses[at])));
         let nearest = frame.nearest.as_ref().map(|nearest| {
             let pair = nearest.between.each_ref().map(|name| self.numbers.get(&**name));
             json!({"distance": nearest.distance, "pair": pair, "gap": nearest.points.map(|it| short(&it))})

@@ -14,7 +14,7 @@ use crate::xml::Element;
 pub(super) struct Document<'a> {
     pub(super) metres: f64,
     pub(super) commas: Commas,
-    up_axis: &'a [u8],
+    pub(super) up_axis: &'a [u8],
     /// By name and id, since exporters give a node and its geometry one id. `None` if there are several.
     ids: HashMap<(&'a str, String), Option<&'a Element<'a>>>,
     /// The parent of each element, by offset, whose unit and up-axis have not been checked yet.

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use document::{Document, input};
 use glam::{DAffine3, DVec3};
 
-use crate::assembly::{Assembly, Graph, Model, Node};
+use crate::assembly::{Assembly, Graph, Model, Node, Up};
 use crate::error::Fault;
 use crate::limits::check_point;
 use crate::limits::{self, Budget};
@@ -39,7 +39,12 @@ pub(crate) fn read(source: Source) -> Result<Model, Fault> {
     }
     let transform = DAffine3::from_scale(DVec3::splat(scene.document.metres));
     let assembly = scene.graph.unfold(Node { transform, children, ..Node::default() }, 1.0)?;
-    Ok(Model::Placed(Assembly { applied_scale: scene.document.metres, ..assembly }))
+    let up = match scene.document.up_axis {
+        b"X_UP" => Up::X,
+        b"Z_UP" => Up::Z,
+        _ => Up::Y,
+    };
+    Ok(Model::Placed(Assembly { applied_scale: scene.document.metres, up: Some(up), ..assembly }))
 }
 
 struct Scene<'a> {

@@ -17,7 +17,7 @@ use glam::{DAffine3, DMat4};
 use mesh::{Deformation, Meshes, read_exactly};
 use schema::{Attributes, Document, Whole};
 
-use crate::assembly::{Assembly, Graph, Model, Node};
+use crate::assembly::{Assembly, Graph, Model, Node, Up};
 use crate::error::{Fault, entry};
 use crate::mesh::transform::{affine, from_trs};
 use crate::source::Source;
@@ -93,7 +93,7 @@ impl Scene<'_> {
         {
             return Err(Cause::invalid("the nodes above it form a cycle").at_item("node", index));
         }
-        Ok(self.graph.unfold(self.root, 1.0)?)
+        Ok(Assembly { up: Some(Up::Y), ..self.graph.unfold(self.root, 1.0)? })
     }
 
     /// Those of the default scene, or else of the first, or else all nodes without a parent.

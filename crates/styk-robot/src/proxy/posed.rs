@@ -1,0 +1,89 @@
+//! The narrow phase: two proxies against each other, in double precision.
+
+use styk::{Distance, Pose, Query, Shape};
+
+use super::{Form, LinkProxy};
+
+/// The box of a cluster stands for its samples until a link is within this share of its own radius.
+const NEAR_BOX: f64 = 1.0 / 32.0;
+
+const UNLIMITED: &str = "no distance is beyond an infinite limit";
+
+/// Two proxies in one frame. Only the second can be an obstacle.
+#[derive(Clone, Copy)]
+pub(crate) struct Posed<'a> {
+    pub proxies: [&'a LinkProxy; 2],
+    pub poses: &'a [Pose; 2],
+}
+
+impl Posed<'_> {
+    pub fn are_convex(&self) -> bool {
+        self.proxies[0].is_convex() && self.proxies[1].is_convex()
+    }
+
+    /// `false` is proven. Triangles are tested only if the outer hulls are within `distance` and the inner hulls
+    /// are not.
+    #[inline]
+    pub fn are_within(&self, distance: f64, accuracy: f64) -> bool {
+        let [a, b] = self.proxies;
+        let within = |a, b| self.within([a, b], distance, accuracy);
+        match (&a.form, &b.form) {
+            (Form::Deferred(_), _) | (_, Form::Deferred(_)) => within(a.shape(), b.shape()),
+            (Form::Convex(_), Form::Convex(_) | Form::Cluster(_)) => {
+                self.hulls_are_within(distance, accuracy)
+            }
+            _ => {
+                let inner =
+                    || a.inner_hull().zip(if b.is_cluster() { Some(b.shape()) } else { b.inner_hull() });
+                self.hulls_are_within(distance, accuracy)
+                    && (inner().is_some_and(|(a, b)| within(a, b)) || within(a.shape(), b.shape()))
+            }
+        }
+    }
+
+    /// Here, and in [`Self::hull_gap`], a cluster's own samples follow its box. A convex shape searches them
+    /// far faster than a mesh does.
+    #[inline]
+    pub fn hulls_are_within(&self, distance: f64, accuracy: f64) -> bool {
+        let [a, b] = self.proxies;
+        self.within([a.outer_hull(), b.outer_hull()], distance, accuracy)
+            && (!b.is_cluster() || self.within([a.outer_hull(), b.shape()], distance, accuracy))
+    }
+
+    /// The distance of the outer hulls, for a search that needs it to stay above `aim`.
+    #[inline]
+    pub fn hull_gap(&self, aim: f64, accuracy: f64) -> Distance {
+        let [a, b] = self.proxies;
+        let hulls = [a.outer_hull(), b.outer_hull()];
+        let is_near = b.is_cluster() && self.within(hulls, aim + NEAR_BOX * a.sphere().radius, accuracy);
+        self.measure(if is_near { [hulls[0], b.shape()] } else { hulls }, f64::INFINITY, accuracy)
+            .expect(UNLIMITED)
+    }
+
+    /// `None` if it is proven greater than `limit`.
+    #[inline]
+    pub fn hull_distance(&self, limit: f64, accuracy: f64) -> Option<Distance> {
+        self.measure(self.proxies.map(LinkProxy::outer_hull), limit, accuracy)
+    }
+
+    /// `None` if it is proven greater than `limit`.
+    pub fn distance(&self, limit: f64, accuracy: f64) -> Option<Distance> {
+        self.measure(self.proxies.map(LinkProxy::shape), limit, accuracy)
+    }
+
+    pub fn unlimited_distance(&self, accuracy: f64) -> Distance {
+        self.distance(f64::INFINITY, accuracy).expect(UNLIMITED)
+    }
+
+    #[inline]
+    fn within(&self, [a, b]: [&Shape; 2], distance: f64, accuracy: f64) -> bool {
+        Query::new().accuracy(accuracy).within(a.at(self.poses[0]), b.at(self.poses[1]), distance)
+            != Ok(false)
+    }
+
+    #[inline]
+    fn measure(&self, [a, b]: [&Shape; 2], limit: f64, accuracy: f64) -> Option<Distance> {
+        let query = Query::new().accuracy(accuracy.min(styk::MAX_COORDINATE)).max_distance(limit.max(0.0));
+        query.distance(a.at(self.poses[0]), b.at(self.poses[1])).expect("neither option is negative")
+    }
+}
