@@ -1,4 +1,4 @@
-"""Robots: plain descriptions, and reading them from URDF."""
+"""Robots: plain descriptions, and reading them from files."""
 
 from __future__ import annotations
 
@@ -16,14 +16,16 @@ from ._arrays import Batch, Floats, argument, finite
 from ._mesh import FileName, Mesh, ShapeLike, as_shape
 from ._pickling import Saved
 from ._shape import Shape
-from ._shapes import Box, Capsule, Cylinder, Sphere
+from ._shapes import Box, Capsule, Cylinder, Ellipsoid, Hull, Sphere
 
 Vector: TypeAlias = Sequence[float] | Floats
+
+_PRIMITIVES = (Box, Sphere, Cylinder, Capsule, Ellipsoid, Hull)
 
 
 @dataclass(frozen=True, match_args=False)
 class Collider:
-    """A box, sphere, cylinder, capsule or mesh in a link's frame, placed as in URDF. A mesh is solid."""
+    """A box, sphere, cylinder, capsule, ellipsoid, hull or solid mesh, placed in a link's frame as in URDF."""
 
     shape: ShapeLike
     _: KW_ONLY
@@ -43,9 +45,10 @@ class Link:
 
 @dataclass(frozen=True, match_args=False)
 class Joint:
-    """How `child` hangs from `parent`: fixed, revolute, prismatic, planar or floating, as in URDF.
+    """How `child` hangs from `parent`: fixed, revolute, prismatic, planar, floating or ball.
 
-    With `mimic`, which is `(leader, multiplier, offset)`, it has no value of its own.
+    Its `axis` is x unless given, or z for a planar joint. With `mimic`, which is `(leader, multiplier, offset)`,
+    it has no value of its own.
     """
 
     name: str
@@ -55,7 +58,7 @@ class Joint:
     _: KW_ONLY
     xyz: Vector = (0.0, 0.0, 0.0)
     rpy: Vector = (0.0, 0.0, 0.0)
-    axis: Vector = (1.0, 0.0, 0.0)
+    axis: Vector | None = None
     limits: tuple[float, float] | None = None
     mimic: tuple[str, float, float] | None = None
 
@@ -80,10 +83,11 @@ def _plain_collider(link: str, collider: Collider) -> tuple[Any, ...]:
     shape, origin = collider.shape, (collider.xyz, collider.rpy)
     if isinstance(shape, Mesh):
         return "mesh", [], shape, origin
-    if not isinstance(shape, Box | Sphere | Cylinder | Capsule) or shape.dimension != 3:
-        raise ValueError(f"a collider of {link} must be a box, sphere, cylinder, capsule or mesh in space")
-    kind = next(kind for kind in (Box, Sphere, Cylinder, Capsule) if isinstance(shape, kind))
-    return kind.__name__.lower(), np.hstack([*shape._state().values()]).tolist(), None, origin
+    if not isinstance(shape, _PRIMITIVES) or shape.dimension != 3:
+        kinds = "a box, sphere, cylinder, capsule, ellipsoid, hull or mesh"
+        raise ValueError(f"a collider of {link} must be {kinds} in space")
+    kind = next(kind for kind in _PRIMITIVES if isinstance(shape, kind))
+    return kind.__name__.lower(), np.hstack([*shape._state().values()]).ravel().tolist(), None, origin
 
 
 def _shape_of(kind: str, sizes: list[float], mesh: _native.Shape | None) -> Shape:
@@ -93,6 +97,10 @@ def _shape_of(kind: str, sizes: list[float], mesh: _native.Shape | None) -> Shap
         return Box(half_extents=sizes)
     if kind == "sphere":
         return Sphere(sizes[0])
+    if kind == "ellipsoid":
+        return Ellipsoid(sizes)
+    if kind == "hull":
+        return Hull(np.reshape(sizes, (-1, 3)))
     return (Cylinder if kind == "cylinder" else Capsule)(sizes[0], half_height=sizes[1])
 
 
@@ -110,13 +118,17 @@ def _own_link(link: Link) -> Link:
 
 
 def _own_joint(joint: Joint) -> Joint:
-    return replace(joint, **_vectors(joint.name, xyz=joint.xyz, rpy=joint.rpy, axis=joint.axis))
+    usual = (0.0, 0.0, 1.0) if joint.kind == "planar" else (1.0, 0.0, 0.0)
+    axis = usual if joint.axis is None else joint.axis
+    return replace(joint, **_vectors(joint.name, xyz=joint.xyz, rpy=joint.rpy, axis=axis))
 
 
 class Robot(Saved):
     """Links, the joints that make them a tree, and the pairs that may touch. A `Checker` answers the queries.
 
-    With `allow_adjacent`, the parent and the child of each joint may touch too.
+    With `allow_adjacent`, the neighbours of each joint may touch too. `locked` values are no part of a
+    configuration. `groups` list joints, and each of `states` is `(name, group, values)`. A `virtual_joint` is
+    `(name, kind)`, and `notes` become warnings.
     """
 
     __slots__ = (
@@ -126,6 +138,7 @@ class Robot(Saved):
         "_joints",
         "_links",
         "_name",
+        "_named",
         "_native",
         "_variables",
     )
@@ -138,7 +151,20 @@ class Robot(Saved):
         *,
         allowed: Iterable[tuple[str, str]] = (),
         allow_adjacent: bool = True,
+        locked: Mapping[str, float] | None = None,
+        groups: Mapping[str, Sequence[str]] | None = None,
+        states: Iterable[tuple[str, str, Mapping[str, float]]] = (),
+        virtual_joint: tuple[str, str] | None = None,
+        notes: Iterable[str] = (),
     ) -> None:
+        named: dict[str, Any] = {
+            "locked": dict(locked or {}),
+            "groups": {group: tuple(members) for group, members in (groups or {}).items()},
+            "states": tuple((state, group, dict(values)) for state, group, values in states),
+            "virtual_joint": virtual_joint,
+            "notes": tuple(notes),
+        }
+        self._named = named
         self._name, self._allow_adjacent = name, allow_adjacent
         self._links, self._joints = tuple(map(_own_link, links)), tuple(map(_own_joint, joints))
         self._allowed = tuple((a, b) for a, b in allowed)
@@ -150,7 +176,16 @@ class Robot(Saved):
             ((it.name, it.kind, it.parent, it.child), (it.xyz, it.rpy), it.axis, it.limits, it.mimic)
             for it in self._joints
         ]
-        self._native = _native.Robot((name, plain_links, plain_joints, self._allowed, allow_adjacent))
+        plain_named = (
+            [*named["locked"].items()],
+            [*named["groups"].items()],
+            [(state, group, [*values.items()]) for state, group, values in named["states"]],
+            virtual_joint,
+            named["notes"],
+        )
+        self._native = _native.Robot(
+            (name, plain_links, plain_joints, self._allowed, allow_adjacent, plain_named)
+        )
         self._variables = variables_of(self._native.variables())
 
     @property
@@ -182,6 +217,43 @@ class Robot(Saved):
         """The configuration with these named values. Each must be known, and none may be missing."""
         return np.array(self._native.configuration([*values.items()]))
 
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The names of its groups."""
+        return tuple(self._named["groups"])
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        """The names of its states."""
+        return tuple(dict.fromkeys(name for name, _, _ in self._named["states"]))
+
+    def group(self, name: str) -> list[int]:
+        """The places in a configuration of the values of a group."""
+        return self._native.group(name)
+
+    def state(self, name: str) -> dict[str, float]:
+        """The values of a named state. Where groups disagree on one name, ask for `GROUP/NAME`."""
+        return dict(self._native.state(name))
+
+    def locked(self, values: Mapping[str, float]) -> Robot:
+        """The robot with these joints held, so that they are no part of a configuration."""
+        return _robot_of(self._native.locked([*values.items()], None))
+
+    def only_group(self, name: str, rest: Mapping[str, float]) -> Robot:
+        """The robot with all joints outside a group held. `rest` has their values, and may have others."""
+        return _robot_of(self._native.locked([*rest.items()], name))
+
+    def on_virtual_joint(self) -> Robot:
+        """The robot on its SRDF's planar or floating virtual joint, if it has one. Its values come first."""
+        return _robot_of(self._native.on_virtual_joint())
+
+    def srdf(self, *, samples: int = 10_000, proven_only: bool = False, allow_at_zero: bool = False) -> str:
+        """The text that `styk srdf` writes. Its warnings are issued."""
+        text, messages = self._native.srdf(samples, proven_only, allow_at_zero)
+        for message in messages:
+            warnings.warn(message, stacklevel=2)
+        return text
+
     def link_poses(self, configuration: ArrayLike) -> Floats:
         """The pose of each of `links` in the root link's frame, with the shape (..., links, 4, 4)."""
         batch = Batch(argument("configuration", configuration, len(self.variables)))
@@ -196,27 +268,16 @@ class Robot(Saved):
             "joints": self._joints,
             "allowed": self._allowed,
             "allow_adjacent": self._allow_adjacent,
+            **{keyword: value for keyword, value in self._named.items() if value},
         }
 
     def __repr__(self) -> str:
         return f"<Robot {self._name!r}: {len(self._links)} links, {len(self.variables)} variables>"
 
 
-def load_robot(
-    urdf: FileName,
-    srdf: FileName | None = None,
-    *,
-    package_path: FileName | Iterable[FileName] = (),
-    moving_base: str | None = None,
-) -> Robot:
-    """Reads a URDF file and its collision meshes. The SRDF's pairs may touch, or with none adjacent links.
-
-    `package://` is looked for in `package_path`, ROS's variables and the folders above the file. A
-    `moving_base` is planar or floating; its values come first, named as in `base/x`.
-    """
-    folders = [package_path] if isinstance(package_path, str | os.PathLike) else list(package_path)
-    name, links, joints, allowed, adjacent = _native.read_urdf(urdf, srdf, folders, moving_base)
-    robot = Robot(
+def _robot_of(plain: tuple[Any, ...]) -> Robot:
+    name, links, joints, allowed, adjacent, (locked, groups, states, virtual_joint, notes) = plain
+    return Robot(
         name,
         [
             Link(
@@ -232,7 +293,37 @@ def load_robot(
         ],
         allowed=allowed,
         allow_adjacent=adjacent,
+        locked=dict(locked),
+        groups=dict(groups),
+        states=[(state, group, dict(values)) for state, group, values in states],
+        virtual_joint=virtual_joint,
+        notes=notes,
     )
+
+
+def _file_or_text(source: FileName) -> tuple[FileName, str | None]:
+    is_text = isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<")
+    return ("", str(source)) if is_text else (source, None)
+
+
+def load_robot(
+    urdf: FileName,
+    srdf: FileName | None = None,
+    *,
+    package_path: FileName | Iterable[FileName] = (),
+    moving_base: str | None = None,
+    collada_unit: str | None = None,
+    lock: Mapping[str, float] | None = None,
+) -> Robot:
+    """Reads a URDF file and its collision meshes. The SRDF's pairs may touch, or with none adjacent links.
+
+    In place of either path there may be the file's text. `package://` is looked for in `package_path`, ROS's
+    variables and the folders above the file. A `moving_base` is planar or floating; its values come first,
+    named as in `base/x`. `collada_unit` is apply or ignore. The robot's warnings are issued.
+    """
+    folders = [package_path] if isinstance(package_path, str | os.PathLike) else list(package_path)
+    files = _file_or_text(urdf), None if srdf is None else _file_or_text(srdf)
+    robot = _robot_of(_native.read_urdf(*files, folders, moving_base, collada_unit, [*(lock or {}).items()]))
     for message in robot.warnings:
         warnings.warn(message, stacklevel=2)
     return robot

@@ -69,7 +69,7 @@ pub fn is_mesh_file(path: impl AsRef<Path>) -> bool {
     reader_for(path.as_ref()).is_ok()
 }
 
-fn read_model(path: &Path) -> Result<Model, Error> {
+pub(crate) fn read_model(path: &Path) -> Result<Model, Error> {
     let read = || check_is_file(path).and_then(|()| reader_for(path)?(Source::open(path)?));
     read().map_err(|fault| fault.in_file(path))
 }

@@ -30,6 +30,9 @@ pub(crate) const ROBOT_TRIANGLES: Limit =
 pub(crate) const PAIRED_NAMES: Limit =
     Limit { most: 512 << 20, what: "bytes of names in pairs of exempt links" };
 
+/// Each group of an SRDF may take in every other, and each chain every joint.
+pub(crate) const GROUP_STEPS: Limit = Limit { most: 10_000_000, what: "steps to list the joints of groups" };
+
 /// Joining holes to a face visits all corners for each hole.
 pub(crate) const HOLE_WORK: Limit = Limit { most: 100_000_000, what: "holes times corners in one face" };
 

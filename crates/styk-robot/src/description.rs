@@ -14,8 +14,21 @@ pub struct Description {
     pub joints: Vec<Joint>,
     /// Pairs of links that are never tested against each other, such as an SRDF's disabled pairs.
     pub allowed: Vec<[String; 2]>,
-    /// Whether the parent and the child of each joint are such a pair too. It starts as `true`.
+    /// Whether the neighbours of each joint are such a pair too: its parent and its child or, for one that has no
+    /// collider, the links that only fixed joints and other such frames part from it. It starts as `true`.
     pub allow_adjacent: bool,
+    /// Values that are held, by the name of their [`Variable`](crate::Variable). They are no part of a configuration,
+    /// and the links on both sides are still tested against each other.
+    pub locked: Vec<(String, f64)>,
+    /// Named sets of joints, such as an SRDF's groups.
+    pub groups: Vec<Group>,
+    /// Named values of joints, such as an SRDF's group states or MJCF's keyframes.
+    pub states: Vec<State>,
+    /// The name and kind of an SRDF's planar or floating virtual joint. The root stays at the origin until
+    /// [`Robot::on_virtual_joint`](crate::Robot::on_virtual_joint) applies it.
+    pub virtual_joint: Option<(String, JointKind)>,
+    /// What was odd about the robot's files. Each becomes one of its warnings.
+    pub notes: Vec<String>,
 }
 
 impl Description {
@@ -27,11 +40,17 @@ impl Description {
             joints: Vec::new(),
             allowed: Vec::new(),
             allow_adjacent: true,
+            locked: Vec::new(),
+            groups: Vec::new(),
+            states: Vec::new(),
+            virtual_joint: None,
+            notes: Vec::new(),
         }
     }
 
     /// The robot on a base that moves: a new joint called `name`, usually [planar](JointKind::Planar) or
     /// [floating](JointKind::Floating), holds the root to a new link `name/origin`. Its values come first.
+    /// It takes the place of any [virtual joint](Self::virtual_joint).
     #[must_use]
     pub fn on_moving_base(mut self, name: &str, kind: JointKind) -> Self {
         let children: std::collections::HashSet<_> = self.joints.iter().map(|joint| &joint.child).collect();
@@ -40,8 +59,45 @@ impl Description {
             self.joints
                 .insert(0, Joint::new(name, kind, &origin.name, &root.name).with_axis([0.0, 0.0, 1.0]));
             self.links.push(origin);
+            self.virtual_joint = None;
         }
         self
+    }
+}
+
+/// A named set of joints.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Group {
+    /// Unique among the groups.
+    pub name: String,
+    /// The names of its joints.
+    pub joints: Vec<String>,
+}
+
+impl Group {
+    /// A group of these joints.
+    pub fn new(name: impl Into<String>, joints: Vec<String>) -> Self {
+        Self { name: name.into(), joints }
+    }
+}
+
+/// Named values for some of the joints.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct State {
+    /// Several groups may each have a state of one name.
+    pub name: String,
+    /// The group that it is for, or empty.
+    pub group: String,
+    /// By the name of their [`Variable`](crate::Variable).
+    pub values: Vec<(String, f64)>,
+}
+
+impl State {
+    /// A state with these values.
+    pub fn new(name: impl Into<String>, group: impl Into<String>, values: Vec<(String, f64)>) -> Self {
+        Self { name: name.into(), group: group.into(), values }
     }
 }
 
@@ -81,7 +137,7 @@ pub struct Collider {
     pub origin: Origin,
 }
 
-/// The shapes of links. All but a mesh are centred on their origin, and their axis is z.
+/// The shapes of links. All but a hull and a mesh are centred on their origin, and their axis is z.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are those of the constructors of `Shape`")]
@@ -94,6 +150,10 @@ pub enum Geometry {
     Cylinder { radius: f64, half_height: f64 },
     /// As [`Shape::capsule`].
     Capsule { radius: f64, half_height: f64 },
+    /// As [`Shape::ellipsoid`].
+    Ellipsoid { radii: [f64; 3] },
+    /// As [`Shape::hull`].
+    Hull { points: Vec<[f64; 3]> },
     /// Triangles, already scaled. Their inside counts too.
     Mesh(Mesh),
 }
@@ -106,6 +166,8 @@ impl Geometry {
             Self::Sphere { radius } => Shape::ball(radius),
             Self::Cylinder { radius, half_height } => Shape::cylinder(radius, half_height),
             Self::Capsule { radius, half_height } => Shape::capsule(radius, half_height),
+            Self::Ellipsoid { radii } => Shape::ellipsoid(radii),
+            Self::Hull { ref points } => Shape::hull(points.iter().copied()),
             Self::Mesh(ref mesh) => Ok(mesh.clone().solid().into()),
         }
     }
@@ -125,6 +187,16 @@ impl Origin {
     /// A translation.
     pub fn at(xyz: impl Into<[f64; 3]>) -> Self {
         Self { xyz: xyz.into(), rpy: [0.0; 3] }
+    }
+
+    /// The same pose, to within rounding.
+    pub fn of(pose: Pose) -> Self {
+        // Pitch and roll are read from what is left once the yaw is undone, which stays accurate at gimbal lock.
+        let [x, y, z] = pose.rotation();
+        let yaw = libm::atan2(y[0], x[0]);
+        let (sin, cos) = libm::sincos(yaw);
+        let roll = libm::atan2(sin * x[2] - cos * y[2], cos * y[1] - sin * x[1]);
+        Self { xyz: pose.position(), rpy: [roll, libm::atan2(-z[0], cos * x[0] + sin * y[0]), yaw] }
     }
 
     /// The same as a [`Pose`].
@@ -147,7 +219,7 @@ pub struct Joint {
     pub child: String,
     /// The child's pose in the parent's frame when the joint is at 0.
     pub origin: Origin,
-    /// In the child's frame, of any length but zero. It starts as x.
+    /// In the child's frame, of any length but zero. It starts as x, or as z for a planar joint.
     pub axis: [f64; 3],
     /// The least and greatest value. Going past them is warned of, and checked all the same.
     pub limits: Option<[f64; 2]>,
@@ -165,7 +237,7 @@ impl Joint {
             parent,
             child,
             origin: Origin::default(),
-            axis: [1.0, 0.0, 0.0],
+            axis: if kind == JointKind::Planar { [0.0, 0.0, 1.0] } else { [1.0, 0.0, 0.0] },
             limits: None,
             mimic: None,
         }
@@ -211,6 +283,24 @@ pub enum JointKind {
     Planar,
     /// Freely, with the values `NAME/x`, `/y`, `/z`, `/roll`, `/pitch` and `/yaw`, as in an [`Origin`].
     Floating,
+    /// About its origin, with the values `NAME/roll`, `/pitch` and `/yaw`.
+    Ball,
+}
+
+impl JointKind {
+    /// What follows a joint's name in the name of each of its values, and whether that value is an angle.
+    pub fn values(self) -> &'static [(&'static str, bool)] {
+        const POSE: &[(&str, bool)] =
+            &[("/x", false), ("/y", false), ("/z", false), ("/roll", true), ("/pitch", true), ("/yaw", true)];
+        match self {
+            Self::Fixed => &[],
+            Self::Revolute => &[("", true)],
+            Self::Prismatic => &[("", false)],
+            Self::Planar => &[("/x", false), ("/y", false), ("/theta", true)],
+            Self::Floating => POSE,
+            Self::Ball => &POSE[3..],
+        }
+    }
 }
 
 /// Makes a joint's value `multiplier` × the leader's + `offset`.

@@ -124,6 +124,8 @@ pub enum Warning {
     /// These obstacles are meshes with holes, and so enclose nothing.
     #[non_exhaustive]
     OpenMeshes { obstacles: Vec<String> },
+    /// One of the description's [notes](crate::Description::notes).
+    Note(String),
     /// A joint is past its limits.
     #[non_exhaustive]
     BeyondLimits { joint: String, value: f64, limits: [f64; 2] },
@@ -148,6 +150,7 @@ impl fmt::Display for Warning {
                 let verb = if obstacles.len() == 1 { "is" } else { "are" };
                 write!(f, "{} {verb} not closed, so a link that is wholly inside counts as free", listed(obstacles))
             }
+            Self::Note(note) => f.write_str(note),
             Self::BeyondLimits { joint, value, limits: [lower, upper] } => {
                 write!(f, "joint {} is at {value}, beyond its limits of {lower} to {upper}", quoted(joint))
             }

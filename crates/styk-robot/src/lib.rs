@@ -43,6 +43,8 @@ mod proxy;
 
 mod model;
 
+mod survey;
+
 mod trajectory;
 
 mod checker;
@@ -53,8 +55,9 @@ mod continuous;
 
 pub use checker::{Bounds, Checker, Method};
 pub use continuous::{Contact, Effort, LeastClearance, Outcome};
-pub use description::{Collider, Description, Geometry, Joint, JointKind, Link, Mimic, Origin};
+pub use description::{Collider, Description, Geometry, Group, Joint, JointKind, Link, Mimic, Origin, State};
 pub use discrete::Clearance;
 pub use error::{Error, MAX_COLLIDERS, MAX_LINKS, MAX_VALUE, Result, Warning};
 pub use model::{Robot, Variable};
+pub use survey::{Relation, SurveyedPair};
 pub use trajectory::{MAX_DEGREE, SplineEnds, Trajectory, Waypoint};

@@ -12,6 +12,8 @@ mod outputs;
 mod path;
 mod path_cell;
 mod query;
+mod robot_options;
+mod srdf;
 mod tune;
 
 use std::process::ExitCode;
@@ -24,6 +26,7 @@ use crate::error::Result;
 pub enum Command {
     Clash(Box<clash::Arguments>),
     Path(Box<path::Arguments>),
+    Srdf(srdf::Arguments),
     Distance(Box<distance::Arguments>),
     Info(info::Arguments),
     Query(query::Arguments),
@@ -37,6 +40,7 @@ impl Command {
         match self {
             Self::Clash(arguments) => arguments.run(),
             Self::Path(arguments) => arguments.run(),
+            Self::Srdf(arguments) => arguments.run(),
             Self::Distance(arguments) => arguments.run(),
             Self::Info(arguments) => arguments.run(),
             Self::Query(arguments) => arguments.run(),

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use styk_io::path::{Fixed, Interpolation, Options, Report, Wrap, check_with};
-use styk_io::{Inputs, Length, UnitRule, Urdf};
+use styk_io::{Inputs, Length, UnitRule};
 
 use super::outputs::check_outputs;
 use super::path_cell::CellArguments;
+use super::robot_options::RobotOptions;
 use crate::error::{Error, Result, warn};
 use crate::html::motion_page;
 use crate::path_text;
@@ -39,13 +40,9 @@ pub struct Arguments {
     #[arg(hide = true)]
     surplus: Option<PathBuf>,
 
-    /// Take the pairs of links that may touch from this file [default: each parent and child]
+    /// Take the pairs of links that may touch from this file [default: the neighbours of each joint]
     #[arg(long, value_name = "FILE")]
     srdf: Option<PathBuf>,
-
-    /// A folder that is, or holds, a package of a package:// address; may be repeated
-    #[arg(long, value_name = "FOLDER")]
-    package_path: Vec<PathBuf>,
 
     /// JSON scenes, mesh files, assemblies or folders, in the frame of the robot's root
     #[arg(long, value_name = "FILES", num_args = 1..)]
@@ -101,6 +98,9 @@ pub struct Arguments {
     /// Also write a report with a 3D view and a time slider: one file that works offline
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+
+    #[command(flatten)]
+    reading: RobotOptions,
 }
 
 impl Arguments {
@@ -125,8 +125,7 @@ impl Arguments {
     }
 
     fn check(&self) -> Result<Report> {
-        let urdf = self.srdf.iter().fold(Urdf::new(&self.robot), Urdf::srdf);
-        let robot = self.package_path.iter().fold(urdf, Urdf::package_path).load()?;
+        let robot = self.reading.files(&self.robot, self.srdf.as_ref()).load()?;
         let mut options = Options::default();
         (options.obstacles, options.units) = (self.obstacles.clone(), self.unit.clone());
         (options.fixed, options.skipped_columns) = (self.fixed.clone(), self.skip_column.clone());

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use styk::Pose;
 use styk_io::json::{self, Entries, Key, ListOr, Result, array, length, list, vector, whole};
 use styk_io::path::{Fixed, Options, Waypoints};
-use styk_io::scene::{Bodies, Body};
+use styk_io::scene::{Bodies, Body, Files};
 use styk_robot::{Checker, Error, Outcome, Robot};
 
 use super::Query;
@@ -17,6 +17,10 @@ pub(super) const KEYS: &[&str] = &[
     "urdf",
     "srdf",
     "package_path",
+    "collada_unit",
+    "lock",
+    "from_state",
+    "to_state",
     "from",
     "to",
     "trajectory",
@@ -38,12 +42,7 @@ pub(super) const KEYS: &[&str] = &[
 ];
 
 pub(super) fn answer<const D: usize>(query: &Query, bodies: &Bodies<D>, answer: &mut Answer) -> Result<()> {
-    let packages = match &query.package_path.value {
-        Some(ListOr::List(folders)) => folders.as_slice(),
-        Some(ListOr::One(folder)) => std::slice::from_ref(folder),
-        None => &[],
-    };
-    let robot = bodies.files.robot(query.urdf.get()?, query.srdf.value.as_deref(), packages)?;
+    let robot = robot(query, bodies.files)?;
     let mut warnings = Vec::from_iter(robot.warnings().iter().map(ToString::to_string));
     let space = bodies.only_in_space()?;
     match query.trajectory.value {
@@ -66,8 +65,8 @@ fn straight(
     query.to.excludes(&query.fixed)?;
     [&query.interpolation, &query.wrap].into_iter().try_for_each(|key| query.to.excludes(key))?;
     let zeros = vec![0.0; robot.variables().len()];
-    let from = query.from.read(|named| configuration(named, robot, zeros, warnings))?;
-    let to = query.to.read(|named| configuration(named, robot, from.clone(), warnings))?;
+    let from = end(&query.from, &query.from_state, robot, zeros, warnings)?;
+    let to = end(&query.to, &query.to_state, robot, from.clone(), warnings)?;
     let checker = checker(query, robot, bodies, warnings)?;
     let outcome = checker.first_contact(&from, &to)?;
     put_outcome(&outcome, answer, |answer, _, time| answer.put("time", time));
@@ -83,6 +82,7 @@ fn along_trajectory(
     answer: &mut Answer,
 ) -> Result<()> {
     query.trajectory.excludes(&query.to)?;
+    [&query.from_state, &query.to_state].into_iter().try_for_each(|key| query.trajectory.excludes(key))?;
     let options = path_options(query)?;
     let path = query.trajectory.read(|given| {
         let read = match serde_json::from_str::<String>(given.get()) {
@@ -159,15 +159,55 @@ fn put_pairs(
     Ok(())
 }
 
+/// The robot is on its virtual joint if the query gives that a value.
+fn robot(query: &Query, files: &Files) -> Result<Robot> {
+    let packages = match &query.package_path.value {
+        Some(ListOr::List(folders)) => folders.as_slice(),
+        Some(ListOr::One(folder)) => std::slice::from_ref(folder),
+        None => &[],
+    };
+    let mut urdf = files.robot_files(query.urdf.get()?, query.srdf.value.as_deref(), packages);
+    if let Some(unit) = query.collada_unit.optional(|name| Ok(name.parse()?))? {
+        urdf = urdf.collada_unit(unit);
+    }
+    for (joint, value) in query.lock.value.iter().flat_map(|all| &all.entries) {
+        urdf = urdf.lock(joint, *value);
+    }
+    let robot = files.robot(&urdf)?;
+    let mut named = [&query.from, &query.to].into_iter().flat_map(|it| &it.value).flat_map(|it| &it.entries);
+    let states = [&query.from_state, &query.to_state].into_iter().flat_map(|it| &it.value);
+    if named.any(|(name, _)| robot.is_virtual(name)) {
+        return Ok(robot.on_virtual_joint()?);
+    }
+    Ok(robot.for_states(states.map(String::as_str))?)
+}
+
+/// One end of the motion: `values`, then those of the named state, then those that are given.
+fn end(
+    named: &Key<Entries<f64>>,
+    state: &Key<String>,
+    robot: &Robot,
+    mut values: Vec<f64>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<f64>> {
+    for (name, value) in state.optional(|name| Ok(robot.state(name)?))?.into_iter().flatten() {
+        values[robot.variable(name)?] = value;
+    }
+    match (&named.value, &state.value) {
+        (None, Some(_)) => configuration(&[], robot, values, warnings),
+        _ => named.read(|named| configuration(&named.entries, robot, values, warnings)),
+    }
+}
+
 /// The configuration, with the named values in place of those it had.
 fn configuration(
-    named: &Entries<f64>,
+    named: &[(String, f64)],
     robot: &Robot,
     mut values: Vec<f64>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<f64>> {
     let mut found = Vec::new();
-    for (name, value) in &named.entries {
+    for (name, value) in named {
         match robot.variable(name) {
             // A robot's published state often lists such joints too.
             Err(error @ Error::TakesNoValue { .. }) => found.push(error.to_string()),

@@ -37,7 +37,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Reader<Entries<T>> {
     type Value = Entries<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object of joint names and values")
+        f.write_str("an object of names and values")
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {

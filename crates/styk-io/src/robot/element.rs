@@ -2,32 +2,28 @@
 
 use std::fmt::Display;
 use std::ops::Deref;
-use std::path::Path;
 
 use crate::error::Fault;
-use crate::source::Source;
 use crate::text::{Words, not_utf8, quoted};
-use crate::{Cause, Error, xml};
+use crate::{Cause, xml};
 
 /// Early xacro files use these without a prefix.
 const XACRO_ELEMENTS: &[&str] = &["include", "macro", "property"];
 
-/// Parses the file, and hands its `robot` element to `read`.
-pub(super) fn with_root<T>(path: &Path, read: impl FnOnce(Element) -> Result<T, Fault>) -> Result<T, Error> {
-    let parse = || {
-        let bytes = Source::open(path)?.into_vec()?;
-        let text = xml::decode(&bytes)?;
-        let root = xml::tree(&text)?;
-        check_root(&root)?;
-        read(Element(&root))
-    };
-    parse().map_err(|fault| fault.in_file(path))
+/// What these hold plays no part in collisions.
+const UNREAD: &[&str] = &["visual", "inertial", "material", "gazebo", "transmission", "ros2_control"];
+
+/// The first element of xacro that could stand for something that is read.
+pub(super) fn first_xacro<'a>(element: &'a xml::Element<'a>) -> Option<&'a xml::Element<'a>> {
+    element.children.iter().find_map(|child| match child.prefix() {
+        Some("xacro") => Some(child),
+        _ => first_xacro(Some(child).filter(|child| !UNREAD.contains(&child.name()))?),
+    })
 }
 
-fn check_root(root: &xml::Element) -> Result<(), Fault> {
-    let prefixed = root.descendants().filter(|it| it.prefix() == Some("xacro"));
+pub(super) fn check_root(root: &xml::Element) -> Result<(), Fault> {
     if let Some(it) =
-        prefixed.chain(root.children.iter().filter(|it| XACRO_ELEMENTS.contains(&it.name()))).next()
+        first_xacro(root).or(root.children.iter().find(|it| XACRO_ELEMENTS.contains(&it.name())))
     {
         return Err(it.fault(unexpanded(format_args!("the element {}", quoted(it.name().as_bytes())))));
     }
@@ -66,11 +62,18 @@ impl Element<'_> {
         Ok(own.filter(move |child| child.name() == name).map(Element))
     }
 
+    /// A second one is refused, unless it only repeats the first.
     pub fn optional(self, name: &'static str) -> Result<Option<Self>, Fault> {
         let mut all = self.all(name)?;
         let first = all.next();
         let repeated = || Cause::invalid(format_args!("`{}` has a second `{name}`; keep one", self.name()));
-        all.next().map_or(Ok(first), |second| Err(second.fault(repeated())))
+        let differs =
+            |other: &Self| !other.children.is_empty() || first.is_some_and(|it| !it.is_like(*other));
+        all.find(differs).map_or(Ok(first), |second| Err(second.fault(repeated())))
+    }
+
+    fn is_like(self, other: Self) -> bool {
+        self.children.is_empty() && self.attributes().flatten().eq(other.attributes().flatten())
     }
 
     pub fn one(self, name: &'static str) -> Result<Self, Fault> {
@@ -110,6 +113,15 @@ impl Element<'_> {
     pub fn sizes<const N: usize>(self, key: &str) -> Result<[f64; N], Fault> {
         let sizes = self.checked(key, |size| size.is_finite() && size >= 0.0, "finite and not negative")?;
         sizes.ok_or_else(|| self.lacks("attribute", key))
+    }
+
+    /// Any count of finite numbers.
+    pub fn list(self, key: &str) -> Result<Vec<f64>, Fault> {
+        let numbers = self.check(Words(self.require(key)?.as_bytes()).list(Words::number))?;
+        match numbers.iter().all(|number| number.is_finite()) {
+            true => Ok(numbers),
+            false => Err(self.invalid(format_args!("has a `{key}` that is not finite"))),
+        }
     }
 
     /// It may be infinite.

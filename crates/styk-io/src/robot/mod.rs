@@ -1,9 +1,112 @@
-//! Robots from URDF, with the pairs that an SRDF lets touch.
+//! Robots from URDF, with what an SRDF adds.
 
+mod document;
 mod element;
 mod meshes;
 mod packages;
 mod srdf;
+mod survey;
 mod urdf;
 
-pub use urdf::Urdf;
+use std::path::{Path, PathBuf};
+
+use styk_robot::{Description, Robot};
+
+use crate::error::Fault;
+use crate::{Cause, Error};
+use document::{Document, Input};
+pub use meshes::ColladaUnit;
+use meshes::Meshes;
+use packages::Packages;
+pub use survey::SrdfWriter;
+
+/// The files of a robot, and how to read them.
+///
+/// ```no_run
+/// let robot = styk_io::Urdf::new("arm.urdf").srdf("arm.srdf").package_path("src").load()?;
+/// for warning in robot.warnings() {
+///     eprintln!("warning: {warning}");
+/// }
+/// # Ok::<(), styk_io::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Urdf {
+    robot: Input,
+    srdf: Option<Input>,
+    package_paths: Vec<PathBuf>,
+    collada_unit: Option<ColladaUnit>,
+    /// The values are in bits, so that a robot can be the key of a cache.
+    locked: Vec<(String, u64)>,
+}
+
+impl Urdf {
+    /// The robot's file alone. The neighbours of each joint may then touch.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self::of(Input::File(path.into()))
+    }
+
+    /// As [`Self::new`], from the text of such a file, as in ROS's `robot_description`. Relative paths start from
+    /// `folder`.
+    pub fn from_text(text: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
+        Self::of(Input::Text { text: text.into(), name: folder.into().join("<robot text>") })
+    }
+
+    fn of(robot: Input) -> Self {
+        Self { robot, srdf: None, package_paths: Vec::new(), collada_unit: None, locked: Vec::new() }
+    }
+
+    /// Takes the pairs that may touch from this SRDF file instead, with its groups, states and virtual joint.
+    pub fn srdf(self, path: impl Into<PathBuf>) -> Self {
+        Self { srdf: Some(Input::File(path.into())), ..self }
+    }
+
+    /// As [`Self::srdf`], from the text of such a file.
+    pub fn srdf_text(self, text: impl Into<String>) -> Self {
+        let name = self.robot.path().with_file_name("<SRDF text>");
+        Self { srdf: Some(Input::Text { text: text.into(), name }), ..self }
+    }
+
+    /// Adds a folder that is, or holds, a package named in a `package://` address. These come first, then
+    /// `ROS_PACKAGE_PATH`, `AMENT_PREFIX_PATH` and the folders above the robot's file.
+    pub fn package_path(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.package_paths.push(folder.into());
+        self
+    }
+
+    /// Settles what the unit of a COLLADA mesh means. Without it, a mesh that can be read both ways is refused.
+    pub fn collada_unit(self, unit: ColladaUnit) -> Self {
+        Self { collada_unit: Some(unit), ..self }
+    }
+
+    /// Holds a joint at a value, so that it is no part of a configuration.
+    pub fn lock(mut self, joint: impl Into<String>, value: f64) -> Self {
+        self.locked.push((joint.into(), value.to_bits()));
+        self
+    }
+
+    /// Reads the files and the collision meshes, and builds the robot. Visual meshes need not exist.
+    pub fn load(&self) -> Result<Robot, Error> {
+        Robot::new(self.read()?)
+            .map_err(|error| Fault::from(Cause::Rejected(error.to_string())).in_file(self.robot.path()))
+    }
+
+    /// As [`Self::load`], but it stops at the description, which can still be changed.
+    pub fn read(&self) -> Result<Description, Error> {
+        let packages = Packages::new(folder_of(self.robot.path()), &self.package_paths);
+        let mut meshes = Meshes::new(&packages, self.collada_unit);
+        let mut description =
+            Document::read(&self.robot)?.with_robot(|robot| urdf::read(robot, &mut meshes))?;
+        if let Some(input) = &self.srdf {
+            Document::read(input)?.with_robot(|robot| srdf::read(robot, &mut description))?;
+        }
+        description
+            .locked
+            .extend(self.locked.iter().map(|(name, bits)| (name.clone(), f64::from_bits(*bits))));
+        Ok(description)
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}

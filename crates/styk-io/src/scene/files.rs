@@ -107,12 +107,23 @@ impl Files {
         })
     }
 
-    /// The robot of a URDF file.
-    pub fn robot(&self, urdf: &Path, srdf: Option<&Path>, packages: &[PathBuf]) -> Result<Robot> {
-        let files = srdf
-            .iter()
-            .fold(Urdf::new(self.folder.join(urdf)), |files, srdf| files.srdf(self.folder.join(srdf)));
-        let files = packages.iter().fold(files, |files, folder| files.package_path(self.folder.join(folder)));
+    /// A robot's files, as a query names them. In place of a path there may be the file's text.
+    pub fn robot_files(&self, robot: &str, srdf: Option<&str>, packages: &[PathBuf]) -> Urdf {
+        let is_text = |text: &str| text.trim_start().starts_with('<');
+        let files = match is_text(robot) {
+            true => Urdf::from_text(robot, &self.folder),
+            false => Urdf::new(self.folder.join(robot)),
+        };
+        let files = match srdf {
+            Some(text) if is_text(text) => files.srdf_text(text),
+            Some(path) => files.srdf(self.folder.join(path)),
+            None => files,
+        };
+        packages.iter().fold(files, |files, folder| files.package_path(self.folder.join(folder)))
+    }
+
+    /// The robot of these files.
+    pub fn robot(&self, files: &Urdf) -> Result<Robot> {
         self.robots.get(files.clone(), || files.load().map_err(Error::new))
     }
 

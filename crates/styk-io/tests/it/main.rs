@@ -8,6 +8,7 @@ mod gltf;
 mod obj;
 mod off;
 mod ply;
+mod robot_files;
 mod stl;
 mod text;
 mod three_mf;

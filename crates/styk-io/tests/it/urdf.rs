@@ -6,7 +6,7 @@ use styk_robot::{Description, Geometry, JointKind, Mimic, Robot};
 
 use crate::with_file;
 
-const TETRAHEDRON: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+pub const TETRAHEDRON: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
 
 fn read(inside: &str) -> Result<Description, Error> {
     let text = format!("<robot name='r' xmlns:xacro='x'>\n{inside}</robot>");
@@ -17,7 +17,7 @@ fn link_with(collision: &str) -> String {
     format!("<link name='a'><collision>{collision}</collision></link>")
 }
 
-fn write(folder: &Path, name: &str, text: &str) {
+pub fn write(folder: &Path, name: &str, text: &str) {
     fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
     fs::write(folder.join(name), text).unwrap();
 }
@@ -69,8 +69,8 @@ fn what_would_be_misread_is_refused_with_its_line() {
         (link_with("<geometry><sphere radius='0,5'/></geometry>"), "`radius` of `sphere`: `0,5` has a comma"),
         (link_with("<geometry><box size='1 1 -1'/></geometry>"), "`size` of `box`: `1 1 -1` must be"),
         (link_with("<geometry><cone/></geometry>"), "the shape `cone` is not supported"),
-        (link_with("<geometry/>"), "`geometry` must hold exactly one shape"),
-        (link_with(""), "`collision` lacks the element `geometry`"),
+        (link_with("<geometry><box/><box/></geometry>"), "`geometry` must hold exactly one shape"),
+        (link_with("<sphere radius='1'/>"), "`collision` lacks the element `geometry`"),
         (link_with(&ball.repeat(2)), "`collision` has a second `geometry`"),
         (link_with(&format!("<origin zyx='1 0 0'/>{ball}")), "`origin` has no attribute `zyx`"),
         (link_with(ball).replace("collision", "colision"), "`colision` must be written `collision`"),
@@ -82,7 +82,7 @@ fn what_would_be_misread_is_refused_with_its_line() {
         (link_with(ball).replace("collision", "Collision"), "`Collision` must be written `collision`"),
         (
             link_with("<geometry><mesh filename='package://p/m.stl'/></geometry>"),
-            "the collision mesh `package://p/m.stl` is missing: give",
+            "the file `package://p/m.stl` is missing: give",
         ),
     ];
     for (inside, expected) in cases {

@@ -1,5 +1,7 @@
 //! The robot model: a description that has been validated, with its kinematic chain and link proxies.
 
+mod named;
+mod neighbours;
 mod tree;
 mod variables;
 
@@ -35,6 +37,8 @@ pub(crate) struct Prepared {
     pub colliders: Vec<PreparedCollider>,
     /// Links by number.
     pub allowed: Vec<[usize; 2]>,
+    /// The sorted pairs of links that meet at a joint, whether or not they are allowed.
+    pub adjacent: Vec<[usize; 2]>,
     warnings: Vec<Warning>,
     tables: OnceLock<Vec<([usize; 2], Arc<PairTable>)>>,
 }
@@ -94,8 +98,8 @@ impl Robot {
             MAX_COLLIDERS,
         )?;
         let numbers = numbered("link", description.links.iter().map(|link| &*link.name))?;
-        let variables = Variables::new(&description.joints)?;
-        let tree::Tree { mut chain, placements: links, adjacent } =
+        let variables = Variables::new(&description)?;
+        let tree::Tree { mut chain, placements: links, ends } =
             tree::Tree::new(&description, &numbers, &variables)?;
         let mut colliders = Vec::new();
         for (number, link) in description.links.iter().enumerate() {
@@ -106,7 +110,8 @@ impl Robot {
                 colliders.push(PreparedCollider { link: number, placement, proxy: Arc::new(proxy) });
             }
         }
-        let mut allowed = if description.allow_adjacent { adjacent } else { Vec::new() };
+        let adjacent = neighbours::neighbours(&description, &ends);
+        let mut allowed = if description.allow_adjacent { adjacent.clone() } else { Vec::new() };
         let mut unknown = BTreeSet::new();
         for pair in &description.allowed {
             match pair.each_ref().map(|name| numbers.get(&**name).ok_or(name)) {
@@ -114,7 +119,9 @@ impl Robot {
                 found => unknown.extend(found.into_iter().filter_map(|it| it.err())),
             }
         }
-        let warnings = warnings(&description, unknown);
+        let mut warnings = warnings(&description, unknown);
+        warnings
+            .extend(variables.locked.iter().filter_map(|(variable, value)| beyond_limits(variable, *value)));
         let tables = OnceLock::new();
         Ok(Self(Arc::new(Prepared {
             description,
@@ -123,6 +130,7 @@ impl Robot {
             links,
             colliders,
             allowed,
+            adjacent,
             warnings,
             tables,
         })))
@@ -138,7 +146,7 @@ impl Robot {
         &self.0.warnings
     }
 
-    /// What each value of a configuration stands for. Fixed and mimic joints have none.
+    /// What each value of a configuration stands for. Fixed, mimic and locked joints have none.
     pub fn variables(&self) -> &[Variable] {
         &self.0.variables.list
     }
@@ -169,11 +177,12 @@ impl Robot {
     /// A warning for each value that is beyond its joint's limits.
     pub fn limit_warnings(&self, configuration: &[f64]) -> Result<Vec<Warning>> {
         check_configuration(self.variables(), configuration)?;
-        let warning = |(variable, &value): (&Variable, &f64)| {
-            let limits = variable.limits.filter(|&[lower, upper]| value < lower || value > upper)?;
-            Some(Warning::BeyondLimits { joint: variable.name.clone(), value, limits })
-        };
-        Ok(self.variables().iter().zip(configuration).filter_map(warning).collect())
+        Ok(self
+            .variables()
+            .iter()
+            .zip(configuration)
+            .filter_map(|(it, &value)| beyond_limits(it, value))
+            .collect())
     }
 
     /// The pose of each of the description's links, in the root link's frame.
@@ -215,10 +224,15 @@ fn prepare(Collider { geometry, origin }: &Collider, link: &str) -> Result<(Rigi
     Ok(((*origin).try_into().map_err(in_link)?, proxy))
 }
 
+fn beyond_limits(variable: &Variable, value: f64) -> Option<Warning> {
+    let limits = variable.limits.filter(|&[lower, upper]| value < lower || value > upper)?;
+    Some(Warning::BeyondLimits { joint: variable.name.clone(), value, limits })
+}
+
 fn warnings(description: &Description, unknown: BTreeSet<&String>) -> Vec<Warning> {
     let bare = Vec::from_iter(description.links.iter().filter(|link| link.colliders.is_empty()));
     let drawn = Vec::from_iter(bare.iter().filter(|link| link.has_visual).map(|link| link.name.clone()));
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(description.notes.iter().cloned().map(Warning::Note));
     if bare.len() == description.links.len() {
         warnings.push(Warning::NoGeometry);
     } else if !drawn.is_empty() {

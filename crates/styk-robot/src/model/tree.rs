@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::variables::Input;
 use super::{Numbers, Placement, Variables};
 use crate::error::{check_values, quoted};
 use crate::kinematics::{Chain, Drive, Frame, ROOT, Rigid, Source};
@@ -12,7 +13,7 @@ pub(super) struct Tree {
     /// By link.
     pub placements: Vec<Placement>,
     /// The parent and the child of each joint.
-    pub adjacent: Vec<[usize; 2]>,
+    pub ends: Vec<[usize; 2]>,
 }
 
 impl Tree {
@@ -32,11 +33,11 @@ impl Tree {
             for &joint in &below[link] {
                 let (child, frames) = (adjacent[joint][1], chain.frames.len());
                 placements[child] =
-                    add_joint(&joints[joint], variables.sources[joint], placements[link], &mut chain)?;
+                    add_joint(&joints[joint], &variables.inputs[joint], placements[link], &mut chain)?;
                 pending.push((child, steps + (chain.frames.len() - frames).max(1)));
             }
         }
-        Ok(Self { chain, placements, adjacent })
+        Ok(Self { chain, placements, ends: adjacent })
     }
 }
 
@@ -87,13 +88,22 @@ fn root(Description { links, joints, .. }: &Description, adjacent: &[[usize; 2]]
 }
 
 /// Adds a frame for each value of the joint, and gives the child's placement.
-fn add_joint(joint: &Joint, source: Source, parent: Placement, chain: &mut Chain) -> Result<Placement> {
+fn add_joint(joint: &Joint, inputs: &[Input], parent: Placement, chain: &mut Chain) -> Result<Placement> {
     let place = || format!("the origin of joint {}", quoted(&joint.name));
     check_values([joint.origin.xyz, joint.origin.rpy].as_flattened(), place)?;
     let mut placement = parent.moved(joint.origin.try_into()?);
     for (drive, axis, value) in drives(joint)? {
-        let source = Source { variable: source.variable + value, ..source };
-        chain.frames.push(Frame::new(placement.frame, placement.offset, drive, axis, source));
+        let frame = |source| Frame::new(placement.frame, placement.offset, drive, axis, source);
+        chain.frames.push(match inputs[value] {
+            Input::Moving(source) => frame(source),
+            // It keeps a frame of its own, since links that share one are not tested against each other.
+            Input::Held(value) => {
+                let held = frame(Source::of(0)).at(value);
+                check_values(&[value], || format!("joint {}", quoted(&joint.name)))?;
+                placement.length += if drive == Drive::Slide { value.abs() } else { 0.0 };
+                Frame::new(placement.frame, held, Drive::Fixed, DVec3::Z, Source::of(0))
+            }
+        });
         placement = Placement { frame: chain.frames.len() - 1, offset: Rigid::IDENTITY, ..placement };
     }
     Ok(placement)
@@ -122,6 +132,7 @@ fn drives(joint: &Joint) -> Result<Vec<(Drive, DVec3, usize)>> {
         JointKind::Floating => {
             vec![(Slide, x, 0), (Slide, y, 1), (Slide, z, 2), (Turn, z, 5), (Turn, y, 4), (Turn, x, 3)]
         }
+        JointKind::Ball => vec![(Turn, z, 2), (Turn, y, 1), (Turn, x, 0)],
     })
 }
 

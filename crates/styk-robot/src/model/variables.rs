@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Numbers, numbered};
 use crate::error::{MAX_LINKS, check_count, check_values, is_in_range, quoted};
 use crate::kinematics::Source;
-use crate::{Error, Joint, JointKind, Mimic, Result};
+use crate::{Description, Error, Joint, JointKind, Mimic, Result};
 
 /// One value of a configuration.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,51 +19,83 @@ pub struct Variable {
     pub is_angle: bool,
 }
 
+/// What sets one value of a joint.
+#[derive(Clone, Copy)]
+pub(super) enum Input {
+    Moving(Source),
+    Held(f64),
+}
+
 pub(super) struct Variables {
     pub list: Vec<Variable>,
     numbers: HashMap<String, usize>,
-    /// By joint. Any further values of the joint follow this one.
-    pub sources: Vec<Source>,
+    pub locked: Vec<(Variable, f64)>,
+    /// By joint, for each of its values.
+    pub inputs: Vec<Vec<Input>>,
 }
 
 impl Variables {
-    pub fn new(joints: &[Joint]) -> Result<Self> {
+    pub fn new(Description { joints, locked, .. }: &Description) -> Result<Self> {
         check_count("joints", joints.len(), MAX_LINKS)?;
         let joint_numbers = numbered("joint", joints.iter().map(|joint| &*joint.name))?;
-        let (mut list, mut firsts) = (Vec::new(), Vec::new());
-        for joint in joints {
-            firsts.push(list.len());
-            if joint.mimic.is_none() {
-                list.extend(own_variables(joint)?);
+        let own = joints.iter().map(own_variables).collect::<Result<Vec<_>>>()?;
+        let names = numbered("joint", own.iter().flatten().map(|variable| &*variable.name))?;
+        let mut held = HashMap::new();
+        for (name, value) in locked {
+            check_values(&[*value], || format!("the locked joint {}", quoted(name)))?;
+            if !names.contains_key(&**name) {
+                return Err(not_a_variable(name, joints, own.iter().flatten()));
+            } else if held.insert(name, *value).is_some_and(|other| other != *value) {
+                return Err(Error::joint(name, "is locked at more than one value"));
             }
         }
-        let numbers = numbered("joint", list.iter().map(|variable| &*variable.name))?;
-        let numbers = numbers.into_iter().map(|(name, number)| (name.to_owned(), number)).collect();
-        let sources = (0..joints.len()).map(|joint| source_of(joint, joints, &joint_numbers, &firsts));
-        Ok(Self { sources: sources.collect::<Result<_>>()?, list, numbers })
+        let (mut list, mut locked) = (Vec::new(), Vec::new());
+        let mut input = |variable: Variable| match held.get(&variable.name) {
+            Some(&value) => {
+                locked.push((variable, value));
+                Input::Held(value)
+            }
+            None => {
+                list.push(variable);
+                Input::Moving(Source::of(list.len() - 1))
+            }
+        };
+        let own = Vec::from_iter(own.into_iter().map(|all| Vec::from_iter(all.into_iter().map(&mut input))));
+        let inputs = (0..joints.len()).map(|joint| inputs_of(joint, joints, &joint_numbers, &own));
+        let numbers = list.iter().enumerate().map(|(number, it)| (it.name.clone(), number)).collect();
+        Ok(Self { inputs: inputs.collect::<Result<_>>()?, list, numbers, locked })
+    }
+
+    pub fn get(&self, name: &str) -> Option<usize> {
+        self.numbers.get(name).copied()
     }
 
     pub fn index_of(&self, name: &str, joints: &[Joint]) -> Result<usize> {
-        self.numbers.get(name).copied().ok_or_else(|| match joints.iter().find(|joint| joint.name == name) {
-            Some(Joint { kind: JointKind::Fixed, .. }) => {
-                Error::TakesNoValue { joint: name.into(), leader: None }
+        self.get(name).ok_or_else(|| match self.locked.iter().find(|(variable, _)| variable.name == name) {
+            Some((_, value)) => {
+                Error::joint(name, format_args!("is locked at {value}, so it takes no value"))
             }
-            Some(Joint { mimic: Some(mimic), .. }) => {
-                Error::TakesNoValue { joint: name.into(), leader: Some(mimic.leader.clone()) }
-            }
-            _ => Error::unknown("joint", name, self.list.iter().map(|variable| &*variable.name)),
+            None => not_a_variable(name, joints, self.list.iter()),
         })
     }
 }
 
+fn not_a_variable<'a>(name: &str, joints: &[Joint], known: impl Iterator<Item = &'a Variable>) -> Error {
+    match joints.iter().find(|joint| joint.name == name) {
+        Some(Joint { kind: JointKind::Fixed, .. }) => {
+            Error::TakesNoValue { joint: name.into(), leader: None }
+        }
+        Some(Joint { mimic: Some(mimic), .. }) => {
+            Error::TakesNoValue { joint: name.into(), leader: Some(mimic.leader.clone()) }
+        }
+        _ => Error::unknown("joint", name, known.map(|variable| &*variable.name)),
+    }
+}
+
 fn own_variables(joint: &Joint) -> Result<Vec<Variable>> {
-    let (lengths, angles): (&[&str], &[&str]) = match joint.kind {
-        JointKind::Fixed => (&[], &[]),
-        JointKind::Revolute => (&[], &[""]),
-        JointKind::Prismatic => (&[""], &[]),
-        JointKind::Planar => (&["/x", "/y"], &["/theta"]),
-        JointKind::Floating => (&["/x", "/y", "/z"], &["/roll", "/pitch", "/yaw"]),
-    };
+    if joint.mimic.is_some() {
+        return Ok(Vec::new());
+    }
     let limits = joint.limits.filter(|_| has_one_value(joint));
     if let Some([lower, upper]) =
         limits.filter(|[lower, upper]| lower > upper || lower.is_nan() || upper.is_nan())
@@ -73,37 +105,38 @@ fn own_variables(joint: &Joint) -> Result<Vec<Variable>> {
             format_args!("has the limits {lower} to {upper}; put the lower first"),
         ));
     }
-    let suffixes =
-        lengths.iter().map(|suffix| (suffix, false)).chain(angles.iter().map(|suffix| (suffix, true)));
-    Ok(suffixes
-        .map(|(suffix, is_angle)| Variable { name: joint.name.clone() + suffix, limits, is_angle })
-        .collect())
+    let variable = |&(suffix, is_angle)| Variable { name: joint.name.clone() + suffix, limits, is_angle };
+    Ok(joint.kind.values().iter().map(variable).collect())
 }
 
 fn has_one_value(joint: &Joint) -> bool {
-    matches!(joint.kind, JointKind::Revolute | JointKind::Prismatic)
+    joint.kind.values().len() == 1
 }
 
-/// Follows mimic joints to the one that leads them all.
-fn source_of(joint: usize, joints: &[Joint], numbers: &Numbers, firsts: &[usize]) -> Result<Source> {
-    let mut source = Source::of(joint);
+/// Follows mimic joints to the one that leads them all. A fixed leader is at 0.
+fn inputs_of(joint: usize, joints: &[Joint], numbers: &Numbers, own: &[Vec<Input>]) -> Result<Vec<Input>> {
+    let (mut at, mut factor, mut shift) = (joint, 1.0, 0.0);
     for _ in 0..joints.len() {
-        let follower = &joints[source.variable];
-        let Some(Mimic { leader, multiplier, offset }) =
-            follower.mimic.as_ref().filter(|_| follower.kind != JointKind::Fixed)
-        else {
-            return Ok(Source { variable: firsts[source.variable], ..source });
+        let follower = &joints[at];
+        if follower.kind == JointKind::Fixed {
+            return Ok(vec![Input::Held(shift)]);
+        }
+        let Some(Mimic { leader, multiplier, offset }) = &follower.mimic else {
+            let followed = |input: &Input| match *input {
+                Input::Moving(source) => {
+                    Input::Moving(Source { multiplier: factor, offset: shift, ..source })
+                }
+                Input::Held(value) => Input::Held(factor * value + shift),
+            };
+            return Ok(own[at].iter().map(followed).collect());
         };
         let fault = |why| Error::joint(&follower.name, format_args!("mimics {}, {why}", quoted(leader)));
-        let &variable = numbers.get(&**leader).ok_or_else(|| fault("but there is no such joint"))?;
-        if !has_one_value(follower) || !has_one_value(&joints[variable]) {
+        at = *numbers.get(&**leader).ok_or_else(|| fault("but there is no such joint"))?;
+        if !has_one_value(follower) || joints[at].kind.values().len() > 1 {
             return Err(fault("but both must be revolute, continuous or prismatic"));
         }
-        let offset = source.multiplier * offset + source.offset;
-        source = Source { variable, multiplier: source.multiplier * multiplier, offset };
-        check_values(&[source.multiplier, offset], || {
-            format!("the mimic of joint {}", quoted(&follower.name))
-        })?;
+        (factor, shift) = (factor * multiplier, factor * offset + shift);
+        check_values(&[factor, shift], || format!("the mimic of joint {}", quoted(&follower.name)))?;
     }
     Err(Error::joint(
         &joints[joint].name,

@@ -1,0 +1,36 @@
+//! How a robot is read, for every command that takes one.
+
+use std::path::{Path, PathBuf};
+
+use styk_io::{ColladaUnit, Urdf};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading the robot")]
+pub struct RobotOptions {
+    /// A folder that is, or holds, a package of a package:// address; may be repeated
+    #[arg(long, value_name = "FOLDER")]
+    package_path: Vec<PathBuf>,
+
+    /// Whether a COLLADA mesh's unit counts: apply (RViz, Gazebo) or ignore (MoveIt, Pinocchio)
+    #[arg(long, value_name = "READING")]
+    collada_unit: Option<ColladaUnit>,
+
+    /// Hold a joint at a value in radians or metres, so that it takes no other; may be repeated
+    #[arg(long, value_name = "JOINT=VALUE", value_parser = lock)]
+    lock: Vec<(String, f64)>,
+}
+
+impl RobotOptions {
+    pub fn files(&self, robot: &Path, srdf: Option<&PathBuf>) -> Urdf {
+        let files = srdf.into_iter().fold(Urdf::new(robot), Urdf::srdf);
+        let files = self.package_path.iter().fold(files, Urdf::package_path);
+        let files = self.collada_unit.into_iter().fold(files, Urdf::collada_unit);
+        self.lock.iter().fold(files, |files, (joint, value)| files.lock(joint, *value))
+    }
+}
+
+fn lock(text: &str) -> Result<(String, f64), &'static str> {
+    let parsed =
+        text.rsplit_once('=').and_then(|(joint, value)| Some((joint.into(), value.trim().parse().ok()?)));
+    parsed.ok_or("expected JOINT=VALUE with a decimal point and no unit, such as grip=0.02")
+}
