@@ -10,6 +10,7 @@
 
 #include "protocol.hpp"
 
+using Eigen::MatrixXd;
 using Eigen::VectorXd;
 using protocol::Request;
 namespace pin = pinocchio;
@@ -44,16 +45,45 @@ const VectorXd& coordinates(const pin::Model& model, const VectorXd& values, Vec
 }
 
 // Samples between the ends, which are known to be free, coarse to fine as OMPL does.
-template <class Collides>
-bool motion_collides(const VectorXd& from, const VectorXd& to, double step, VectorXd& q, Collides& collides) {
-  int steps = std::ceil((to - from).cwiseAbs().maxCoeff() / step), stride = 1;
+template <class CollidesAt>
+bool any_sample_collides(int steps, CollidesAt collides_at) {
+  int stride = 1;
   while (2 * stride < steps) stride *= 2;
   for (; stride > 0; stride /= 2)
-    for (int i = stride; i < steps; i += 2 * stride) {
-      q = from + (to - from) * (double(i) / steps);
-      if (collides(q)) return true;
-    }
+    for (int i = stride; i < steps; i += 2 * stride)
+      if (collides_at(double(i) / steps)) return true;
   return false;
+}
+
+// A column of coefficients for each power of the time. The columns of `ends` are the positions and their
+// derivatives at time 0, and then those at time 1.
+MatrixXd hermite(const MatrixXd& ends) {
+  int terms = ends.cols(), orders = terms / 2;
+  MatrixXd conditions = MatrixXd::Zero(terms, terms);
+  for (int power = 0; power < terms; ++power)
+    for (int order = 0, factor = 1; order < orders; factor *= power - order++) {
+      conditions(power, order) = power == order ? factor : 0;
+      conditions(power, orders + order) = factor;
+    }
+  return ends * conditions.inverse();
+}
+
+const VectorXd& evaluate(const MatrixXd& terms, double time, VectorXd& q) {
+  q = terms.col(terms.cols() - 1);
+  for (int power = terms.cols() - 2; power >= 0; --power) q = q * time + terms.col(power);
+  return q;
+}
+
+// How many even steps of time keep each joint's move within `step`.
+int steps_for(const MatrixXd& terms, double step) {
+  const int probes = 256;
+  VectorXd from, to;
+  double longest = 0;
+  for (int i = 0; i < probes; ++i) {
+    VectorXd move = evaluate(terms, (i + 1.0) / probes, to) - evaluate(terms, double(i) / probes, from);
+    longest = std::max(longest, move.cwiseAbs().maxCoeff());
+  }
+  return std::ceil(longest * probes / step);
 }
 
 int main(int count, char** arguments) {
@@ -84,14 +114,29 @@ int main(int count, char** arguments) {
     return callback.collision;
   };
 
-  // A motion is two configurations.
   const double* step = request.find("step");
+  VectorXd q(model.nv);
+  // A spline's coefficients and its number of samples are found before the clock starts.
+  if (const double* derivatives = request.find("derivatives")) {
+    int columns = 2 * (1 + int(*derivatives));
+    auto splines = request.rows("configurations", model.nv * columns, [&](const double* row) {
+      MatrixXd terms = hermite(Eigen::Map<const MatrixXd>(row, model.nv, columns));
+      return std::pair(terms, steps_for(terms, *step));
+    });
+    protocol::serve_queries(splines, [&](const MatrixXd& terms, int steps) {
+      return any_sample_collides(steps, [&](double time) { return collides(evaluate(terms, time, q)); });
+    });
+    return 0;
+  }
+
+  // A motion is two configurations.
   auto inputs = request.rows("configurations", model.nv * (step ? 2 : 1), [&](const double* row) {
     auto read = [&](const double* values) { return VectorXd(Eigen::Map<const VectorXd>(values, model.nv)); };
     return std::pair(read(row), read(step ? row + model.nv : row));
   });
-  VectorXd q(model.nv);
   protocol::serve_queries(inputs, [&](const VectorXd& from, const VectorXd& to) {
-    return step ? motion_collides(from, to, *step, q, collides) : collides(from);
+    if (!step) return collides(from);
+    int steps = std::ceil((to - from).cwiseAbs().maxCoeff() / *step);
+    return any_sample_collides(steps, [&](double time) { return collides(q = from + (to - from) * time); });
   });
 }

@@ -4,14 +4,14 @@ use std::f64::consts::PI;
 
 use protocol::{Arrays, Request, serve, serve_queries};
 use styk::{Pose, Shape};
-use styk_robot::{Bounds, Checker, Effort, Method};
+use styk_robot::{Bounds, Checker, Effort, Method, Trajectory, Waypoint};
 
 /// The variants, in the order of the driver's list.
 fn methods() -> [(&'static str, Method); 5] {
     let default = Method::new();
     [
         ("", default),
-        ("taylor", default.bounds(Bounds::Taylor)),
+        ("chord", default.bounds(Bounds::Chord)),
         ("intervals", default.bounds(Bounds::Intervals)),
         ("speed", default.bounds(Bounds::Speed)),
         ("no-temporal-culling", default.temporal_culling(false)),
@@ -37,6 +37,15 @@ pub fn serve_task(Request { task, job, variant }: &Request) {
                 .is_motion_free(&ends[..width], &ends[width..])
                 .map_or(f64::NAN, |is_free| f64::from(!is_free))
         }),
+        "robot-spline" => {
+            let state = width * (1 + job.number("derivatives").expect("derivatives") as usize);
+            serve_queries(&rows(2 * state), |ends| {
+                let waypoints = [waypoint(0.0, &ends[..state], width), waypoint(1.0, &ends[state..], width)];
+                let is_free =
+                    Trajectory::new(&waypoints).and_then(|spline| checker.is_trajectory_free(&spline));
+                is_free.map_or(f64::NAN, |is_free| f64::from(!is_free))
+            })
+        }
         "robot-contact" => serve_queries(&rows(2 * width), |ends| {
             let outcome = checker.first_contact(&ends[..width], &ends[width..]);
             outcome.map_or(f64::NAN, |outcome| f64::from(!outcome.is_free()))
@@ -50,6 +59,12 @@ pub fn serve_task(Request { task, job, variant }: &Request) {
         }),
         _ => panic!("styk has no task {task}"),
     }
+}
+
+/// From its positions, its velocities and any accelerations.
+fn waypoint(time: f64, state: &[f64], width: usize) -> Waypoint<'_> {
+    let (velocities, accelerations) = state[width..].split_at(width);
+    Waypoint::new(time, &state[..width]).with_velocities(velocities).with_accelerations(accelerations)
 }
 
 /// The volume of the bounds over that at rest, the percentage of pairs culled, and the steps for a motion.

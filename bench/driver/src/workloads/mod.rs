@@ -34,6 +34,7 @@ pub const WORKLOADS: &[Workload] = &[
     refit::REFIT,
     robot::CONFIG,
     robot::MOTION,
+    robot::SPLINE,
     robot::METHODS,
     deform::SELF_PAIRS,
     deform::CLOTH_STEP,

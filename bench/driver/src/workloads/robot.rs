@@ -1,4 +1,4 @@
-//! An arm among ten boxes: random configurations, and motions between free ones.
+//! An arm among ten boxes: random configurations, and straight or curved motions between free ones.
 
 use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
@@ -30,12 +30,25 @@ pub const MOTION: Workload = Workload::new("robot-motion", PEERS, |session, work
     let (job, count) = motions(session)?;
     run(session, workload, workload.name, job, count)
 })
-.floor_and_goal(3.0, 15.0);
+.floor_and_goal(20.0, 40.0);
+
+pub const SPLINE: Workload = Workload::new("robot-spline", PEERS, |session, workload| {
+    let ((straight, count), mut outcomes) = (motions(session)?, Vec::new());
+    for (kind, derivatives) in [("cubic", 1), ("quintic", 2)] {
+        let name = format!("{}/{kind}", workload.name);
+        if session.options.wants(&name) {
+            let job = splines(&straight, count, derivatives)?;
+            outcomes.extend(run_part(session, workload, name, workload.name, job, count)?);
+        }
+    }
+    Ok(outcomes)
+})
+.floor_and_goal(8.0, 20.0);
 
 /// styk's default against its other ways of checking a motion, for the first contact.
 pub const METHODS: Workload = Workload::new(
     "robot-methods",
-    &["styk:taylor", "styk:intervals", "styk:speed", "styk:no-temporal-culling"],
+    &["styk:chord", "styk:intervals", "styk:speed", "styk:no-temporal-culling"],
     |session, workload| {
         let (job, count) = motions(session)?;
         let efforts = session.ask_styk("robot-effort", &job, count)?;
@@ -57,7 +70,18 @@ fn run(
     job: Arrays,
     queries: usize,
 ) -> Result<Vec<Outcome>> {
-    let part = Part { name: workload.name.into(), task, job, queries, tolerance: 0.0, referee: None };
+    run_part(session, workload, workload.name.into(), task, job, queries)
+}
+
+fn run_part(
+    session: &Session,
+    workload: &Workload,
+    name: String,
+    task: &'static str,
+    job: Arrays,
+    queries: usize,
+) -> Result<Vec<Outcome>> {
+    let part = Part { name, task, job, queries, tolerance: 0.0, referee: None };
     let outcome = session.run(workload, &part)?;
     let hits = outcome.styk.answers().iter().filter(|&&answer| answer == 1.0).count();
     println!("  {hits} of {queries} collide");
@@ -72,6 +96,24 @@ fn motions(session: &Session) -> Result<(Arrays, usize)> {
     let free = configurations.into_iter().zip(collides).filter(|&(_, collides)| collides == 0.0);
     let ends = Vec::from_iter(free.map(|(configuration, _)| configuration).take(2 * MOTIONS));
     Ok((scene.with("configurations", ends.concat()).with("step", [STEP]), ends.len() / 2))
+}
+
+/// Each motion as a segment of one second, whose ends have so many derivatives after their positions. A joint that
+/// goes the distance d gets velocities within ±d, and accelerations within ±4d.
+fn splines(straight: &Arrays, count: usize, derivatives: i32) -> Result<Arrays> {
+    let (ends, mut random) = (straight.get("configurations").context("no motions")?, Rng::with_seed(8));
+    let mut states = Vec::new();
+    for (from, to) in ends.chunks(ends.len() / count).map(|motion| motion.split_at(motion.len() / 2)) {
+        for end in [from, to] {
+            states.extend(end);
+            for scale in (0..derivatives).map(|order| 4_f64.powi(order)) {
+                states.extend(
+                    from.iter().zip(to).map(|(from, to)| (to - from) * between(&mut random, -scale, scale)),
+                );
+            }
+        }
+    }
+    Ok(straight.clone().with("configurations", states).with("derivatives", [derivatives.into()]))
 }
 
 /// The URDF, the SRDF and the folder of packages.
