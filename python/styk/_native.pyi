@@ -138,7 +138,7 @@ def read_urdf(
     packages: Sequence[_Path],
     moving_base: str | None,
     collada_unit: str | None,
-    locked: Sequence[tuple[str, float]],
+    named: tuple[Sequence[tuple[str, str]], Sequence[tuple[str, float]]],
 ) -> tuple[Any, ...]: ...
 
 class Scene:

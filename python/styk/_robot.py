@@ -312,10 +312,11 @@ def load_robot(
     *,
     package_path: FileName | Iterable[FileName] = (),
     moving_base: str | None = None,
+    xacro_args: Mapping[str, object] | None = None,
     collada_unit: str | None = None,
     lock: Mapping[str, float] | None = None,
 ) -> Robot:
-    """Reads a URDF file and its collision meshes. The SRDF's pairs may touch, or with none adjacent links.
+    """Reads URDF, xacro or MJCF, with its meshes. The SRDF's pairs may touch, or with none adjacent links.
 
     In place of either path there may be the file's text. `package://` is looked for in `package_path`, ROS's
     variables and the folders above the file. A `moving_base` is planar or floating; its values come first,
@@ -323,7 +324,9 @@ def load_robot(
     """
     folders = [package_path] if isinstance(package_path, str | os.PathLike) else list(package_path)
     files = _file_or_text(urdf), None if srdf is None else _file_or_text(srdf)
-    robot = _robot_of(_native.read_urdf(*files, folders, moving_base, collada_unit, [*(lock or {}).items()]))
+    arguments = [(name, str(value)) for name, value in (xacro_args or {}).items()]
+    named = arguments, [*(lock or {}).items()]
+    robot = _robot_of(_native.read_urdf(*files, folders, moving_base, collada_unit, named))
     for message in robot.warnings:
         warnings.warn(message, stacklevel=2)
     return robot

@@ -33,6 +33,15 @@ pub(crate) const PAIRED_NAMES: Limit =
 /// Each group of an SRDF may take in every other, and each chain every joint.
 pub(crate) const GROUP_STEPS: Limit = Limit { most: 10_000_000, what: "steps to list the joints of groups" };
 
+/// Includes, macros and expressions may each repeat others. Text counts by its bytes.
+pub(crate) const EXPANSION: Limit =
+    Limit { most: 64 << 20, what: "bytes of work to expand includes and macros" };
+pub(crate) const EXPANSION_DEPTH: Limit =
+    Limit { most: 256, what: "levels of elements, includes, macros and properties within each other" };
+pub(crate) const EXPRESSION_TOKENS: Limit = Limit { most: 4096, what: "words and signs in one expression" };
+pub(crate) const EXPRESSION_DEPTH: Limit =
+    Limit { most: 32, what: "levels of nesting in an expression or a value" };
+
 /// Joining holes to a face visits all corners for each hole.
 pub(crate) const HOLE_WORK: Limit = Limit { most: 100_000_000, what: "holes times corners in one face" };
 

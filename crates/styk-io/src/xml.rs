@@ -60,7 +60,15 @@ fn parse<'a>(
             }
             Event::Start(tag) => {
                 limits::DEPTH.check(open.len() as u64 + 1).map_err(locate)?;
-                let element = Element { tag, file, offset, bytes: 0, text: "".into(), children: Vec::new() };
+                let element = Element {
+                    tag,
+                    file,
+                    offset,
+                    bytes: 0,
+                    text: "".into(),
+                    tail: "".into(),
+                    children: Vec::new(),
+                };
                 visit(&element, open.len()).map_err(|fault| fault.or_at(line_at(file.as_bytes(), offset)))?;
                 open.push(element);
                 continue;
@@ -84,8 +92,8 @@ fn parse<'a>(
             Event::Eof => return Err(locate(Cause::Truncated("its last closing tag"))),
             _ => continue,
         };
-        if let Some(owner) = open.last_mut().filter(|owner| keeps_contents && owner.children.is_empty()) {
-            owner.text += text;
+        if let Some(owner) = open.last_mut().filter(|_| keeps_contents) {
+            *owner.children.last_mut().map_or(&mut owner.text, |child| &mut child.tail) += text;
         }
     }
 }
@@ -96,7 +104,7 @@ fn malformed(error: impl Display) -> Cause {
 }
 
 /// A bare `&` in a name stands for itself.
-fn unescaped(text: Cow<'_, str>) -> Cow<'_, str> {
+pub(crate) fn unescaped(text: Cow<'_, str>) -> Cow<'_, str> {
     match escape::unescape(&text) {
         Ok(Cow::Owned(changed)) => changed.into(),
         _ => text,
@@ -112,7 +120,9 @@ pub(crate) struct Element<'a> {
     /// Its length in the file, which bounds the work of reading it.
     pub(crate) bytes: usize,
     /// The text before its first child.
-    text: Cow<'a, str>,
+    pub(crate) text: Cow<'a, str>,
+    /// The text between its end and the next tag.
+    pub(crate) tail: Cow<'a, str>,
     pub(crate) children: Vec<Self>,
 }
 

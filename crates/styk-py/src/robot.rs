@@ -213,8 +213,9 @@ pub fn read_urdf(
     packages: Vec<PathBuf>,
     moving_base: Option<&str>,
     collada_unit: Option<&str>,
-    locked: Values,
+    named: (Vec<(String, String)>, Values),
 ) -> Result<Plain<Shape>> {
+    let (arguments, locked) = named;
     let urdf = robot.1.map_or_else(|| Urdf::new(robot.0), |text| Urdf::from_text(text, ""));
     let mut urdf = match srdf {
         Some((_, Some(text))) => urdf.srdf_text(text),
@@ -226,6 +227,7 @@ pub fn read_urdf(
         urdf = urdf.collada_unit(unit);
     }
     let urdf = packages.into_iter().fold(urdf, Urdf::package_path);
+    let urdf = arguments.into_iter().fold(urdf, |urdf, (name, value)| urdf.xacro_arg(name, value));
     let urdf = locked.into_iter().fold(urdf, |urdf, (joint, value)| urdf.lock(joint, value));
     let mut it = abandonable(py, ANY_SIZE, move || Ok(urdf.read()?))?;
     if let Some(kind) = moving_base {

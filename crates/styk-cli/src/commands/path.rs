@@ -30,7 +30,7 @@ Examples, in examples/arm:
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
 pub struct Arguments {
-    /// A URDF file
+    /// A URDF, xacro or MJCF file
     robot: PathBuf,
 
     /// The waypoints, as CSV, JSON or YAML

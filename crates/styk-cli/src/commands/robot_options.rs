@@ -11,6 +11,10 @@ pub struct RobotOptions {
     #[arg(long, value_name = "FOLDER")]
     package_path: Vec<PathBuf>,
 
+    /// An argument for xacro; may be repeated
+    #[arg(long, value_name = "NAME:=VALUE", value_parser = xacro_argument)]
+    arg: Vec<(String, String)>,
+
     /// Whether a COLLADA mesh's unit counts: apply (RViz, Gazebo) or ignore (MoveIt, Pinocchio)
     #[arg(long, value_name = "READING")]
     collada_unit: Option<ColladaUnit>,
@@ -24,9 +28,15 @@ impl RobotOptions {
     pub fn files(&self, robot: &Path, srdf: Option<&PathBuf>) -> Urdf {
         let files = srdf.into_iter().fold(Urdf::new(robot), Urdf::srdf);
         let files = self.package_path.iter().fold(files, Urdf::package_path);
+        let files = self.arg.iter().fold(files, |files, (name, value)| files.xacro_arg(name, value));
         let files = self.collada_unit.into_iter().fold(files, Urdf::collada_unit);
         self.lock.iter().fold(files, |files, (joint, value)| files.lock(joint, *value))
     }
+}
+
+fn xacro_argument(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME:=VALUE, such as ur_type:=ur5e")?;
+    Ok((name.trim_end_matches(':').into(), value.into()))
 }
 
 fn lock(text: &str) -> Result<(String, f64), &'static str> {

@@ -22,7 +22,7 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
 pub struct Arguments {
-    /// A URDF file
+    /// A URDF, xacro or MJCF file
     robot: PathBuf,
 
     /// Write to this file [default: print]

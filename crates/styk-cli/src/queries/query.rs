@@ -41,6 +41,7 @@ json_object! {
         touch: f64,
         urdf: String,
         srdf: String,
+        xacro_args: Entries<String>,
         collada_unit: String,
         lock: Entries<f64>,
         from_state: String,

@@ -17,6 +17,7 @@ pub(super) const KEYS: &[&str] = &[
     "urdf",
     "srdf",
     "package_path",
+    "xacro_args",
     "collada_unit",
     "lock",
     "from_state",
@@ -169,6 +170,9 @@ fn robot(query: &Query, files: &Files) -> Result<Robot> {
     let mut urdf = files.robot_files(query.urdf.get()?, query.srdf.value.as_deref(), packages);
     if let Some(unit) = query.collada_unit.optional(|name| Ok(name.parse()?))? {
         urdf = urdf.collada_unit(unit);
+    }
+    for (name, value) in query.xacro_args.value.iter().flat_map(|all| &all.entries) {
+        urdf = urdf.xacro_arg(name, value);
     }
     for (joint, value) in query.lock.value.iter().flat_map(|all| &all.entries) {
         urdf = urdf.lock(joint, *value);

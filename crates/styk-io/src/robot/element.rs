@@ -32,14 +32,13 @@ pub(super) fn check_root(root: &xml::Element) -> Result<(), Fault> {
     Err(root.fault(match root.name() {
         "robot" => return Ok(()),
         "sdf" => Cause::feature("SDFormat", "convert the model to URDF"),
-        "mujoco" => Cause::feature("MJCF", "convert the model to URDF"),
-        _ => Cause::invalid("the file must hold one `robot` element, as URDF and SRDF do"),
+        _ => Cause::invalid("the file must hold one `robot` element, as URDF and SRDF do, or `mujoco`"),
     }))
 }
 
 fn unexpanded(what: impl Display) -> Cause {
     Cause::invalid(format_args!(
-        "{what} is unexpanded xacro; run `xacro FILE > robot.urdf` and give the result"
+        "{what} is unexpanded xacro; give the file a name that ends in .xacro, and its elements the prefix `xacro:`"
     ))
 }
 
@@ -54,7 +53,11 @@ impl<'a> Deref for Element<'a> {
     }
 }
 
-impl Element<'_> {
+impl<'a> Element<'a> {
+    pub fn children(self) -> impl DoubleEndedIterator<Item = Self> {
+        self.0.children.iter().map(Element)
+    }
+
     /// Elements with a prefix or another name belong to other programs, unless they look like a misspelling.
     pub fn all(self, name: &'static str) -> Result<impl Iterator<Item = Self>, Fault> {
         let own = self.0.children.iter().filter(|child| child.prefix().is_none());
@@ -113,6 +116,18 @@ impl Element<'_> {
     pub fn sizes<const N: usize>(self, key: &str) -> Result<[f64; N], Fault> {
         let sizes = self.checked(key, |size| size.is_finite() && size >= 0.0, "finite and not negative")?;
         sizes.ok_or_else(|| self.lacks("attribute", key))
+    }
+
+    /// One of these words.
+    pub fn choice<T: Copy>(self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>, Fault> {
+        let Some(word) = self.get(key)? else { return Ok(None) };
+        choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| Some(value)).ok_or_else(|| {
+            let names = Vec::from_iter(choices.iter().map(|(name, _)| *name)).join(", ");
+            self.invalid(format_args!(
+                "has the `{key}` {}, but needs one of {names}",
+                quoted(word.as_bytes())
+            ))
+        })
     }
 
     /// Any count of finite numbers.

@@ -1,14 +1,19 @@
-//! Robots from URDF, with what an SRDF adds.
+//! Robots from URDF, xacro and MJCF, with what an SRDF adds.
 
 mod document;
 mod element;
 mod meshes;
+mod mjcf;
+mod node;
 mod packages;
 mod srdf;
 mod survey;
 mod urdf;
+mod xacro;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use styk_robot::{Description, Robot};
 
@@ -19,8 +24,9 @@ pub use meshes::ColladaUnit;
 use meshes::Meshes;
 use packages::Packages;
 pub use survey::SrdfWriter;
+use xacro::Arguments;
 
-/// The files of a robot, and how to read them.
+/// The files of a robot, and how to read them. The robot's own file is URDF, xacro or MJCF, told apart by its contents.
 ///
 /// ```no_run
 /// let robot = styk_io::Urdf::new("arm.urdf").srdf("arm.srdf").package_path("src").load()?;
@@ -35,6 +41,7 @@ pub struct Urdf {
     robot: Input,
     srdf: Option<Input>,
     package_paths: Vec<PathBuf>,
+    arguments: BTreeMap<String, String>,
     collada_unit: Option<ColladaUnit>,
     /// The values are in bits, so that a robot can be the key of a cache.
     locked: Vec<(String, u64)>,
@@ -53,7 +60,14 @@ impl Urdf {
     }
 
     fn of(robot: Input) -> Self {
-        Self { robot, srdf: None, package_paths: Vec::new(), collada_unit: None, locked: Vec::new() }
+        Self {
+            robot,
+            srdf: None,
+            package_paths: Vec::new(),
+            arguments: BTreeMap::new(),
+            collada_unit: None,
+            locked: Vec::new(),
+        }
     }
 
     /// Takes the pairs that may touch from this SRDF file instead, with its groups, states and virtual joint.
@@ -71,6 +85,12 @@ impl Urdf {
     /// `ROS_PACKAGE_PATH`, `AMENT_PREFIX_PATH` and the folders above the robot's file.
     pub fn package_path(mut self, folder: impl Into<PathBuf>) -> Self {
         self.package_paths.push(folder.into());
+        self
+    }
+
+    /// Gives an argument to xacro, as `name:=value` does. One that the files never mention is an error.
+    pub fn xacro_arg(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.arguments.insert(name.into(), value.into());
         self
     }
 
@@ -95,16 +115,38 @@ impl Urdf {
     pub fn read(&self) -> Result<Description, Error> {
         let packages = Packages::new(folder_of(self.robot.path()), &self.package_paths);
         let mut meshes = Meshes::new(&packages, self.collada_unit);
-        let mut description =
-            Document::read(&self.robot)?.with_robot(|robot| urdf::read(robot, &mut meshes))?;
-        if let Some(input) = &self.srdf {
-            Document::read(input)?.with_robot(|robot| srdf::read(robot, &mut description))?;
+        let mut arguments = Arguments::new(&self.arguments);
+        let robot = expanded(&self.robot, &packages, &mut arguments)?;
+        let srdf = self.srdf.as_ref().map(|input| expanded(input, &packages, &mut arguments)).transpose()?;
+        arguments.check_used().map_err(|cause| Fault::from(cause).in_file(self.robot.path()))?;
+        let mut description = robot.with_root(|root| match root.name() {
+            "mujoco" => mjcf::read(root, &robot),
+            _ => urdf::read(root, &mut meshes),
+        })?;
+        if let Some(srdf) = srdf {
+            srdf.with_root(|root| srdf::read(root, &mut description))?;
         }
         description
             .locked
             .extend(self.locked.iter().map(|(name, bits)| (name.clone(), f64::from_bits(*bits))));
         Ok(description)
     }
+
+    /// The text of the robot's file with its macros and includes expanded. `$(find NAME)` becomes `package://NAME`.
+    pub fn expand(&self) -> Result<String, Error> {
+        let packages = Packages::new(folder_of(self.robot.path()), &self.package_paths);
+        Ok(expanded(&self.robot, &packages, &mut Arguments::new(&self.arguments))?.text.clone())
+    }
+}
+
+fn expanded(input: &Input, packages: &Packages, arguments: &mut Arguments) -> Result<Rc<Document>, Error> {
+    let mut document = Rc::new(Document::read(input)?);
+    let (has_xacro, is_mjcf) =
+        document.with_root(|root| Ok((element::first_xacro(root.0).is_some(), root.name() == "mujoco")))?;
+    if has_xacro || input.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("xacro")) {
+        document = Rc::new(xacro::expand(&document, packages, arguments)?);
+    }
+    if is_mjcf { mjcf::with_includes(&document) } else { Ok(document) }
 }
 
 fn folder_of(file: &Path) -> &Path {

@@ -5,12 +5,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use styk::Pose;
 use styk_robot::{Description, Group, Joint, JointKind, Link, Origin, State};
 
-use super::element::Element;
+use super::element::{Element, check_root};
 use crate::error::Fault;
 use crate::limits::{GROUP_STEPS, PAIRED_NAMES};
 use crate::text::quoted;
 
 pub(super) fn read(robot: Element, description: &mut Description) -> Result<(), Fault> {
+    check_root(&robot)?;
     if let Some(link) = robot.all("link")?.next() {
         return Err(link.invalid("shows that this is a URDF, where an SRDF is expected"));
     }
@@ -93,7 +94,7 @@ impl<'a> Members<'a> {
     /// Each joint comes once, even if groups hold each other.
     fn of(&mut self, group: &str) -> Result<Vec<String>, Fault> {
         let (mut joints, mut opened) = (Vec::new(), HashSet::from([group.to_owned()]));
-        let mut pending = Vec::from_iter(self.groups[group].0.children.iter().rev().map(Element));
+        let mut pending = Vec::from_iter(self.groups[group].children().rev());
         while let Some(member) = pending.pop() {
             let (name, known) = (member.get("name")?.unwrap_or_default(), joints.len());
             match member.name() {
@@ -105,8 +106,8 @@ impl<'a> Members<'a> {
                     joints.extend(self.chain(&base, &tip).map(|joint| joint.name.clone()));
                 }
                 "group" if opened.insert(name.clone()) => {
-                    let inner = self.groups.get(&*name).map_or(&[][..], |group| &group.0.children);
-                    pending.extend(inner.iter().rev().map(Element));
+                    pending
+                        .extend(self.groups.get(&*name).into_iter().flat_map(|group| group.children().rev()));
                 }
                 _ => {}
             }

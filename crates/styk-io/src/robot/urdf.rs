@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use styk_robot::{Description, Geometry, Joint, JointKind, Link, Origin};
 
-use super::element::Element;
+use super::element::{Element, check_root};
 use super::meshes::Meshes;
 use crate::Cause;
 use crate::error::Fault;
@@ -14,6 +14,7 @@ use crate::text::quoted;
 const SRDF_ELEMENTS: &[&str] = &["disable_collisions", "group", "virtual_joint"];
 
 pub(super) fn read(robot: Element, meshes: &mut Meshes) -> Result<Description, Fault> {
+    check_root(&robot)?;
     let mut description = Description::new(robot.get("name")?.unwrap_or_default());
     check_version(robot)?;
     // Before the meshes are read, and before an SRDF can pair each link with every other.

@@ -5,6 +5,7 @@ mod collada;
 mod compression;
 mod faces;
 mod gltf;
+mod mjcf;
 mod obj;
 mod off;
 mod ply;
@@ -13,6 +14,7 @@ mod stl;
 mod text;
 mod three_mf;
 mod urdf;
+mod xacro;
 
 use styk_io::{Assembly, Error, MeshData};
 

@@ -31,6 +31,13 @@ fn load(parts: &[String]) -> Robot {
     files(parts, Path::new("")).load().unwrap()
 }
 
+/// The obstacle is out of reach. Without it, a robot whose pairs are all allowed has no answer.
+pub fn touches_itself(robot: &Robot) -> bool {
+    let mut checker = Checker::new(robot);
+    checker.add_obstacle("far", styk::Shape::point(), styk::Pose::at([1e3; 3]).unwrap()).unwrap();
+    checker.collides(&vec![0.0; robot.variables().len()]).unwrap()
+}
+
 fn width(files: Urdf) -> Result<f64, Error> {
     let [low, high] = files.read()?.links[0].colliders[0].geometry.shape().unwrap().local_bounds().unwrap();
     Ok(((high[0] - low[0]) * 1e6).round() / 1e6)
@@ -158,9 +165,9 @@ fn frames_are_bridged_but_what_is_bolted_on_is_still_tested() {
         joint("j", "continuous", ["flange", "mount"], ""),
         joint("g", "fixed", ["mount", "arm"], ""),
     ];
-    assert!(!Checker::new(&load(&parts)).collides(&[0.0]).unwrap());
+    assert!(!touches_itself(&load(&parts)));
     parts.extend([ball("table", "0 0 0", 1.0), joint("t", "fixed", ["base", "table"], "")]);
-    assert!(Checker::new(&load(&parts)).collides(&[0.0]).unwrap());
+    assert!(touches_itself(&load(&parts)));
 }
 
 /// A ball at the end of two links of length 1, and one on the base at (x, 0, 0).
@@ -250,8 +257,7 @@ fn a_written_srdf_keeps_the_pairs_that_can_part() {
     for allow_at_zero in [false, true] {
         writer.allow_at_zero = allow_at_zero;
         let (text, warnings) = writer.write(&arm(2.0, 1.0).load().unwrap()).unwrap();
-        let collides =
-            Checker::new(&arm(2.0, 1.0).srdf_text(text).load().unwrap()).collides(&[0.0; 2]).unwrap();
+        let collides = touches_itself(&arm(2.0, 1.0).srdf_text(text).load().unwrap());
         assert_eq!((collides, warnings.len()), (!allow_at_zero, usize::from(!allow_at_zero)));
     }
 }

@@ -64,7 +64,7 @@ fn a_quaternion_gives_the_same_rotation_even_at_gimbal_lock() {
 fn what_would_be_misread_is_refused_with_its_line() {
     let ball = "<geometry><sphere radius='1'/></geometry>";
     let cases = [
-        ("<xacro:arm/>".into(), "the element `arm` is unexpanded xacro; run `xacro"),
+        ("<xacro:arm/>".into(), "there is no macro `arm`"),
         (link_with("<geometry><sphere radius='${r}'/></geometry>"), "`${r}` is unexpanded xacro"),
         (link_with("<geometry><sphere radius='0,5'/></geometry>"), "`radius` of `sphere`: `0,5` has a comma"),
         (link_with("<geometry><box size='1 1 -1'/></geometry>"), "`size` of `box`: `1 1 -1` must be"),
