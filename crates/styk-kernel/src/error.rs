@@ -89,7 +89,7 @@ pub enum Error {
 }
 
 /// The newest version of the field file.
-pub const FIELD_VERSION: u32 = 1;
+pub const FIELD_VERSION: u32 = 2;
 
 /// Why bytes are not a field that can be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -79,7 +79,7 @@ pub use query::{Impact, MAX_TURN, Moving, Sweep, Swept, sweep};
 pub use query::{Ray, RayHit, raycast};
 pub use scene::{Against, BodyId, Groups, MAX_BODIES, Scene, Step, View};
 pub use sdf::FieldLayout;
-pub use shape::{Body, MAX_NESTING, Mesh, Shape};
+pub use shape::{Body, MAX_NESTING, Mesh, MeshBody, Shape};
 pub use shape::{Field, FieldBuilder, Lookup};
 pub use shape::{Polytope, minkowski};
 pub use solid::MeshReport;

@@ -28,18 +28,36 @@ impl Groups {
         self.runs.push((first, group));
     }
 
-    pub(super) fn split(self, mesh: &MeshData) -> Assembly {
+    /// One for each part of the [flattened](Assembly::flatten) mesh.
+    pub(super) fn of_parts(assembly: &Assembly) -> Self {
+        let (mut groups, mut first) = (Self::default(), 0);
+        for part in &assembly.parts {
+            groups.start(b"", first);
+            first += assembly.geometries[part.geometry].triangles.len();
+        }
+        groups
+    }
+
+    /// The triangles of each group, of so many in all.
+    pub(super) fn members(&self, triangles: usize) -> Vec<Vec<usize>> {
         let mut members = vec![Vec::new(); self.names.len() + 1];
         let (mut first, mut group) = (0, 0);
-        for next in self.runs.into_iter().chain([(mesh.triangles.len(), 0)]) {
-            members[group].extend_from_slice(&mesh.triangles[first..next.0]);
+        for &next in self.runs.iter().chain([&(triangles, 0)]) {
+            members[group].extend(first..next.0);
             (first, group) = next;
         }
+        members
+    }
+
+    pub(super) fn split(self, mesh: &MeshData) -> Assembly {
+        let members = self.members(mesh.triangles.len());
         let (mut parts, mut geometries, mut selector) = (Vec::new(), Vec::new(), Selector::default());
         for (name, triangles) in [String::new()].into_iter().chain(self.names).zip(members) {
             if !triangles.is_empty() {
                 parts.push(Part::new(name, geometries.len(), DAffine3::IDENTITY));
-                geometries.push(selector.select(&mesh.vertices, triangles));
+                geometries.push(
+                    selector.select(&mesh.vertices, triangles.iter().map(|&at| mesh.triangles[at]).collect()),
+                );
             }
         }
         Assembly::new(parts, geometries)

@@ -11,6 +11,7 @@ mod seams;
 mod unit;
 mod unit_rule;
 mod up;
+mod winding;
 
 use glam::{DAffine3, DVec3};
 
@@ -148,7 +149,9 @@ impl MeshData {
 
     /// How many pairs of its own triangles meet, or `None` if that is too costly to tell.
     pub fn count_self_pairs(&self) -> Result<Option<usize>, styk::Error> {
-        Ok(self_pairs(&self.vertices, &self.triangles)?.map(|pairs| pairs.len()))
+        let most_tests = CROSSING_TESTS + CROSSING_TESTS_PER_TRIANGLE * self.triangles.len() as u64;
+        Ok(styk::deform::try_self_pairs(&self.vertices, &self.triangles, most_tests)?
+            .map(|pairs| pairs.len()))
     }
 
     pub(crate) fn append(&mut self, other: &Self, transform: DAffine3) {
@@ -159,11 +162,6 @@ impl MeshData {
         let triangles = other.triangles.iter().map(|&[a, b, c]| if mirrors { [a, c, b] } else { [a, b, c] });
         self.triangles.extend(triangles.map(|triangle| triangle.map(|corner| first + corner)));
     }
-}
-
-fn self_pairs(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Option<Vec<[u32; 2]>>, styk::Error> {
-    let most_tests = CROSSING_TESTS + CROSSING_TESTS_PER_TRIANGLE * triangles.len() as u64;
-    styk::deform::try_self_pairs(vertices, triangles, most_tests)
 }
 
 /// What a reader returns.
@@ -182,10 +180,15 @@ impl From<MeshData> for Model {
 
 impl Model {
     pub(crate) fn into_mesh(self) -> MeshData {
-        match self {
-            Self::Grouped(mesh, _) => mesh,
-            Self::Placed(assembly) => assembly.flatten(),
+        let (mut mesh, groups) = match self {
+            Self::Grouped(mesh, groups) => (mesh, groups),
+            Self::Placed(assembly) => (assembly.flatten(), Groups::of_parts(&assembly)),
+        };
+        if !groups.is_empty() {
+            let members = groups.members(mesh.triangles.len());
+            winding::align(&mut mesh, &members);
         }
+        mesh
     }
 
     pub(crate) fn into_assembly(self, default_name: &str) -> Assembly {

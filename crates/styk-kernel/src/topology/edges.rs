@@ -13,25 +13,29 @@ pub struct EdgeUse {
 }
 
 /// A triangle with the corners of an earlier one.
-pub struct Repeat {
-    pub original: u32,
-    pub triangle: u32,
-    /// 1 if the two are wound alike, else -1.
-    pub sense: i8,
+struct Repeat {
+    original: u32,
+    is_reversed: bool,
 }
 
 pub struct Edges {
     /// The triangles that have three distinct corners, less those that repeat an earlier one.
     pub kept: Vec<u32>,
-    /// Those of one original come together.
-    pub repeats: Vec<Repeat>,
+    /// As [`weld`] gives them.
+    pub welded: Vec<u32>,
     /// How many triangles lack three distinct corners.
     pub collapsed: usize,
+    repeats: Vec<Repeat>,
     uses: Vec<EdgeUse>,
 }
 
 impl Edges {
     pub fn new(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Self {
+        Self::in_groups(vertices, triangles, |_| 0)
+    }
+
+    /// A triangle repeats only one of its own group. The triangles of a group come together.
+    pub fn in_groups(vertices: &[[f64; 3]], triangles: &[[u32; 3]], group: impl Fn(u32) -> u32) -> Self {
         let welded = weld(vertices);
         let corners = |triangle: u32| triangles[triangle as usize].map(|v| welded[v as usize]);
         let sorted = |mut corners: [u32; 3]| {
@@ -44,11 +48,12 @@ impl Edges {
         distinct.sort_unstable();
         let (rises, mut repeats) = (|[a, b, c]: [u32; 3]| (a < b) ^ (b < c) ^ (c < a), Vec::new());
         distinct.dedup_by(|&mut (later, triangle), &mut (earlier, original)| {
-            if later == earlier {
-                let sense = if rises(corners(triangle)) == rises(corners(original)) { 1 } else { -1 };
-                repeats.push(Repeat { original, triangle, sense });
+            let is_repeat = later == earlier && group(triangle) == group(original);
+            if is_repeat {
+                let is_reversed = rises(corners(triangle)) != rises(corners(original));
+                repeats.push(Repeat { original, is_reversed });
             }
-            later == earlier
+            is_repeat
         });
         let mut kept = Vec::from_iter(distinct.into_iter().map(|(_, triangle)| triangle));
         kept.sort_unstable();
@@ -62,25 +67,15 @@ impl Edges {
             }));
         }
         uses.sort_unstable_by_key(|u| (u64::from(u.ends[0]) << 32 | u64::from(u.ends[1]), u.triangle));
-        Self { kept, repeats, collapsed, uses }
+        Self { kept, welded, collapsed, repeats, uses }
     }
 
-    /// How often each kept triangle is given with its own winding, less how often with the other.
-    pub fn multiplicities(&self, triangles: usize) -> Vec<i32> {
-        let mut counts = vec![1; triangles];
-        self.repeats.iter().for_each(|repeat| counts[repeat.original as usize] += i32::from(repeat.sense));
-        counts
-    }
-
-    /// Hands what a weight has beyond 1 or -1 to the triangle's repeats.
-    pub fn share_out(&self, weights: &mut [i8]) {
-        for &Repeat { original, triangle, sense } in &self.repeats {
-            let weight = weights[original as usize];
-            if weight.abs() > 1 {
-                weights[original as usize] -= weight.signum();
-                weights[triangle as usize] = weight.signum() * sense;
-            }
-        }
+    /// How often each kept triangle is given with its own winding, and how often in reverse. The others have 0.
+    pub fn copies(&self, triangles: usize) -> Vec<[u32; 2]> {
+        let mut copies = vec![[0, 0]; triangles];
+        self.kept.iter().for_each(|&triangle| copies[triangle as usize][0] = 1);
+        self.repeats.iter().for_each(|it| copies[it.original as usize][usize::from(it.is_reversed)] += 1);
+        copies
     }
 
     /// The uses of each edge.

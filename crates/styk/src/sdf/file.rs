@@ -14,16 +14,21 @@ use crate::error::{
 };
 use crate::math::Vec3;
 use crate::mesh::Surface;
+use crate::solid::{Rule, SolidMesh};
 
 /// The first bytes of a saved field. A transfer that treats the file as text changes them.
 pub const FIELD_MAGIC: [u8; 8] = *b"\x89STYKF\r\n";
+
+/// The versions differ only in the rule for the inside that their tables follow.
+const RULES: [Rule; FIELD_VERSION as usize] = [Rule::Nesting, Rule::Winding];
 
 const HEADER_BYTES: u64 = 96;
 const CHECKSUM_BYTES: u64 = 4;
 
 impl Table {
-    pub fn to_bytes(&self, surface: &Surface) -> Vec<u8> {
-        let domain = &self.domain;
+    pub fn to_bytes(&self, mesh: &SolidMesh) -> Vec<u8> {
+        let (domain, surface) = (&self.domain, &mesh.surface);
+        let version = 1 + RULES.iter().take_while(|&&rule| rule != mesh.rule).count() as u32;
         let words: Cow<[u32]> = match &self.index {
             Index::Voronoi(_, corners) => corners.numbered(&self.words[..self.words.len() - GROUP]).into(),
             _ => (&self.words).into(),
@@ -31,7 +36,7 @@ impl Table {
         let counts = [surface.vertices.len(), surface.triangles.len(), words.len()].map(|n| n as u64);
         let mut bytes = Vec::with_capacity(file_length(counts) as usize);
         bytes.extend(FIELD_MAGIC);
-        bytes.extend([FIELD_VERSION, self.layout as u32].map(u32::to_le_bytes).as_flattened());
+        bytes.extend([version, self.layout as u32].map(u32::to_le_bytes).as_flattened());
         bytes.extend(counts.map(u64::to_le_bytes).as_flattened());
         let numbers =
             [&[self.tolerance], &domain.center.to_array()[..], &domain.half.to_array()[..]].concat();
@@ -47,7 +52,7 @@ impl Table {
 impl Sdf {
     /// Nothing is allocated before the counts are known to match the length.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let (layout, [vertices, triangles, words], mut rest) = checked_header(bytes)?;
+        let (rule, layout, [vertices, triangles, words], mut rest) = checked_header(bytes)?;
         let tolerance = check_length("tolerance", rest.one(f64::from_le_bytes)).map_err(field_damaged)?;
         let mut point = |name| check_point(name, [(); 3].map(|()| rest.one(f64::from_le_bytes)));
         let (center, half) =
@@ -68,7 +73,7 @@ impl Sdf {
         if !is_sound || u32::try_from(words.len()).is_err() {
             return Err(field_damaged("its cells are not those of its layout"));
         }
-        let mesh = Arc::new(surface.into());
+        let mesh = Arc::new(SolidMesh::new(surface, rule));
         Ok(Self { table: Table::new(&mesh, layout, tolerance, domain, words), mesh })
     }
 }
@@ -78,8 +83,8 @@ fn file_length([vertices, triangles, words]: [u64; 3]) -> u64 {
     parts.into_iter().fold(HEADER_BYTES + CHECKSUM_BYTES, u64::saturating_add)
 }
 
-/// The layout, the counts and what follows them, if the length and the checksum are right.
-fn checked_header(bytes: &[u8]) -> Result<(FieldLayout, [u64; 3], Reader<'_>)> {
+/// The rule, the layout, the counts and what follows them, if the length and the checksum are right.
+fn checked_header(bytes: &[u8]) -> Result<(Rule, FieldLayout, [u64; 3], Reader<'_>)> {
     let length = bytes.len() as u64;
     let truncated = |expected| error::field_truncated(length, expected);
     if bytes.is_empty() || bytes.iter().zip(FIELD_MAGIC).any(|(&byte, magic)| byte != magic) {
@@ -101,8 +106,8 @@ fn checked_header(bytes: &[u8]) -> Result<(FieldLayout, [u64; 3], Reader<'_>)> {
     if crc32fast::hash(contents) != u32::from_le_bytes(*checksum) {
         return Err(field_damaged("its checksum does not match"));
     }
-    match FieldLayout::ALL.get(layout as usize) {
-        Some(&layout) if version == FIELD_VERSION => Ok((layout, counts, rest)),
+    match RULES.get(version.wrapping_sub(1) as usize).zip(FieldLayout::ALL.get(layout as usize)) {
+        Some((&rule, &layout)) => Ok((rule, layout, counts, rest)),
         _ => Err(field_damaged("its version or its layout does not exist")),
     }
 }

@@ -69,8 +69,8 @@ impl Listing<'_> {
         match sign {
             Some(sign) => Side::throughout(sign),
             None if candidates.clearance > cell.radius => Side::throughout(self.solid.sign(center)),
-            // A lookup counts every listed triangle that it crosses.
-            None if listed.iter().any(|&triangle| self.solid.weight(triangle) == 0) => Side::UNKNOWN,
+            // A lookup counts every listed triangle that it crosses, once.
+            None if listed.iter().any(|&triangle| self.solid.weight(triangle).abs() != 1) => Side::UNKNOWN,
             None => self.solid.turns(center).map_or(Side::UNKNOWN, Side::of_turns),
         }
     }

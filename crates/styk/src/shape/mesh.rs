@@ -40,7 +40,8 @@ impl Mesh {
     /// The same triangles under a new tree.
     #[must_use]
     pub fn rebuilt(&self, layout: Layout) -> Self {
-        Self { shared: Arc::new(self.surface().rebuilt(layout, true).into()), ..*self }
+        let shared = SolidMesh::new(self.surface().rebuilt(layout, true), self.shared.rule);
+        Self { shared: Arc::new(shared), ..*self }
     }
 
     /// The kind of tree that the mesh has.

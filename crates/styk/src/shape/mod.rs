@@ -25,6 +25,7 @@ pub use compound::MAX_NESTING;
 pub use mesh::Mesh;
 pub use polytope::Polytope;
 pub use sdf::{Field, FieldBuilder, Lookup};
+pub use solid::MeshBody;
 
 use crate::convex::Convex;
 use crate::error::{self, Result, check_length};

@@ -124,7 +124,7 @@ impl Field {
 
     /// The field and its mesh in the file format, with a version and a checksum.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.table.to_bytes(&self.0.mesh.surface)
+        self.0.table.to_bytes(&self.0.mesh)
     }
 
     /// Reads what [`Self::to_bytes`] wrote. It refuses bytes that are cut short, damaged or newer.

@@ -1,14 +1,31 @@
 //! Meshes whose inside counts.
 
+use std::collections::HashMap;
+
 use super::Mesh;
-use crate::solid::MeshReport;
+use crate::error::Result;
+use crate::solid::{MeshReport, bodies};
+
+/// One body of a mesh, with its voids.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MeshBody {
+    /// Its triangles, wound away from the material, and only their vertices.
+    pub mesh: Mesh,
+    /// The number of each of those triangles in the whole mesh, in ascending order.
+    pub triangles: Vec<u32>,
+    /// The number in the whole mesh of one triangle of each void.
+    pub voids: Vec<u32>,
+    /// Whether it is really several bodies that overlap, whose faces could not be told apart.
+    pub is_in_doubt: bool,
+}
 
 impl Mesh {
     /// The mesh together with what it encloses.
     ///
-    /// Seams need not be welded, winding may be mixed, and shells may overlap. A shell wholly inside
-    /// another is a cavity. Where there are holes, a point is inside if the triangles surround it by
-    /// more than half.
+    /// Seams need not be welded, winding may be mixed, and shells may overlap. A shell inside another that is
+    /// wound against it is a cavity. Where there are holes, a point is inside if the triangles surround it by
+    /// more than half; but a sheet, whose holes are about as large as itself, has no inside.
     ///
     /// ```
     /// let corners = vec![[0.0; 3], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0], [0.0, 0.0, 4.0]];
@@ -46,9 +63,43 @@ impl Mesh {
         self.shared.prepared().report()
     }
 
-    /// The volume of a closed mesh, however it is wound, without its cavities. Where shells overlap,
-    /// each counts. It need not be solid.
+    /// The volume of a closed mesh: that of the union of its bodies, without their cavities. It need not be solid.
     pub fn volume(&self) -> Option<f64> {
         self.shared.prepared().volume()
+    }
+
+    /// The bodies of the mesh, in the order of their first triangles. A void stays with its body, and all sheets
+    /// together are one. Collapsed triangles and stray repeats are left out.
+    pub fn bodies(&self) -> Result<Vec<MeshBody>> {
+        self.bodies_of_groups(&[])
+    }
+
+    /// As [`Self::bodies`], for triangles that come in groups, such as faces. The triangles of a group are joined to
+    /// each other first. `starts` has the first triangle of each group, in ascending order.
+    pub fn bodies_of_groups(&self, starts: &[u32]) -> Result<Vec<MeshBody>> {
+        let group = |triangle: u32| starts.partition_point(|&start| start <= triangle) as u32;
+        let bodies = bodies(self.surface(), group).into_iter().map(|body| {
+            let mesh = Self { shared: self.selected(&body.triangles)?.shared, ..*self };
+            let triangles = body.triangles.iter().map(|it| it.0).collect();
+            Ok(MeshBody { mesh, triangles, voids: body.voids, is_in_doubt: body.is_in_doubt })
+        });
+        bodies.collect()
+    }
+
+    /// These triangles, each perhaps reversed.
+    fn selected(&self, triangles: &[(u32, bool)]) -> Result<Self> {
+        let (mut vertices, mut numbers) = (Vec::new(), HashMap::new());
+        let mut number = |vertex: u32| {
+            *numbers.entry(vertex).or_insert_with(|| {
+                vertices.push(self.vertices()[vertex as usize]);
+                vertices.len() as u32 - 1
+            })
+        };
+        let corners = |&(triangle, is_reversed): &(u32, bool)| {
+            let [a, b, c] = self.triangles()[triangle as usize].map(&mut number);
+            if is_reversed { [a, c, b] } else { [a, b, c] }
+        };
+        let triangles = triangles.iter().map(corners).collect();
+        Self::with_layout(vertices, triangles, self.layout())
     }
 }

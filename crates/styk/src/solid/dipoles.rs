@@ -3,10 +3,9 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::patches::tree_over;
 use crate::bvh::{BoxNode, BoxTree};
 use crate::math::predicates::orient3d;
-use crate::math::{Vec3, max, max_norm};
+use crate::math::{Aabb, Vec3, max, max_norm};
 use crate::mesh::Surface;
 
 /// A cluster is far from this many of its radii on.
@@ -25,11 +24,13 @@ struct Dipole {
 pub(super) struct Dipoles {
     tree: BoxTree,
     dipoles: Vec<Dipole>,
+    weights: Vec<i8>,
 }
 
 impl Dipoles {
-    pub fn new(surface: &Surface, triangles: &[u32], weights: &[i8]) -> Self {
-        let tree = tree_over(surface, triangles.iter().copied());
+    pub fn new(surface: &Surface, weights: Vec<i8>) -> Self {
+        let weighted = (0..weights.len() as u32).filter(|&triangle| weights[triangle as usize] != 0);
+        let tree = BoxTree::new(weighted.map(|triangle| (triangle, Aabb::of(surface.triangle(triangle)))));
         let dipole = |node: &BoxNode| {
             let (middle, mut moment, mut offset, mut area) =
                 (node.bounds.center(), Vec3::ZERO, Vec3::ZERO, 0.0);
@@ -44,11 +45,11 @@ impl Dipoles {
             let reach = (node.bounds.high - center).max(center - node.bounds.low);
             Dipole { center, moment: moment / (8.0 * PI), far_squared: (reach * FAR).length_squared() }
         };
-        Self { dipoles: tree.nodes.iter().map(dipole).collect(), tree }
+        Self { dipoles: tree.nodes.iter().map(dipole).collect(), tree, weights }
     }
 
     /// The point must be on no triangle.
-    pub fn winding(&self, surface: &Surface, weights: &[i8], point: Vec3) -> f64 {
+    pub fn winding(&self, surface: &Surface, point: Vec3) -> f64 {
         let mut far = 0.0;
         let near = self.tree.find(|number, _| {
             let Dipole { center, moment, far_squared } = self.dipoles[number];
@@ -58,12 +59,13 @@ impl Dipoles {
             }
             squared <= far_squared
         });
-        let share = |t: u32| f64::from(weights[t as usize]) * half_solid_angle(surface.triangle(t), point);
+        let share =
+            |t: u32| f64::from(self.weights[t as usize]) * half_solid_angle(surface.triangle(t), point);
         near.map(share).sum::<f64>() / TAU + far
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.tree.memory_bytes() + size_of_val(&self.dipoles[..])
+        self.tree.memory_bytes() + size_of_val(&self.dipoles[..]) + self.weights.len()
     }
 }
 

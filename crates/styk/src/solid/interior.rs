@@ -1,82 +1,68 @@
 //! The preparation of a solid, from triangles as they come.
 
+use std::iter::repeat_n;
 use std::sync::OnceLock;
 
+use super::boundary::Boundary;
 use super::dipoles::Dipoles;
 use super::lattice::Lattice;
-use super::nesting::{Shell, hollow_out};
 use super::patches::Patches;
 use super::rim::Rim;
-use super::{MeshReport, walls};
+use super::shells::Shells;
+use super::{MeshReport, Rule};
 use crate::math::Vec3;
 use crate::mesh::Surface;
-use crate::topology::Edges;
+use crate::topology::{EdgeUse, Edges};
 
 /// Up to this many edges, a sum over the rim is quicker than a walk over dipoles.
 const SHORT_RIM: usize = 128;
 
 pub(super) struct Interior {
-    /// 1 if a triangle faces away from the material, -1 if towards it, 0 if it bounds none.
+    /// What the winding number gains from a triangle's front to its back. It is 0 if it bounds no material.
     pub weights: Vec<i8>,
     pub rim: Rim,
-    /// If the rim is long: the open patches as dipoles, and the weights of the closed ones alone.
+    /// If the rim is long: the open shells as dipoles, and the weights of the closed ones alone.
     pub estimate: Option<(Dipoles, Vec<i8>)>,
     pub report: MeshReport,
+    /// The patch of each triangle, if the mesh is closed and has several.
+    pub patches: Option<Vec<u32>>,
     /// Built by the first query for a signed distance.
     pub lattice: OnceLock<Option<Lattice>>,
+    /// Built by the first query for a volume.
+    pub boundary: OnceLock<Boundary>,
 }
 
 impl Interior {
-    pub fn new(surface: &Surface) -> Self {
+    pub fn new(surface: &Surface, rule: Rule) -> Self {
         let edges = Edges::new(&surface.vertices, &surface.triangles);
-        let mut patches = Patches::new(&edges, surface.triangles.len());
-        walls::remove(surface, &edges, &mut patches);
-        let names = patches.names.clone();
-        let mut counted = edges.kept.clone();
-        counted.retain(|&triangle| patches.weights[triangle as usize] != 0);
-        counted.sort_by_key(|&triangle| names[triangle as usize]);
-        let same_patch = |&a: &u32, &b: &u32| names[a as usize] == names[b as usize];
-        patches.face_outwards(surface, counted.chunk_by(same_patch));
-
-        let unmatched = unmatched_edges(&edges, &patches);
+        let shells = Shells::new(surface, &edges, |_| 0, rule);
+        let weights = shells.weights(|_| true);
+        let unmatched = unmatched_edges(&shells.patches, &weights);
         let ends = |edge: &[u32; 2]| edge.map(|vertex| Vec3::from(surface.vertices[vertex as usize]));
         let rim = Rim::new(unmatched.iter().map(ends).collect());
-        let (open, closed): (Vec<u32>, Vec<u32>) =
-            counted.iter().partition(|&&triangle| patches.is_open[names[triangle as usize] as usize]);
-        let mut weights = patches.weights;
-        let dipoles = (unmatched.len() > SHORT_RIM).then(|| Dipoles::new(surface, &open, &weights));
-
-        let mut shells =
-            Vec::from_iter(closed.chunk_by(same_patch).map(|all| Shell::new(surface, all, None)));
-        let count = shells.len();
-        shells.extend((!open.is_empty()).then(|| Shell::new(surface, &open, Some((&rim, dipoles.as_ref())))));
-        let cavities = hollow_out(shells, surface, &mut weights);
-        edges.share_out(&mut weights);
-
-        let (closed, open_edge) = (unmatched.is_empty(), unmatched.first().copied());
-        let report =
-            MeshReport { closed, open_edge, shells: count, cavities, ..MeshReport::of(&edges, &weights) };
-        let estimate = dipoles.map(|dipoles| (dipoles, without(&weights, &open)));
-        Self { weights, rim, estimate, report, lattice: OnceLock::new() }
+        let estimate = (unmatched.len() > SHORT_RIM).then(|| {
+            let open = shells.weights(|shell| !shell.is_closed);
+            (Dipoles::new(surface, open), shells.weights(|shell| shell.is_closed))
+        });
+        let report = MeshReport::of(&edges, &shells, &weights, unmatched.first().copied());
+        let patches = (report.closed && shells.patches.list.len() > 1).then_some(shells.patches.of);
+        Self { weights, rim, estimate, report, patches, lattice: OnceLock::new(), boundary: OnceLock::new() }
     }
 
     pub fn memory_bytes(&self) -> usize {
         let estimate = self.estimate.as_ref().map_or(0, |(dipoles, own)| dipoles.memory_bytes() + own.len());
-        let lattice = self.lattice.get().and_then(Option::as_ref).map_or(0, Lattice::memory_bytes);
-        size_of::<Self>() + self.weights.len() + self.rim.memory_bytes() + estimate + lattice
+        let caches = self.lattice.get().and_then(Option::as_ref).map_or(0, Lattice::memory_bytes)
+            + self.boundary.get().map_or(0, Boundary::memory_bytes);
+        let lists = self.weights.len() + self.patches.as_deref().map_or(0, size_of_val);
+        size_of::<Self>() + lists + self.rim.memory_bytes() + estimate + caches
     }
 }
 
-fn unmatched_edges(edges: &Edges, patches: &Patches) -> Vec<[u32; 2]> {
-    let unmatched = edges.iter().flat_map(|edge| {
-        let (flow, [a, b]) = (edge.iter().map(|u| patches.flow(u)).sum::<i32>(), edge[0].ends);
-        std::iter::repeat_n(if flow > 0 { [a, b] } else { [b, a] }, flow.unsigned_abs() as usize)
+fn unmatched_edges(patches: &Patches, weights: &[i8]) -> Vec<[u32; 2]> {
+    let flow = |of: &EdgeUse| i32::from(of.sense * weights[of.triangle as usize]);
+    let unmatched = patches.seams().flat_map(|seam| {
+        let (flow, [a, b]) = (seam.iter().map(flow).sum::<i32>(), seam[0].ends);
+        repeat_n(if flow > 0 { [a, b] } else { [b, a] }, flow.unsigned_abs() as usize)
     });
     unmatched.collect()
-}
-
-fn without(weights: &[i8], triangles: &[u32]) -> Vec<i8> {
-    let mut weights = weights.to_vec();
-    triangles.iter().for_each(|&triangle| weights[triangle as usize] = 0);
-    weights
 }

@@ -1,25 +1,35 @@
 //! What a mesh encloses: containment and signed distance, in the mesh's own frame.
 //!
-//! Each triangle gets a weight of 1, -1 or 0, so that the weighted triangles face away from the
-//! material. A point is inside where their winding number is above a half.
+//! Triangles are joined into patches, patches into shells, and each shell is a body, a void or a sheet. That gives
+//! each triangle a weight, and a point is inside where the winding number of the weighted triangles is above a half.
 
+mod bodies;
+mod boundary;
+mod clusters;
 mod continuity;
+mod cracks;
 mod crossings;
+mod cuts;
 mod dipoles;
+mod fans;
 mod interior;
 mod lattice;
+mod layers;
+mod moments;
 mod nearest;
 mod nesting;
 mod patches;
 mod posed;
 mod report;
 mod rim;
-mod walls;
-mod winding;
+mod shells;
+mod volume;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use bodies::bodies;
 pub use report::MeshReport;
+pub(crate) use volume::common_volume;
 
 use crate::math::{Vec3, max, triangle_normal};
 use crate::mesh::Surface;
@@ -28,24 +38,41 @@ use dipoles::SAFE_MARGIN;
 use interior::Interior;
 use lattice::Lattice;
 
+/// A direction that no designed face or edge is parallel to.
+const OBLIQUE: Vec3 = Vec3::new(0.5377, 0.3119, 0.7833);
+
+/// What decides the inside.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rule {
+    Winding,
+    /// That which the tables in field files of version 1 follow: however it is wound, a shell inside another is a
+    /// void; shells that share faces seal none; and no shell is a sheet.
+    Nesting,
+}
+
 /// A surface whose interior is worked out on first need.
 #[derive(Clone)]
 pub(crate) struct SolidMesh {
     pub surface: Surface,
+    pub rule: Rule,
     interior: OnceLock<Arc<Interior>>,
 }
 
 impl From<Surface> for SolidMesh {
     fn from(surface: Surface) -> Self {
-        Self { surface, interior: OnceLock::new() }
+        Self::new(surface, Rule::Winding)
     }
 }
 
 impl SolidMesh {
+    pub fn new(surface: Surface, rule: Rule) -> Self {
+        Self { surface, rule, interior: OnceLock::new() }
+    }
+
     /// The first call works out the interior, on this thread alone. Later ones cost nothing.
     #[inline]
     pub fn prepared(&self) -> Solid<'_> {
-        let interior = self.interior.get_or_init(|| Arc::new(Interior::new(&self.surface)));
+        let interior = self.interior.get_or_init(|| Arc::new(Interior::new(&self.surface, self.rule)));
         Solid { surface: &self.surface, interior }
     }
 
@@ -86,15 +113,6 @@ impl Solid<'_> {
 
     pub fn report(&self) -> MeshReport {
         self.interior.report
-    }
-
-    /// By the divergence theorem, about a point of the surface so that its position costs no digits.
-    pub fn volume(&self) -> Option<f64> {
-        let cone = |(triangle, &weight): (u32, &i8)| {
-            let ([a, b, c], [apex, ..]) = (self.surface.triangle(triangle), self.surface.triangle(0));
-            f64::from(weight) * (b - a).cross(c - a).dot(a - apex)
-        };
-        self.is_closed().then(|| (0..).zip(&self.interior.weights).map(cone).sum::<f64>().abs() / 6.0)
     }
 
     /// How much more than rounding a distance can be off, since the normal of a thin triangle is.
@@ -146,7 +164,7 @@ impl Solid<'_> {
     fn estimate(&self, point: Vec3) -> Option<f64> {
         let (dipoles, closed) = self.interior.estimate.as_ref()?;
         let crossings = AxisRay::out_of(&self.surface.extent, point).count(self.surface, closed)?;
-        let winding = f64::from(crossings) + dipoles.winding(self.surface, &self.interior.weights, point);
+        let winding = f64::from(crossings) + dipoles.winding(self.surface, point);
         (self.clearance(winding).abs() > SAFE_MARGIN).then_some(winding)
     }
 

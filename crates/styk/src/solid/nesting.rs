@@ -1,67 +1,166 @@
-//! Which shells are cavities.
+//! Which shells are voids.
 
 use std::cell::OnceCell;
+use std::iter::once_with;
 
+use super::Rule;
 use super::crossings::AxisRay;
-use super::dipoles::{Dipoles, SAFE_MARGIN};
-use super::patches::tree_over;
-use super::rim::Rim;
+use super::patches::{MOSTLY, Patches};
+use super::shells::Shell;
 use crate::bvh::BoxTree;
-use crate::math::Aabb;
+use crate::math::{Aabb, Vec3, max_norm, rounding, triangle_normal};
 use crate::mesh::Surface;
-use crate::primitive::triangles_meet;
 
-type Holes<'a> = (&'a Rim, Option<&'a Dipoles>);
+/// In a mesh with shells of mixed winding a shell is believed only from this outwardness on, since a majority may then be chance.
+const WHOLLY: f64 = 0.99;
 
-/// A closed patch, or all the open ones together.
-pub(super) struct Shell<'a> {
-    triangles: &'a [u32],
-    holes: Option<Holes<'a>>,
-    bounds: Aabb,
-    tree: OnceCell<BoxTree>,
+/// So many triangles of a shell, and its six outermost, are asked what lies outside them.
+const SAMPLES: usize = 16;
+
+/// A void's wall is thicker than this share of its size, which is more than single precision can make of none.
+const THINNEST_WALL: f64 = 1e-6;
+
+/// The search for the shell that holds a point tries so many of the smallest that may, then so many of the largest.
+const MOST_TRIED: usize = 32;
+
+/// For each shell that is a void, the body that holds it. The largest shell comes first.
+pub(super) fn find_voids(
+    surface: &Surface,
+    patches: &Patches,
+    shells: &[Shell],
+    rule: Rule,
+) -> Vec<Option<usize>> {
+    let solids = || (0..).zip(shells).filter(|(_, shell)| !shell.is_sheet);
+    let is_clean = solids().all(|(_, shell)| shell.outwardness.abs() > MOSTLY);
+    let least = if is_clean { MOSTLY } else { WHOLLY };
+    let is_believed = |shell: &Shell| rule == Rule::Winding && shell.outwardness.abs() > least;
+    let is_inwards = Vec::from_iter(shells.iter().map(|shell| is_believed(shell) && shell.outwardness < 0.0));
+    let mut holders = vec![None; shells.len()];
+    let is_like =
+        |way: bool| solids().all(|(at, shell)| is_believed(shell) && is_inwards[at as usize] == way);
+    if solids().count() < 2 || is_like(true) || is_like(false) {
+        return holders;
+    }
+    let tree = BoxTree::new(solids().map(|(at, shell)| (at, shell.bounds)));
+    let triangles = shells.iter().map(|_| OnceCell::new()).collect();
+    let nest = Nest { surface, patches, shells, is_inwards: &is_inwards, tree, triangles };
+    for (at, shell) in solids().map(|(at, shell)| (at as usize, shell)) {
+        holders[at] = match is_believed(shell) {
+            true => nest.holder_by_winding(at, &holders),
+            false => nest.container(at, rule).filter(|&container| holders[container].is_none()),
+        };
+    }
+    holders
 }
 
-impl<'a> Shell<'a> {
-    pub fn new(surface: &Surface, triangles: &'a [u32], holes: Option<Holes<'a>>) -> Self {
-        let bounds = Aabb::of(triangles.iter().flat_map(|&triangle| surface.triangle(triangle)));
-        Self { triangles, holes, bounds, tree: OnceCell::new() }
-    }
-
-    /// This shell's winding number about another, if that lies wholly inside it and does not touch it.
-    fn winding_about(&self, inner: &Shell, surface: &Surface, weights: &[i8]) -> Option<f64> {
-        if !self.bounds.surrounds(&inner.bounds) {
-            return None;
-        }
-        let tree = self.tree.get_or_init(|| tree_over(surface, self.triangles.iter().copied()));
-        let near = |bounds: Aabb| tree.find(move |_, node| node.bounds.meets(&bounds));
-        let ray = AxisRay::new(surface.triangle(inner.triangles[0])[0], 0, 1.0);
-        let crossing = |t: u32| Some(f64::from(ray.crossing(surface.triangle(t))? * weights[t as usize]));
-        let exact = || {
-            let crossings = near(ray.bounds()).map(crossing).sum::<Option<f64>>()?;
-            Some(crossings + self.holes.map_or(0.0, |(rim, _)| rim.winding(&ray)))
-        };
-        let estimate =
-            self.holes.and_then(|(_, dipoles)| Some(dipoles?.winding(surface, weights, ray.origin)));
-        let winding = estimate.filter(|winding| (winding.abs() - 0.5).abs() > SAFE_MARGIN).or_else(exact)?;
-        let touches = |&triangle: &u32| {
-            let corners = surface.triangle(triangle);
-            near(Aabb::of(corners)).any(|own| triangles_meet(&corners, &surface.triangle(own)))
-        };
-        (winding.abs() > 0.5 && !inner.triangles.iter().any(touches)).then_some(winding)
-    }
+struct Nest<'a> {
+    surface: &'a Surface,
+    patches: &'a Patches,
+    shells: &'a [Shell],
+    is_inwards: &'a [bool],
+    tree: BoxTree,
+    /// By shell, its triangles with their outward signs, and a tree over that list.
+    triangles: Vec<OnceCell<(Vec<(u32, i8)>, BoxTree)>>,
 }
 
-/// Turns over each closed shell whose smallest container holds material, and counts them.
-pub(super) fn hollow_out(mut shells: Vec<Shell>, surface: &Surface, weights: &mut [i8]) -> usize {
-    shells.sort_by(|a, b| b.bounds.girth().total_cmp(&a.bounds.girth()));
-    let tree = BoxTree::new((0..).zip(shells.iter().map(|shell| shell.bounds)));
-    let mut cavities = 0;
-    for shell in shells.iter().filter(|shell| shell.holes.is_none()) {
-        let mut outer = tree.around(shell.bounds).map(|number| &shells[number as usize]);
-        if outer.find_map(|outer| outer.winding_about(shell, surface, weights)).is_some_and(|w| w > 0.0) {
-            shell.triangles.iter().for_each(|&triangle| weights[triangle as usize] *= -1);
-            cavities += 1;
+impl Nest<'_> {
+    /// A shell is a void if all round it lie bodies that are wound against it, or voids that it crosses.
+    fn holder_by_winding(&self, own: usize, holders: &[Option<usize>]) -> Option<usize> {
+        let is_against = |other: usize| self.is_inwards[other] != self.is_inwards[own];
+        let mut body = None;
+        for point in self.samples(own) {
+            let mut others = self.around(point).filter(|&other| other < own || is_against(other));
+            let holder = others.find(|&other| self.holds(other, point))?;
+            if is_against(holder) == holders[holder].is_some() {
+                return None;
+            }
+            body = body.or(is_against(holder).then_some(holder));
+            if self.is_clear_of(own, holder) {
+                break;
+            }
         }
+        body
     }
-    cavities
+
+    /// The smallest larger shell that holds all of this one. By the rule of winding, no smaller holds a part.
+    fn container(&self, own: usize, rule: Rule) -> Option<usize> {
+        let first = self.samples(own).next()?;
+        let holds_all = |&other: &usize| {
+            self.holds(other, first)
+                && (self.is_clear_of(own, other) || self.samples(own).all(|point| self.holds(other, point)))
+        };
+        let container = self.around(first).filter(|&other| other < own).find(holds_all)?;
+        let is_between = |point: Vec3| {
+            self.around(point).any(|other| (container + 1..own).contains(&other) && self.holds(other, point))
+        };
+        (rule == Rule::Nesting || container + 1 == own || !self.samples(own).any(is_between))
+            .then_some(container)
+    }
+
+    /// The shells that may hold a point, the smallest first.
+    fn around(&self, point: Vec3) -> impl Iterator<Item = usize> {
+        let spot = Aabb { low: point, high: point };
+        let smallest = self.tree.around(spot).take(MOST_TRIED).map(|shell| shell as usize);
+        let largest = (0..self.shells.len().min(MOST_TRIED)).rev().filter(|&at| !self.shells[at].is_sheet);
+        smallest.chain(largest).filter(move |&shell| self.shells[shell].bounds.surrounds(&spot))
+    }
+
+    /// Points just outside a shell.
+    fn samples(&self, own: usize) -> impl Iterator<Item = Vec3> {
+        let (bounds, all) = (self.shells[own].bounds, self.signed_triangles(own));
+        let step = THINNEST_WALL * bounds.girth() + rounding(max_norm(bounds.high.max(-bounds.low)));
+        let outside = move |(triangle, sign): (u32, i8), corner: usize, inset: f64| {
+            let corners @ [a, b, c] = self.surface.triangle(triangle);
+            let middle = a + (b - a) * 0.3719 + (c - a) * 0.2843;
+            Some(corners[corner].lerp(middle, inset) + triangle_normal(a, b, c)? * (step * f64::from(sign)))
+        };
+        let spread = all.clone().step_by(all.clone().count().div_ceil(SAMPLES).max(1));
+        let outermost = once_with(move || {
+            let mut found = [None; 6];
+            for (triangle, corner) in all.flat_map(|triangle| (0..3).map(move |corner| (triangle, corner))) {
+                let point = self.surface.triangle(triangle.0)[corner];
+                let sides = point.cmpeq(bounds.low).bitmask() << 3 | point.cmpeq(bounds.high).bitmask();
+                (0..6)
+                    .filter(|side| sides >> side & 1 == 1)
+                    .for_each(|side| found[side] = Some((triangle, corner)));
+            }
+            found.into_iter().flatten().filter_map(move |(triangle, corner)| outside(triangle, corner, 1e-3))
+        });
+        spread.filter_map(move |triangle| outside(triangle, 0, 1.0)).chain(outermost.flatten())
+    }
+
+    fn signed_triangles(&self, shell: usize) -> impl Iterator<Item = (u32, i8)> + Clone {
+        let Patches { members, signs, .. } = self.patches;
+        self.shells[shell].patches.iter().filter(|it| it.1 != 0).flat_map(move |&(patch, sign)| {
+            members.row(patch).iter().map(move |&triangle| (triangle, sign as i8 * signs[triangle as usize]))
+        })
+    }
+
+    /// At least the triangles of a shell that meet a box.
+    fn near(&self, shell: usize, bounds: Aabb) -> impl Iterator<Item = ([Vec3; 3], i8)> {
+        let (list, tree) = self.triangles[shell].get_or_init(|| {
+            let list = Vec::from_iter(self.signed_triangles(shell));
+            let tree = BoxTree::new((0..).zip(list.iter().map(|it| Aabb::of(self.surface.triangle(it.0)))));
+            (list, tree)
+        });
+        let near = tree.find(move |_, node| node.bounds.meets(&bounds)).map(|at| list[at as usize]);
+        near.map(|(triangle, sign)| (self.surface.triangle(triangle), sign))
+    }
+
+    fn is_clear_of(&self, own: usize, other: usize) -> bool {
+        let bounds = self.shells[own].bounds;
+        let grown = Aabb::around(bounds.center(), bounds.half() + THINNEST_WALL * bounds.girth());
+        !self.near(other, grown).any(|(corners, _)| Aabb::of(corners).meets(&grown))
+    }
+
+    /// A ray may leave an open shell by a hole, so two of three decide.
+    fn holds(&self, shell: usize, point: Vec3) -> bool {
+        let says_inside = |axis: usize| {
+            let ray = AxisRay::new(point, axis, 1.0);
+            let crossing = |(corners, sign)| i32::from(ray.crossing(corners).unwrap_or(0) * sign);
+            self.near(shell, ray.bounds()).map(crossing).sum::<i32>() != 0
+        };
+        let first = says_inside(0);
+        if self.shells[shell].is_closed || first == says_inside(1) { first } else { says_inside(2) }
+    }
 }

@@ -1,127 +1,291 @@
-//! Sets of triangles that hang together, each wound one way.
+//! Patches: sets of triangles that hang together by edges that just two of them share, each wound one way.
 
-use super::crossings::AxisRay;
-use crate::bvh::BoxTree;
-use crate::math::{Aabb, Vec3, max_norm};
+use std::collections::HashMap;
+
+use super::OBLIQUE;
+use super::fans::FLUSH;
+use super::moments::Moments;
+use crate::math::{Aabb, Vec3, unit};
 use crate::mesh::Surface;
-use crate::topology::{DisjointSets, EdgeUse, Edges};
+use crate::topology::{DisjointSets, EdgeUse, Edges, Rows};
 
-/// How many triangles of an open patch are asked which way it faces.
-const VOTERS: usize = 32;
+/// A winding is believed if the share of the area that has it exceeds the rest by this. A cube may have one side reversed.
+pub(super) const MOSTLY: f64 = 0.66;
 
-/// A free view to infinity says more than the parity of a count, which overlapping shells upset.
-const FREE_VIEW_VOTES: f64 = 4.0;
+/// Triangles whose normals have a cosine below this lie back to back, as do the two sides of a twisted quad.
+const FOLDED: f64 = -0.7;
 
-/// A ray that crosses this many triangles abstains, so that a long row of patches is not quadratic.
-const MOST_CROSSINGS: usize = 32;
+/// No larger patch is taken for a copy of another: it is more than one polygon of a file.
+const LARGEST_FACE: usize = 1024;
+
+pub(super) struct Patch {
+    /// How often the whole patch is given as its signs wind it, and how often in reverse. Not both are 0.
+    pub copies: [u32; 2],
+    /// The area that is given as the signs wind it, less that in reverse. It is not negative.
+    pub agreement: f64,
+    pub moments: Moments,
+    pub bounds: Aabb,
+}
+
+impl Patch {
+    /// Whether too much of it is wound against the rest to believe either.
+    pub fn is_mixed(&self) -> bool {
+        net(self.copies) != 0 && self.agreement < MOSTLY * self.moments.area
+    }
+}
 
 pub(super) struct Patches {
-    /// For each triangle, the lowest one of its patch, which names the patch.
-    pub names: Vec<u32>,
-    /// 1 or -1, so that neighbours agree; 0 for a triangle that is left out. One that several shells have
-    /// may count for them all.
-    pub weights: Vec<i8>,
-    /// By name.
-    pub is_open: Vec<bool>,
+    pub list: Vec<Patch>,
+    /// The triangles of each patch.
+    pub members: Rows,
+    /// The patch of each triangle.
+    pub of: Vec<u32>,
+    /// 1 or -1, so that neighbours agree; 0 for a collapsed triangle or a copy.
+    pub signs: Vec<i8>,
+    /// The uses of edges at which their patches end, sorted by edge.
+    loose: Vec<EdgeUse>,
+    /// By vertex, whether an edge of a hole or of a T-junction ends there.
+    is_on_boundary: Vec<bool>,
 }
 
 impl Patches {
-    /// Joins triangles across the edges that just two of them share. Then it does so again without the
-    /// patches that have closed, which parts shells that meet along an edge.
-    pub fn new(edges: &Edges, triangles: usize) -> Self {
-        let mut sets = DisjointSets::new(triangles);
-        let mut patches =
-            Self { names: vec![0; triangles], weights: vec![0; triangles], is_open: vec![true; triangles] };
-        for _ in 0..2 {
-            for edge in edges.iter() {
-                let mut uses = edge.iter().filter(|u| patches.is_open[patches.name(u) as usize]);
-                if let [Some(a), Some(b), None] = [uses.next(), uses.next(), uses.next()] {
-                    sets.join(a.triangle, b.triangle, -a.sense * b.sense);
+    /// Triangles of one `group` are joined to each other first.
+    pub fn new(surface: &Surface, edges: &Edges, group: impl Fn(u32) -> u32) -> Self {
+        let mut joiner = Joiner::new(surface, edges);
+        let has_fans = edges.iter().any(|edge| edge.len() > 2);
+        for edge in edges.iter() {
+            for own in edge.chunk_by(|a, b| group(a.triangle) == group(b.triangle)) {
+                match own {
+                    [a, b] if joiner.agree(a, b) && !(has_fans && joiner.is_folded(a, b)) => {
+                        joiner.join(a, b)
+                    }
+                    _ => joiner.loose.extend(own),
                 }
             }
-            for &triangle in &edges.kept {
-                (patches.names[triangle as usize], patches.weights[triangle as usize]) = sets.find(triangle);
-            }
-            patches.find_open(edges);
         }
-        patches
-    }
-
-    pub fn name(&self, of: &EdgeUse) -> u32 {
-        self.names[of.triangle as usize]
-    }
-
-    pub fn flow(&self, of: &EdgeUse) -> i32 {
-        i32::from(of.sense * self.weights[of.triangle as usize])
-    }
-
-    /// A patch is open if it runs along some edge more often one way than the other.
-    pub fn find_open(&mut self, edges: &Edges) {
-        self.is_open.fill(false);
-        let mut flows = vec![0; self.names.len()];
-        for edge in edges.iter() {
-            edge.iter().for_each(|u| flows[self.name(u) as usize] += self.flow(u));
-            for u in edge {
-                let name = self.name(u) as usize;
-                self.is_open[name] |= std::mem::take(&mut flows[name]) != 0;
-            }
+        // Where the winding is mixed throughout, edges disagree without any T-junction.
+        let disagreeing = joiner.seams().filter(|seam| matches!(seam, [a, b] if !joiner.agree(a, b))).count();
+        if (has_fans || disagreeing > 0)
+            && 5 * disagreeing < edges.iter().filter(|edge| edge.len() == 2).count()
+        {
+            joiner.mark_t_junctions();
         }
-    }
-
-    /// Turns each closed patch so that its volume is positive, and each open one away from the material.
-    pub fn face_outwards<'a>(&mut self, surface: &Surface, patches: impl Iterator<Item = &'a [u32]>) {
-        let mut all = None;
-        for patch in patches {
-            let outwardness = if self.is_open[self.names[patch[0] as usize] as usize] {
-                let counted = (0..self.weights.len() as u32).filter(|&t| self.weights[t as usize] != 0);
-                self.vote(surface, all.get_or_insert_with(|| tree_over(surface, counted)), patch)
-            } else {
-                let apex = surface.triangle(patch[0])[0];
-                patch.iter().map(|&triangle| self.volume(surface, triangle, apex)).sum()
-            };
-            if outwardness < 0.0 {
-                patch.iter().for_each(|&triangle| self.weights[triangle as usize] *= -1);
-            }
+        if has_fans {
+            joiner.join_pairs(|joiner, a, b| !joiner.is_folded(a, b));
+            joiner.merge_copies(&edges.welded, group);
         }
+        // Each round may close a patch, which leaves just two on an edge that it shared.
+        (0..2).for_each(|_| joiner.join_pairs(|_, _, _| true));
+        joiner.patches()
     }
 
-    /// Six times the volume between a weighted triangle and a point behind it.
-    pub fn volume(&self, surface: &Surface, triangle: u32, apex: Vec3) -> f64 {
-        let [a, b, c] = surface.triangle(triangle);
-        f64::from(self.weights[triangle as usize]) * (b - a).cross(c - a).dot(a - apex)
+    /// For each edge at which patches end, their uses of it.
+    pub fn seams(&self) -> impl Iterator<Item = &[EdgeUse]> {
+        self.loose.chunk_by(|a, b| a.ends == b.ends)
     }
 
-    /// A ray from the outer side of a triangle crosses an even number of others, and one from the inner
-    /// side an odd number (Takayama and others, "A Simple Method for Correcting Facet Orientations in
-    /// Polygon Meshes Based on Ray Casting", 2014). The given winding has half a vote.
-    fn vote(&self, surface: &Surface, all: &BoxTree, patch: &[u32]) -> f64 {
-        let vote = |&voter: &u32| {
-            let [a, b, c] = surface.triangle(voter);
-            // Rays from centroids would run into the cracks of symmetric meshes.
-            let (origin, normal) = (a + (b - a) * 0.3719 + (c - a) * 0.2843, (b - a).cross(c - a));
-            let along = |axis: usize| {
-                let votes = |sense| votes_for(surface, all, AxisRay::new(origin, axis, sense), voter);
-                normal[axis] * (votes(1.0) - votes(-1.0)) + 0.5 * normal[axis].abs()
-            };
-            let steep = (0..3).filter(|&axis| 2.0 * normal[axis].abs() > max_norm(normal));
-            f64::from(self.weights[voter as usize]) * steep.map(along).sum::<f64>()
-        };
-        patch.iter().step_by(patch.len().div_ceil(VOTERS)).map(vote).sum()
+    pub fn patch(&self, of: &EdgeUse) -> usize {
+        self.of[of.triangle as usize] as usize
+    }
+
+    /// 1 if the patch runs from the edge's first end to its second, else -1.
+    pub fn flow(&self, of: &EdgeUse) -> i8 {
+        of.sense * self.signs[of.triangle as usize]
+    }
+
+    /// Whether a face may be missing from the edge, as at a hole or a T-junction.
+    pub fn is_at_boundary(&self, of: &EdgeUse) -> bool {
+        of.ends.iter().any(|&end| self.is_on_boundary[end as usize])
+    }
+
+    /// Of patches, each with a weight.
+    pub fn moments(&self, weighted: impl Iterator<Item = (u32, i32)>) -> Moments {
+        Moments::sum(weighted.map(|(patch, weight)| (&self.list[patch as usize].moments, weight)))
     }
 }
 
-/// How strongly a ray from a triangle says that it starts outside.
-fn votes_for(surface: &Surface, all: &BoxTree, ray: AxisRay, voter: u32) -> f64 {
-    let bounds = ray.bounds();
-    let others = all.find(|_, node| node.bounds.meets(&bounds)).filter(|&other| other != voter);
-    let crossed = others.filter(|&other| ray.crossing(surface.triangle(other)).unwrap_or(0) != 0);
-    match crossed.take(MOST_CROSSINGS).count() {
-        0 => FREE_VIEW_VOTES,
-        MOST_CROSSINGS => 0.5,
-        count => f64::from(count % 2 == 0),
+struct Joiner<'a> {
+    surface: &'a Surface,
+    sets: DisjointSets,
+    /// How often each triangle is given with its own winding and in reverse. Those of a copy are 0.
+    copies: Vec<[u32; 2]>,
+    loose: Vec<EdgeUse>,
+    is_on_boundary: Vec<bool>,
+    is_at_t_junction: Vec<bool>,
+}
+
+impl<'a> Joiner<'a> {
+    fn new(surface: &'a Surface, edges: &Edges) -> Self {
+        let (count, mut is_on_boundary) = (surface.triangles.len(), vec![false; surface.vertices.len()]);
+        let ends = edges.iter().filter(|edge| edge.len() == 1).flat_map(|edge| edge[0].ends);
+        ends.for_each(|end| is_on_boundary[end as usize] = true);
+        let (sets, copies) = (DisjointSets::new(count), edges.copies(count));
+        Self {
+            surface,
+            sets,
+            copies,
+            loose: Vec::new(),
+            is_at_t_junction: vec![false; is_on_boundary.len()],
+            is_on_boundary,
+        }
+    }
+
+    /// How often the triangle is given as running from the edge's first end to its second, less how often back.
+    #[inline]
+    fn given_flow(&self, of: &EdgeUse) -> i32 {
+        net(self.copies[of.triangle as usize]) * i32::from(of.sense)
+    }
+
+    #[inline]
+    fn agree(&self, a: &EdgeUse, b: &EdgeUse) -> bool {
+        self.given_flow(a) == -self.given_flow(b)
+    }
+
+    fn is_folded(&self, a: &EdgeUse, b: &EdgeUse) -> bool {
+        let [a, b] = [a, b].map(|of| {
+            let [a, b, c] = self.surface.triangle(of.triangle);
+            (b - a).cross(c - a) * f64::from(of.sense)
+        });
+        -a.dot(b) < FOLDED * a.length() * b.length()
+    }
+
+    #[inline]
+    fn join(&mut self, a: &EdgeUse, b: &EdgeUse) {
+        self.sets.join(a.triangle, b.triangle, -a.sense * b.sense);
+    }
+
+    /// Joins the patches that are the only two to end at an edge. If they disagree, and the edge's true partner
+    /// may be split by a T-junction, it is left to the search for cracks.
+    fn join_pairs(&mut self, may_join: impl Fn(&Self, &EdgeUse, &EdgeUse) -> bool) {
+        self.drop_matched();
+        let loose = std::mem::take(&mut self.loose);
+        for seam in loose.chunk_by(|a, b| a.ends == b.ends) {
+            let [a, b] = seam else { continue };
+            let may_be_split = a.ends.iter().all(|&end| self.is_at_t_junction[end as usize]);
+            if (self.agree(a, b) || !may_be_split) && may_join(self, a, b) {
+                self.join(a, b);
+            }
+        }
+        self.loose = loose;
+    }
+
+    /// At a T-junction, two edges that the given winding leaves open meet in one line.
+    fn mark_t_junctions(&mut self) {
+        let (mut ends, place) =
+            (Vec::new(), |vertex: u32| Vec3::from(self.surface.vertices[vertex as usize]));
+        for seam in self.seams().filter(|seam| seam.iter().map(|of| self.given_flow(of)).sum::<i32>() != 0) {
+            let [a, b] = seam[0].ends;
+            let line = unit(place(b) - place(a)).map_or(Vec3::Z, |way| way * way.dot(OBLIQUE).signum());
+            ends.extend([(a, line, b), (b, line, a)]);
+        }
+        ends.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.dot(OBLIQUE).total_cmp(&b.1.dot(OBLIQUE))));
+        for pair in ends.windows(2).filter(|it| it[0].0 == it[1].0 && it[0].1.distance(it[1].1) < FLUSH) {
+            for vertex in [pair[0].0, pair[0].2, pair[1].2].map(|vertex| vertex as usize) {
+                (self.is_at_t_junction[vertex], self.is_on_boundary[vertex]) = (true, true);
+            }
+        }
+    }
+
+    fn seams(&self) -> impl Iterator<Item = &[EdgeUse]> {
+        self.loose.chunk_by(|a, b| a.ends == b.ends)
+    }
+
+    fn drop_matched(&mut self) {
+        let mut uses = std::mem::take(&mut self.loose);
+        uses.retain(|of| self.copies[of.triangle as usize] != [0, 0]);
+        for seam in uses.chunk_by(|a, b| a.ends == b.ends) {
+            self.loose.extend(unmatched(seam.iter().map(|&of| {
+                let (set, sign) = self.sets.find(of.triangle);
+                (set, sign * of.sense, of)
+            })));
+        }
+    }
+
+    /// Faces with the same corners and outline are copies of one, however each is cut into triangles.
+    fn merge_copies(&mut self, welded: &[u32], group: impl Fn(u32) -> u32) {
+        /// Copies of a twisted face enclose less than this share of its area to the power 3/2.
+        const FLAT: f64 = 0.06;
+        let (patches, mut firsts) = (self.patches(), HashMap::new());
+        let faces = patches.members.iter().enumerate().filter(|(_, face)| face.len() <= LARGEST_FACE);
+        for (copy, face) in faces {
+            let corners = face.iter().flat_map(|&triangle| self.surface.triangles[triangle as usize]);
+            let mut corners = Vec::from_iter(corners.map(|corner| welded[corner as usize]));
+            corners.sort_unstable();
+            corners.dedup();
+            let first = *firsts.entry((group(face[0]), corners)).or_insert(copy);
+            let (own, other) = (&patches.list[first].moments, &patches.list[copy].moments);
+            let sign = if own.normal.dot(other.normal) < 0.0 { -1 } else { 1 };
+            let between = Moments::sum([(own, 1), (other, -i32::from(sign))].into_iter());
+            let is_copy = between.normal.length() < 1e-6 * own.normal.length()
+                && between.volume().abs() < FLAT * own.area * own.area.sqrt();
+            if first != copy && is_copy {
+                for &triangle in patches.members.row(first as u32) {
+                    let more = turned(patches.list[copy].copies, sign * patches.signs[triangle as usize]);
+                    let copies = &mut self.copies[triangle as usize];
+                    *copies = [copies[0] + more[0], copies[1] + more[1]];
+                }
+                face.iter().for_each(|&triangle| self.copies[triangle as usize] = [0, 0]);
+            }
+        }
+    }
+
+    fn patches(&mut self) -> Patches {
+        self.drop_matched();
+        let (count, copies) = (self.copies.len(), &self.copies);
+        let (mut of, mut signs, mut len) = (vec![0; count], vec![0; count], 0);
+        let kept = (0..count as u32).filter(|&triangle| copies[triangle as usize] != [0, 0]);
+        for triangle in kept.clone() {
+            let (first, sign) = self.sets.find(triangle);
+            len += u32::from(first == triangle);
+            of[triangle as usize] = if first == triangle { len - 1 } else { of[first as usize] };
+            signs[triangle as usize] = sign;
+        }
+        let members = Rows::grouped(len as usize, kept.map(|triangle| (of[triangle as usize], triangle)));
+        let list = members.iter().map(|triangles| self.measure(triangles, &mut signs)).collect();
+        let (loose, is_on_boundary) = (self.loose.clone(), self.is_on_boundary.clone());
+        Patches { list, members, of, signs, loose, is_on_boundary }
+    }
+
+    /// Also turns the signs to the winding of most of the area.
+    fn measure(&self, triangles: &[u32], signs: &mut [i8]) -> Patch {
+        let origin: Vec3 = self.surface.triangle(triangles[0])[0];
+        let (mut moments, mut bounds) = (Moments::about(origin), Aabb::EMPTY);
+        let (mut copies, mut agreement) = ([u32::MAX; 2], 0.0);
+        for &triangle in triangles {
+            let (corners, sign) = (self.surface.triangle(triangle), signs[triangle as usize]);
+            let given = turned(self.copies[triangle as usize], sign);
+            agreement += moments.add(corners, sign) * f64::from(net(given).signum());
+            bounds = bounds.union(Aabb::of_triangle(&corners));
+            copies = [copies[0].min(given[0]), copies[1].min(given[1])];
+        }
+        let sign = if agreement < 0.0 { -1 } else { 1 };
+        triangles.iter().for_each(|&triangle| signs[triangle as usize] *= sign);
+        Patch {
+            copies: if copies == [0, 0] { [1, 0] } else { turned(copies, sign) },
+            agreement: agreement.abs(),
+            moments: Moments::sum([(&moments, sign.into())].into_iter()),
+            bounds,
+        }
     }
 }
 
-pub(super) fn tree_over(surface: &Surface, triangles: impl Iterator<Item = u32>) -> BoxTree {
-    BoxTree::new(triangles.map(|triangle| (triangle, Aabb::of(surface.triangle(triangle)))))
+pub(super) fn net([with, against]: [u32; 2]) -> i32 {
+    with as i32 - against as i32
+}
+
+fn turned([with, against]: [u32; 2], sign: i8) -> [u32; 2] {
+    if sign < 0 { [against, with] } else { [with, against] }
+}
+
+/// Of the uses of one edge, each with its set and its direction, those that no other of their set cancels.
+pub(super) fn unmatched<T>(uses: impl Iterator<Item = (u32, i8, T)>) -> impl Iterator<Item = T> {
+    let mut uses = Vec::from_iter(uses);
+    uses.sort_by_key(|of| of.0);
+    let mut left: Vec<(u32, i8, T)> = Vec::new();
+    for of in uses {
+        if left.pop_if(|last| (last.0, -last.1) == (of.0, of.1)).is_none() {
+            left.push(of);
+        }
+    }
+    left.into_iter().map(|of| of.2)
 }

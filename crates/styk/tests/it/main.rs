@@ -14,6 +14,7 @@ mod convex;
 mod curved;
 mod deformables;
 mod degenerate_contacts;
+mod dirty_solids;
 mod enclosures;
 mod fast_paths;
 mod field_bodies;
