@@ -2,7 +2,11 @@
 
 use std::fmt;
 
-use crate::math::{MAX_COORDINATE, Vec3, lift};
+/// The largest size of any coordinate or length.
+///
+/// Sixth powers of lengths occur in double precision, and lengths themselves in single. For the same
+/// reason, lengths below 1e-40 count as rounding: only the test between two meshes tells them from 0.
+pub const MAX_COORDINATE: f64 = 1e30;
 
 /// The result of anything that validates its input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -82,6 +86,9 @@ pub enum Error {
     /// Bytes are not a saved field.
     #[error(transparent)]
     FieldFile(FieldFault),
+    /// The caller asked for the work to stop.
+    #[error("it was cancelled")]
+    Cancelled,
     /// An operation got a kind of shape that it is not defined for.
     #[error("{operation} needs {needs}")]
     #[non_exhaustive]
@@ -159,27 +166,6 @@ pub fn check_length(place: impl Into<Place> + Copy, value: f64) -> Result<f64> {
         return Err(Error::Negative { place: place.into(), value });
     }
     Ok(value.abs())
-}
-
-#[inline]
-pub fn check_point<const D: usize>(place: impl Into<Place> + Copy, point: [f64; D]) -> Result<Vec3> {
-    for value in point {
-        check_number(place, value)?;
-    }
-    Ok(lift(point))
-}
-
-pub fn check_lengths<const D: usize>(place: &'static str, lengths: [f64; D]) -> Result<Vec3> {
-    for value in lengths {
-        check_length(place, value)?;
-    }
-    Ok(lift(lengths).abs())
-}
-
-pub fn check_points<const D: usize>(
-    points: impl IntoIterator<Item = impl Into<[f64; D]>>,
-) -> Result<Vec<Vec3>> {
-    points.into_iter().enumerate().map(|(index, point)| check_point(("point", index), point.into())).collect()
 }
 
 pub fn check_count(what: &'static str, count: usize, least: usize, limit: usize) -> Result<()> {

@@ -4,7 +4,7 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs, clippy::new_without_default, reason = "only what styk re-exports is for users")]
 
-// Each module uses only those before it. `error` also names the limit on coordinates.
+// Each module uses only those before it.
 pub mod error;
 
 mod choice;

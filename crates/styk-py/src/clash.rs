@@ -61,7 +61,7 @@ pub fn clash_shapes(
         abandonable(py, ANY_SIZE, || Ok(second.into_iter().fold(Parts::new(first), Parts::against)))?;
     if let Some((metres, is_single, rounding)) = file {
         parts.unit = metres.and_then(Unit::of_metres);
-        parts.rounding = Rounding::measured(rounding, is_single);
+        parts.roundings = vec![Rounding::measured(rounding, is_single); parts.list.len()];
     }
     run(py, check, parts, files)
 }

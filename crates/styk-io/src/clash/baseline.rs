@@ -50,6 +50,7 @@ struct Known {
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, PartialOrd)]
 #[serde(rename_all = "lowercase")]
 enum Severity {
+    #[serde(alias = "tessellation")]
     Touch,
     Near,
     Clash,
@@ -75,7 +76,7 @@ impl Baseline {
     pub(super) fn is_new(&self, finding: &Finding, unit: Option<Unit>) -> bool {
         let Some(known) = self.known.get(&key(&finding.parts)) else { return true };
         let severity = match finding.kind {
-            Kind::Touch => Severity::Touch,
+            Kind::Touch | Kind::Tessellation => Severity::Touch,
             Kind::Near => Severity::Near,
             Kind::Clash => Severity::Clash,
             _ => Severity::Contained,

@@ -55,7 +55,7 @@ impl Parts {
                 built.map_err(|error| Error::invalid_file(&file.path, error))?;
             scene.unscaled.check(self.unit).map_err(|cause| Error::invalid_file(&file.path, cause))?;
             self.notes.extend(scene.void_note(&file.path).into_iter().chain(scene.warnings));
-            self.rounding = self.rounding.and(rounding);
+            self.roundings.extend(vec![rounding; scene.parts.len()]);
             self.touch = self.touch.into_iter().chain(scene.touch).reduce(f64::max);
             self.clearance = self.clearance.max(scene.clearance.unwrap_or(0.0));
             named.extend(

@@ -56,12 +56,15 @@ impl Check {
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Report> {
         let unit = parts.unit;
-        let touch = self.touch.map_or_else(|| Ok(parts.default_touch()), |given| given.in_unit(unit))?;
+        let touch = self.touch.map(|given| given.in_unit(unit)).transpose()?.or(parts.touch);
         let clearance = self.clearance.map_or(Ok(parts.clearance), |given| given.in_unit(unit))?;
         let filter = Filter::new(self, &mut parts)?;
         let accepts = |a, b| filter.accepts(a, b);
-        let check = styk::clash::Check::new().touch(touch).clearance(clearance).matching(&accepts);
+        let check =
+            styk::clash::Check::new().rounding(&parts.roundings).clearance(clearance).matching(&accepts);
+        let check = touch.into_iter().fold(check, styk::clash::Check::touch);
         let found = check.progress(progress).run(&parts::bodies(&parts.list)).map_err(Error::invalid)?;
+        let touch = touch.unwrap_or_else(|| found.iter().map(|it| it.touch).fold(0.0, f64::max));
         let finding = |found| {
             let mut finding = Finding::new(found, &parts.list);
             finding.is_new = self.baseline.as_ref().map(|baseline| baseline.is_new(&finding, unit));

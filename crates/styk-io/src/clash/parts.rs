@@ -1,10 +1,9 @@
 //! Named parts in one unit, ready to be checked.
 
 use rayon::prelude::*;
-use styk::clash::{Rounding, default_touch};
+use styk::clash::Rounding;
 use styk::{Pose, Shape};
 
-use crate::text::figure;
 use crate::{Side, Unit};
 
 /// A named body.
@@ -29,8 +28,8 @@ pub struct Parts {
     pub list: Vec<Part>,
     /// The unit of all lengths, if it is known.
     pub unit: Option<Unit>,
-    /// How their coordinates were rounded, for the default `touch`.
-    pub rounding: Rounding,
+    /// How the coordinates of each were rounded, for the default `touch`.
+    pub roundings: Vec<Rounding>,
     /// Whether one set is checked against another.
     pub(super) has_sides: bool,
     /// The greatest that any scene asks for.
@@ -44,7 +43,7 @@ impl Parts {
     /// Parts that are in memory. They have no unit, and may have been rounded to single precision.
     pub fn new(named: impl IntoIterator<Item = (String, (Shape, Pose))>) -> Self {
         let list = prepare(named.into_iter().map(|(name, body)| (name, body, Side::First)).collect());
-        Self { list, rounding: Rounding::SINGLE, ..Self::default() }
+        Self { list, ..Self::default() }
     }
 
     /// Adds parts in the same unit. The earlier ones are checked against these, and neither set within itself.
@@ -52,21 +51,6 @@ impl Parts {
     pub fn against(mut self, named: impl IntoIterator<Item = (String, (Shape, Pose))>) -> Self {
         self.list.extend(prepare(named.into_iter().map(|(name, body)| (name, body, Side::Second)).collect()));
         Self { has_sides: true, ..self }
-    }
-
-    /// What the scenes ask for, or else what hides the rounding. A note says if that cannot be hidden.
-    pub(super) fn default_touch(&mut self) -> f64 {
-        self.touch.unwrap_or_else(|| {
-            let (touch, rounding) =
-                (default_touch(&bodies(&self.list), self.rounding), self.rounding.length());
-            self.notes.extend((rounding > touch).then(|| {
-                let rounding = figure(rounding);
-                format!(
-                    "the files may be rounded by {rounding}, so a clash of less may be false; see --touch"
-                )
-            }));
-            touch
-        })
     }
 }
 

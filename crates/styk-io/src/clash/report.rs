@@ -3,15 +3,12 @@
 use rayon::prelude::*;
 use serde::Serialize;
 use styk::Mesh;
-use styk::clash::{Kind, Rounding, default_touch};
+use styk::clash::Kind;
+use styk_kernel::math::Aabb;
 
 use super::Part;
-use super::parts::bodies;
 use crate::text::printable;
 use crate::{Error, Result, Unit};
-
-/// As a multiple of the default `touch` for single precision, at least the radius of the assembly.
-const REACH_PER_TOUCH: f64 = 3.2e5;
 
 /// How many open parts a warning names.
 const NAMED_OPEN_PARTS: usize = 10;
@@ -117,8 +114,10 @@ impl Report {
 
     /// What to draw for each part, in its own frame. A body that is no mesh is approximated.
     pub fn meshes(&self) -> Result<Vec<Mesh>> {
-        let touch = default_touch(&bodies(&self.parts), Rounding::SINGLE);
-        let reach = (REACH_PER_TOUCH * touch).min(styk::MAX_COORDINATE / 4.0);
+        let corners = self.parts.iter().flat_map(|part| {
+            part.shape.local_bounds().unwrap_or_default().map(|corner| part.pose.transform(corner).into())
+        });
+        let reach = (2.0 * Aabb::of(corners).girth()).clamp(0.0, styk::MAX_COORDINATE / 4.0);
         self.parts.par_iter().map(|part| part.shape.tessellated(reach).map_err(Error::invalid)).collect()
     }
 }

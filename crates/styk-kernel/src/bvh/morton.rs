@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::{Extent, PARALLEL_ITEMS};
-use crate::error::{Result, check_point};
-use crate::math::{Vec3, lift};
+use crate::error::Result;
+use crate::math::{Vec3, check_point, lift};
 
 /// Answers on all threads. `answer` gets a run of points, their order along a Morton curve, and blanks
 /// to fill in. An error names the first point that is out of range.

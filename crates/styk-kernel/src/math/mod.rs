@@ -3,6 +3,7 @@
 //! Everything is 3D: a 2D shape lies in the plane z = 0, and stays exactly in it.
 
 mod aabb;
+mod check;
 pub mod determinant;
 mod double_double;
 pub mod enclosure;
@@ -18,7 +19,9 @@ pub mod simd;
 mod sphere;
 mod triple;
 
+pub use crate::error::MAX_COORDINATE;
 pub use aabb::Aabb;
+pub use check::{check_lengths, check_point, check_points};
 pub use double_double::{DoubleDouble, Real};
 pub use glam::{DMat3 as Mat3, DVec2 as Vec2, DVec3 as Vec3};
 pub use isometry::Isometry;
@@ -29,12 +32,6 @@ pub use random::Random;
 pub use scratch::{Pool, Scratch};
 pub use sphere::{Sphere, farthest_from};
 pub use triple::Triple;
-
-/// The largest size of any coordinate or length.
-///
-/// Sixth powers of lengths occur in double precision, and lengths themselves in single. For the same
-/// reason, lengths below 1e-40 count as rounding: only the test between two meshes tells them from 0.
-pub const MAX_COORDINATE: f64 = 1e30;
 
 /// Below this length sixth powers near underflow, so it always counts as rounding.
 const SMALLEST_LENGTH: f64 = 1e-40;

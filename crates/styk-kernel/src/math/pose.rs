@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::{Isometry, Mat3, Vec3, lift, lower, max_norm};
-use crate::error::{Error, Result, check_number, check_point};
+use super::{Isometry, Mat3, Vec3, check_point, lift, lower, max_norm};
+use crate::error::{Error, Result, check_number};
 
 /// How far the columns of a given matrix may be from orthonormal: enough for single precision
 /// and for six printed digits, too little for any scale that is meant.

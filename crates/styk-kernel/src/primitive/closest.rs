@@ -1,8 +1,8 @@
 //! The public closest-point functions, on the routines that GJK uses.
 
 use super::simplex::Simplex;
-use crate::error::{Result, check_point};
-use crate::math::{lower, max_norm, norm};
+use crate::error::Result;
+use crate::math::{check_point, lower, max_norm, norm};
 
 /// The feature of a simplex that is closest to a point: the Voronoi region that holds the point.
 ///

@@ -23,8 +23,8 @@ pub use round::{Sphere, SweptCore, SweptSphere};
 pub use slabs::{Aabb, Dop};
 
 use crate::convex::{Convex, DistanceParams, Pair};
-use crate::error::{Result, check_count, check_points};
-use crate::math::{Isometry, Vec3, max, max_norm, rounding};
+use crate::error::{Result, check_count};
+use crate::math::{Isometry, Vec3, check_points, max, max_norm, rounding};
 
 mod sealed {
     #[allow(unnameable_types, reason = "so that `BoundingVolume` can gain methods")]

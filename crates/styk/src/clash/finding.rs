@@ -13,6 +13,8 @@ pub enum Kind {
     Contained,
     /// They overlap deeper than `touch`.
     Clash,
+    /// The facets of a free-form surface overlap deeper than `touch`, but by no more than its chord error there.
+    Tessellation,
     /// They overlap, or are apart, by at most `touch`.
     Touch,
     /// They are apart by more than `touch` and less than `clearance`.
@@ -25,14 +27,15 @@ impl Kind {
         match self {
             Self::Contained => "contained",
             Self::Clash => "clash",
+            Self::Tessellation => "tessellation",
             Self::Touch => "touch",
             Self::Near => "near",
         }
     }
 
-    /// Whether it needs mending, which all but a touch do.
+    /// Whether it needs mending, which a touch and an overlap of the tessellation do not.
     pub fn is_fault(self) -> bool {
-        self != Self::Touch
+        !matches!(self, Self::Touch | Self::Tessellation)
     }
 }
 
@@ -43,7 +46,7 @@ impl fmt::Display for Kind {
 }
 
 /// Two parts that overlap, touch or come near. Points are in the frame that the parts are posed in.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Finding {
     /// What was found.
@@ -56,22 +59,47 @@ pub struct Finding {
     /// It is within 5 % of the largest such sum, and no shorter translation can part them. For open meshes
     /// that cross but share no inside, it is the translation that parts their two most entangled triangles.
     pub depth: Option<f64>,
+    /// For [`Kind::Tessellation`], how much of the `depth` the facets can explain.
+    pub chord_error: Option<f64>,
+    /// For a clash or a contained part, the volume that is in both parts.
+    pub volume: Option<f64>,
+    /// For a clash or a contained part, the separate places where they overlap.
+    pub sites: Vec<Site>,
+    /// The `touch` of this pair: as given, or else worked out from the two parts' own numbers.
+    pub touch: f64,
     /// For parts that are near, the distance between them.
     pub distance: Option<f64>,
     /// For parts that are near, the point of each that is nearest to the other.
     pub points: Option<[[f64; 3]; 2]>,
-    /// If the search for the depth gave up, at its limit of work, a length that the depth
-    /// does not exceed. A clash may then be deeper than `depth` says, and a touch may be a clash.
+    /// If the search for the depth gave up at its limit of work, a length that the depth does not exceed; or
+    /// the parts' rounding, if that is too coarse to tell. A clash may then be deeper than `depth` says, and a
+    /// touch may be a clash.
     pub unsettled: Option<f64>,
 }
 
+/// One connected place where two parts overlap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Site {
+    /// A point of the overlap.
+    pub location: [f64; 3],
+    /// The middle of where the surfaces cross. For a ring, such as a press fit, it is on the axis.
+    pub center: [f64; 3],
+    /// About how far from `center` they cross. It is 0 between two convex shapes, whose `center` is `location`.
+    pub radius: f64,
+}
+
 impl Finding {
-    pub(super) fn new(kind: Kind, parts: [usize; 2], location: Vec3) -> Self {
+    pub(super) fn new(kind: Kind, parts: [usize; 2], location: Vec3, touch: f64) -> Self {
         Self {
             kind,
             parts,
             location: lower(location),
             depth: None,
+            chord_error: None,
+            volume: None,
+            sites: Vec::new(),
+            touch,
             distance: None,
             points: None,
             unsettled: None,

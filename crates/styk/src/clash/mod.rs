@@ -12,52 +12,59 @@
 //! # Ok::<(), styk::Error>(())
 //! ```
 
-mod cuts;
 mod depth;
-mod facet;
 mod finding;
+mod overlap;
 mod pair;
 mod pieces;
-mod pierce;
 mod relation;
 mod sheets;
-mod side;
+mod surfaces;
 mod touch;
+mod volume;
 
 use std::fmt;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-pub use finding::{Finding, Kind};
+pub use finding::{Finding, Kind, Site};
 pub use touch::Rounding;
 
-use crate::error::{Result, check_length};
-use crate::math::max;
-use crate::{Pose, Shape};
+use crate::error::{Error, Result, check_length};
+use crate::math::{Pose, max};
+use crate::shape::Shape;
 use pair::Pair;
 use pieces::{Candidate, Pieces};
+use touch::Tolerance;
 
-/// A check of all pairs of parts. Every mesh counts as [solid](crate::Mesh::solid).
+/// A check of all pairs of parts. Every mesh counts as [solid](crate::Mesh::solid), and stands for the
+/// cylinders, cones, spheres and tori that its vertices lie on.
 ///
 /// A compound is judged piece by piece: its depth is the greatest of any one piece, and a part is contained if
 /// each of its pieces lies in one piece of the other.
 #[derive(Clone, Copy, Default)]
+#[doc(alias = "interference")]
 #[must_use]
 pub struct Check<'a> {
     touch: Option<f64>,
     clearance: f64,
+    roundings: &'a [Rounding],
+    is_faceted: bool,
+    cancel: Option<&'a AtomicBool>,
     accepts: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
     progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
 }
 
 impl<'a> Check<'a> {
-    /// A check with no clearance, and the [`default_touch`] for [`Rounding::SINGLE`].
+    /// A check with no clearance.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Parts that overlap, or are apart, by at most this length only touch.
+    /// Parts that overlap, or are apart, by at most this length only touch. Without it, each pair gets the length
+    /// that its own rounding can explain: 5e-6 of the smaller part's radius in single precision, or 1e-8 in
+    /// double, or its [rounding](Self::rounding) up to 1e-3 of that radius.
     pub fn touch(self, touch: f64) -> Self {
         Self { touch: Some(touch), ..self }
     }
@@ -65,6 +72,21 @@ impl<'a> Check<'a> {
     /// Parts that are apart by less than this length are near.
     pub fn clearance(self, clearance: f64) -> Self {
         Self { clearance, ..self }
+    }
+
+    /// How each part's coordinates were rounded. Parts past the end of the list have [`Rounding::SINGLE`].
+    pub fn rounding(self, roundings: &'a [Rounding]) -> Self {
+        Self { roundings, ..self }
+    }
+
+    /// Takes the facets as the design, as a 3D printer does.
+    pub fn facets(self, is_faceted: bool) -> Self {
+        Self { is_faceted, ..self }
+    }
+
+    /// Makes the check fail with [`Error::Cancelled`] soon after this is set, also in the middle of a pair.
+    pub fn cancel(self, cancel: &'a AtomicBool) -> Self {
+        Self { cancel: Some(cancel), ..self }
     }
 
     /// Checks only the pairs that this accepts. It gets the parts' numbers, the lower first.
@@ -78,25 +100,30 @@ impl<'a> Check<'a> {
     }
 
     /// The findings, worst first: contained parts, clashes from the deepest, near parts from the closest,
-    /// and touches. The parts are [`Mesh`](crate::Mesh)es or [`Shape`]s.
+    /// overlaps of the tessellation, and touches. The parts are [`Mesh`](crate::Mesh)es or [`Shape`]s.
     ///
     /// It runs on rayon's threads. It fails if a length is negative or out of range, and on a pair of parts
     /// that both hold half-spaces.
     pub fn run(&self, parts: &[(impl Clone + Into<Shape>, Pose)]) -> Result<Vec<Finding>> {
-        self.run_on(&shapes(parts))
+        self.run_on(&Vec::from_iter(parts.iter().map(|(shape, pose)| (shape.clone().into(), *pose))))
     }
 
     fn run_on(&self, parts: &[(Shape, Pose)]) -> Result<Vec<Finding>> {
-        let touch =
-            check_length("touch", self.touch.unwrap_or_else(|| touch::default(parts, Rounding::SINGLE)))?;
+        let touch = self.touch.map(|touch| check_length("touch", touch)).transpose()?;
+        let never = AtomicBool::new(false);
+        let cancel = self.cancel.unwrap_or(&never);
         let clearance = check_length("clearance", self.clearance)?;
-        let pieces = Pieces::new(parts)?;
+        let pieces = Pieces::new(parts, self.roundings, self.is_faceted, cancel)?;
         let accepts = |a, b| self.accepts.is_none_or(|accepts| accepts(a, b));
-        let candidates = pieces.candidates(max(touch, clearance), accepts)?;
+        let candidates = pieces.candidates(max(touch.unwrap_or(0.0), clearance), accepts)?;
         let pairs = Vec::from_iter(candidates.chunk_by(|a, b| a.parts == b.parts));
         let done = AtomicUsize::new(0);
         let examine = |candidates: &&[Candidate]| {
-            let finding = Pair::new(&pieces, candidates, touch, clearance).finding();
+            let [a, b] = candidates[0].parts.map(|part| &pieces.scales[part]);
+            let tolerance = touch.map_or_else(|| a.with(b), |touch| Tolerance { touch, too_coarse: None });
+            let is_wanted = !cancel.load(Ordering::Relaxed);
+            let finding =
+                is_wanted.then(|| Pair::new(&pieces, candidates, tolerance, clearance).finding(cancel))?;
             if let Some(progress) = self.progress {
                 progress(done.fetch_add(1, Ordering::Relaxed) + 1, pairs.len());
             }
@@ -105,7 +132,7 @@ impl<'a> Check<'a> {
         // Pairs differ in cost by orders of magnitude, so each is a job of its own.
         let mut findings: Vec<_> = pairs.par_iter().with_max_len(1).filter_map(examine).collect();
         findings.sort_by(Finding::worst_first);
-        Ok(findings)
+        if cancel.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(findings) }
     }
 }
 
@@ -114,15 +141,4 @@ impl fmt::Debug for Check<'_> {
         let Self { touch, clearance, .. } = self;
         f.debug_struct("Check").field("touch", touch).field("clearance", clearance).finish_non_exhaustive()
     }
-}
-
-/// A `touch` that hides the rounding of the parts' vertices: the power of ten nearest to 1e-5 of the
-/// assembly's radius (1e-8 for double precision). It is more if the rounding calls for that, but at
-/// most 1e-3 of the radius. Poses count as exact, so turning and moving the whole does not change it.
-pub fn default_touch(parts: &[(impl Clone + Into<Shape>, Pose)], rounding: Rounding) -> f64 {
-    touch::default(&shapes(parts), rounding)
-}
-
-fn shapes(parts: &[(impl Clone + Into<Shape>, Pose)]) -> Vec<(Shape, Pose)> {
-    parts.iter().map(|(shape, pose)| (shape.clone().into(), *pose)).collect()
 }

@@ -1,7 +1,6 @@
 //! How two pieces stand to each other, short of measuring an overlap.
 
-use super::depth::{HALVING_PERIOD, MAX_CELLS, is_full};
-use super::side::Side;
+use super::depth::{HALVING_PERIOD, MAX_CELLS, Side, has_many_planes};
 use crate::convex::{Convex, Gap};
 use crate::math::{Isometry, Vec3, max_norm, rounding};
 use crate::mesh::Surface;
@@ -136,10 +135,14 @@ fn holds_convex(holder: &Side, convex: &Convex, touch: f64, rounding: f64) -> bo
             continue;
         }
         let near = inner.sample(corner);
-        if near.depth >= -8.0 * rounding || holder.sample(near.foot).depth <= touch || is_full(&cell.region) {
+        if near.depth >= -8.0 * rounding || holder.sample(near.foot).depth <= touch {
             return false;
         }
-        let cuts = match cell.region.bisector().filter(|_| level % HALVING_PERIOD == 0) {
+        let cuts = match cell
+            .region
+            .bisector()
+            .filter(|_| level % HALVING_PERIOD == 0 || has_many_planes(&cell.region))
+        {
             Some(plane) => vec![plane, plane.flipped()],
             None => vec![near.tangent.raised(4.0 * rounding)],
         };

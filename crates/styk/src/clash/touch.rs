@@ -1,85 +1,90 @@
-//! The default `touch`.
+//! The default `touch` of a pair: the overlap or gap that the rounding of its own numbers can explain.
 
-use crate::math::{Vec3, max, min};
-use crate::{Pose, Shape};
+use crate::math::{max, min};
 
-/// Of the assembly's radius, for single precision. It covers rotations with six significant digits.
-const SHARE_OF_RADIUS: f64 = 1e-5;
+/// Of the smaller part's radius. In single precision it covers rotations with six significant digits.
+const SHARE_OF_RADIUS: f64 = 5e-6;
 const DOUBLE_SHARE_OF_RADIUS: f64 = 1e-8;
 
 /// Of a distance from an origin: two roundings, for each of two parts.
 const SHARE_OF_REACH: f64 = 2.5e-7;
 const DOUBLE_SHARE_OF_REACH: f64 = 1e-14;
 
-/// Of the radius. A false clash is seen and a hidden one is not, so no guess at the rounding hides more.
+/// Of the smaller part's radius. A false clash is seen and a hidden one is not, so no rounding hides more.
 const MOST_HIDDEN: f64 = 1e-3;
 
-/// What is known of how the parts' coordinates were rounded, for [`default_touch`](super::default_touch).
-/// The default is [`Self::DOUBLE`].
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// What is known of how a part's coordinates were rounded, for [`Check::rounding`](super::Check::rounding).
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Rounding {
-    /// The most of any file, and whether any is in single precision.
-    length: f64,
+    /// `None` if the vertices are to show it.
+    length: Option<f64>,
     is_single: bool,
-    /// Whether some vertices are in single precision with no length to show for it.
-    is_unmeasured: bool,
 }
 
 impl Rounding {
     /// Nothing was rounded to less than double precision.
     pub const DOUBLE: Self = Self::measured(0.0, false);
 
-    /// The vertices may have been rounded to single precision, in their own frames.
-    pub const SINGLE: Self = Self { is_unmeasured: true, ..Self::DOUBLE };
+    /// The vertices may have been rounded to single precision, in their own frame. This is the default.
+    pub const SINGLE: Self = Self { length: None, is_single: true };
 
-    /// Rounding may have moved two surfaces against each other by `length`, as a reader judges by a file's digits.
+    /// Rounding may have moved the part's surface against another by `length`, as a reader judges by a file's
+    /// digits.
     pub const fn measured(length: f64, single_precision: bool) -> Self {
-        Self { length, is_single: single_precision, is_unmeasured: false }
+        Self { length: Some(length), is_single: single_precision }
     }
 
-    /// That of the parts of both together.
-    pub fn and(self, other: Self) -> Self {
+    /// The length for these vertices, which reach so far from their origin.
+    pub(super) fn length(self, vertices: &[[f64; 3]], reach: f64) -> f64 {
+        let are_single =
+            || !vertices.is_empty() && vertices.as_flattened().iter().all(|&x| f64::from(x as f32) == x);
+        self.length.unwrap_or_else(|| if are_single() { SHARE_OF_REACH * reach } else { 0.0 })
+    }
+}
+
+/// The numbers of one part that its pairs' `touch` comes from.
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    /// Infinite for a half-space or a point, which leave the scale to the other part.
+    radius: f64,
+    share: f64,
+    rounding: f64,
+    /// What double precision does at the part's place.
+    posing: f64,
+}
+
+/// The `touch` of a pair and, if its rounding is more than that may hide, the rounding.
+#[derive(Clone, Copy)]
+pub(super) struct Tolerance {
+    pub touch: f64,
+    pub too_coarse: Option<f64>,
+}
+
+impl Scale {
+    /// `length` is that of the `rounding`, and `reach` the part's distance from any origin.
+    pub fn new(radius: f64, reach: f64, rounding: Rounding, length: f64) -> Self {
+        let is_rounded = rounding.is_single || length > DOUBLE_SHARE_OF_RADIUS * radius;
         Self {
-            length: self.length.max(other.length),
-            is_single: self.is_single || other.is_single,
-            is_unmeasured: self.is_unmeasured || other.is_unmeasured,
+            radius: if radius > 0.0 { radius } else { f64::INFINITY },
+            share: if is_rounded { SHARE_OF_RADIUS } else { DOUBLE_SHARE_OF_RADIUS },
+            rounding: length,
+            posing: DOUBLE_SHARE_OF_REACH * reach,
         }
     }
 
-    /// The greatest length that was [measured](Self::measured).
-    pub fn length(self) -> f64 {
-        self.length
+    /// At least half of the lengths of any pair with this part, and all of those that come from it alone.
+    pub fn margin(&self) -> f64 {
+        max(
+            max(self.rounding, self.posing),
+            if self.radius.is_finite() { SHARE_OF_RADIUS * self.radius } else { 0.0 },
+        )
     }
-}
 
-/// A ball round a part. A half-space counts as its origin.
-struct Ball {
-    local: Vec3,
-    center: Vec3,
-    radius: f64,
-}
-
-pub(super) fn default(parts: &[(Shape, Pose)], rounding: Rounding) -> f64 {
-    let ball = |(shape, pose): &(Shape, Pose)| {
-        let bounds = shape.0.class().bounds();
-        let (local, radius) =
-            bounds.map_or((Vec3::ZERO, 0.0), |it| (it.center, it.half.length() + it.radius));
-        Ball { local, center: pose.isometry().apply(local), radius }
-    };
-    let balls = Vec::from_iter(parts.iter().map(ball));
-    let middle = balls.iter().map(|ball| ball.center).sum::<Vec3>() / balls.len() as f64;
-    let farthest =
-        |distance: &dyn Fn(&Ball) -> f64| balls.iter().map(|it| distance(it) + it.radius).fold(0.0, max);
-    let radius = farthest(&|ball| ball.center.distance(middle));
-    let posing = DOUBLE_SHARE_OF_REACH * farthest(&|ball| max(ball.local.length(), ball.center.length()));
-    let hiding = |share: f64, length: f64| {
-        max(libm::exp10(libm::log10(share * radius).round()), min(max(posing, length), MOST_HIDDEN * radius))
-    };
-    let least = match rounding.is_unmeasured {
-        true => hiding(SHARE_OF_RADIUS, SHARE_OF_REACH * farthest(&|ball| ball.local.length())),
-        false => hiding(DOUBLE_SHARE_OF_RADIUS, 0.0),
-    };
-    let is_rounded = rounding.is_single || rounding.length > least;
-    if is_rounded { max(least, hiding(SHARE_OF_RADIUS, rounding.length)) } else { least }
+    pub fn with(&self, other: &Self) -> Tolerance {
+        let (radius, rounding) = (min(self.radius, other.radius), max(self.rounding, other.rounding));
+        let share = if radius.is_finite() { max(self.share, other.share) * radius } else { 0.0 };
+        let touch = max(max(share, max(self.posing, other.posing)), min(rounding, MOST_HIDDEN * radius));
+        Tolerance { touch, too_coarse: (rounding > touch).then_some(rounding) }
+    }
 }

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::items::{Items, Rows};
-use crate::bvh::implicit::{AabbF32, Node, Tree, refit_parents};
+use crate::bvh::implicit::{AabbF32, MAX_LEVELS, Node, Tree, refit_parents};
 use crate::bvh::{Counts, PARALLEL_ITEMS};
 use crate::math::Vec3;
 use crate::math::simd::*;
@@ -30,9 +30,8 @@ impl Boxes {
     }
 
     /// The last level repeats upwards, so that trees of any two depths can be traversed together.
-    #[inline(always)]
-    pub fn node(&self, level: usize, index: u32) -> &Node {
-        &self.0.levels[level.min(self.0.levels.len() - 1)][index as usize]
+    pub fn levels(&self) -> [&[Node]; MAX_LEVELS] {
+        std::array::from_fn(|level| &self.0.levels[level.min(self.0.levels.len() - 1)][..])
     }
 
     pub fn fit(&mut self, items: &Items, rows: &Rows) {
@@ -55,7 +54,7 @@ impl Boxes {
 
     /// The longest side of the whole, to single precision.
     pub fn size(&self) -> f64 {
-        sides(self.node(usize::MAX, 0), 0).max_element()
+        sides(&self.levels()[MAX_LEVELS - 1][0], 0).max_element()
     }
 
     /// The summed side lengths of a sample of the leaves' boxes, over those of their items. It grows as the items
@@ -66,7 +65,7 @@ impl Boxes {
         let leaves = &self.0.levels[0];
         let (mut of_leaves, mut of_items) = (0.0, f64::MIN_POSITIVE);
         for leaf in (0..leaves.len()).step_by(leaves.len().div_ceil(SAMPLED_LEAVES) | 1) {
-            of_leaves += girth(self.node(1, (leaf / LANES) as u32), leaf % LANES);
+            of_leaves += girth(&self.0.levels[1][leaf / LANES], leaf % LANES);
             of_items += (0..LANES).map(|lane| girth(&leaves[leaf], lane)).sum::<f64>();
         }
         of_leaves / of_items

@@ -5,8 +5,8 @@ use super::advance::Difference;
 use super::candidates::Bodies;
 use super::impact::{Impact, Impacts};
 use crate::bvh::Extent;
-use crate::error::{Result, check_length, check_point};
-use crate::math::Vec3;
+use crate::error::{Result, check_length};
+use crate::math::{Vec3, check_point};
 
 /// The default tolerance, as a share of the size.
 const TOLERANCE: f64 = 1e-6;

@@ -6,6 +6,7 @@ mod calibration;
 mod crossing;
 mod hierarchy;
 mod leaves;
+mod near;
 mod nearest;
 mod pair;
 mod precise;

@@ -7,7 +7,8 @@ use super::hierarchy::{Hierarchy, with_tree};
 use super::vertices::{checked_extent, extent_of, local_rows};
 use super::{Caches, Surface, detail};
 use crate::bvh::{Extent, Fit, PARALLEL_ITEMS};
-use crate::error::{self, Result, check_count, check_point};
+use crate::error::{self, Result, check_count};
+use crate::math::check_point;
 use crate::math::simd::{LANES, PointLanes};
 
 /// A tree has decayed once the summed area of its volumes, measured in typical triangles, has grown by

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::MAX_TRIANGLES;
 use crate::bvh::Extent;
-use crate::error::{self, Result, check_count, check_point};
+use crate::error::{self, Result, check_count};
 use crate::math::simd::*;
-use crate::math::{Aabb, MAX_COORDINATE, Vec3};
+use crate::math::{Aabb, MAX_COORDINATE, Vec3, check_point};
 
 /// Whether each vertex is the corner of a triangle, if the mesh is valid.
 pub(crate) fn check_mesh(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<Arc<[bool]>> {

@@ -13,7 +13,7 @@
 use rayon::prelude::*;
 
 use crate::bvh::in_space_order;
-use crate::error::check_point;
+use crate::math::check_point;
 use crate::{Body, Distance, Projection, Ray, RayHit, Result};
 
 /// [`intersects`](crate::intersects) for each pair.

@@ -23,6 +23,7 @@ pub use contacts::{Contact, ContactId, Manifold, contacts};
 pub use deepest::deepest_point;
 pub(crate) use distance::between_boundaries;
 pub use options::Query;
+pub(crate) use parts::each_triangle_near;
 pub(crate) use project::project_point;
 pub use project::{Projection, contains, project};
 pub use raycast::{Ray, RayHit, raycast};

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use super::parts::Parts;
 use super::{Distance, interior, options};
 use crate::convex::{Convex, Core, DistanceParams, Gap, Pair};
-use crate::error::{Result, check_point};
-use crate::math::{Isometry, Vec3, lift, lower, max_norm, norm, unit};
+use crate::error::Result;
+use crate::math::{Isometry, Vec3, check_point, lift, lower, max_norm, norm, unit};
 use crate::mesh::Surface;
 use crate::shape::{Body, Class, Composite, Placed, Shape};
 

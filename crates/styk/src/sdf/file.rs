@@ -9,10 +9,8 @@ use super::list::GROUP;
 use super::records::checked_length;
 use super::{FieldLayout, Index, Sdf, Table, check_size};
 use crate::bvh::Layout;
-use crate::error::{
-    self, Error, FIELD_VERSION, FieldFault, Result, check_length, check_point, field_damaged,
-};
-use crate::math::Vec3;
+use crate::error::{self, Error, FIELD_VERSION, FieldFault, Result, check_length, field_damaged};
+use crate::math::{Vec3, check_point};
 use crate::mesh::Surface;
 use crate::solid::{Rule, SolidMesh};
 

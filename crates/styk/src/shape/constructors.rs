@@ -6,10 +6,8 @@ use std::sync::Arc;
 
 use super::{Compound, Geometry, HalfSpace, Mesh, Shape};
 use crate::convex::{Convex, Core, Custom, Hull};
-use crate::error::{
-    self, Error, Result, check_count, check_length, check_lengths, check_point, check_points,
-};
-use crate::math::{Pose, Vec3, lift, lower, max_norm, unit};
+use crate::error::{self, Error, Result, check_count, check_length};
+use crate::math::{Pose, Vec3, check_lengths, check_point, check_points, lift, lower, max_norm, unit};
 use crate::mesh::MAX_TRIANGLES;
 use crate::primitive::polygon::{OutlineFault, is_convex, triangulate};
 

@@ -2,8 +2,8 @@
 
 use super::{Body, Class, Placed, Shape};
 use crate::convex::{Convex, Core, polytope};
-use crate::error::{self, Result, check_point};
-use crate::math::{Vec3, lower, unit};
+use crate::error::{self, Result};
+use crate::math::{Vec3, check_point, lower, unit};
 
 /// The vertices and faces of a convex shape with flat sides, in its own frame.
 #[derive(Clone, Debug, PartialEq)]

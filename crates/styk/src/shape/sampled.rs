@@ -6,8 +6,8 @@ use super::compound::Members;
 use super::{Compound, Geometry, Mesh, Shape};
 use crate::bvh::MAX_ITEMS;
 use crate::convex::{Convex, Core};
-use crate::error::{self, Result, check_count, check_length, check_lengths, check_number, check_point};
-use crate::math::Vec3;
+use crate::error::{self, Result, check_count, check_length, check_number};
+use crate::math::{Vec3, check_lengths, check_point};
 use crate::mesh::MAX_TRIANGLES;
 
 impl Shape<3> {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{Body, Class, Geometry, Mesh, Placed, Shape};
 use crate::bvh::in_space_order;
-use crate::error::{Result, check_point};
-use crate::math::{Pose, lower, prefetch};
+use crate::error::Result;
+use crate::math::{Pose, check_point, lower, prefetch};
 use crate::sdf::{
     DEFAULT_FIELD_MEMORY, FETCHED_TOGETHER, FIELD_MAGIC, FieldLayout, Options, Sample, Sampler, Sdf, Table,
 };

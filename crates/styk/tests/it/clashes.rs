@@ -2,27 +2,27 @@
 
 use std::f64::consts::{PI, TAU};
 
-use styk::clash::{Check, Finding, Kind, Rounding, default_touch};
+use styk::clash::{Check, Finding, Kind, Rounding};
 use styk::{Mesh, Pose, Shape};
 use styk_oracle::Rng;
 use styk_oracle::meshes::{bumpy_sphere, grid};
 
 use crate::checks::{assert_near, for_seeds};
 
-type Point = [f64; 3];
+pub type Point = [f64; 3];
 
 const TOUCH: f64 = 1e-3;
 const CLEARANCE: f64 = 0.5;
 
-fn at(position: Point) -> Pose {
+pub fn at(position: Point) -> Pose {
     Pose::at(position).unwrap()
 }
 
-fn random_pose(rng: &mut Rng, reach: f64) -> Pose {
+pub fn random_pose(rng: &mut Rng, reach: f64) -> Pose {
     Pose::<3>::from_quaternion_xyzw(rng.point::<3>(reach), rng.direction::<4>()).unwrap()
 }
 
-fn block(half: Point) -> Mesh {
+pub fn block(half: Point) -> Mesh {
     Shape::cuboid(half).unwrap().tessellated(0.0).unwrap()
 }
 
@@ -42,8 +42,8 @@ fn ring(sides: u32, bore: f64, radius: f64, half_height: f64) -> Mesh {
 
 fn finding(a: (impl Into<Shape>, Pose), b: (impl Into<Shape>, Pose)) -> Option<Finding> {
     let parts = [(a.0.into(), a.1), (b.0.into(), b.1)];
-    let found = Check::new().touch(TOUCH).clearance(CLEARANCE).run(&parts).unwrap().pop();
-    assert_eq!(found.and_then(|found| found.unsettled), None, "{parts:?}");
+    let found = Check::new().facets(true).touch(TOUCH).clearance(CLEARANCE).run(&parts).unwrap().pop();
+    assert_eq!(found.as_ref().and_then(|found| found.unsettled), None, "{parts:?}");
     found
 }
 
@@ -63,7 +63,7 @@ fn expect(
     let case = format!("{parts:?}, {offset:?}");
     let [a, b] = parts;
     let found = finding(a, b);
-    assert_eq!(found.map(|found| found.kind), wanted.map(|wanted| wanted.0), "{case}");
+    assert_eq!(found.as_ref().map(|found| found.kind), wanted.map(|wanted| wanted.0), "{case}");
     match found.zip(wanted) {
         Some((found, (Kind::Clash, depth))) => {
             assert_near(found.depth.unwrap(), 0.975 * depth, 0.0251 * depth, &case)
@@ -183,18 +183,53 @@ fn faces_that_were_rounded_to_single_precision_only_touch() {
 }
 
 #[test]
-fn the_default_touch_does_not_depend_on_where_the_assembly_is() {
-    for_seeds(20, |rng| {
-        let whole = random_pose(rng, 1e9);
-        let parts = [-50.0, 50.0].map(|x| (block([30.0; 3]), whole.compose(&at([x, 0.0, 0.0])).unwrap()));
-        let (touch, file) = (|rounding| default_touch(&parts, rounding), Rounding::measured);
-        assert_eq!(touch(Rounding::SINGLE), 1e-3);
-        assert_eq!(touch(file(1e-7, true)), 1e-3);
-        assert!(touch(file(1e-7, false)) < 2e-5);
-        assert_eq!(touch(file(1e-7, false).and(Rounding::SINGLE)), 1e-3);
-        assert_eq!(touch(Rounding::SINGLE.and(file(0.02, false))), 0.02);
-        assert!(touch(file(50.0, true)) < 0.11);
+fn the_default_touch_comes_from_the_pair_alone() {
+    for_seeds(10, |rng| {
+        let whole = random_pose(rng, 1e7);
+        let placed = |half, place| (block(half), whole.compose(&at(place)).unwrap());
+        let slab = placed([1e5, 1e5, 100.0], [0.0, 0.0, -500.0]);
+        let parts = [placed([30.0; 3], [0.0; 3]), placed([300.0; 3], [329.999, 0.0, 0.0]), slab];
+        let found = |roundings: &[Rounding]| {
+            let [found] = &Check::new().rounding(roundings).run(&parts).unwrap()[..] else {
+                panic!("one pair meets")
+            };
+            (found.kind, found.touch, found.unsettled)
+        };
+        let (radius, file) = (30.0 * 3f64.sqrt(), Rounding::measured);
+        let (kind, touch, _) = found(&[]);
+        assert!(kind == Kind::Clash && (touch - 5e-6 * radius).abs() < 1e-12);
+        assert!(found(&[Rounding::DOUBLE; 3]).1 < 1e-6);
+        assert_eq!(found(&[Rounding::DOUBLE, Rounding::DOUBLE, file(10.0, true)]).0, Kind::Clash);
+        assert_eq!(found(&[Rounding::DOUBLE, file(0.02, false)]), (Kind::Touch, 0.02, None));
+        assert_eq!(found(&[file(5.0, true)]).2, Some(5.0));
     });
+}
+
+#[test]
+fn a_clash_has_its_sites_and_its_volume() {
+    for_seeds(8, |rng| {
+        let (leg, whole) = (block([1.0, 1.0, 3.0]), random_pose(rng, 100.0));
+        let legs = crate::fits::joined([-5.0, 5.0].map(|x| crate::fits::moved(&leg, at([x, 0.0, 0.0]))));
+        // The legs end in the plate, or pass through it.
+        let (height, length) = rng.pick(&[(3.5, 0.5), (0.0, 2.0)]);
+        let parts =
+            [(legs, whole.compose(&at([0.0, 0.0, height])).unwrap()), (block([9.0, 4.0, 1.0]), whole)];
+        let found = Check::new().run(&parts).unwrap().remove(0);
+        assert_near(found.volume.unwrap(), 8.0 * length, 0.08 * length, &found);
+        let mut places =
+            Vec::from_iter(found.sites.iter().map(|it| whole.inverse().unwrap().transform(it.center)[0]));
+        places.sort_by(f64::total_cmp);
+        assert!(
+            places.len() == 2 && (places[0] + 5.0).abs() < 1.0 && (places[1] - 5.0).abs() < 1.0,
+            "{found:?}"
+        );
+    });
+}
+
+#[test]
+fn a_cancelled_check_gives_no_findings() {
+    let parts = [0.0, 1.0].map(|x| (block([1.0; 3]), at([x, 0.0, 0.0])));
+    assert_eq!(Check::new().cancel(&true.into()).run(&parts), Err(styk::Error::Cancelled));
 }
 
 #[test]
@@ -297,9 +332,9 @@ fn no_point_is_much_deeper_than_the_one_reported() {
             let [a, b] = depths(location);
             assert!(a.min(b) > -1e-6 && (a + b - depth).abs() < 1e-6, "{found:?}: {a} and {b}");
         }
-        let depth = found.and_then(|found| found.depth).unwrap_or(TOUCH);
+        let depth = found.as_ref().and_then(|found| found.depth).unwrap_or(TOUCH);
         assert!(
-            found.is_some_and(|it| it.kind == Kind::Contained) || best.1 <= 1.0501 * depth,
+            found.as_ref().is_some_and(|it| it.kind == Kind::Contained) || best.1 <= 1.0501 * depth,
             "{found:?} {best:?}"
         );
     });

@@ -19,6 +19,7 @@ mod enclosures;
 mod fast_paths;
 mod field_bodies;
 mod fields;
+mod fits;
 mod fuzzed;
 mod half_spaces;
 mod insides;

@@ -7,7 +7,7 @@ use super::items::Items;
 use super::jobs::{Job, Pairs};
 use super::one_ring::OneRings;
 use crate::bvh::Counts;
-use crate::bvh::implicit::MAX_LEVELS;
+use crate::bvh::implicit::{MAX_LEVELS, Node};
 use crate::math::simd::*;
 use crate::math::{Pool, Scratch, Vec3};
 use overlaps::{bits, sharing};
@@ -34,7 +34,8 @@ pub(super) struct Side<'a> {
 pub(super) type Sink<'a, T> = &'a mut dyn FnMut(&[[u32; 2]]) -> T;
 
 pub(super) struct PairSearch<'a> {
-    sides: [Side<'a>; 2],
+    /// For each side, its tree at the start and at the end.
+    levels: [[[&'a [Node]; MAX_LEVELS]; 2]; 2],
     /// Added to the low and the high sides of the first tree, to move them to the second's origin and grow them by
     /// the reach.
     shifts: [[f32; 3]; 2],
@@ -47,7 +48,8 @@ impl<'a> PairSearch<'a> {
     pub fn new(sides: [Side<'a>; 2], reach: f64, is_symmetric: bool) -> Self {
         let offset = sides[0].origin - sides[1].origin;
         let growth = reach + (offset.abs() + reach) * (4.0 * f64::from(f32::EPSILON));
-        Self { sides, shifts: [narrow(offset - growth), narrow(offset + growth)], is_symmetric }
+        let levels = sides.map(|side| side.boxes.map(Boxes::levels));
+        Self { levels, shifts: [narrow(offset - growth), narrow(offset + growth)], is_symmetric }
     }
 
     /// Parts of the search that make up the whole. They do not depend on the number of threads.

@@ -61,12 +61,12 @@ impl PairSearch<'_> {
         job: Job,
         horizon: f32,
     ) -> [[Vec3x8<S>; 2]; 2] {
-        let ([start, end], level, index) = (self.sides[side].boxes, job.level as usize, job.nodes[side]);
-        let [low, high] = start.node(level, index).load(simd);
+        let ([start, end], level, index) = (&self.levels[side], job.level as usize, job.nodes[side] as usize);
+        let [low, high] = start[level][index].load(simd);
         if !MOVING {
             return [[low, high]; 2];
         }
-        let [end_low, end_high] = end.node(level, index).load(simd);
+        let [end_low, end_high] = end[level][index].load(simd);
         let (left, gone) = (f32x8::splat(simd, 1.0 - horizon), f32x8::splat(simd, horizon));
         [[low, high], [low * left + end_low * gone, high * left + end_high * gone]]
     }

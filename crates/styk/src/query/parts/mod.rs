@@ -9,6 +9,7 @@ use crate::bvh::{DepthFirst, Slot, Tree, Visitor, search};
 use crate::convex::{Convex, Core, DistanceParams, Pair};
 use crate::math::simd::*;
 use crate::math::{Isometry, Vec3, max_norm, rounding};
+use crate::mesh::Surface;
 use crate::primitive::triangle_lanes::{Triangles, span};
 use crate::shape::{Class, Composite, Placed};
 
@@ -63,6 +64,16 @@ impl<'a> Parts<'a> {
             Probe::Box { frame: Frame::new(&Isometry { translation, ..*pose }), half: narrow(bounds.half) };
         (probe, bounds.radius, translation.length() + bounds.half.length())
     }
+}
+
+/// Visits at least the triangles within `limit` of a body in space that is posed in their frame.
+pub(crate) fn each_triangle_near(surface: &Surface, body: &Placed, limit: f64, mut visit: impl FnMut(u32)) {
+    let parts = Parts::new(Composite::Mesh(surface), &Isometry::IDENTITY, body, false);
+    let limit = limit + parts.rounding;
+    let _ = parts.each_near(limit, &mut |triangle, _| {
+        visit(triangle);
+        ControlFlow::Continue(limit)
+    });
 }
 
 /// A simple set that holds the other body's core, in the tree's coordinates.

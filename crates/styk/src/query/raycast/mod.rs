@@ -6,9 +6,9 @@ mod support;
 mod tree;
 mod triangle;
 
-use crate::error::{self, Result, check_length, check_point};
+use crate::error::{self, Result, check_length};
 use crate::math::simd::vectorized;
-use crate::math::{Isometry, PARALLEL, Vec3, lower, max_norm};
+use crate::math::{Isometry, PARALLEL, Vec3, check_point, lower, max_norm};
 use crate::shape::{Body, Class, HalfSpace, Placed};
 use line::Line;
 

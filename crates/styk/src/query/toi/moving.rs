@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::error::{self, Result, check_number, check_point};
-use crate::math::{Isometry, Mat3, Pose, Vec3, lower, norm, turn_between, unit};
+use crate::error::{self, Result, check_number};
+use crate::math::{Isometry, Mat3, Pose, Vec3, check_point, lower, norm, turn_between, unit};
 use crate::shape::{Body, Field, Mesh, Placed, Shape};
 
 /// The largest turn of one motion, in radians. Rounding such an angle moves a point by 1e-10 of its arm.

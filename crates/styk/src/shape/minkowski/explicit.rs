@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::MAX_VERTICES;
 use crate::convex::polytope::{Edge, Polytope};
 use crate::convex::{Core, Hull};
-use crate::error::{Result, check_count, check_point};
+use crate::error::{Result, check_count};
 use crate::math::predicates::orient2d;
-use crate::math::{Vec2, Vec3, unit};
+use crate::math::{Vec2, Vec3, check_point, unit};
 
 pub(super) fn in_range(point: Vec3) -> Result<Vec3> {
     check_point("the Minkowski sum", point.to_array())

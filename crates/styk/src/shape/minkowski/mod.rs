@@ -20,8 +20,8 @@ use std::sync::Arc;
 use super::polytope::corners;
 use super::{Body, Geometry, MAX_NESTING, Placed, Shape};
 use crate::convex::{Convex, Core, Custom};
-use crate::error::{self, Result, check_count, check_point};
-use crate::math::{Isometry, Vec3, norm};
+use crate::error::{self, Result, check_count};
+use crate::math::{Isometry, Vec3, check_point, norm};
 
 /// The most shapes that nested [`sum`]s and [`difference`]s may add up, each counted as often as it
 /// occurs. A support point of the result costs one of each.

@@ -8,14 +8,22 @@
 //! - If the cell's projection on a plane, a *lid*, is wholly outside a part, the distance from inside to the
 //!   surface is at most that to the plane. This settles a shared face at once, however it is triangulated.
 
-use std::collections::BinaryHeap;
+mod cuts;
+mod facet;
+mod pierce;
+mod side;
 
-use super::cuts::Cut;
-use super::facet::Facet;
-use super::side::{Sample, Side};
+use std::collections::BinaryHeap;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub(super) use side::Side;
+
 use crate::math::{Isometry, Plane, Vec3, max, max_norm, min, rounding};
 use crate::primitive::{ConvexCell, ConvexRegion};
 use crate::shape::Placed;
+use cuts::Cut;
+use facet::Facet;
+use side::Sample;
 
 /// A cell is dropped unless it may beat the best by this factor, which keeps the depth within 5 %.
 const GAIN: f64 = 1.05;
@@ -25,7 +33,7 @@ const GAIN: f64 = 1.05;
 const RESOLUTION: f64 = 1e-10;
 
 /// A fraction of the depth to beat that is small beside what [`GAIN`] allows.
-pub(super) const SLIVER: f64 = 0.01;
+const SLIVER: f64 = 0.01;
 
 /// Every so many cuts one halves the cell, so that cells shrink whatever the other cuts do.
 pub(super) const HALVING_PERIOD: u32 = 8;
@@ -36,8 +44,8 @@ const HALVING_PERIOD_OF_SOLIDS: u32 = 32;
 /// The most cells that are examined for one pair of parts.
 pub(super) const MAX_CELLS: usize = 1 << 20;
 
-/// A cell with this many planes, or over twice as many corners, is not cut further.
-const MAX_PLANES: usize = 64;
+/// A cell with this many planes is halved, since every test of it takes time for each.
+const MANY_PLANES: usize = 32;
 
 pub(super) struct Overlap {
     /// The depth and its place, if that is above `touch`.
@@ -47,7 +55,7 @@ pub(super) struct Overlap {
 }
 
 /// At most one of the pieces is a half-space.
-pub(super) fn overlap([a, b]: [Placed; 2], touch: f64) -> Overlap {
+pub(super) fn overlap([a, b]: [Placed; 2], touch: f64, cancel: &AtomicBool) -> Overlap {
     let (a, b) = if a.class.bounds().is_some() { (a, b) } else { (b, a) };
     let pose = a.pose.relative(&b.pose);
     let scale = a.class.reach() + b.class.reach() + max_norm(pose.translation);
@@ -58,12 +66,12 @@ pub(super) fn overlap([a, b]: [Placed; 2], touch: f64) -> Overlap {
     let mut search = DepthSearch { sides, touch, rounding: rounding(scale), best: (touch, Vec3::ZERO) };
     let mut planes = other.iter().flat_map(|cell| &cell.region.planes).map(|plane| plane.moved(&pose));
     let common = own.and_then(|own| planes.try_fold(own, |cell, plane| cell.behind(plane, search.rounding)));
-    let unsettled = common.and_then(|cell| search.run(cell));
+    let unsettled = common.and_then(|cell| search.run(cell, cancel));
     let (depth, point) = search.best;
     Overlap { deepest: (depth > touch).then(|| (depth, a.pose.apply(point))), unsettled }
 }
 
-pub(super) struct DepthSearch<'a> {
+struct DepthSearch<'a> {
     pub sides: [Side<'a>; 2],
     pub touch: f64,
     pub rounding: f64,
@@ -72,7 +80,7 @@ pub(super) struct DepthSearch<'a> {
 }
 
 /// What the triangles nearest to a cell's middle tell.
-pub(super) struct Survey<'a> {
+struct Survey<'a> {
     pub region: &'a ConvexRegion,
     pub center: Vec3,
     pub samples: &'a [Sample; 2],
@@ -83,7 +91,7 @@ pub(super) struct Survey<'a> {
 
 impl DepthSearch<'_> {
     /// Takes the cell with the highest bound first, and the newest of equals. Returns that bound if it gives up.
-    fn run(&mut self, root: ConvexCell) -> Option<f64> {
+    fn run(&mut self, root: ConvexCell, cancel: &AtomicBool) -> Option<f64> {
         // The bits of doubles that are not negative are in their order.
         let mut queue = BinaryHeap::from([(f64::INFINITY.to_bits(), 0, 0)]);
         let (mut cells, mut vacant) = (vec![(root, 1)], Vec::new());
@@ -91,7 +99,7 @@ impl DepthSearch<'_> {
         let period = if self.are_closed() { HALVING_PERIOD_OF_SOLIDS } else { HALVING_PERIOD };
         while let Some((bits, _, place)) = queue.pop() {
             let (inherited, level) = (f64::from_bits(bits), cells[place].1);
-            if inherited <= self.depth_to_beat() || examined == MAX_CELLS {
+            if inherited <= self.depth_to_beat() || examined == MAX_CELLS || cancel.load(Ordering::Relaxed) {
                 abandoned = max(abandoned, inherited);
                 break;
             }
@@ -100,8 +108,10 @@ impl DepthSearch<'_> {
             vacant.push(place);
             let Some((bound, cut)) = self.examine(&cell.region) else { continue };
             let bound = min(bound, inherited);
-            let cut = cut.filter(|_| level % period != 0).or_else(|| cell.region.bisector().map(Cut::from));
-            let Some(cut) = cut.filter(|_| !is_full(&cell.region)) else {
+            let cut = cut
+                .filter(|_| level % period != 0 && !has_many_planes(&cell.region))
+                .or_else(|| cell.region.bisector().map(Cut::from));
+            let Some(cut) = cut else {
                 abandoned = max(abandoned, bound);
                 continue;
             };
@@ -222,8 +232,8 @@ impl DepthSearch<'_> {
     }
 }
 
-pub(super) fn is_full(region: &ConvexRegion) -> bool {
-    region.planes.len() >= MAX_PLANES || region.corners.len() > 2 * MAX_PLANES
+pub(super) fn has_many_planes(region: &ConvexRegion) -> bool {
+    region.planes.len() >= MANY_PLANES
 }
 
 enum Lids {
@@ -233,7 +243,7 @@ enum Lids {
     TooFar,
 }
 
-pub(super) fn outsides(samples: &[Sample; 2]) -> impl Iterator<Item = usize> + use<> {
+fn outsides(samples: &[Sample; 2]) -> impl Iterator<Item = usize> + use<> {
     let depths = [samples[0].depth, samples[1].depth];
     let first = usize::from(depths[1] < depths[0]);
     [first, 1 - first].into_iter().filter(move |&side| depths[side] < 0.0)

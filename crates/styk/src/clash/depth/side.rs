@@ -8,7 +8,7 @@ use crate::shape::{Body, Class, Placed};
 use crate::solid::{Solid, SolidMesh};
 
 /// A mesh, a convex shape or a half-space in the frame of the search.
-pub(super) struct Side<'a> {
+pub(in crate::clash) struct Side<'a> {
     piece: Placed<'a>,
     /// Only a mesh has this.
     solid: Option<Solid<'a>>,
@@ -17,7 +17,7 @@ pub(super) struct Side<'a> {
 
 /// A piece as seen from a point.
 #[derive(Clone, Copy)]
-pub(super) struct Sample {
+pub(in crate::clash) struct Sample {
     /// The distance to the surface, negative outside.
     pub depth: f64,
     /// The tangent plane at the nearest point, with the outside in front. A convex piece is wholly behind it.

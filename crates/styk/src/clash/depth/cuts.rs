@@ -3,7 +3,7 @@
 //! Cells are cut along the parts' own planes and midway between them. The bounds are then exact on flush
 //! faces and in thin walls, where cubes would have to shrink to the size of the tolerance.
 
-use super::depth::{DepthSearch, SLIVER, Survey, outsides};
+use super::{DepthSearch, SLIVER, Survey, outsides};
 use crate::math::{Plane, Vec3, max, min, unit};
 use crate::primitive::ConvexRegion;
 

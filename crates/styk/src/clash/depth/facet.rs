@@ -5,7 +5,7 @@ use crate::primitive::{ConvexRegion, PreparedTriangle};
 
 /// A triangle of a mesh or a tangent plane of a convex piece, with the outside in front.
 #[derive(Clone, Copy)]
-pub(super) struct Facet {
+pub(in crate::clash) struct Facet {
     triangle: Option<PreparedTriangle>,
     pub plane: Plane,
 }

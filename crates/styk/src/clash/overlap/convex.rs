@@ -1,0 +1,95 @@
+//! A mesh against a convex shape or a half-space, which are exact as they are.
+
+use super::polygon::Polygon;
+use super::sites::{Sites, grown};
+use super::{Job, Outcome, Witness};
+use crate::clash::surfaces::{Depth, Design, Face, Posed};
+use crate::convex::{Convex, Gap};
+use crate::math::{Aabb, Isometry, Vec3, lift, max};
+use crate::query::{between_boundaries, each_triangle_near, project_point};
+use crate::shape::{Body, Class, Placed};
+
+/// The mesh is the first piece, and points are in its frame. `apart` is what the facets show, if they do not
+/// overlap.
+pub(super) fn judge(job: &Job, design: &Design, apart: Option<Outcome>) -> Option<Outcome> {
+    let (mesh, other) =
+        (Posed::new(design, Isometry::IDENTITY), Placed { pose: job.relative(), ..job.pieces[1] });
+    let reach = apart.as_ref().map_or(0.0, Outcome::distance) + job.touch + 2.0 * design.deviation;
+    let mut near = Vec::new();
+    each_triangle_near(design.mesh.surface(), &other, reach, |triangle| {
+        let shape = Convex::triangle(design.mesh.surface().triangle(triangle));
+        let facet = Placed { class: Class::Convex(&shape), pose: Isometry::IDENTITY };
+        near.extend(between_boundaries(&facet, &other, reach).map(|gap| (triangle, gap)));
+    });
+    near.sort_unstable_by_key(|it| it.0);
+    let errors = near.iter().map(|it| design.chord_errors(it.0));
+    let (deviation, excess) = errors.fold((0.0, 0.0), |all, own| (max(all.0, own.0), max(all.1, own.1)));
+    if let Some(witness) = apart.is_none().then(|| job.search(job.touch + excess)).flatten() {
+        let mut sites = Sites::default();
+        for (triangle, gap) in near.iter().filter(|it| it.1.distance < -(job.touch + excess)) {
+            sites.add(
+                grown(shared_box(design.mesh.surface().triangle(*triangle), &other), reach),
+                gap.point_a,
+            );
+        }
+        sites.add(Aabb::of([witness.point]), witness.point);
+        sites.link(|point| mesh.contains(point) && depth_in(&other, point) >= 0.0);
+        let true_depth = mesh.depth(witness.point) + depth_in(&other, witness.point);
+        let depth = if deviation > 0.0 { max(true_depth, witness.depth - excess) } else { witness.depth };
+        return Some(Outcome::Overlap { witness: Witness { depth, ..witness }, sites, volume: job.volume() });
+    }
+    (deviation > 0.0).then(|| sampled(job, &mesh, &other, &near)).flatten().or(apart)
+}
+
+/// The overlap or the gap at the point of the true surface that is deepest in the other shape.
+fn sampled(job: &Job, mesh: &Posed, other: &Placed, near: &[(u32, Gap)]) -> Option<Outcome> {
+    let (mut best, mut sites, mut volume) = (None::<(Depth, Vec3)>, Sites::default(), 0.0);
+    let rank = |(depth, _): (Depth, Vec3)| (depth.certain > job.touch, depth.measured);
+    for (triangle, gap) in near {
+        let Some(face) = mesh.face(*triangle) else { continue };
+        let Some(found @ (depth, point)) = deepest(job, mesh, &face, other, gap) else { continue };
+        if depth.certain > job.touch {
+            sites.add(grown(shared_box(face.corners, other), job.touch), point);
+            let thickness = |point| max(depth_in(other, face.lift(point)), 0.0);
+            volume += Polygon::triangle(face.corners).integral(face.plane.normal, thickness);
+        }
+        best = best.filter(|&best| rank(best) >= rank(found)).or(Some(found));
+    }
+    let (Depth { measured, certain }, point) = best?;
+    let witness = Witness { depth: measured, point };
+    Some(if certain > job.touch {
+        Outcome::Overlap { witness, sites, volume }
+    } else if measured > job.touch {
+        Outcome::Tessellation { witness, chord_error: measured - certain }
+    } else {
+        let closest = lift(project_point(Body::<3>(*other), point).point);
+        Outcome::Apart { distance: max(-measured, 0.0), points: [point, closest] }
+    })
+}
+
+/// The deepest point of one face that no neighbour cuts off.
+fn deepest(job: &Job, mesh: &Posed, face: &Face, other: &Placed, gap: &Gap) -> Option<(Depth, Vec3)> {
+    let (depth, polygon) = (|point| depth_in(other, face.lift(point)), Polygon::triangle(face.corners));
+    // The facet's own deepest point finds a corner of the other shape, where the depth is no parabola.
+    let points = [polygon.maximum(job.touch / 8.0, depth).0, gap.point_a, polygon.middle()];
+    let mut points = points.map(|point| (Depth::exact(depth(point)), face.lift(point)));
+    points.sort_by(|a, b| b.0.measured.total_cmp(&a.0.measured));
+    points
+        .into_iter()
+        .find_map(|(depth, point)| Some((depth.plus(mesh.depth_on(point, face, job.touch / 2.0)?), point)))
+}
+
+fn depth_in(shape: &Placed, point: Vec3) -> f64 {
+    -project_point(Body::<3>(*shape), point).distance
+}
+
+/// The part of a triangle's box that is in the other shape's.
+fn shared_box(corners: [Vec3; 3], other: &Placed) -> Aabb {
+    let own = Aabb::of_triangle(&corners);
+    let Class::Convex(convex) = other.class else { return own };
+    let farthest = |axis: Vec3| {
+        other.pose.apply(convex.core.farthest(other.pose.unrotate(axis)).0) + axis * convex.radius
+    };
+    let its = Aabb::of(Vec3::AXES.into_iter().flat_map(|axis| [farthest(axis), farthest(-axis)]));
+    Aabb::of([own.low.max(its.low), own.high.min(its.high)])
+}

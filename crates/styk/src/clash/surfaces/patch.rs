@@ -1,0 +1,257 @@
+//! A connected set of triangles whose vertices lie on one surface of revolution, and how it grows.
+
+use std::cell::Cell;
+
+use super::adjacency::{Adjacency, Edge, LARGEST_STEP, NONE};
+use super::fit::{mean, plane_normal};
+use super::revolved::{Meridian, Revolved};
+use crate::math::{Vec3, max};
+
+/// The cosine of 45°. A triangle on a sphere or a torus spans two steps at right angles.
+pub(super) const LARGEST_DIAGONAL: f64 = 0.7;
+
+/// The chord error of the largest step, as a share of the radius.
+const DEEPEST_CHORD: f64 = 0.032;
+
+/// A fit takes the corners of about this many triangles.
+const FITTED_TRIANGLES: usize = 32;
+
+/// A facet whose chord error is this many times the usual one is three times as wide: it is a flat.
+pub(super) const FLAT: f64 = 9.0;
+
+pub(super) struct Patch {
+    pub surface: Revolved,
+    pub members: Vec<Member>,
+}
+
+/// A triangle of a patch.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub triangle: u32,
+    /// The largest distance of a corner from the surface.
+    pub residual: f64,
+    /// The chord error, and the part of it by which the facet stands outside the material.
+    pub deviation: f64,
+    pub excess: f64,
+    /// It has a corner on a chord or inside a facet.
+    pub divides_facet: bool,
+    /// It has a corner off the surface, at a burr or a dent. Its true face is the surface, offset linearly.
+    pub is_displaced: bool,
+}
+
+pub(super) struct Growth<'a> {
+    pub mesh: &'a Adjacency<'a>,
+    pub tolerance: f64,
+    /// The triangles that the current walk has seen hold its number.
+    seen: Vec<u32>,
+    walk: u32,
+    /// [`Self::chord_through`] of each vertex, once it is known.
+    chords: Vec<Cell<[u32; 2]>>,
+}
+
+impl<'a> Growth<'a> {
+    pub fn new(mesh: &'a Adjacency<'a>, tolerance: f64) -> Self {
+        Self {
+            mesh,
+            tolerance,
+            seen: vec![0; mesh.normals.len()],
+            walk: 0,
+            chords: vec![Cell::new([NONE; 2]); mesh.welded.len()],
+        }
+    }
+
+    pub fn begin_walk(&mut self, start: u32) {
+        self.walk += 1;
+        self.is_new(start);
+    }
+
+    /// Whether this walk meets the triangle for the first time.
+    pub fn is_new(&mut self, triangle: u32) -> bool {
+        std::mem::replace(&mut self.seen[triangle as usize], self.walk) != self.walk
+    }
+
+    /// The points of some triangles that a tessellation puts on the true surface: the ends of its creases. Other
+    /// vertices may come from cutting or subdividing a facet.
+    pub fn true_points(&self, triangles: impl Iterator<Item = u32>) -> Vec<Vec3> {
+        let creases = triangles.flat_map(|triangle| self.creases(triangle));
+        let mut vertices = Vec::from_iter(creases.flat_map(|edge| edge.vertices));
+        vertices.sort_unstable();
+        vertices.dedup();
+        vertices = vertices.into_iter().flat_map(|vertex| self.chord_through(vertex)).collect();
+        vertices.sort_unstable();
+        vertices.dedup();
+        vertices.into_iter().map(|vertex| self.mesh.place(vertex)).collect()
+    }
+
+    pub fn creases(&self, triangle: u32) -> impl Iterator<Item = Edge> {
+        let edges = self.mesh.smooth_edges(triangle, LARGEST_DIAGONAL);
+        edges.filter(move |edge| self.mesh.is_bent(triangle, edge, self.tolerance))
+    }
+
+    /// The ends of the straight run of edges through a vertex, or the vertex twice. Some exporters add vertices
+    /// on chords, where two faces divide their common edge differently.
+    fn chord_through(&self, vertex: u32) -> [u32; 2] {
+        let known = &self.chords[vertex as usize];
+        if known.get()[0] == NONE {
+            known.set(self.mesh.straight_run(vertex, self.tolerance).unwrap_or([vertex; 2]));
+        }
+        known.get()
+    }
+
+    /// Spreads from a triangle over those that lie on the surface, up to about `limit`. Where it stops, it
+    /// fits the surface to what it has and tries again.
+    pub fn grow(&mut self, mut surface: Revolved, start: u32, limit: usize) -> Option<Patch> {
+        let mesh = self.mesh;
+        let middle = mesh.surface.triangle(start).iter().sum::<Vec3>() / 3.0;
+        surface.sign *= surface.outward(&surface.meridian(middle)).dot(mesh.normal(start)).signum();
+        let (mut members, mut border, mut done) = (vec![self.member(&surface, start)?], Vec::new(), 0);
+        self.begin_walk(start);
+        while done < members.len() {
+            while done < members.len() && members.len() < limit {
+                for edge in mesh.smooth_edges(members[done].triangle, LARGEST_DIAGONAL) {
+                    if self.is_new(edge.neighbour) {
+                        match self.member(&surface, edge.neighbour) {
+                            Some(member) => members.push(member),
+                            None => border.push(edge.neighbour),
+                        }
+                    }
+                }
+                done += 1;
+            }
+            if members.len() >= limit || members.iter().all(|it| it.residual < self.tolerance / 16.0) {
+                break;
+            }
+            let some = members.iter().rev().step_by(members.len().div_ceil(FITTED_TRIANGLES) | 1);
+            surface = surface.refined(&self.true_points(some.map(|it| it.triangle)), self.tolerance / 32.0).0;
+            members = members.iter().filter_map(|it| self.member(&surface, it.triangle)).collect();
+            done = members.len();
+            border.retain(|&triangle| self.member(&surface, triangle).map(|it| members.push(it)).is_none());
+        }
+        Some(Patch { surface, members })
+    }
+
+    /// Whether a corner that is off the surface may yet be on one of its facets.
+    fn is_on_facet(&self, surface: &Revolved, triangle: u32, vertex: u32, at: &Meridian) -> bool {
+        let [from, to] = self.chord_through(vertex).map(|end| surface.meridian(self.mesh.place(end)));
+        if max(from.distance.abs(), to.distance.abs()) <= self.tolerance {
+            return surface.outward(&from).dot(surface.outward(&to)) >= LARGEST_DIAGONAL;
+        }
+        let tilt = (self.mesh.normal(triangle) - surface.outward(at)).dot(surface.axis);
+        surface.is_ruled()
+            && (-DEEPEST_CHORD * at.place.x..0.0).contains(&at.distance)
+            && tilt.abs() <= DEEPEST_CHORD / 2.0
+            && self.creases(triangle).all(|edge| !edge.vertices.contains(&vertex))
+    }
+
+    /// `None` unless the triangle is on a facet of the surface, and that is no coarser than exporters make them.
+    fn member(&self, surface: &Revolved, triangle: u32) -> Option<Member> {
+        self.displaced_member(surface, triangle, 0.0)
+    }
+
+    /// The same, where corners may be off the surface by up to `most`.
+    pub fn displaced_member(&self, surface: &Revolved, triangle: u32, most: f64) -> Option<Member> {
+        let (corners, facet) = (self.mesh.surface.triangle(triangle), self.mesh.normal(triangle));
+        let seen = corners.map(|corner| surface.meridian(corner));
+        let (mut residual, mut offset, mut outside, mut displacement) = (0.0, 0.0, 0.0, 0.0);
+        for (at, vertex) in seen.iter().zip(self.mesh.corners[triangle as usize]) {
+            if at.distance.abs() <= self.tolerance {
+                residual = max(residual, at.distance.abs());
+            } else if at.distance.abs() <= most {
+                displacement = max(displacement, at.distance.abs());
+            } else if self.is_on_facet(surface, triangle, vertex, at) {
+                (offset, outside) =
+                    (max(offset, at.distance.abs()), max(outside, at.distance * surface.sign));
+            } else {
+                return None;
+            }
+        }
+        let least_cosine = if surface.is_ruled() { LARGEST_STEP } else { LARGEST_DIAGONAL };
+        let (mut deviation, mut excess) = (0.0, 0.0);
+        for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+            // A cone's apex has no normal, and a point on the axis no direction from it.
+            let is_on_axis = seen[from].place.x.min(seen[to].place.x) <= 4.0 * self.tolerance;
+            if is_on_axis && surface.is_ruled() {
+                continue;
+            }
+            let (own, other) = (surface.outward(&seen[from]), surface.outward(&seen[to]));
+            let turn =
+                if is_on_axis || surface.is_sphere() { 1.0 } else { seen[from].radial.dot(seen[to].radial) };
+            if turn.min(own.dot(other)) < least_cosine || own.dot(facet) <= 0.0 {
+                return None;
+            }
+            // The sagitta of an arc is its angle times its chord, over 8. The middle of a triangle on a sphere
+            // is 4/3 of that away.
+            let share = if surface.is_ruled() { 1.05 / 8.0 } else { 1.05 / 6.0 };
+            let sagitta = share * (other - own).dot(corners[to] - corners[from]);
+            (deviation, excess) = (max(deviation, sagitta.abs()), max(excess, -sagitta));
+        }
+        let (deviation, excess) = (deviation + offset, excess + outside);
+        // The corners of a plane face can all lie on the circle where it touches a torus.
+        let follows = surface.distance(corners.iter().sum::<Vec3>() / 3.0).abs()
+            <= 1.5 * deviation + displacement + self.tolerance;
+        follows.then_some(Member {
+            triangle,
+            residual,
+            deviation,
+            excess,
+            divides_facet: offset > 0.0,
+            is_displaced: displacement > 0.0,
+        })
+    }
+}
+
+impl Patch {
+    /// Drops the flats: facets whose corners are on the surface, but which are far wider than most.
+    pub fn drop_flats(&mut self, mesh: &Adjacency) {
+        let range = |(low, high): (f64, f64), it: &Member| (low.min(it.deviation), high.max(it.deviation));
+        let (least, most) = self.members.iter().fold((f64::INFINITY, 0.0), range);
+        if most <= FLAT * least {
+            return;
+        }
+        self.members.sort_by(|a, b| a.deviation.total_cmp(&b.deviation));
+        let mut rest = 0.5 * self.members.iter().map(|it| mesh.area(it.triangle)).sum::<f64>();
+        let median = self.members.iter().find(|it| {
+            rest -= mesh.area(it.triangle);
+            rest <= 0.0
+        });
+        let usual = median.map_or(most, |it| it.deviation);
+        self.members.retain(|it| it.deviation <= FLAT * usual);
+    }
+
+    /// Whether the fit says more than chance would. Three symmetric facets lie on some cylinder, as a face
+    /// between two chamfers does; two coaxial rings of vertices on a sphere; and four symmetric ones on a torus.
+    pub fn is_overdetermined(&self, &Growth { mesh, tolerance, .. }: &Growth) -> bool {
+        /// Normals within this of one plane are those of a single band.
+        const ONE_BAND: f64 = 1e-3;
+        let triangles = self.members.iter().map(|it| it.triangle);
+        let corners = triangles.clone().flat_map(|triangle| mesh.surface.triangle(triangle));
+        let on_surface =
+            corners.map(|it| self.surface.meridian(it)).filter(|at| at.distance.abs() <= tolerance);
+        if self.surface.is_ruled() {
+            return has_distinct(on_surface.filter(|at| at.place.x > 4.0 * tolerance).map(|at| at.radial), 5)
+                && has_distinct(triangles.map(|triangle| mesh.normal(triangle)), 4);
+        }
+        if self.surface.is_sphere() {
+            let normals = Vec::from_iter(triangles.map(|triangle| mesh.normal(triangle)));
+            let (middle, count) = (mean(&normals), normals.len() as f64);
+            let offsets =
+                |axis: Vec3| normals.iter().map(|&it| axis.dot(it - middle).abs()).sum::<f64>() / count;
+            return normals.len() >= 12
+                && plane_normal(&normals, middle).is_some_and(|axis| offsets(axis) > ONE_BAND);
+        }
+        has_distinct(on_surface.map(|at| at.place.extend(0.0)), 5)
+    }
+}
+
+/// Whether so many of the points are apart by more than rounding could make them.
+fn has_distinct(points: impl Iterator<Item = Vec3> + Clone, wanted: usize) -> bool {
+    let Some(first) = points.clone().next() else { return false };
+    let least = points.clone().map(|point| point.distance_squared(first)).fold(0.0, max) / 1024.0;
+    let mut distinct = vec![first];
+    points.into_iter().any(|point| {
+        if distinct.iter().all(|known| known.distance_squared(point) > least) {
+            distinct.push(point);
+        }
+        distinct.len() >= wanted
+    })
+}

@@ -1,0 +1,219 @@
+//! A design at a pose, and where points are relative to its true surfaces.
+
+use super::Design;
+use super::revolved::Revolved;
+use crate::convex::{Convex, Core};
+use crate::math::simd::widen;
+use crate::math::{Isometry, Plane, Vec3, max, min, triangle_normal};
+use crate::primitive::ClosestPoint;
+use crate::query::each_triangle_near;
+use crate::shape::{Class, Placed};
+use crate::solid::Solid;
+
+#[derive(Clone, Copy)]
+pub(in crate::clash) struct Posed<'a> {
+    pub design: &'a Design,
+    pub solid: Solid<'a>,
+    pub pose: Isometry,
+}
+
+/// A posed triangle, and the surface that it stands for.
+#[derive(Clone, Copy)]
+pub(in crate::clash) struct Face {
+    pub corners: [Vec3; 3],
+    /// Whether each corner is known to be off the true surface.
+    are_off: [bool; 3],
+    /// With the outside in front.
+    pub plane: Plane,
+    pub curved: Option<Revolved>,
+    /// At a burr or a dent, a linear function whose heights are those of the face above the curved surface.
+    displacement: Option<Plane>,
+    /// As [`Design::chord_errors`].
+    pub deviation: f64,
+    /// How far the true surface may be behind the plane or the curved surface.
+    pub doubt: f64,
+    triangle: u32,
+}
+
+/// How deep a point is in a design: as measured, and at least.
+#[derive(Clone, Copy)]
+pub(in crate::clash) struct Depth {
+    pub measured: f64,
+    pub certain: f64,
+}
+
+impl Depth {
+    pub fn exact(depth: f64) -> Self {
+        Self { measured: depth, certain: depth }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self { measured: self.measured + other.measured, certain: self.certain + other.certain }
+    }
+}
+
+impl Face {
+    /// Negative behind the face's surface.
+    #[inline]
+    pub fn distance(&self, point: Vec3) -> f64 {
+        let Some(surface) = &self.curved else { return self.plane.height(point) };
+        surface.distance(point) - self.displacement.map_or(0.0, |it| it.height(point))
+    }
+
+    /// The point of the true surface that a point of the triangle stands for.
+    #[inline]
+    pub fn lift(&self, point: Vec3) -> Vec3 {
+        self.curved.as_ref().map_or(point, |surface| {
+            let at = surface.meridian(point);
+            point
+                - surface.outward(&at)
+                    * (at.distance * surface.sign - self.displacement.map_or(0.0, |it| it.height(point)))
+        })
+    }
+
+    #[inline]
+    pub fn closest(&self, point: Vec3) -> Vec3 {
+        if self.curved.is_some() {
+            self.lift(point)
+        } else {
+            point - self.plane.normal * self.plane.height(point)
+        }
+    }
+
+    fn normal_at(&self, point: Vec3) -> Vec3 {
+        self.curved.as_ref().map_or(self.plane.normal, |surface| surface.outward(&surface.meridian(point)))
+    }
+
+    /// By how much this face cuts off a point at its neighbour `other`: how much farther in front of it the point
+    /// is than that face's corners. Past a tangent edge all of the distance counts, since both curve away.
+    fn protrusion(&self, point: Vec3, other: &Face) -> f64 {
+        const TANGENT: f64 = 1e-3;
+        let (distance, heights) = (self.distance(point), other.corners.map(|corner| self.distance(corner)));
+        let is_tangent = |(&corner, height): (&Vec3, f64)| {
+            height.abs() <= TANGENT * other.deviation + 2.0 * self.doubt
+                && self.normal_at(corner).distance(other.normal_at(corner)) <= TANGENT
+        };
+        let is_smooth = distance > 0.0
+            && self.displacement.or(other.displacement).is_none()
+            && self.curved.or(other.curved).is_some()
+            && other.corners.iter().zip(heights).any(is_tangent);
+        let true_heights = (0..3).filter(|&at| !other.are_off[at]).map(|at| heights[at]);
+        if is_smooth { distance } else { distance - true_heights.fold(0.0, max) }
+    }
+}
+
+impl<'a> Posed<'a> {
+    pub fn new(design: &'a Design, pose: Isometry) -> Self {
+        Self { design, solid: design.mesh.shared.prepared(), pose }
+    }
+
+    /// `None` for a triangle that has no area or bounds no material.
+    #[inline]
+    pub fn face(&self, triangle: u32) -> Option<Face> {
+        let corners @ [a, b, c] = self.solid.surface.triangle(triangle).map(|corner| self.pose.apply(corner));
+        let weight = Some(self.solid.weight(triangle).signum()).filter(|&weight| weight != 0)?;
+        let (facet, normal) = (self.design.facets.get(triangle as usize), triangle_normal(a, b, c)?);
+        let curved =
+            facet.and_then(|it| self.design.surfaces.get(it.surface as usize)).map(|it| it.moved(&self.pose));
+        let displacement = curved.filter(|_| facet.is_some_and(|it| it.is_displaced)).map(|surface| {
+            let [at_a, at_b, at_c] = corners.map(|corner| surface.distance(corner));
+            let slope = normal.cross((b - a) * (at_c - at_a) - (c - a) * (at_b - at_a))
+                / normal.dot((b - a).cross(c - a));
+            Plane::through(a, slope).raised(-at_a)
+        });
+        let (deviation, doubt) =
+            (self.design.chord_errors(triangle).0, facet.map_or(0.0, |it| it.doubt.into()));
+        let are_off = self.solid.surface.triangles[triangle as usize]
+            .map(|at| self.design.vertices[at as usize].is_off_surface);
+        Some(Face {
+            corners,
+            are_off,
+            plane: Plane::through(a, normal * f64::from(weight)),
+            curved,
+            displacement,
+            deviation,
+            doubt,
+            triangle,
+        })
+    }
+
+    /// A triangle, taken back to `depth` behind the true surface.
+    #[inline]
+    pub fn eroded(&self, triangle: u32, depth: f64) -> [Vec3; 3] {
+        let surface = self.solid.surface;
+        surface.triangles[triangle as usize].map(|at| {
+            let (place, vertex) =
+                (Vec3::from(surface.vertices[at as usize]), &self.design.vertices[at as usize]);
+            self.pose.apply(place + widen(vertex.inwards) * (f64::from(vertex.excess) + depth))
+        })
+    }
+
+    /// Whether the facets contain a point.
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.design.mesh.shared.contains(&Isometry::IDENTITY, self.pose.unapply(point))
+    }
+
+    /// The depth in its own part of a point of a face's surface: 0, or less where a neighbour cuts it off, as a
+    /// bore does the facets of an end face. `None` if that is by more than `tolerance`.
+    pub fn depth_on(&self, point: Vec3, face: &Face, tolerance: f64) -> Option<Depth> {
+        let mut depth = Depth { measured: 0.0, certain: -face.doubt };
+        if face.deviation > 0.0 {
+            self.each_other_face(point, face, tolerance, |other, _| {
+                let protrusion = other.protrusion(point, face);
+                depth.measured = min(depth.measured, -protrusion);
+                depth.certain = min(depth.certain, -protrusion - other.doubt);
+            });
+        }
+        (depth.measured >= -tolerance).then_some(depth)
+    }
+
+    /// The depth of a point that is just behind a face. `None` if the point is outside.
+    pub fn depth_behind(&self, point: Vec3, face: &Face) -> Option<Depth> {
+        let behind = -face.distance(point);
+        let mut depth = Depth { measured: behind, certain: behind - face.doubt };
+        let (mut is_cut_off, mut is_in_front, mut is_near_facets) =
+            (false, false, behind <= 2.0 * face.deviation);
+        self.each_other_face(point, face, behind, |other, least| {
+            let height = other.distance(point);
+            is_cut_off |= other.protrusion(point, face) > 0.0;
+            (is_in_front, is_near_facets) = (is_in_front || height > 0.0, is_near_facets || least < 0.0);
+            let distance = max(height.abs(), least);
+            depth.measured = min(depth.measured, distance);
+            depth.certain = min(depth.certain, distance - other.doubt);
+        });
+        // In front of a face at a concave edge, a point may be on either side. Far from the facets they tell which.
+        let is_outside = is_cut_off || is_in_front && !is_near_facets && !self.contains(point);
+        (!is_outside).then_some(depth)
+    }
+
+    /// The depth of any point, negative outside, from the face that is nearest to it.
+    pub fn depth(&self, point: Vec3) -> f64 {
+        let found = self.solid.signed_distance(self.pose.unapply(point));
+        let face = self.face(found.triangle).filter(|face| face.curved.is_some());
+        let true_distance = |face: Face| {
+            Some(face.distance(point)).filter(|it| (it - found.distance).abs() <= face.deviation)
+        };
+        -face.and_then(true_distance).unwrap_or(found.distance)
+    }
+
+    /// Visits the faces on other surfaces than `face` whose true part may be within `limit` of a point, each with
+    /// a lower bound on that distance.
+    fn each_other_face(&self, point: Vec3, face: &Face, limit: f64, mut visit: impl FnMut(&Face, f64)) {
+        let surface_of = |triangle: u32| {
+            self.design.facets.get(triangle as usize).filter(|it| !it.is_displaced).map(|it| it.surface)
+        };
+        let own = face.curved.and(surface_of(face.triangle));
+        let (dot, local) = (Convex::new(Core::Point), self.pose.unapply(point));
+        let probe = Placed { class: Class::Convex(&dot), pose: Isometry::shift(local) };
+        each_triangle_near(self.solid.surface, &probe, limit + self.design.deviation, |triangle| {
+            if triangle == face.triangle || own.is_some() && surface_of(triangle) == own {
+                return;
+            }
+            let distance = ClosestPoint::on_triangle(local, self.solid.surface.triangle(triangle)).distance;
+            let least = distance - self.design.chord_errors(triangle).0;
+            if let Some(other) = (least <= limit).then(|| self.face(triangle)).flatten() {
+                visit(&other, least);
+            }
+        });
+    }
+}

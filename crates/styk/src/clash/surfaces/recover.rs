@@ -1,0 +1,262 @@
+//! Finds the cylinders, cones, spheres and tori that a mesh's vertices lie on, by region growing.
+//!
+//! A seed is a strip of facets across the way that the surface bends, which stays on a cylinder even between
+//! two fillets; or, for an irregular mesh, a disc of triangles. A torus or a sphere in rings is found as one
+//! of its bands, which is a cone and gives the axis.
+
+use super::adjacency::{Adjacency, Edge, LARGEST_STEP, NONE};
+use super::fit::{guess_ruled, guess_sphere, guess_torus, mean, plane_normal};
+use super::patch::{FLAT, Growth, LARGEST_DIAGONAL, Member, Patch};
+use super::revolved::Revolved;
+use crate::math::{Plane, Vec3, max, min};
+
+/// A strip ends once it has turned by this many radians, which makes its fit well conditioned.
+const STRIP_TURN: f64 = 0.5;
+
+/// A short strip crosses this many creases, and a long one has at most so many triangles.
+const SHORT_STRIP: usize = 5;
+const LONGEST_STRIP: usize = 96;
+
+/// The triangles of a disc, and of a torus on trial.
+const DISC: usize = 24;
+const TRIAL: usize = 80;
+
+/// Neighbours whose areas differ by more than this factor are likely to be on different surfaces.
+const LIKE_AREA: f64 = 12.0;
+
+/// A cone has six unknowns.
+const FEWEST_POINTS: usize = 6;
+
+/// The recovered surfaces, and for each triangle the number of its own, or [`NONE`], and how it lies on that.
+pub(super) struct Recovered {
+    pub surfaces: Vec<Revolved>,
+    pub owners: Vec<u32>,
+    pub members: Vec<Option<Member>>,
+}
+
+impl Recovered {
+    /// The distance from a point near a triangle to the surface that this stands for, and the normal there.
+    pub fn true_face(&self, mesh: &Adjacency, triangle: u32, point: Vec3) -> (f64, Vec3) {
+        let Some(surface) = self.surfaces.get(self.owners[triangle as usize] as usize) else {
+            return (0.0, mesh.normal(triangle));
+        };
+        let at = surface.meridian(point);
+        (at.distance * surface.sign, surface.outward(&at))
+    }
+
+    /// How far a triangle's edges with other surfaces are from the curves in which the true ones meet. That is
+    /// more than either's chord error, unless they meet at a right angle.
+    pub fn edge_error(&self, mesh: &Adjacency, triangle: u32) -> f64 {
+        /// Surfaces with a smaller sine between them are tangent, and meet in a line or a circle about the axis.
+        const TANGENT: f64 = 0.05;
+        let corners = mesh.surface.triangle(triangle);
+        let error = |(at, &neighbour): (usize, &u32)| {
+            self.owners.get(neighbour as usize).filter(|&&owner| owner != self.owners[triangle as usize])?;
+            let (from, to) = (corners[at], corners[(at + 1) % 3]);
+            let [own, other] = [triangle, neighbour].map(|it| self.true_face(mesh, it, from.midpoint(to)));
+            let (sine, offset) = (own.1.cross(other.1).length(), other.1 * own.0 - own.1 * other.0);
+            let surface = &self.surfaces[self.owners[triangle as usize] as usize];
+            let about_axis =
+                (surface.meridian(to).radial - surface.meridian(from).radial).dot(to - from) / 8.0;
+            let error = if sine > TANGENT { offset.length() / sine } else { about_axis };
+            Some(min(1.1 * error, from.distance(to) / 8.0))
+        };
+        mesh.neighbours[triangle as usize].iter().enumerate().filter_map(error).fold(0.0, max)
+    }
+}
+
+/// Vertices within `tolerance` of a surface lie on it.
+pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
+    let count = mesh.normals.len();
+    let found = Recovered { surfaces: Vec::new(), owners: vec![NONE; count], members: vec![None; count] };
+    let mut search = Recovery { growth: Growth::new(mesh, tolerance), found, sizes: Vec::new() };
+    let (mut is_tried, mut failures) = (vec![false; count], 0);
+    for seed in 0..count as u32 {
+        if is_tried[seed as usize] || search.found.owners[seed as usize] != NONE {
+            continue;
+        }
+        let creases = Vec::from_iter(search.growth.creases(seed));
+        if creases.is_empty() {
+            continue;
+        }
+        match search.largest_patch(seed, &creases) {
+            Some(patch) => {
+                search.claim(patch);
+                failures = 0;
+            }
+            // On a free-form surface every seed fails, so they are taken farther and farther apart.
+            None => {
+                failures += 1;
+                let near = search.disc(seed, (failures / 4).min(4 * DISC));
+                near.into_iter().for_each(|triangle| is_tried[triangle as usize] = true);
+            }
+        }
+    }
+    search.claim_displaced();
+    search.found
+}
+
+struct Recovery<'a> {
+    growth: Growth<'a>,
+    found: Recovered,
+    /// The triangles of each surface, when it was found.
+    sizes: Vec<usize>,
+}
+
+impl Recovery<'_> {
+    fn largest_patch(&mut self, seed: u32, creases: &[Edge]) -> Option<Patch> {
+        let mut best = None::<Patch>;
+        for crease in creases {
+            // A patch that goes on across this edge has nothing more to give in that direction.
+            let is_covered = |patch: &Patch| patch.members.iter().any(|it| it.triangle == crease.neighbour);
+            if best.as_ref().is_some_and(is_covered) {
+                continue;
+            }
+            let (strip, short) = self.strip(seed, crease);
+            let Some(band) =
+                self.ruled(&strip).or_else(|| (short < strip.len()).then(|| self.ruled(&strip[..short]))?)
+            else {
+                continue;
+            };
+            let torus = self.torus(&band.surface, seed, creases);
+            best = [torus, Some(band), best].into_iter().flatten().max_by_key(|patch| patch.members.len());
+        }
+        best.or_else(|| {
+            let disc = Some(self.disc(seed, DISC)).filter(|disc| disc.len() >= DISC / 2)?;
+            let points = self.curved_points(&disc)?;
+            self.ruled(&disc).or_else(|| self.fitted(guess_sphere(&points)?, &points, seed))
+        })
+    }
+
+    /// A triangle takes the largest patch that it lies on.
+    fn claim(&mut self, Patch { surface, members }: Patch) {
+        let Recovered { surfaces, owners, members: places } = &mut self.found;
+        for member in &members {
+            let owner = &mut owners[member.triangle as usize];
+            if *owner == NONE || self.sizes[*owner as usize] < members.len() {
+                (*owner, places[member.triangle as usize]) = (surfaces.len() as u32, Some(*member));
+            }
+        }
+        surfaces.push(surface);
+        self.sizes.push(members.len());
+    }
+
+    /// Adds the facets round a burr or a dent. Taken as plane, their chords would hide or fake a larger one.
+    fn claim_displaced(&mut self) {
+        /// In chord errors. Beside a higher burr the chords do not matter.
+        const HIGHEST: f64 = 8.0;
+        const RINGS: usize = 2;
+        let (mesh, Recovered { surfaces, owners, members }) = (self.growth.mesh, &mut self.found);
+        for _ in 0..RINGS {
+            let joining = |triangle: u32| {
+                mesh.smooth_edges(triangle, LARGEST_STEP).find_map(|Edge { neighbour, .. }| {
+                    let (owner, beside) =
+                        (owners[neighbour as usize], members[neighbour as usize]?.deviation);
+                    let member = self.growth.displaced_member(
+                        &surfaces[owner as usize],
+                        triangle,
+                        HIGHEST * beside,
+                    )?;
+                    (member.is_displaced && member.deviation <= FLAT * beside).then_some((owner, member))
+                })
+            };
+            let free = (0..owners.len() as u32).filter(|&triangle| owners[triangle as usize] == NONE);
+            for (owner, member) in Vec::from_iter(free.filter_map(joining)) {
+                (owners[member.triangle as usize], members[member.triangle as usize]) = (owner, Some(member));
+            }
+        }
+    }
+
+    /// Walks both ways from the seed, each time across the edge that is most nearly parallel to the last crease.
+    /// It also gives how many of the triangles make a short strip.
+    fn strip(&mut self, seed: u32, crease: &Edge) -> (Vec<u32>, usize) {
+        let (mesh, mut strip) = (self.growth.mesh, vec![seed]);
+        let (mut creases, mut short, mut largest) = (0, 0, mesh.area(seed));
+        let has_turned = |last| mesh.normal(last).distance(mesh.normal(seed)) > STRIP_TURN;
+        self.growth.begin_walk(seed);
+        for _ in 0..2 {
+            let (mut last, mut ruling, mut previous) =
+                (seed, crease.vector().normalize(), strip.get(1).copied());
+            while strip.len() < LONGEST_STRIP && (creases < SHORT_STRIP || !has_turned(last)) {
+                let alignment = |edge: &Edge| edge.vector().dot(ruling).abs() / edge.vector().length();
+                let onwards =
+                    mesh.smooth_edges(last, LARGEST_STEP).filter(|edge| Some(edge.neighbour) != previous);
+                let Some(edge) = onwards.max_by(|a, b| alignment(a).total_cmp(&alignment(b))) else { break };
+                let is_crease = mesh.is_bent(last, &edge, self.growth.tolerance);
+                if is_crease && mesh.area(edge.neighbour) > LIKE_AREA * largest
+                    || !self.growth.is_new(edge.neighbour)
+                {
+                    break;
+                }
+                (previous, last, largest) =
+                    (Some(last), edge.neighbour, max(largest, mesh.area(edge.neighbour)));
+                strip.push(last);
+                short = if creases < SHORT_STRIP { strip.len() } else { short };
+                if is_crease {
+                    (ruling, creases) = (edge.vector().normalize(), creases + 1);
+                }
+            }
+        }
+        (strip, short)
+    }
+
+    /// Up to `size` triangles round the seed.
+    fn disc(&mut self, seed: u32, size: usize) -> Vec<u32> {
+        let (mesh, mut disc, mut done) = (self.growth.mesh, vec![seed], 0);
+        self.growth.begin_walk(seed);
+        while done < disc.len() && disc.len() < size {
+            let area = mesh.area(disc[done]);
+            let is_alike = |other: f64| max(area, other) <= LIKE_AREA * min(area, other);
+            let neighbours = mesh.smooth_edges(disc[done], LARGEST_DIAGONAL).map(|edge| edge.neighbour);
+            disc.extend(neighbours.filter(|&next| is_alike(mesh.area(next)) && self.growth.is_new(next)));
+            done += 1;
+        }
+        disc
+    }
+
+    /// `None` if they lie in a plane, as a large enough cylinder does too.
+    fn curved_points(&self, triangles: &[u32]) -> Option<Vec<Vec3>> {
+        let points = self.growth.true_points(triangles.iter().copied());
+        points.get(FEWEST_POINTS - 1)?;
+        let middle = mean(&points);
+        let (low, high) = Plane::through(middle, plane_normal(&points, middle)?).span(&points);
+        (high - low > 4.0 * self.growth.tolerance).then_some(points)
+    }
+
+    fn ruled(&mut self, triangles: &[u32]) -> Option<Patch> {
+        let points = self.curved_points(triangles)?;
+        let normals = Vec::from_iter(triangles.iter().map(|&triangle| self.growth.mesh.normal(triangle)));
+        let fit =
+            |is_tapered| self.fitted(guess_ruled(&points, &normals, is_tapered)?, &points, triangles[0]);
+        [false, true].into_iter().find_map(fit)
+    }
+
+    /// The torus or sphere of which the seed's band is one, if the bands beside it go on in a circle.
+    fn torus(&mut self, band: &Revolved, seed: u32, creases: &[Edge]) -> Option<Patch> {
+        let (mesh, tolerance) = (self.growth.mesh, self.growth.tolerance);
+        let mut corners = mesh.surface.triangle(seed);
+        let along = |point: &Vec3| band.meridian(*point).place.perp_dot(band.meridian(*point).gradient);
+        corners.sort_by(|a, b| along(a).total_cmp(&along(b)));
+        // The seed is beside one of those bands, and the other half of its quadrilateral beside the other.
+        let halves = mesh.smooth_edges(seed, LARGEST_STEP).map(|edge| edge.neighbour);
+        let beyond = halves.flat_map(|half| mesh.smooth_edges(half, LARGEST_DIAGONAL));
+        let off_band = creases.iter().copied().chain(beyond).filter_map(|edge| {
+            mesh.surface.triangle(edge.neighbour).into_iter().find(|&it| band.distance(it).abs() > tolerance)
+        });
+        Vec::from_iter(off_band).into_iter().find_map(|third| {
+            let trial = self.growth.grow(guess_torus(band, [corners[0], corners[2], third])?, seed, TRIAL)?;
+            trial.is_overdetermined(&self.growth).then(|| self.grown(trial.surface, seed))?
+        })
+    }
+
+    fn fitted(&mut self, guess: Revolved, points: &[Vec3], seed: u32) -> Option<Patch> {
+        let (surface, residual) = guess.refined(points, self.growth.tolerance / 32.0);
+        (residual <= self.growth.tolerance).then(|| self.grown(surface, seed))?
+    }
+
+    fn grown(&mut self, surface: Revolved, seed: u32) -> Option<Patch> {
+        let mut patch = self.growth.grow(surface, seed, usize::MAX)?;
+        patch.drop_flats(self.growth.mesh);
+        patch.is_overdetermined(&self.growth).then_some(patch)
+    }
+}

@@ -1,0 +1,307 @@
+//! Clash checks of tessellated fits against the design that they were made from. Lengths are millimetres.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use styk::clash::{Check, Finding, Kind};
+use styk::{Mesh, Pose, Shape};
+use styk_oracle::Rng;
+
+use crate::checks::{assert_near, for_seeds};
+use crate::clashes::{Point, at, block, random_pose};
+
+/// Interferences on the radius. A negative one is a running clearance.
+const FITS: [f64; 7] = [-0.05, -0.003, 0.0, 0.0, 0.003, 0.01, 0.05];
+
+const CLEARANCE: f64 = 0.1;
+
+/// A counter-clockwise profile of (radius, z), swept about z. `shape` scales the radius at each angle.
+fn swept(profile: &[[f64; 2]], angles: &[f64], shape: impl Fn(f64) -> f64) -> Mesh {
+    let (rings, sides) = (profile.len() as u32, angles.len() as u32);
+    let section = |&angle: &f64| {
+        let (x, y) = (shape(angle) * angle.cos(), shape(angle) * angle.sin());
+        profile.iter().map(move |&[r, z]| [r * x, r * y, z])
+    };
+    let quad = |number: u32| {
+        let at = |side: u32, ring: u32| (number / rings + side) % sides * rings + (number + ring) % rings;
+        [[at(0, 0), at(1, 0), at(1, 1)], [at(0, 0), at(1, 1), at(0, 1)]]
+    };
+    let vertices = Vec::from_iter(angles.iter().flat_map(section));
+    let has_area = |corners: &[u32; 3]| {
+        corners.iter().filter(|&&it| profile[(it % rings) as usize][0] == 0.0).count() < 2
+    };
+    let triangles = (0..rings * sides).flat_map(quad).filter(has_area).collect();
+    Mesh::new(vertices, triangles).unwrap()
+}
+
+fn angles(sides: u32, phase: f64) -> Vec<f64> {
+    Vec::from_iter((0..sides).map(|side| phase + TAU * f64::from(side) / f64::from(sides)))
+}
+
+/// With 24 to 1,000 facets, at any phase.
+fn turned(rng: &mut Rng, profile: &[[f64; 2]]) -> Mesh {
+    let most = if profile.len() > 12 { 64.0 } else { 1000.0_f64 };
+    let sides = (24.0 * (most / 24.0).powf(rng.between(0.0, 1.0).powi(2))) as u32;
+    swept(profile, &angles(sides, rng.between(0.0, TAU)), |_| 1.0)
+}
+
+fn arc(rng: &mut Rng, [r, z]: [f64; 2], radius: f64, [from, to]: [f64; 2]) -> Vec<[f64; 2]> {
+    let steps = ((to - from).abs() / rng.between(0.12, 0.27)).ceil();
+    let angles = (0..=steps as u32).map(|step| from + (to - from) * f64::from(step) / steps);
+    Vec::from_iter(
+        angles.map(|angle| [r + radius * (angle.cos() * 1e15).round() / 1e15, z + radius * angle.sin()]),
+    )
+}
+
+pub fn moved(mesh: &Mesh, pose: Pose) -> Mesh {
+    Mesh::new(mesh.vertices().iter().map(|&it| pose.transform(it)).collect(), mesh.triangles().to_vec())
+        .unwrap()
+}
+
+pub fn joined(meshes: impl IntoIterator<Item = Mesh>) -> Mesh {
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    for mesh in meshes {
+        triangles.extend(mesh.triangles().iter().map(|it| it.map(|corner| corner + vertices.len() as u32)));
+        vertices.extend(mesh.vertices());
+    }
+    Mesh::new(vertices, triangles).unwrap()
+}
+
+/// The finding once both are turned, moved, saved in single precision and put in any order.
+fn exported(rng: &mut Rng, check: Check, meshes: [Mesh; 2]) -> Option<Finding> {
+    let (baked, whole) = (random_pose(rng, 50.0), random_pose(rng, 1000.0));
+    let mut parts = meshes.map(|mesh| {
+        let vertices = mesh.vertices().iter().map(|&it| baked.transform(it).map(|x| f64::from(x as f32)));
+        (Mesh::new(vertices.collect(), mesh.triangles().to_vec()).unwrap(), whole)
+    });
+    parts.swap(0, rng.below(2));
+    let found = check.run(&parts).unwrap().pop();
+    assert_eq!(found.as_ref().and_then(|it| it.unsettled), None);
+    found
+}
+
+#[track_caller]
+fn expect(found: Option<Finding>, interference: f64) -> Finding {
+    let found = found.unwrap_or_else(|| panic!("nothing was found for {interference}"));
+    let (kind, figure) = match interference {
+        0.0 => (Kind::Touch, Some(0.0)),
+        ..0.0 => (Kind::Near, found.distance),
+        _ => (Kind::Clash, found.depth),
+    };
+    assert_eq!(found.kind, kind, "{interference}: {found:?}");
+    assert_near(figure.unwrap(), interference.abs(), 0.05 * interference.abs() + 5e-5, &found);
+    found
+}
+
+fn expect_fit(rng: &mut Rng, meshes: [Mesh; 2], interference: f64) -> Finding {
+    expect(exported(rng, Check::new().clearance(CLEARANCE), meshes), interference)
+}
+
+fn hub(r: f64) -> [[f64; 2]; 4] {
+    [[r, -5.0], [1.5 * r, -5.0], [1.5 * r, 5.0], [r, 5.0]]
+}
+
+fn shaft(r: f64, half_length: f64) -> [[f64; 2]; 4] {
+    [[0.0, -half_length], [r, -half_length], [r, half_length], [0.0, half_length]]
+}
+
+/// A shaft, a taper or a ball seat: the outer part, the inner one, and the area that they share.
+fn any_fit(rng: &mut Rng, r: f64, fit: f64) -> ([Mesh; 2], f64) {
+    let (outer, inner, area) = match rng.below(3) {
+        0 => (hub(r).to_vec(), shaft(r + fit, rng.pick(&[3.0, 5.0, 12.0])).to_vec(), 0.0),
+        1 => {
+            let slope = rng.pick(&[0.025_f64, 0.1, 0.2]);
+            let (at, grown) = (|z: f64| r + slope * z, fit * slope.hypot(1.0));
+            let outer = vec![[at(-5.0), -5.0], [2.0 * r, -5.0], [2.0 * r, 5.0], [at(5.0), 5.0]];
+            let inner = vec![[0.0, -7.0], [at(-7.0) + grown, -7.0], [at(9.0) + grown, 9.0], [0.0, 9.0]];
+            (outer, inner, 10.0 * TAU * r * slope.hypot(1.0))
+        }
+        _ => {
+            let mut seat = vec![[0.0, -2.0 * r], [2.0 * r, -2.0 * r], [2.0 * r, 0.0]];
+            seat.extend(arc(rng, [0.0; 2], r, [0.0, -FRAC_PI_2]));
+            (seat, arc(rng, [0.0; 2], r + fit, [-FRAC_PI_2, FRAC_PI_2]), TAU * r * r)
+        }
+    };
+    let area = if area > 0.0 { area } else { 2.0 * TAU * r * inner[2][1].min(5.0) };
+    ([turned(rng, &outer), turned(rng, &inner)], area)
+}
+
+#[test]
+fn shafts_tapers_and_ball_seats_have_the_finding_of_their_fit() {
+    for_seeds(90, |rng| {
+        let (r, fit) = (rng.between(3.0, 50.0), rng.pick(&FITS));
+        let (meshes, area) = any_fit(rng, r, fit);
+        let found = expect_fit(rng, meshes, fit);
+        if fit > 0.0 {
+            assert_near(found.volume.unwrap(), area * fit, 0.1 * area * fit, &found);
+            assert_eq!(found.sites.len(), 1, "{found:?}");
+        }
+    });
+}
+
+#[test]
+fn a_small_key_in_a_nominal_fit_is_found() {
+    for_seeds(40, |rng| {
+        let (r, height) = (rng.between(5.0, 50.0), rng.pick(&[0.005, 0.03, 0.2, 1.0]));
+        // The key ends inside the hub, or passes through it. Its corners are `height` past the bore.
+        let (half_width, half_length) = (rng.between(0.1, 0.5), rng.pick(&[0.5, 7.0]));
+        let top = ((r + height).powi(2) - half_width.powi(2)).sqrt();
+        let key = moved(&block([1.5, half_width, half_length]), at([top - 1.5, 0.0, 0.0]));
+        let meshes = [turned(rng, &hub(r)), joined([turned(rng, &shaft(r, 12.0)), key])];
+        let found = exported(rng, Check::new(), meshes).unwrap();
+        assert_eq!(found.kind, Kind::Clash, "{height}: {found:?}");
+        // A tall key's depth is more than its height, by the distance from its middle to its own sides.
+        assert!((0.9 * height..=1.05 * height + 5e-5).contains(&found.depth.unwrap()), "{height}: {found:?}");
+    });
+}
+
+#[test]
+fn a_burr_lower_than_the_chord_error_is_found() {
+    for_seeds(20, |rng| {
+        let (r, height) = (rng.between(10.0, 50.0), rng.pick(&[0.004, 0.02]));
+        let profile = [[0.0, -9.0], [r, -9.0], [r, -1.0], [r, 0.0], [r, 1.0], [r, 9.0], [0.0, 9.0]];
+        let bore = [[r, -1.0], [r, -5.0], [2.0 * r, -5.0], [2.0 * r, 5.0], [r, 5.0], [r, 1.0], [r, 0.0]];
+        // On the shaft, in the bore, or at the bore's mouth.
+        let (side, vertex, height_out) = rng.pick(&[(0, 3, height), (1, 6, -height), (1, 4, -height)]);
+        let mut meshes = [turned(rng, &profile), turned(rng, &bore)];
+        let (mut vertices, scale) = (meshes[side].vertices().to_vec(), (r + height_out) / r);
+        vertices[vertex] = [scale * vertices[vertex][0], scale * vertices[vertex][1], vertices[vertex][2]];
+        meshes[side] = Mesh::new(vertices, meshes[side].triangles().to_vec()).unwrap();
+        let found = exported(rng, Check::new(), meshes).unwrap();
+        // At the mouth the burr's tip is on the hub's face, and the deepest point of both a little inside.
+        assert!(
+            found.kind == Kind::Clash && (0.9 * height..1.05 * height).contains(&found.depth.unwrap()),
+            "{found:?}"
+        );
+    });
+}
+
+#[test]
+fn chamfers_fillets_and_shoulders_that_fit_only_touch() {
+    for_seeds(30, |rng| {
+        let (r, fit) = (rng.between(4.0, 30.0), rng.pick(&[0.0, 0.0, 0.004]));
+        let (mut bore, mut pin) =
+            (vec![[r, -5.0], [2.0 * r, -5.0], [2.0 * r, 5.0]], vec![[0.0, -9.0], [r - 1.0, -9.0]]);
+        pin.push([r + fit, -9.0 + rng.pick(&[1.0, 3.7])]);
+        match rng.below(3) {
+            0 => (bore.push([r, 5.0]), pin.push([r + fit, 5.0])),
+            1 => {
+                (bore.extend([[r + 1.0, 5.0], [r, 4.0]]), pin.extend([[r + fit, 4.0 + fit], [r + 1.0, 5.0]]))
+            }
+            _ => (
+                bore.extend(arc(rng, [r + 1.0, 4.0], 1.0, [FRAC_PI_2, PI])),
+                pin.extend(arc(rng, [r + 1.0 + fit, 4.0], 1.0, [PI, FRAC_PI_2])),
+            ),
+        };
+        pin.extend([[1.6 * r, 5.0], [1.6 * r + 0.5, 5.5], [1.6 * r + 0.5, 8.0], [0.0, 8.0]]);
+        let meshes = [turned(rng, &bore), turned(rng, &pin)];
+        expect_fit(rng, meshes, fit);
+    });
+}
+
+#[test]
+fn rollers_and_balls_clash_where_their_facets_are_apart() {
+    for_seeds(40, |rng| {
+        let (r, fit) = (rng.between(5.0, 30.0), rng.pick(&FITS));
+        let ball = arc(rng, [0.0; 2], r, [-FRAC_PI_2, FRAC_PI_2]);
+        let round = rng.pick(&[ball, shaft(r, 8.0).to_vec()]);
+        let other = if rng.below(2) == 0 { block([r, 9.0, 6.0]) } else { turned(rng, &shaft(r, 6.0)) };
+        let meshes = [turned(rng, &round), moved(&other, at([2.0 * r - fit, 0.0, 0.0]))];
+        expect_fit(rng, meshes, fit);
+    });
+}
+
+#[test]
+fn an_exact_cylinder_in_a_tessellated_bore_has_the_finding_of_its_fit() {
+    for_seeds(14, |rng| {
+        let (r, fit, whole) = (rng.between(3.0, 50.0), rng.pick(&FITS), random_pose(rng, 100.0));
+        let mut parts =
+            [(turned(rng, &hub(r)).into(), whole), (Shape::cylinder(r + fit, 9.0).unwrap(), whole)];
+        parts.swap(0, rng.below(2));
+        expect(Check::new().clearance(CLEARANCE).run(&parts).unwrap().pop(), fit);
+    });
+}
+
+#[test]
+fn polygons_and_flats_are_as_designed() {
+    for_seeds(12, |rng| {
+        let (r, sides, turn) = (rng.between(5.0, 30.0), rng.pick(&[6, 8, 12]), rng.between(0.02, 0.1));
+        let socket = swept(&hub(r), &angles(sides, 0.0), |_| 1.0);
+        let (half_step, key) = (PI / f64::from(sides), swept(&shaft(r, 9.0), &angles(sides, turn), |_| 1.0));
+        expect_fit(rng, [socket, key], r * ((half_step - turn).cos() - half_step.cos()));
+
+        // A bore with a flat of 18°, whose corners are on the circle like all others.
+        let flat = swept(&hub(r), &angles(200, 0.0)[9..], |_| 1.0);
+        let meshes = [flat, turned(rng, &shaft(r, 9.0))];
+        expect_fit(rng, meshes, r * (1.0 - (PI / 20.0).cos()));
+    });
+}
+
+#[test]
+fn facets_of_a_free_form_fit_are_no_fault_but_a_deeper_overlap_is() {
+    for_seeds(10, |rng| {
+        let r = rng.between(10.0, 30.0);
+        let mut lobed = |profile: &[[f64; 2]]| {
+            let angles = angles(40 + rng.below(20) as u32, rng.between(0.0, TAU));
+            swept(profile, &angles, |angle| 1.0 + 0.06 * (3.0 * angle).cos())
+        };
+        let (socket, nominal, large) = (lobed(&hub(r)), lobed(&shaft(r, 9.0)), lobed(&shaft(1.03 * r, 9.0)));
+        let found = exported(rng, Check::new(), [socket.clone(), nominal.clone()]).unwrap();
+        assert_eq!(found.kind, Kind::Tessellation, "{found:?}");
+        assert!(
+            found.depth <= found.chord_error.map(|it| it + found.touch) && found.chord_error < Some(0.02 * r)
+        );
+        assert_eq!(
+            exported(rng, Check::new().facets(true), [socket.clone(), nominal]).unwrap().kind,
+            Kind::Clash
+        );
+        assert_eq!(exported(rng, Check::new(), [socket, large]).unwrap().kind, Kind::Clash);
+    });
+}
+
+#[test]
+fn an_explicit_touch_applies_to_the_true_overlap() {
+    for_seeds(8, |rng| {
+        let (meshes, _) = any_fit(rng, 20.0, 0.01);
+        assert_eq!(exported(rng, Check::new().touch(0.012), meshes.clone()).unwrap().kind, Kind::Touch);
+        expect(exported(rng, Check::new().touch(0.008), meshes), 0.01);
+    });
+}
+
+/// Vertices that an exporter or a Boolean operation puts on chords and facets are not on the true surface.
+#[test]
+fn subdivided_facets_change_nothing() {
+    for_seeds(20, |rng| {
+        let (r, fit) = (rng.between(5.0, 30.0), rng.pick(&FITS));
+        let meshes = [hub(r), shaft(r + fit, 9.0)].map(|profile| {
+            let whole = swept(&profile, &angles(24 + rng.below(40) as u32, rng.between(0.0, TAU)), |_| 1.0);
+            let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+            for corners in whole.triangles().iter().map(|it| it.map(|at| whole.vertices()[at as usize])) {
+                let middle =
+                    |at: usize| [0, 1, 2].map(|axis| 0.5 * (corners[at][axis] + corners[(at + 1) % 3][axis]));
+                let quarters = [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]];
+                triangles.extend(quarters.map(|it| it.map(|at| at + vertices.len() as u32)));
+                vertices.extend(corners.into_iter().chain([0, 1, 2].map(middle)));
+            }
+            Mesh::new(vertices, triangles).unwrap()
+        });
+        expect_fit(rng, meshes, fit);
+    });
+}
+
+#[test]
+fn hairline_cracks_change_nothing() {
+    for_seeds(10, |rng| {
+        let (r, fit) = (rng.between(10.0, 30.0), rng.pick(&[0.0, 0.02, -0.02]));
+        let meshes = [hub(r), shaft(r + fit, 9.0)].map(|profile| {
+            let whole = swept(&profile, &angles(24 + rng.below(40) as u32, rng.between(0.0, TAU)), |_| 1.0);
+            let corners = whole.triangles().iter().flatten().map(|&it| whole.vertices()[it as usize]);
+            let shaken: Vec<Point> = corners.map(|it| it.map(|x| x + rng.between(-1e-4, 1e-4))).collect();
+            Mesh::new(
+                shaken,
+                (0..whole.triangles().len() as u32).map(|it| [0, 1, 2].map(|at| 3 * it + at)).collect(),
+            )
+            .unwrap()
+        });
+        expect_fit(rng, meshes, fit);
+    });
+}
