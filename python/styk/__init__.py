@@ -17,7 +17,7 @@ from . import _native, _pickling, deform
 from ._answers import Contacts, Projection, RayHit, SeparatingAxis
 from ._budgets import DistanceSearch, HitSearch, Verdict
 from ._checker import Checker, Clearance, LeastClearance, Outcome
-from ._clash import Assembly, Finding, clash, load_assembly
+from ._clash import Assembly, Finding, Findings, IncompleteCheckError, Site, clash, load_assembly
 from ._field import Field, Lookup, load_field
 from ._mesh import Layout, Mesh, MeshReport, load_mesh
 from ._native import Distance, distance, intersects, simd_level, within
@@ -80,6 +80,9 @@ __all__ = [
     "Ellipsoid",
     "Field",
     "Finding",
+    "Findings",
+    "IncompleteCheckError",
+    "Site",
     "Grown",
     "HalfSpace",
     "HeightField",

@@ -20,7 +20,11 @@ from ._unions import Part, posed
 
 #: A file or a folder, or several.
 Files: TypeAlias = FileName | Sequence[FileName]
+Labels: TypeAlias = tuple[str | None, str | None]
 Pairs: TypeAlias = Iterable[tuple[Hashable, Hashable]]
+
+#: How many causes an `IncompleteCheckError` gives.
+NAMED_CAUSES = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -34,6 +38,8 @@ class Assembly:
     metres_per_unit: float | None
     single_precision: bool
     rounding: float
+    #: What the file says of each part, by its name, as JSON.
+    _provenance: str = "{}"
 
     def __repr__(self) -> str:
         return f"<Assembly: {len(self.parts)} parts>"
@@ -44,21 +50,39 @@ def load_assembly(path: FileName) -> Assembly:
 
     Instances share their geometry. Open parts that close each other become one, as `top and 5 more`.
     """
-    parts, voids, unit, is_single, rounding = _native.load_assembly(path)
+    parts, voids, unit, is_single, rounding, provenance = _native.load_assembly(path)
     if voids:
         shown = reprlib.repr(voids)
         warnings.warn(f"shells that are wound inwards are taken as voids, not parts: {shown}", stacklevel=2)
     placed = {name: (Mesh._of(mesh), np.array(pose)) for name, mesh, pose in parts}
-    return Assembly(parts=placed, metres_per_unit=unit, single_precision=is_single, rounding=rounding)
+    return Assembly(
+        parts=placed,
+        metres_per_unit=unit,
+        single_precision=is_single,
+        rounding=rounding,
+        _provenance=provenance,
+    )
+
+
+@answer
+class Site:
+    """One place where two parts overlap: a point of it, and about where their surfaces cross."""
+
+    location: Floats
+    center: Floats
+    radius: float
 
 
 @answer
 class Finding:
     """Two parts of which one is `contained` in the other, or that `clash`, `touch` or are `near`.
 
-    A clash has a `depth` at `location`, within 5 % of the greatest. Near parts have a `distance`, and the two
-    nearest `points`. If the search for a depth gave up, `unsettled` is a length that it does not exceed.
-    `is_new` is false if a baseline has the finding, and it has not got worse.
+    A clash has a `depth` at `location`, within 5 % of the greatest, and the `volume` and the `sites` of the
+    overlap. The kind `tessellation` has a `depth` that its `chord_error` explains. Near parts have a
+    `distance`, and the two nearest `points`. `touch` is the overlap or gap that counted as a touch for this
+    pair. If the depth could not be told, `unsettled` is a length that it does not exceed.
+
+    `is_fault` is whether it needs mending. `is_new` is false if a baseline has it, and it has not got worse.
     """
 
     kind: str
@@ -69,11 +93,22 @@ class Finding:
     unsettled: float | None
     points: Floats | None
     is_new: bool = True
+    chord_error: float | None = None
+    volume: float | None = None
+    touch: float | None = None
+    sites: tuple[Site, ...] = ()
+    global_ids: Labels = (None, None)
+    classes: Labels = (None, None)
+    storeys: Labels = (None, None)
+    rule: str | None = None
+    _is_fault: bool | None = None
 
     @property
     def is_fault(self) -> bool:
-        """Whether it needs mending, which all do but a touch that was told from a clash."""
-        return self.kind != "touch" or self.unsettled is not None
+        """Whether it needs mending. A touch does if it breaks a clearance or is unsettled."""
+        # A pickle of version 1 does not say.
+        by_kind = self.kind != "touch" or self.unsettled is not None
+        return by_kind if self._is_fault is None else self._is_fault
 
     @property
     def fails(self) -> bool:
@@ -81,12 +116,28 @@ class Finding:
         return self.is_new and self.is_fault
 
 
+class Findings(list[Finding]):
+    """The findings of a check. With a baseline, `fixed` has those of its faults that are gone."""
+
+    fixed: Sequence[Finding] = ()
+
+
+class IncompleteCheckError(ValueError):
+    """Something could not be checked, so `findings`, even if empty, does not clear the parts."""
+
+    findings: Sequence[Finding] = ()
+
+
 def clash(
     parts: Assembly | Mapping[Any, Part] | Files,
     *,
     against: Mapping[Any, Part] | Files | None = None,
     clearance: float | str | None = None,
+    allow_touch: bool = False,
     touch: float | str | None = None,
+    facets: bool = False,
+    split: bool = False,
+    rules: FileName | None = None,
     unit: str | Sequence[str] = (),
     only: Pairs | None = None,
     ignore: Pairs = (),
@@ -94,29 +145,37 @@ def clash(
     json: FileName | None = None,
     csv: FileName | None = None,
     html: FileName | None = None,
-) -> list[Finding]:
+    bcf: FileName | None = None,
+) -> Findings:
     """The findings between the parts, worst first, with the options and warnings of `styk clash`.
 
     `parts` is one or more files, folders or JSON scenes; an `Assembly`; or a mapping from names to shapes or
     `(shape, pose)`. Every mesh counts as solid. With `against`, which is of the same kind, only pairs across
     the two sets are checked. `only` and `ignore` hold pairs, each of a part's name or else a pattern.
 
-    Parts are near if less than `clearance` apart. An overlap or a gap of at most `touch` is a touch; its
-    default hides rounding. Both may have a unit, as `"0.5mm"`. `unit` is that of files that state none or a
-    wrong one. `json`, `csv` and `html` name reports to write, and `baseline` an earlier JSON report.
+    Parts are near if less than `clearance` apart, and a touch breaks it too unless `allow_touch`. An overlap
+    or a gap of at most `touch` is a touch; its default is each pair's rounding. Both may have a unit, as
+    `"0.5mm"`. `unit` is that of files that state none or a wrong one. `facets` takes the facets as the
+    design, `split` makes each body a part, and `rules` names a TOML file. `json`, `csv`, `html` and `bcf`
+    name reports to write, and `baseline` an earlier JSON report.
+
+    If no pair is left to check, or a part cannot be judged, it raises `IncompleteCheckError`, after it has
+    written the reports.
     """
     bodies = parts.parts if isinstance(parts, Assembly) else parts
     labels = _labels([key for it in (bodies, against) if isinstance(it, Mapping) for key in it])
     options = {
         "clearance": _length(clearance),
         "touch": _length(touch),
+        "allow_touch": bool(allow_touch),
+        "facets": bool(facets),
+        "split": bool(split),
+        "rules": rules,
         "only": _selectors("only", () if only is None else only, labels),
         "ignore": _selectors("ignore", ignore, labels),
         "baseline": baseline,
-        "outputs": (json, csv, html),
+        "outputs": (json, csv, html, bcf),
     }
-    if isinstance(parts, Assembly) and len(labels) < 2:
-        raise ValueError("a check needs two parts or more, and the file is one however many solids it holds")
     if only is not None and not options["only"]:
         raise ValueError("only has no pair, so nothing would be checked")
     if not isinstance(bodies, Mapping):
@@ -129,8 +188,18 @@ def clash(
         report, notes = _native.clash_shapes(_shapes("parts", bodies, labels), second, _file(parts), options)
     for note in notes:
         warnings.warn(note, stacklevel=2)
-    keys = {label: key for key, label in labels.items()}
-    return [_finding(found, keys) for found in jsonlib.loads(report)["findings"]]
+    return _findings(jsonlib.loads(report), {label: key for key, label in labels.items()})
+
+
+def _findings(report: dict[str, Any], keys: Mapping[str, Any]) -> Findings:
+    findings = Findings(_finding(found, keys) for found in report["findings"])
+    findings.fixed = [_finding(found | {"new": False}, keys) for found in report.get("fixed", ())]
+    if unchecked := report["unchecked"]:
+        more = f"; and {len(unchecked) - NAMED_CAUSES} more" if len(unchecked) > NAMED_CAUSES else ""
+        error = IncompleteCheckError("; ".join(unchecked[:NAMED_CAUSES]) + more)
+        error.findings = findings
+        raise error
+    return findings
 
 
 def _labels(keys: list[Any]) -> dict[Any, str]:
@@ -168,12 +237,8 @@ def _shapes(argument: str, parts: Mapping[Any, Part], labels: Mapping[Any, str])
     return [labels[key] for key in parts], [(shape, pose.stack()) for shape, pose in bodies]
 
 
-def _file(parts: object) -> tuple[float | None, bool, float] | None:
-    return (
-        (parts.metres_per_unit, parts.single_precision, parts.rounding)
-        if isinstance(parts, Assembly)
-        else None
-    )
+def _file(parts: object) -> tuple[float | None, str] | None:
+    return (parts.metres_per_unit, parts._provenance) if isinstance(parts, Assembly) else None
 
 
 def _finding(found: dict[str, Any], keys: Mapping[str, Any]) -> Finding:
@@ -181,8 +246,18 @@ def _finding(found: dict[str, Any], keys: Mapping[str, Any]) -> Finding:
     return Finding(
         kind=found["kind"],
         parts=(a, b),
-        location=np.array(found["location"]),
+        location=np.array(found.get("location", [np.nan] * 3)),
         points=np.array(found["points"]) if "points" in found else None,
         is_new=found.get("new", True),
-        **{figure: found.get(figure) for figure in ("depth", "distance", "unsettled")},
+        sites=tuple(_site(site) for site in found.get("sites", ())),
+        _is_fault=found.get("fault", False),
+        **{
+            key: found.get(key)
+            for key in ("depth", "distance", "unsettled", "chord_error", "volume", "touch", "rule")
+        },
+        **{key: tuple(found[key]) for key in ("global_ids", "classes", "storeys") if key in found},
     )
+
+
+def _site(site: dict[str, Any]) -> Site:
+    return Site(location=np.array(site["location"]), center=np.array(site["center"]), radius=site["radius"])

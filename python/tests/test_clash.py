@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import warnings
+import zipfile
 
 import pytest
 from conftest import EXAMPLES
@@ -42,7 +43,11 @@ def files(cube, tmp_path, monkeypatch):
     [
         ("parts", "parts", {}),
         ("parts scene.json --unit mm", ["parts", "scene.json"], {"unit": "mm"}),
-        ("parts --ignore b* t* --ignore nut *", "parts", {"ignore": [("b*", "t*"), ("nut", "*")]}),
+        (
+            "parts inch.obj --ignore b* * --ignore nut * --facets --split",
+            ["parts", "inch.obj"],
+            {"ignore": [("b*", "*"), ("nut", "*")], "facets": True, "split": True},
+        ),
         (
             "parts --against inch.obj --unit mm --unit inch.obj=in --touch 1um --only i* *",
             "parts",
@@ -66,7 +71,8 @@ def test_the_verdict_warnings_and_reports_are_the_commands(files, arguments, par
         assert run.returncode == (failures > 0) == (not baseline and "ignore" not in options)
         # The notes follow the heading, and the open parts precede the summary.
         notes = run.stdout.split("\n\n")[0].splitlines()[1:] + run.stdout.splitlines()[-2:-1]
-        assert [str(it.message) for it in caught] == notes
+        scope = json.loads((files / "a.json").read_text())["scope"]
+        assert [str(it.message) for it in caught] == [it for it in notes if it not in scope]
 
 
 def test_no_report_overwrites_an_input(files):
@@ -90,10 +96,34 @@ def test_mappings_take_any_keys_and_the_same_options(tmp_path):
     assert pairs(parts, ignore=[(1, "1")], json=tmp_path / "known.json") == {(1, ("a", 2)), ("1", ("a", 2))}
     assert pairs(parts, baseline=tmp_path / "known.json") == pairs(parts, only=[("1", 1)]) == {(1, "1")}
     assert pairs(parts, against={"far": ball_at(2.7)}) == {(("a", 2), "far")}
-    assert pairs({}) == pairs({"alone": BALL}) == set()
     bolts = {"plate": ball_at(0), "M8*20": ball_at(1.5), "M8*120": ball_at(-1.5)}
     assert pairs(bolts, ignore=[("M8*20", "plate")]) == {("plate", "M8*120")}
     assert pairs(bolts, ignore=[("M8*0", "plate")], only=[("*", "*")]) == set()
+    for nothing, ignore in (({}, []), ({"alone": BALL}, []), (bolts, [("*", "*")])):
+        with pytest.raises(styk.IncompleteCheckError, match="nothing was checked"):
+            styk.clash(nothing, ignore=ignore)
     for options in ({"against": {1: BALL}}, {"against": {}}, {"only": []}, {"only": [("nut", "*")]}):
         with pytest.raises(ValueError):
             styk.clash(parts, **options)
+
+
+def test_findings_have_their_figures_and_a_baseline_lists_the_fixed(cube, tmp_path):
+    def check(x, **options):
+        return styk.clash({"a": cube, "b": (cube, styk.pose([x, 0, 0]))}, **options)
+
+    (found,) = check(1.5, json=tmp_path / "known.json")
+    assert found.volume == pytest.approx(2) and 0 < found.touch < 1e-4
+    assert [0.5 <= site.location[0] <= 1 for site in found.sites] == [True]
+    assert [check(2, clearance=0.1, allow_touch=it)[0].fails for it in (False, True)] == [True, False]
+    (fixed,) = check(3, baseline=tmp_path / "known.json").fixed
+    assert (fixed.kind, fixed.parts, fixed.fails) == ("clash", ("a", "b"), False)
+
+
+@pytest.mark.filterwarnings("ignore:11 open parts")
+def test_rules_and_bcf(files):
+    rules = '[sets]\nball = {name = "ball"}\n[[rule]]\nbetween = ["ball", "*"]\nclearance = "%s"'
+    for clearance, topics in (("1um", 0), ("0.15mm", 1)):
+        (files / "rules.toml").write_text(rules % clearance)
+        found = styk.clash(["scene.json", "parts/block.obj"], unit="mm", rules="rules.toml", bcf="a.bcf")
+        assert [it.rule for it in found] == ["ball with *"] * topics
+        assert len(zipfile.ZipFile(files / "a.bcf").namelist()) == 1 + 2 * topics

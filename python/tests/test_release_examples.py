@@ -39,7 +39,11 @@ def folder(tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES / "arm", tmp_path, dirs_exist_ok=True)
     for name in ("parts", "bin", "docs/images"):
         (tmp_path / name).mkdir(parents=True)
-    models = [["parts/bolt.stl", "parts/nut.stl"], ["pipes.glb", "frame.glb"], ["assembly.glb"]]
+    models = [
+        ["parts/bolt.stl", "parts/nut.stl", "parts/plate.stl"],
+        ["pipes.glb", "frame.glb"],
+        ["assembly.glb"],
+    ]
     for names in models:
         for place, name in enumerate(names):
             boxes = [trimesh.creation.box().apply_translation([3 * place, y, 0]) for y in (0, 3)]

@@ -35,13 +35,25 @@ impl Input {
         self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
     }
 
+    /// How many bytes at the start of the `name` of one of its parts are its label and a slash.
+    pub(crate) fn label_length(&self, name: &str) -> usize {
+        self.label.as_ref().filter(|label| label.len() < name.len()).map_or(0, |label| label.len() + 1)
+    }
+
+    /// The name of one of several parts, after the label.
+    pub(crate) fn within(&self, name: String) -> String {
+        match &self.label {
+            Some(label) => format!("{label}/{name}"),
+            None => name,
+        }
+    }
+
     /// The names of its parts among those of the other files.
     pub(crate) fn labelled(&self, names: Vec<String>) -> impl Iterator<Item = String> {
         let is_single = names.len() == 1 && !self.is_scene();
         names.into_iter().map(move |name| match &self.label {
             Some(label) if is_single => label.clone(),
-            Some(label) => format!("{label}/{name}"),
-            None => name,
+            _ => self.within(name),
         })
     }
 }

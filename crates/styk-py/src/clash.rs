@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 
 use pyo3::prelude::*;
-use styk::clash::Rounding;
 use styk_cli::ClashFiles;
-use styk_io::clash::{Baseline, Check, Parts, Selector};
+use styk_io::clash::{Baseline, Check, Parts, Rules, Selector};
 use styk_io::{Inputs, Length, Unit, UnitRule};
 
 use crate::error::{Error, Result, named};
 use crate::shape::{self, posed};
-use crate::threads::{ANY_SIZE, abandonable, interruptible};
+use crate::threads::{ANY_SIZE, abandonable};
 
 /// The JSON report, and the warnings.
 type Outcome = (String, Vec<String>);
@@ -22,10 +22,14 @@ pub struct Options {
     /// As the command takes them.
     clearance: Option<String>,
     touch: Option<String>,
+    allow_touch: bool,
+    facets: bool,
+    split: bool,
+    rules: Option<PathBuf>,
     only: Vec<[String; 2]>,
     ignore: Vec<[String; 2]>,
     baseline: Option<PathBuf>,
-    outputs: [Option<PathBuf>; 3],
+    outputs: [Option<PathBuf>; 4],
 }
 
 #[pyfunction]
@@ -44,13 +48,13 @@ pub fn clash_files(
     run(py, check, parts, files)
 }
 
-/// `file` has the unit, the precision and the rounding of an assembly that the parts were read from.
+/// `file` has the unit and the `Provenance`, as JSON, of an assembly that the parts were read from.
 #[pyfunction]
 pub fn clash_shapes(
     py: Python,
     parts: (Vec<String>, shape::Parts),
     against: Option<(Vec<String>, shape::Parts)>,
-    file: Option<(Option<f64>, bool, f64)>,
+    file: Option<(Option<f64>, String)>,
     options: Options,
 ) -> Result<Outcome> {
     let zipped =
@@ -59,9 +63,9 @@ pub fn clash_shapes(
     let (check, files) = options.prepare(&Inputs::default())?;
     let mut parts =
         abandonable(py, ANY_SIZE, || Ok(second.into_iter().fold(Parts::new(first), Parts::against)))?;
-    if let Some((metres, is_single, rounding)) = file {
+    if let Some((metres, provenance)) = file {
         parts.unit = metres.and_then(Unit::of_metres);
-        parts.roundings = vec![Rounding::measured(rounding, is_single); parts.list.len()];
+        parts = parts.with_provenance(serde_json::from_str(&provenance).map_err(named("parts"))?);
     }
     run(py, check, parts, files)
 }
@@ -69,13 +73,15 @@ pub fn clash_shapes(
 impl Options {
     fn prepare(self, inputs: &Inputs) -> Result<(Check, ClashFiles)> {
         let files = ClashFiles(self.outputs);
-        files.check(inputs, self.baseline.as_ref()).map_err(Error::value)?;
+        files.check(inputs, self.baseline.as_ref(), self.rules.as_ref()).map_err(Error::value)?;
         let length =
             |name, text: Option<String>| text.map(|it| it.parse::<Length>().map_err(named(name))).transpose();
         let mut check = Check::default();
         (check.clearance, check.touch) = (length("clearance", self.clearance)?, length("touch", self.touch)?);
         [check.only, check.ignore] = [self.only, self.ignore]
             .map(|pairs| pairs.into_iter().map(|pair| pair.map(Selector::Pattern)).collect());
+        (check.allow_touch, check.facets, check.split) = (self.allow_touch, self.facets, self.split);
+        check.rules = self.rules.map(Rules::read).transpose()?;
         check.baseline = self.baseline.map(Baseline::read).transpose()?;
         Ok((check, files))
     }
@@ -92,9 +98,11 @@ fn run(py: Python, mut check: Check, parts: Parts, files: ClashFiles) -> Result<
             _ => {}
         }
     }
-    interruptible(py, |stop| {
-        let report = check.run_with_progress(parts, &|_, _| stop.check())?;
-        stop.check();
+    // Ctrl-C returns at once, and the check that it leaves behind ends at its next look at `cancel`.
+    let cancel = check.cancel.clone();
+    let report = abandonable(py, ANY_SIZE, move || Ok(check.run(parts)?));
+    let report = report.inspect_err(|_| cancel.store(true, Ordering::Relaxed))?;
+    abandonable(py, ANY_SIZE, move || {
         files.write(&report)?;
         Ok((report.to_json(), report.warnings()))
     })

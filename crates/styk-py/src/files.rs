@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use styk::Pose;
+use styk_io::clash::Provenance;
 
 use crate::error::{Result, named};
 use crate::shape::Shape;
@@ -34,14 +35,16 @@ pub fn matrix_of(pose: Pose) -> [[f64; 4]; 4] {
 
 type Part = (String, Shape, [[f64; 4]; 4]);
 
-/// The parts, the voids, the file's unit in metres, whether it has single precision, and its rounding.
-type Assembly = (Vec<Part>, Vec<String>, Option<f64>, bool, f64);
+/// The parts, the voids, the file's unit in metres, whether it has single precision, its rounding, and its
+/// [`Provenance`] as JSON.
+type Assembly = (Vec<Part>, Vec<String>, Option<f64>, bool, f64, String);
 
 #[pyfunction]
 pub fn load_assembly(py: Python, path: PathBuf) -> Result<Assembly> {
     abandonable(py, ANY_SIZE, move || {
         let assembly = styk_io::read_assembly(&path)?;
         let joined = assembly.joined(1.0).map_err(named(path.display()))?;
+        let provenance = serde_json::json!(Provenance::new(&assembly, &joined, 1.0)).to_string();
         let parts = joined.names.into_iter().zip(joined.meshes);
         let parts = parts.map(|(name, (mesh, pose))| (name, mesh.into(), matrix_of(pose)));
         Ok((
@@ -50,6 +53,7 @@ pub fn load_assembly(py: Python, path: PathBuf) -> Result<Assembly> {
             assembly.metres_per_unit,
             assembly.single_precision,
             assembly.rounding,
+            provenance,
         ))
     })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use styk_io::clash::{Baseline, Check, Parts, Report};
+use styk_io::clash::{Baseline, Check, Parts, Report, Rules};
 use styk_io::text::printable;
 use styk_io::{Inputs, Length, UnitRule};
 
@@ -16,13 +16,15 @@ const HELP: &str = "\
 FILES are meshes or assemblies (OBJ, STL, PLY, OFF, glTF, GLB, COLLADA, 3MF), folders of them, or JSON scenes.
 A LENGTH is in the report's unit, or has its own, as in 0.5mm. In a pattern, * is any text and ? any character.
 
-The exit status is 0 if all is clear, 1 for a contained part, a clash or a broken clearance, and 2 after an error.
+The exit status is 0 if all is clear, and 2 after an error. It is 1 for a contained part, a clash or a broken
+clearance, and if something could not be checked.
 
 Examples:
-  styk clash examples/gearbox.obj --unit mm --clearance 0.2 --html report.html
+  styk clash examples/gearbox.obj --unit mm --clearance 0.2 --allow-touch --html report.html
   styk clash parts/ --ignore 'bolt*' 'nut*' --json=known.json
   styk clash parts/ --baseline known.json
-  styk clash pipes.glb --against frame.glb --clearance 25mm";
+  styk clash pipes.glb --against frame.glb --clearance 25mm
+  styk clash structure.ifc services.ifc --rules rules.toml --bcf clashes.bcf";
 
 /// Find the parts of an assembly that overlap, touch or come too near
 #[derive(clap::Args)]
@@ -40,9 +42,25 @@ pub struct Arguments {
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     clearance: Option<Length>,
 
-    /// An overlap or a gap of at most this is a touch [default: above the rounding of the files]
+    /// Parts that touch keep the clearance, as mating faces are meant to
+    #[arg(long)]
+    allow_touch: bool,
+
+    /// An overlap or a gap of at most this is a touch [default: each pair's own rounding]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     touch: Option<Length>,
+
+    /// Judge the facets themselves, as a 3D printer makes them, and not the round surfaces they stand for
+    #[arg(long)]
+    facets: bool,
+
+    /// Make each body of a part a part of its own
+    #[arg(long)]
+    split: bool,
+
+    /// A TOML file that says which sets of parts meet, and what each pairing must keep to
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
 
     /// The unit of files that state none or a wrong one: um, mm, cm, m, in or ft
     #[arg(long, value_name = "[FILE=]UNIT")]
@@ -60,7 +78,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
 
-    /// List every touch and open part in the table, however many
+    /// List every harmless finding, open part and unchecked part in the table, however many
     #[arg(long)]
     all: bool,
 
@@ -75,6 +93,10 @@ pub struct Arguments {
     /// Also write a report with a 3D view: one file that works offline
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+
+    /// Also write the faults as BCF 2.1 topics, for BIM tools
+    #[arg(long, value_name = "FILE")]
+    bcf: Option<PathBuf>,
 }
 
 impl Arguments {
@@ -84,8 +106,13 @@ impl Arguments {
         if (&self.json, &self.csv) == (&Some(None), &Some(None)) {
             return Err(Error::new("only one of --json and --csv can be printed; write one with --csv=FILE"));
         }
-        let files = ClashFiles([self.json.clone().flatten(), self.csv.clone().flatten(), self.html.clone()]);
-        files.check(&inputs, self.baseline.as_ref())?;
+        let files = ClashFiles([
+            self.json.clone().flatten(),
+            self.csv.clone().flatten(),
+            self.html.clone(),
+            self.bcf.clone(),
+        ]);
+        files.check(&inputs, self.baseline.as_ref(), self.rules.as_ref())?;
         let check = self.check()?;
         let parts = Parts::read_with_progress(&inputs, &self.unit, &progress_bar("reading ")?)?;
         let report = {
@@ -134,6 +161,8 @@ impl Arguments {
         [check.only, check.ignore] = [&self.only, &self.ignore].map(|patterns| {
             patterns.as_chunks().0.iter().map(|[a, b]| [a.as_str().into(), b.as_str().into()]).collect()
         });
+        (check.allow_touch, check.facets, check.split) = (self.allow_touch, self.facets, self.split);
+        check.rules = self.rules.as_ref().map(Rules::read).transpose()?;
         check.baseline = self.baseline.as_ref().map(Baseline::read).transpose()?;
         Ok(check)
     }
@@ -145,7 +174,8 @@ impl Arguments {
             (_, Some(None)) => report.to_csv(),
             _ => return show(clash_table::render(report, &report.meshes()?, self.all).as_bytes()),
         };
-        report.notes.iter().for_each(|note| _ = writeln!(io::stderr(), "note: {}", printable(note)));
+        let notes = report.notes.iter().chain(&report.unchecked);
+        notes.for_each(|note| _ = writeln!(io::stderr(), "note: {}", printable(note)));
         show(&data)
     }
 }

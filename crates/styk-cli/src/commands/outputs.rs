@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 
 /// The extensions of files that can be inputs, beside meshes.
-const INPUT_KINDS: [&str; 9] = ["json", "jsonl", "csv", "field", "urdf", "xacro", "xml", "srdf", "bin"];
+const INPUT_KINDS: [&str; 10] =
+    ["json", "jsonl", "toml", "csv", "field", "urdf", "xacro", "xml", "srdf", "bin"];
 
 /// Each output comes with the extension of its format, and may be absent.
 pub(super) fn check_outputs<'a>(

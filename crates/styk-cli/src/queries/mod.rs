@@ -47,7 +47,7 @@ impl<const D: usize> Kind<D> {
         Kind("deform", &["a", "all", "check_start", "thickness", "tolerance"], deform::deform),
         Kind("raycast", &["a", "origin", "direction", "max_time"], rays::raycast),
         Kind("sweep", &["a", "b", "tolerance", "clearance", "ignore_parting", "max_steps"], sweep::answer),
-        Kind("clash", &["parts", "touch", "clearance"], clash::answer),
+        Kind("clash", clash::KEYS, clash::answer),
         Kind("project", &["a", "point"], rays::project),
         Kind("contacts", &["a", "b", "max_distance"], contacts::manifolds),
         Kind("deepest_point", &["a", "b"], proximity::deepest_point),

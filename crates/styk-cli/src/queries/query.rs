@@ -10,8 +10,8 @@ use serde_json::value::RawValue;
 use styk::Layout;
 use styk::budget::Budget;
 use styk_io::json::{self, Entries, Error, Key, ListOr, Result, length, whole};
-use styk_io::json_object;
 use styk_io::scene::{Bodies, Body, Placed};
+use styk_io::{Unit, json_object};
 
 json_object! {
     /// The keys of all queries. Each kind allows its own.
@@ -46,6 +46,10 @@ json_object! {
         lock: Entries<f64>,
         from_state: String,
         to_state: String,
+        allow_touch: bool,
+        facets: bool,
+        split: bool,
+        unit: Unit,
         package_path: ListOr<PathBuf>,
         from: Entries<f64>,
         to: Entries<f64>,

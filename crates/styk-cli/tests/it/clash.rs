@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use crate::{Run, query, run, styk};
 
-const GEARBOX: [&str; 6] = ["clash", "examples/gearbox.obj", "--unit", "mm", "--clearance", "0.2"];
+const GEARBOX: [&str; 7] =
+    ["clash", "examples/gearbox.obj", "--unit", "mm", "--clearance", "0.2", "--allow-touch"];
 
 fn gearbox(more: &[&str]) -> Run {
     run(&mut styk(&[&GEARBOX, more].concat()), "")
@@ -52,7 +53,7 @@ fn cube(x: f64, side: f64, faces: usize) -> String {
 
 fn balls(names: [&str; 2], between: f64) -> Value {
     let ball = |name, x| json!({"name": name, "type": "sphere", "radius": 1, "position": [x, 0, 0]});
-    json!({"clearance": 0.5, "unit": "mm", "parts": [ball(names[0], 0.0), ball(names[1], between)]})
+    json!({"clearance": 0.5, "allow_touch": true, "unit": "mm", "parts": [ball(names[0], 0.0), ball(names[1], between)]})
 }
 
 #[test]
@@ -89,7 +90,9 @@ fn patterns_choose_the_pairs() {
         (["--ignore", "*", "*"], true),
         (["--only", "tie*", "tie*"], false),
     ] {
-        assert_eq!(gearbox(&filter).stdout.contains("nothing was checked"), leaves_none, "{filter:?}");
+        let Run { status, stdout, .. } = gearbox(&filter);
+        let signs = [stdout.contains("nothing was checked"), !stdout.contains("clear:"), status == Some(1)];
+        assert_eq!(signs, [leaves_none; 3], "{filter:?}");
     }
 }
 
@@ -116,8 +119,8 @@ fn only_what_is_new_or_worse_fails_against_a_baseline() {
             "{before} {after}"
         );
     }
-    fs::write(folder.path().join("old.json"), r#"{"format":"styk-clash-report","version":2}"#).unwrap();
-    assert_refused(&check(["a", "b"], 2.0, "--baseline=old.json"), "only up to version 1");
+    fs::write(folder.path().join("old.json"), r#"{"format":"styk-clash-report","version":3}"#).unwrap();
+    assert_refused(&check(["a", "b"], 2.0, "--baseline=old.json"), "only up to version 2");
     assert_refused(&check(["a", "b"], 2.0, "--baseline=scene.json"), "not a report");
     assert_refused(&check(["a", "b"], 2.0, "--json=scene.json"), "would overwrite");
     assert_refused(&check(["a", "b"], 2.0, "--html=part.STL"), "the name of a mesh");
@@ -234,6 +237,19 @@ fn the_query_takes_any_bodies_with_unique_names() {
     let line =
         |names| json!({"query": "clash", "clearance": 1, "parts": balls(names, 2.25)["parts"]}).to_string();
     crate::assert_distance(&query(line(["a", "b"])).answers()[0]["findings"][0], 0.25);
+    let with = |key: &str, value: Value| {
+        let mut line: Value = serde_json::from_str(&line(["a", "b"])).unwrap();
+        line["parts"][1]["position"][0] = json!(2);
+        line[key] = value;
+        query(line.to_string()).answers().remove(0)
+    };
+    assert_eq!([false, true].map(|it| with("allow_touch", json!(it))["failures"].clone()), [1, 0]);
+    let mesh = |file| json!({"name": file, "type": "mesh", "file": file});
+    let mixed = with(
+        "parts",
+        json!(["examples/gear.obj", "crates/styk-io/tests/fixtures/meshopt-ext.glb"].map(mesh)),
+    );
+    assert!(mixed["error"].as_str().unwrap().contains("gear.obj states no unit"), "{mixed}");
     assert!(query(line(["a", "a"])).stdout.contains("parts[1]: an earlier part is named `a` too"));
 }
 
@@ -244,7 +260,7 @@ fn a_clash_far_from_the_origin_is_not_taken_for_rounding() {
         fs::write(folder.path().join(name), cube(x, 4.0, 6)).unwrap();
     }
     assert_eq!(faults(&clash_in(folder.path(), &[".", "--json"])), ["clash a+b"]);
-    fs::write(folder.path().join("a.obj"), cube(5e6, 4.5, 6)).unwrap();
+    fs::write(folder.path().join("a.obj"), cube(5e6 - 0.5, 4.5, 6)).unwrap();
     let in_doubt = clash_in(folder.path(), &["."]);
     assert!(in_doubt.status == Some(1) && in_doubt.stdout.contains("may be rounded"), "{}", in_doubt.stdout);
 }

@@ -2,7 +2,8 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::{Assembly, Part, names, rounding};
+use super::digits::Notation;
+use super::{Assembly, Part, Rounding, names, rounding};
 use crate::limits::check_point;
 use crate::text::quoted;
 use crate::{Cause, MeshData, limits};
@@ -51,18 +52,11 @@ impl Graph {
         if count == 0 {
             return Err(Cause::NoFaces);
         }
-        // A node that holds all of several parts moves them alike, however it was rounded.
-        let moves_all =
-            |state: &State| count > 1 && matches!(state, State::Measured(it) if it.parts == count);
-        let own = |(node, state): (&Node, &State)| {
-            if moves_all(state) { 0.0 } else { rounding::of_shift(node.transform.translation) }
-        };
-        let (mut parts, parents, rounding) =
-            self.place(root, &Vec::from_iter(self.nodes.iter().zip(&states).map(own)));
+        let (mut parts, parents) = self.place(root);
         names::qualify(&mut parts, &parents, self.always_qualify);
         let geometries = keep_used(self.geometries, &mut parts);
         check_range(&geometries, &parts)?;
-        Ok(Assembly { metres_per_unit: Some(metres_per_unit), rounding, ..Assembly::new(parts, geometries) })
+        Ok(Assembly { metres_per_unit: Some(metres_per_unit), ..Assembly::new(parts, geometries) })
     }
 
     fn surface(&self, node: &Node) -> Option<usize> {
@@ -85,24 +79,32 @@ impl Graph {
         Ok(size)
     }
 
-    /// The parts in depth-first order, the name of each one's nearest named ancestor, and the most that the
-    /// nodes' `roundings` add up to for any part.
-    fn place(&self, root: usize, roundings: &[f64]) -> (Vec<Part>, Vec<&str>, f64) {
-        let (mut parts, mut parents, mut most) = (Vec::new(), Vec::new(), 0.0_f64);
-        let mut pending = vec![(root, DAffine3::IDENTITY, "", 0.0)];
-        while let Some((index, above, parent, inherited)) = pending.pop() {
+    /// The parts in depth-first order, and the name of each one's nearest named ancestor.
+    fn place(&self, root: usize) -> (Vec<Part>, Vec<&str>) {
+        let (mut parts, mut parents, file) = (Vec::new(), Vec::new(), Notation::of_file(&self.geometries));
+        let notation_of = |siblings: &[usize]| {
+            rounding::notation_of_shifts(
+                file,
+                siblings.iter().map(|&it| self.nodes[it].transform.translation),
+            )
+        };
+        let mut pending = vec![(root, DAffine3::IDENTITY, "", Vec::new(), notation_of(&[root]))];
+        while let Some((index, above, parent, mut shifts, notation)) = pending.pop() {
             let node = &self.nodes[index];
             let transform = above * node.transform;
-            let rounding = inherited + roundings[index] * rounding::stretch(&above);
+            rounding::add_shifts(&mut shifts, &above, node.transform.translation, notation);
             if let Some(geometry) = self.surface(node) {
-                parts.push(Part::new(node.name.clone(), geometry, transform));
+                let rounding = Rounding::placed(shifts.clone(), node.grid_step, &transform);
+                parts.push(Part { rounding, ..Part::new(node.name.clone(), geometry, transform) });
                 parents.push(parent);
-                most = most.max(rounding + rounding::of_grid(node.grid_step, &transform));
             }
-            let name = if node.name.is_empty() { parent } else { &node.name };
-            pending.extend(node.children.iter().rev().map(|&child| (child, transform, name, rounding)));
+            let (name, notation) =
+                (if node.name.is_empty() { parent } else { &node.name }, notation_of(&node.children));
+            pending.extend(
+                node.children.iter().rev().map(|&child| (child, transform, name, shifts.clone(), notation)),
+            );
         }
-        (parts, parents, most)
+        (parts, parents)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The named parts of a file.
 
+mod digits;
 mod graph;
 mod groups;
 mod meshes;
@@ -18,6 +19,7 @@ use glam::{DAffine3, DVec3};
 pub(crate) use graph::{Graph, Node};
 pub(crate) use groups::{Groups, Selector};
 pub use patches::Joined;
+pub(crate) use rounding::Rounding;
 pub use unit::{Length, Unit};
 pub use unit_rule::UnitRule;
 pub(crate) use unit_rule::{Reading, Stated};
@@ -52,7 +54,7 @@ pub struct Assembly {
     /// The coordinates were stored in single precision, or as text with no more digits than it has.
     pub single_precision: bool,
     /// How far the rounding of the file's numbers may have moved two surfaces against each other, judging
-    /// by their digits. It is in the unit of the placed parts.
+    /// by their digits: the most for any part, in the unit of the placed parts.
     pub rounding: f64,
     /// The factor that the reader has put on the file's own numbers: COLLADA's unit in metres, and otherwise 1.
     pub applied_scale: f64,
@@ -79,6 +81,7 @@ pub struct Part {
     pub global_id: Option<String>,
     /// The name of the storey that holds an IFC element.
     pub storey: Option<String>,
+    pub(crate) rounding: Rounding,
 }
 
 /// An element that has a body in its file, but is no [`Part`]. Its texts are the file's.
@@ -135,7 +138,15 @@ impl Part {
     fn new(name: String, geometry: usize, affine: DAffine3) -> Self {
         let columns = affine.to_cols_array_2d();
         let transform = [0, 1, 2].map(|row| columns.map(|column| column[row]));
-        Self { name, geometry, transform, class: None, global_id: None, storey: None }
+        Self {
+            name,
+            geometry,
+            transform,
+            class: None,
+            global_id: None,
+            storey: None,
+            rounding: Rounding::default(),
+        }
     }
 
     fn affine(&self) -> DAffine3 {
@@ -198,7 +209,7 @@ impl Model {
         };
         names::make_unique(&mut assembly.parts, default_name);
         assembly.single_precision |= assembly.geometries.iter().all(precision::is_single);
-        assembly.rounding += rounding::of_vertices(&assembly);
+        rounding::measure(&mut assembly);
         if assembly.single_precision {
             assembly.geometries.iter_mut().for_each(seams::close);
         }

@@ -1,23 +1,21 @@
 //! From files to named parts in one unit.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use styk::clash::Rounding;
 
-use super::parts::{Parts, prepare};
+use super::parts::{Origin, Parts, prepare};
+use super::provenance::Provenance;
 use crate::scene::Scene;
 use crate::text::counted;
 use crate::{Assembly, Error, Input, Inputs, Reading, Result, Stated, Unit, UnitRule};
 
-const TOO_FEW_PARTS: &str = "A binary STL, a PLY or an OFF file is one part, however many solids it holds, and so \
-    is an object (`o`) of an OBJ file, however many groups. Export a file or an object for each, or the assembly \
-    as glTF or 3MF";
-
 impl Parts {
     /// Reads the files, brings them to one unit, and joins the open parts that close each other.
     ///
-    /// It fails if the unit of a file is in doubt, and if there are fewer than two parts.
+    /// It fails if the unit of a file is in doubt.
     pub fn read(inputs: &Inputs, units: &[UnitRule]) -> Result<Self> {
         Self::read_with_progress(inputs, units, &|_| ())
     }
@@ -35,32 +33,37 @@ impl Parts {
         let unit = common_unit(files, &readings, units)?;
         let notes = unit_notes(&readings, unit).chain(inputs.note()).collect();
         let (sources, has_sides) = (inputs.sources.clone(), inputs.has_sides);
-        let mut parts = Self { unit, notes, sources, has_sides, ..Self::default() };
+        let mut parts = Self { unit, notes, sources, has_sides, are_files: true, ..Self::default() };
         let scales = readings.par_iter().map(|it| it.scale * Unit::factor(it.unit, unit));
         let built = contents.into_par_iter().zip(scales).map(|(content, scale)| content.build(scale));
         parts.add(files, built.inspect(|_| step()).collect())?;
-        if parts.list.len() < 2 {
-            let notes = String::from_iter(parts.notes.iter().map(|note| format!(" ({note})")));
-            return Err(Error::invalid(format_args!(
-                "a check needs two parts or more{notes}. {TOO_FEW_PARTS}"
-            )));
-        }
         Ok(parts)
     }
 
     fn add(&mut self, files: &[Input], built: Vec<Result<Built, styk::Error>>) -> Result<()> {
         let (mut named, mut all_joined) = (Vec::new(), 0);
         for (file, built) in files.iter().zip(built) {
-            let Built { scene, rounding, joined } =
+            let Built { scene, mut provenance, joined } =
                 built.map_err(|error| Error::invalid_file(&file.path, error))?;
-            scene.unscaled.check(self.unit).map_err(|cause| Error::invalid_file(&file.path, cause))?;
-            self.notes.extend(scene.void_note(&file.path).into_iter().chain(scene.warnings));
-            self.roundings.extend(vec![rounding; scene.parts.len()]);
-            self.touch = self.touch.into_iter().chain(scene.touch).reduce(f64::max);
-            self.clearance = self.clearance.max(scene.clearance.unwrap_or(0.0));
-            named.extend(
-                file.labelled(scene.names).zip(scene.parts).map(|(name, body)| (name, body, file.side)),
-            );
+            self.notes.extend(scene.void_note(&file.path));
+            self.take_options(&scene).map_err(|cause| Error::invalid_file(&file.path, cause))?;
+            let (side, path) = (file.side, Arc::<Path>::from(&*file.path));
+            let origin = |name: &str, attributes| Origin {
+                side,
+                file: Some(path.clone()),
+                label_length: file.label_length(name),
+                attributes,
+            };
+            let attributes = Vec::from_iter(scene.names.iter().map(|name| provenance.parts.remove(name)));
+            for ((name, body), attributes) in file.labelled(scene.names).zip(scene.parts).zip(attributes) {
+                let origin = origin(&name, attributes.unwrap_or_default());
+                named.push((name, body, origin));
+            }
+            for (name, attributes) in provenance.failed {
+                let name = file.within(name);
+                let origin = origin(&name, attributes);
+                self.failed.push((name, origin));
+            }
             all_joined += joined;
         }
         if all_joined > 0 {
@@ -79,7 +82,7 @@ enum Content {
 /// The bodies of one file, in the common unit.
 struct Built {
     scene: Scene,
-    rounding: Rounding,
+    provenance: Provenance,
     /// How many parts were joined to others.
     joined: usize,
 }
@@ -88,19 +91,21 @@ impl Content {
     fn stated(&self) -> Stated {
         match self {
             Self::Meshes(assembly) => Stated::by(assembly),
-            Self::Scene(scene) => Stated::unscaled(scene.unit),
+            Self::Scene(scene) => Stated::unscaled(scene.stated_unit()),
         }
     }
 
     fn build(self, scale: f64) -> Result<Built, styk::Error> {
         let assembly = match self {
             Self::Meshes(assembly) => assembly,
-            Self::Scene(scene) => return Ok(Built { scene, rounding: Rounding::SINGLE, joined: 0 }),
+            Self::Scene(scene) => return Ok(Built { scene, provenance: Provenance::default(), joined: 0 }),
         };
-        let crate::Joined { names, meshes, voids, .. } = assembly.joined(scale)?;
+        let joined = assembly.joined(scale)?;
+        let provenance = Provenance::new(&assembly, &joined, scale);
+        let crate::Joined { names, meshes, voids, .. } = joined;
         let parts = meshes.into_iter().map(|(mesh, pose)| (mesh.into(), pose)).collect();
         Ok(Built {
-            rounding: Rounding::measured(assembly.rounding * scale, assembly.single_precision),
+            provenance,
             joined: assembly.parts.len() - names.len(),
             scene: Scene { names, parts, voids, ..Scene::default() },
         })

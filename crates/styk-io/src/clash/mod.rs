@@ -13,19 +13,38 @@
 //! ```
 
 mod baseline;
+mod bcf;
+mod comparison;
+mod coverage;
 mod filter;
+mod finding;
 mod formats;
 mod load;
 mod parts;
+mod provenance;
 mod report;
+mod rounding;
+mod rules;
+mod split;
 
-pub use baseline::Baseline;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+pub use baseline::{Baseline, Known};
 pub use filter::Selector;
+pub use finding::{Finding, Site};
 pub use parts::{Part, Parts};
-pub use report::{Finding, Report};
+pub use provenance::Provenance;
+pub use report::Report;
+pub use rules::Rules;
 
 use crate::{Error, Length, Result};
+use coverage::Coverage;
 use filter::Filter;
+use rules::Limits;
+use styk::clash::PairLengths;
+
+const TOO_FEW_PARTS: &str = "a check needs two parts or more, and the input is one body";
 
 /// The options of a check. The default checks all pairs, with the lengths that the scenes ask for.
 #[derive(Clone, Debug, Default)]
@@ -33,14 +52,24 @@ use filter::Filter;
 pub struct Check {
     /// Parts that are apart by less than this are a fault. The default is 0.
     pub clearance: Option<Length>,
-    /// An overlap or a gap of at most this is a touch. The default hides the rounding of the files.
+    /// Parts that touch keep the `clearance`, as mating faces are meant to. Otherwise a gap of zero breaks it.
+    pub allow_touch: bool,
+    /// An overlap or a gap of at most this is a touch. The default is what rounding can explain, for each pair.
     pub touch: Option<Length>,
+    /// Takes the facets as the design, and not the round surfaces that they stand for.
+    pub facets: bool,
+    /// Makes each body of a part a part of its own. A file of one part that is checked alone is always split.
+    pub split: bool,
+    /// Which sets of parts meet, and what they must keep to. The other options fill in what a rule leaves open.
+    pub rules: Option<Rules>,
     /// Unless it is empty, only these pairs are checked. A selector that matches no part is an error.
     pub only: Vec<[Selector; 2]>,
     /// These pairs are not checked. A selector that matches no part gives a warning.
     pub ignore: Vec<[Selector; 2]>,
     /// With one, only findings that are new or worse fail.
     pub baseline: Option<Baseline>,
+    /// Setting this makes a run fail soon after, also in the middle of a pair.
+    pub cancel: Arc<AtomicBool>,
 }
 
 impl Check {
@@ -55,31 +84,79 @@ impl Check {
         mut parts: Parts,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Report> {
-        let unit = parts.unit;
-        let touch = self.touch.map(|given| given.in_unit(unit)).transpose()?.or(parts.touch);
-        let clearance = self.clearance.map_or(Ok(parts.clearance), |given| given.in_unit(unit))?;
-        let filter = Filter::new(self, &mut parts)?;
-        let accepts = |a, b| filter.accepts(a, b);
-        let check =
-            styk::clash::Check::new().rounding(&parts.roundings).clearance(clearance).matching(&accepts);
-        let check = touch.into_iter().fold(check, styk::clash::Check::touch);
-        let found = check.progress(progress).run(&parts::bodies(&parts.list)).map_err(Error::invalid)?;
-        let touch = touch.unwrap_or_else(|| found.iter().map(|it| it.touch).fold(0.0, f64::max));
-        let finding = |found| {
-            let mut finding = Finding::new(found, &parts.list);
-            finding.is_new = self.baseline.as_ref().map(|baseline| baseline.is_new(&finding, unit));
-            finding
-        };
+        let general = self.general_limits(&parts)?;
+        let mut notes = std::mem::take(&mut parts.notes);
+        self.settle_bodies(&mut parts, &general, &mut notes)?;
+        let filter = Filter::new(self, &parts, general.clone(), &mut notes)?;
+        let mut findings = self.find(&parts.list, &filter, progress)?;
+        let fixed = self.baseline.as_ref().map(|it| comparison::compare(it, &mut findings, &parts, &filter));
+        notes.extend(coverage::rounding_note(&findings, &parts.list));
+        let Coverage { scope, unchecked } = Coverage::new(self, &parts, &filter);
         Ok(Report {
-            findings: found.into_iter().map(finding).collect(),
-            scope: filter::describe(self, parts.has_sides),
+            touch: general.touch.unwrap_or_else(|| findings.iter().map(|it| it.touch).fold(0.0, f64::max)),
+            clearance: general.clearance,
+            allow_touch: general.allows_touch,
+            has_baseline: fixed.is_some(),
+            fixed: fixed.unwrap_or_default(),
             sources: parts.sources,
             parts: parts.list,
-            notes: parts.notes,
-            unit,
-            touch,
-            clearance,
-            has_baseline: self.baseline.is_some(),
+            unit: parts.unit,
+            findings,
+            unchecked,
+            notes,
+            scope,
         })
+    }
+
+    /// The options, or else what the scenes ask for.
+    fn general_limits(&self, parts: &Parts) -> Result<Limits> {
+        let in_unit = |length: Option<Length>| length.map(|it| it.in_unit(parts.unit)).transpose();
+        Ok(Limits {
+            touch: in_unit(self.touch)?.or(parts.touch),
+            clearance: in_unit(self.clearance)?.unwrap_or(parts.clearance),
+            allows_touch: self.allow_touch || parts.allows_touch == Some(true),
+            ..Limits::default()
+        })
+    }
+
+    /// Splits the parts into their bodies, or else notes those whose bodies cross.
+    fn settle_bodies(&self, parts: &mut Parts, general: &Limits, notes: &mut Vec<String>) -> Result<()> {
+        if self.split || parts.are_files && parts.list.len() == 1 {
+            parts.list = split::into_bodies(std::mem::take(&mut parts.list))?;
+        } else {
+            notes.extend(split::crossing_note(&parts.list, self.geometric(general.touch))?);
+        }
+        if parts.are_files && parts.list.len() + parts.failed.len() < 2 {
+            let notes = String::from_iter(notes.iter().map(|note| format!(" ({note})")));
+            return Err(Error::invalid(format_args!("{TOO_FEW_PARTS}{notes}")));
+        }
+        Ok(())
+    }
+
+    fn geometric(&self, touch: Option<f64>) -> styk::clash::Check<'_> {
+        let check = styk::clash::Check::new().facets(self.facets).cancel(&self.cancel);
+        touch.into_iter().fold(check, styk::clash::Check::touch)
+    }
+
+    fn find(
+        &self,
+        parts: &[Part],
+        filter: &Filter,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<Vec<Finding>> {
+        let (roundings, none) = (rounding::of_parts(parts), Limits::default());
+        let limits = |a, b| filter.pairings.of(a, b).unwrap_or(&none);
+        let accepts = |a, b| filter.accepts(a, b);
+        let adjust = |a: usize, b: usize, lengths: &mut PairLengths| {
+            (lengths.touch, lengths.clearance) = (limits(a, b).touch, limits(a, b).clearance);
+            lengths.rounding = rounding::of_pair(&parts[a], &parts[b]);
+        };
+        let check = self.geometric(None).rounding(&roundings).clearance(filter.pairings.reach());
+        let found = check.matching(&accepts).each_pair(&adjust).progress(progress).run(&parts::bodies(parts));
+        let named = |found: styk::clash::Finding| {
+            let [a, b] = found.parts;
+            Finding::new(found, parts, limits(a, b))
+        };
+        Ok(found.map_err(Error::invalid)?.into_iter().map(named).collect())
     }
 }

@@ -1,12 +1,10 @@
 //! The outcome of a check, which every output is made from.
 
 use rayon::prelude::*;
-use serde::Serialize;
 use styk::Mesh;
-use styk::clash::Kind;
 use styk_kernel::math::Aabb;
 
-use super::Part;
+use super::{Finding, Known, Part};
 use crate::text::printable;
 use crate::{Error, Result, Unit};
 
@@ -21,14 +19,20 @@ pub struct Report {
     pub sources: Vec<String>,
     /// All parts, also those without a finding.
     pub parts: Vec<Part>,
-    /// Worst first: contained, clashes from the deepest, near from the closest, touches.
+    /// Worst first: contained, clashes from the deepest, near from the closest, tessellation, touches.
     pub findings: Vec<Finding>,
+    /// With a baseline, its faults that were sought and are gone, in this report's unit.
+    pub fixed: Vec<Known>,
+    /// A sentence for each thing that should have been checked and could not be. Each fails the check.
+    pub unchecked: Vec<String>,
     /// The unit of all lengths, if it is known.
     pub unit: Option<Unit>,
-    /// The greatest overlap or gap that counted as a touch.
+    /// The overlap or gap that counted as a touch: as given, or else the greatest of any finding.
     pub touch: f64,
-    /// The least gap that was allowed.
+    /// The least gap that was allowed, where no rule gave another.
     pub clearance: f64,
+    /// Whether parts that touch kept that clearance.
+    pub allow_touch: bool,
     /// Whether the findings were compared with a baseline.
     pub has_baseline: bool,
     /// The [warnings](Self::warnings) about the files and the options.
@@ -37,57 +41,11 @@ pub struct Report {
     pub scope: Vec<String>,
 }
 
-/// A [`styk::clash::Finding`] with the names of its parts. It serializes as in the JSON report.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Finding {
-    /// What was found.
-    #[serde(serialize_with = "super::formats::kind_name")]
-    pub kind: Kind,
-    /// The two names. A contained part is the first.
-    pub parts: [String; 2],
-    /// Their places in [`Report::parts`].
-    #[serde(skip)]
-    pub numbers: [usize; 2],
-    /// For a clash.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub depth: Option<f64>,
-    /// For parts that are near.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub distance: Option<f64>,
-    /// If the search for the depth gave up, a length that the depth does not exceed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub unsettled: Option<f64>,
-    /// Where a clash has its depth, a point of a contained part, or the middle of the gap.
-    pub location: [f64; 3],
-    /// For parts that are near, the ends of the gap.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub points: Option<[[f64; 3]; 2]>,
-    /// With a baseline, whether that lacks the finding or has a milder one.
-    #[serde(rename = "new", skip_serializing_if = "Option::is_none")]
-    pub is_new: Option<bool>,
-}
-
-impl Finding {
-    pub(super) fn new(found: styk::clash::Finding, parts: &[Part]) -> Self {
-        let styk::clash::Finding { kind, parts: numbers, depth, distance, unsettled, .. } = found;
-        let without_negative_zero = |point: [f64; 3]| point.map(|x| x + 0.0);
-        let location = without_negative_zero(found.location);
-        let points = found.points.map(|points| points.map(without_negative_zero));
-        let parts = numbers.map(|number| parts[number].name.clone());
-        Self { kind, parts, numbers, depth, distance, unsettled, location, points, is_new: None }
-    }
-
-    /// Whether it is a fault that no baseline has. A touch that could not be told from a clash is one.
-    pub fn fails(&self) -> bool {
-        self.is_new != Some(false) && (self.kind.is_fault() || self.unsettled.is_some())
-    }
-}
-
 impl Report {
-    /// The verdict: how many findings [fail](Finding::fails). The check has passed if none does.
+    /// The verdict: how many findings [fail](Finding::fails), and how many things are
+    /// [`unchecked`](Self::unchecked). The check has passed if this is 0.
     pub fn failures(&self) -> usize {
-        self.findings.iter().filter(|finding| finding.fails()).count()
+        self.findings.iter().filter(|finding| finding.fails()).count() + self.unchecked.len()
     }
 
     /// All that the user should know beside the findings.

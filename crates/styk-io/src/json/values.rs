@@ -16,13 +16,22 @@ pub struct Entries<T> {
 }
 
 /// A list of `L`, or one `T`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[allow(clippy::exhaustive_enums)]
 pub enum ListOr<L, T = L> {
     /// The value is a list.
     List(Vec<L>),
     /// It is anything else.
     One(T),
+}
+
+impl<T> ListOr<T> {
+    pub(crate) fn as_slice(&self) -> &[T] {
+        match self {
+            Self::List(list) => list,
+            Self::One(value) => std::slice::from_ref(value),
+        }
+    }
 }
 
 struct Reader<T>(PhantomData<T>);

@@ -40,6 +40,7 @@ crate::json_object! {
         unit: String,
         touch: f64,
         clearance: f64,
+        allow_touch: bool,
         version: f64,
         query: IgnoredAny,
         id: IgnoredAny,
@@ -62,6 +63,8 @@ pub struct Scene {
     pub touch: Option<f64>,
     /// The gap that the parts must keep.
     pub clearance: Option<f64>,
+    /// Whether parts that touch keep that gap.
+    pub allow_touch: bool,
     /// Checks that the bodies' files are in the scene's unit.
     pub unscaled: Unscaled,
     /// As [`Joined::voids`](crate::Joined::voids), for a scene that is made of a mesh file.
@@ -91,8 +94,18 @@ impl Scene {
             }
             bodies.build(part, &["name"]).map(|placed| (name.clone(), (placed.shape, placed.pose)))
         };
-        let (names, parts) = parts.read(|parts| list(parts, named))?.into_iter().unzip();
-        Ok(Self { names, parts, ..Self::default() })
+        let (names, built) = parts.read(|parts| list(parts, named))?.into_iter().unzip();
+        Ok(Self {
+            names,
+            parts: built,
+            unscaled: Unscaled::among(parts.get()?, bodies.files),
+            ..Self::default()
+        })
+    }
+
+    /// Its own unit, or else that of the files that it takes unscaled.
+    pub(crate) fn stated_unit(&self) -> Option<Unit> {
+        self.unit.or(self.unscaled.unit())
     }
 
     /// Names the voids, because a part that is merely wound the wrong way would be lost as one.
@@ -109,8 +122,8 @@ impl Scene {
         let (touch, clearance) = (file.touch.optional(length)?, file.clearance.optional(length)?);
         let unit = file.unit.optional(|name| name.parse().map_err(Error::new))?;
         let scene = Self::of_parts(&file.parts, &Bodies::in_space(files, Layout::new()))?;
-        let (unscaled, warnings) = (Unscaled::among(file.parts.get()?, files), files.take_warnings());
-        Ok(Self { unit, touch, clearance, unscaled, warnings, ..scene })
+        let (allow_touch, warnings) = (file.allow_touch.value == Some(true), files.take_warnings());
+        Ok(Self { unit, touch, clearance, allow_touch, warnings, ..scene })
     }
 }
 

@@ -92,7 +92,8 @@ fn a_node_that_moves_the_whole_adds_no_rounding() {
         ]);
         assembly("a.gltf", file.to_string()).rounding
     };
-    assert!(rounding(1e6, 0.0) < 1e-6 && rounding(0.0, 1e6 + 0.001) < 1e-6 && rounding(0.0, 1e6) > 0.1);
+    let single = 1e6 + 0.5;
+    assert!(rounding(single, 0.0) < 1e-6 && rounding(0.0, 1e6 + 0.001) < 1e-6 && rounding(0.0, single) > 0.1);
 }
 
 /// The unit cube at height `z`, as an object for each of these faces. The first is its bottom, the second its top.

@@ -1,6 +1,10 @@
 //! Tests of the readers, through files as a user has them.
 
 mod assembly;
+mod clash_baselines;
+mod clash_models;
+mod clash_rules;
+mod clash_verdicts;
 mod collada;
 mod compression;
 mod faces;

@@ -38,6 +38,21 @@ use pair::Pair;
 use pieces::{Candidate, Pieces};
 use touch::Tolerance;
 
+/// The lengths that one pair is judged by, for [`Check::each_pair`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PairLengths {
+    /// As [`Check::touch`].
+    pub touch: Option<f64>,
+    /// As [`Check::clearance`].
+    pub clearance: f64,
+    /// How far rounding may have moved the two against each other, if that is known to be less than the greater
+    /// of their [measured](Rounding::measured) roundings.
+    pub rounding: Option<f64>,
+}
+
+type Adjust<'a> = &'a (dyn Fn(usize, usize, &mut PairLengths) + Sync);
+
 /// A check of all pairs of parts. Every mesh counts as [solid](crate::Mesh::solid), and stands for the
 /// cylinders, cones, spheres and tori that its vertices lie on.
 ///
@@ -53,6 +68,7 @@ pub struct Check<'a> {
     is_faceted: bool,
     cancel: Option<&'a AtomicBool>,
     accepts: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
+    adjust: Option<Adjust<'a>>,
     progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
 }
 
@@ -94,6 +110,12 @@ impl<'a> Check<'a> {
         Self { accepts: Some(accepts), ..self }
     }
 
+    /// Lets this change the lengths of each pair, given its parts' numbers. Pairs are still sought only within the
+    /// greater of the check's own `touch` and `clearance`.
+    pub fn each_pair(self, adjust: &'a (dyn Fn(usize, usize, &mut PairLengths) + Sync)) -> Self {
+        Self { adjust: Some(adjust), ..self }
+    }
+
     /// Calls this after each pair, on any thread, with the number of pairs done and of all.
     pub fn progress(self, progress: &'a (dyn Fn(usize, usize) + Sync)) -> Self {
         Self { progress: Some(progress), ..self }
@@ -119,8 +141,7 @@ impl<'a> Check<'a> {
         let pairs = Vec::from_iter(candidates.chunk_by(|a, b| a.parts == b.parts));
         let done = AtomicUsize::new(0);
         let examine = |candidates: &&[Candidate]| {
-            let [a, b] = candidates[0].parts.map(|part| &pieces.scales[part]);
-            let tolerance = touch.map_or_else(|| a.with(b), |touch| Tolerance { touch, too_coarse: None });
+            let (tolerance, clearance) = self.lengths(&pieces, candidates[0].parts);
             let is_wanted = !cancel.load(Ordering::Relaxed);
             let finding =
                 is_wanted.then(|| Pair::new(&pieces, candidates, tolerance, clearance).finding(cancel))?;
@@ -133,6 +154,19 @@ impl<'a> Check<'a> {
         let mut findings: Vec<_> = pairs.par_iter().with_max_len(1).filter_map(examine).collect();
         findings.sort_by(Finding::worst_first);
         if cancel.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(findings) }
+    }
+
+    /// The tolerance and the clearance of a pair.
+    fn lengths(&self, pieces: &Pieces, [a, b]: [usize; 2]) -> (Tolerance, f64) {
+        let mut lengths = PairLengths { touch: self.touch, clearance: self.clearance, rounding: None };
+        self.adjust.inspect(|adjust| adjust(a, b, &mut lengths));
+        let (a, b) = (&pieces.scales[a], &pieces.scales[b]);
+        let tolerance = match (lengths.touch, lengths.rounding) {
+            (Some(touch), _) => Tolerance { touch: touch.max(0.0), too_coarse: None },
+            (None, Some(rounding)) => a.with_rounding(b, rounding.max(0.0)),
+            (None, None) => a.with(b),
+        };
+        (tolerance, lengths.clearance.max(0.0))
     }
 }
 

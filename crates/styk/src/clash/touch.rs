@@ -20,6 +20,7 @@ pub struct Rounding {
     /// `None` if the vertices are to show it.
     length: Option<f64>,
     is_single: bool,
+    placement: f64,
 }
 
 impl Rounding {
@@ -27,12 +28,17 @@ impl Rounding {
     pub const DOUBLE: Self = Self::measured(0.0, false);
 
     /// The vertices may have been rounded to single precision, in their own frame. This is the default.
-    pub const SINGLE: Self = Self { length: None, is_single: true };
+    pub const SINGLE: Self = Self { length: None, is_single: true, placement: 0.0 };
 
     /// Rounding may have moved the part's surface against another by `length`, as a reader judges by a file's
     /// digits.
     pub const fn measured(length: f64, single_precision: bool) -> Self {
-        Self { length: Some(length), is_single: single_precision }
+        Self { length: Some(length), is_single: single_precision, placement: 0.0 }
+    }
+
+    /// The rounding of its pose may have moved the whole part by `length`, which leaves its shape as it is.
+    pub const fn placed(self, length: f64) -> Self {
+        Self { placement: length, ..self }
     }
 
     /// The length for these vertices, which reach so far from their origin.
@@ -50,6 +56,8 @@ pub(super) struct Scale {
     radius: f64,
     share: f64,
     rounding: f64,
+    /// That, if it comes from the part's vertices or cracks and not from the caller.
+    unmeasured: f64,
     /// What double precision does at the part's place.
     posing: f64,
 }
@@ -68,7 +76,8 @@ impl Scale {
         Self {
             radius: if radius > 0.0 { radius } else { f64::INFINITY },
             share: if is_rounded { SHARE_OF_RADIUS } else { DOUBLE_SHARE_OF_RADIUS },
-            rounding: length,
+            rounding: length + rounding.placement,
+            unmeasured: if rounding.length == Some(length) { 0.0 } else { length },
             posing: DOUBLE_SHARE_OF_REACH * reach,
         }
     }
@@ -82,7 +91,13 @@ impl Scale {
     }
 
     pub fn with(&self, other: &Self) -> Tolerance {
-        let (radius, rounding) = (min(self.radius, other.radius), max(self.rounding, other.rounding));
+        self.with_rounding(other, max(self.rounding, other.rounding))
+    }
+
+    /// Where the caller knows the pair's own `rounding`.
+    pub fn with_rounding(&self, other: &Self, rounding: f64) -> Tolerance {
+        let radius = min(self.radius, other.radius);
+        let rounding = max(rounding, max(self.unmeasured, other.unmeasured));
         let share = if radius.is_finite() { max(self.share, other.share) * radius } else { 0.0 };
         let touch = max(max(share, max(self.posing, other.posing)), min(rounding, MOST_HIDDEN * radius));
         Tolerance { touch, too_coarse: (rounding > touch).then_some(rounding) }

@@ -2,12 +2,14 @@
 
 mod curve;
 
+use std::collections::HashMap;
+
 use glam::DVec3;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 use styk::Mesh;
 use styk::clash::Kind;
-use styk_io::clash::{Finding, Report};
+use styk_io::clash::{Finding, Known, Part, Report};
 use styk_io::text::{figure, printable};
 
 use super::page::{Page, file_name};
@@ -53,8 +55,10 @@ pub fn findings_page(report: &Report, meshes: &[Mesh]) -> Vec<u8> {
             "extent": figure(extent(report)),
         },
         "passed": report.failures() == 0,
-        "reasons": [],
-        "fixed": [],
+        "reasons": texts(&report.unchecked),
+        "fixed": fixed(report),
+        "classes": labels(report, Part::class),
+        "storeys": labels(report, Part::storey),
         "hasBaseline": report.has_baseline,
         "open": open,
         "notes": texts(&report.notes),
@@ -66,6 +70,35 @@ pub fn findings_page(report: &Report, meshes: &[Mesh]) -> Vec<u8> {
 
 fn texts(all: &[String]) -> Vec<String> {
     all.iter().map(|text| printable(text)).collect()
+}
+
+/// One for each part, if any part has one.
+fn labels(report: &Report, label: fn(&Part) -> Option<&str>) -> Option<Vec<Option<String>>> {
+    let all = Vec::from_iter(report.parts.iter().map(|part| label(part).map(printable)));
+    all.iter().any(Option::is_some).then_some(all)
+}
+
+/// Their `parts` are those that are still there.
+fn fixed(report: &Report) -> Vec<Value> {
+    let numbers = HashMap::<_, _>::from_iter(report.parts.iter().map(|part| &part.name).zip(0_usize..));
+    let entry = |known: &Known| {
+        let mut value = with_figures(json!(known), &known.parts, &known.global_ids);
+        value["names"] = json!(texts(&known.parts));
+        value["parts"] = known.parts.iter().filter_map(|name| numbers.get(name).copied()).collect();
+        value["location"] = json!(known.location.unwrap_or_default());
+        value
+    };
+    report.fixed.iter().map(entry).collect()
+}
+
+/// Adds the numbers as the table prints them, and what a link calls IFC elements.
+fn with_figures(mut value: Value, names: &[String; 2], ids: &[Option<String>; 2]) -> Value {
+    let written = |key: &str| Some((key.into(), figure(value.get(key)?.as_f64()?).into()));
+    value["figures"] = Map::from_iter(FIGURES.into_iter().filter_map(written)).into();
+    if ids.iter().any(Option::is_some) {
+        value["ids"] = json!([0, 1].map(|side| printable(ids[side].as_ref().unwrap_or(&names[side]))));
+    }
+    value
 }
 
 /// The longest side of a box round the bounded parts.
@@ -100,7 +133,7 @@ fn actors<'a>(report: &'a Report, meshes: &'a [Mesh]) -> Vec<Actor<'a>> {
 /// The stored curve of each finding, or null, until the limit is reached.
 fn curves(report: &Report, actors: &[Actor], stage: &mut Stage) -> Vec<Value> {
     let curve = |finding: &Finding| match finding.kind {
-        Kind::Clash => curve::crossing_curve(finding.numbers.map(|part| &actors[part]), report.touch),
+        Kind::Clash => curve::crossing_curve(finding.numbers.map(|part| &actors[part]), finding.touch),
         _ => Vec::new(),
     };
     let batches = report.findings.chunks(FINDINGS_AT_ONCE);
@@ -118,9 +151,7 @@ fn curves(report: &Report, actors: &[Actor], stage: &mut Stage) -> Vec<Value> {
 }
 
 fn finding(finding: &Finding, curve: Option<Value>) -> Value {
-    let mut value = json!(finding);
-    let written = |key: &str| Some((key.into(), figure(value.get(key)?.as_f64()?).into()));
-    value["figures"] = Map::from_iter(FIGURES.into_iter().filter_map(written)).into();
+    let mut value = with_figures(json!(finding), &finding.parts, &finding.global_ids);
     value["parts"] = json!(finding.numbers);
     value["fails"] = json!(finding.fails());
     if let Some(curve) = curve.filter(|curve| !curve.is_null()) {
