@@ -56,6 +56,7 @@ from ._shapes import (
     Voxels,
 )
 from ._sweeps import Impact, Motion, sweep
+from ._trajectory import Trajectory
 from ._tune import Trial, tune
 from ._unions import Compound, MinkowskiDifference, MinkowskiSum
 from ._view import Nearest, SceneHit, SceneHits, SceneImpact, View
@@ -120,6 +121,7 @@ __all__ = [
     "Sphere",
     "Step",
     "Trial",
+    "Trajectory",
     "Triangle",
     "Variable",
     "Verdict",

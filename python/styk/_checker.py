@@ -18,12 +18,17 @@ from ._pickling import Saved
 from ._poses import PoseLike, one_pose
 from ._robot import Robot, Variable, variables_of
 from ._shape import Shape
+from ._shapes import Point
+from ._trajectory import Trajectory
 
 #: An array of the shape (..., waypoints, variables), or a list of paths of any lengths.
 Paths: TypeAlias = ArrayLike | Sequence[ArrayLike]
 _Waypoints: TypeAlias = tuple[Stack, NDArray[np.uintp]]
 #: A shape, or a sensor's points and their radius.
 _Body: TypeAlias = Shape | tuple[Floats, float]
+
+#: In place of the link that carries an object, this marks a moving obstacle.
+_MOVING = "\0moving"
 
 
 @answer
@@ -111,7 +116,7 @@ class Checker(Saved):
             self_collision=self_collision,
             max_steps=max_steps,
         )
-        self._robots = [("", robot, pose.array)]
+        self._robots: list[tuple[str, Robot | None, Floats]] = [("", robot, pose.array)]
         self._objects: dict[str, tuple[str | None, _Body, Floats]] = {}
         # For each sorted pair, the method that made its rule, and the arguments after the names.
         self._rules: dict[tuple[str, str], tuple[Any, ...]] = {}
@@ -145,6 +150,18 @@ class Checker(Saved):
         """Adds a body that stands still. A closed mesh is solid unless it was made with `solid=False`."""
         self._add(name, None, shape, pose)
         self._warn_about(name)
+
+    def add_moving_obstacle(self, name: str, shape: ShapeLike) -> None:
+        """Adds an obstacle whose pose is in six more variables, which `Trajectory.through_poses` gives.
+
+        It is tested against robots and what they carry, and not against other obstacles.
+        """
+        own = as_shape("shape", shape)
+        self._native.add_moving_obstacle(name, own)
+        # A pickle adds robots and moving obstacles again in this order, which is that of their variables.
+        self._robots.append((name, None, np.eye(4)))
+        self._objects[name] = _MOVING, own, np.eye(4)
+        self._width += 6
 
     def attach(self, name: str, link: str, shape: ShapeLike, pose: PoseLike = None) -> None:
         """Fixes a body to a link, at `pose` in its frame. Use `allow` for the fingers that hold it."""
@@ -267,14 +284,29 @@ class Checker(Saved):
         table, names = self._native.first_contact(batch.count, *batch.stacks)
         return Outcome._read(table, batch.shape, 3, names)
 
-    def check_path(self, path: Paths) -> Outcome:
-        """The first contact along the motions from each waypoint to the next, for one path or many."""
+    def is_trajectory_free(self, trajectory: Trajectory) -> bool:
+        """As `is_motion_free`, for all of a trajectory."""
+        return self._native.is_trajectory_free(native("trajectory", trajectory, Trajectory))
+
+    def check_path(self, path: Paths | Trajectory) -> Outcome:
+        """The first contact along the motions from each waypoint to the next, for one path or many.
+
+        It also takes one `Trajectory`, and warns where that goes beyond a joint's limits.
+        """
+        if isinstance(path, Trajectory):
+            (table, names), notes = self._native.check_trajectory(path._native)
+            for note in notes:
+                warnings.warn(note, stacklevel=2)
+            return Outcome._read(table, (), 3, names)
         shape, paths = self._paths(path)
         table, names = self._native.check_paths(paths)
         return Outcome._read(table, shape, 3, names)
 
-    def least_clearance(self, path: Paths, *, accuracy: float = 1e-4) -> LeastClearance:
-        """The least distance along one path or many. Between meshes, time grows as 1 / `accuracy`."""
+    def least_clearance(self, path: Paths | Trajectory, *, accuracy: float = 1e-4) -> LeastClearance:
+        """The least distance along paths or a trajectory. Between meshes, time grows as 1 / `accuracy`."""
+        if isinstance(path, Trajectory):
+            table, names = self._native.trajectory_clearance(path._native, accuracy)
+            return LeastClearance._read(table, (), 3, names)
         shape, paths = self._paths(path)
         table, names = self._native.least_clearances(paths, accuracy)
         return LeastClearance._read(table, shape, 3, names)
@@ -306,10 +338,19 @@ class Checker(Saved):
     def _from_state(cls, state: dict[str, Any]) -> Self:
         (_, robot, base), *others = state["robots"]
         checker = cls(robot, base, **state["settings"])
-        for other in others:
-            checker.add_robot(*other)
+        for name, other, base in others:
+            if other is None:
+                checker.add_moving_obstacle(name, Point())
+                checker.set_base(len(checker._robots) - 1, base)
+                if state["objects"].get(name, (None,))[0] != _MOVING:
+                    checker.remove(name)
+            else:
+                checker.add_robot(name, other, base)
         for name, (link, body, pose) in state["objects"].items():
-            if isinstance(body, tuple):
+            if link == _MOVING:
+                checker.set_shape(name, body)
+                checker.set_pose(name, pose)
+            elif isinstance(body, tuple):
                 checker.set_points(name, body[0], body[1], pose)
             else:
                 checker._add(name, link, body, pose)
@@ -318,7 +359,7 @@ class Checker(Saved):
         return checker
 
     def __repr__(self) -> str:
-        robots = ", ".join(repr(robot.name) for _, robot, _ in self._robots)
+        robots = ", ".join(repr(robot.name) for _, robot, _ in self._robots if robot is not None)
         return f"<Checker of {robots}: {self._width} variables, {len(self._objects)} objects>"
 
 

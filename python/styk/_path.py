@@ -37,6 +37,7 @@ class PathReport:
     points: list[list[float]] | None = None
     distance: float | None = None
     lower: float | None = None
+    least: dict[str, Any] | None = None
     json: str = field(repr=False)
 
     @property
@@ -64,16 +65,26 @@ def check_path(
     forbid: Iterable[tuple[str, str]] = (),
     resting: Mapping[tuple[str, str], float] | None = None,
     fixed: Mapping[str, float | str] | None = None,
+    start: Mapping[str, float | str] | None = None,
+    interpolation: str = "ros",
+    wrap: str | None = None,
+    moving: FileName | None = None,
     skip_columns: str | Iterable[str] = (),
     degrees: bool = False,
     accuracy: float | None = None,
 ) -> PathReport:
-    """Proves that the path in a CSV or JSON file is free, or finds its first contact.
+    """Proves that the path in a CSV, JSON or YAML file is free, or finds its first contact.
 
     The options are those of `styk path`, with lengths in metres. The report's warnings are also issued.
     """
-    held = [f"{joint}={value}" for joint, value in (fixed or {}).items()]
-    words = _listed(unit), held, _listed(skip_columns)
+    words = _listed(unit), _assignments(fixed), _listed(skip_columns)
+    motion: dict[str, object] = {
+        "start": _assignments(start),
+        "interpolation": interpolation,
+        "wrap": wrap,
+        "moving": moving,
+        "degrees": degrees,
+    }
     cell: dict[str, object] = {
         "obstacles": _listed(obstacles),
         "up": _listed(up),
@@ -91,12 +102,16 @@ def check_path(
         list(allow),
         words,
         (clearance, accuracy),
-        degrees,
+        motion,
     )
     keys = {key: value for key, value in json.loads(text).items() if key in PathReport.__dataclass_fields__}
     for warning in keys["warnings"]:
         warnings.warn(warning, stacklevel=2)
     return PathReport(**keys, json=text)
+
+
+def _assignments(values: Mapping[str, float | str] | None) -> list[str]:
+    return [f"{joint}={value}" for joint, value in (values or {}).items()]
 
 
 def _listed(value: Any) -> list[Any]:

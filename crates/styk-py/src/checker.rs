@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use styk_robot::Outcome;
+use styk_robot::{LeastClearance, Outcome};
 
 use crate::batch::{collect, table};
 use crate::error::{Error, Result, named};
@@ -14,6 +14,7 @@ use crate::output::{Columns, Table, listed, table_of};
 use crate::robot::Robot;
 use crate::shape::Shape;
 use crate::threads::{abandonable, detached};
+use crate::trajectory::Trajectory;
 
 #[pyclass(module = "styk._native")]
 pub struct Checker(Arc<styk_robot::Checker>);
@@ -22,6 +23,18 @@ impl Checker {
     /// It copies the checker only if work that Ctrl-C has abandoned still reads it.
     fn edit(&mut self) -> &mut styk_robot::Checker {
         Arc::make_mut(&mut self.0)
+    }
+
+    /// `cost` is that of a segment, in the items of [`abandonable`].
+    fn along<T: Send + 'static>(
+        &self,
+        py: Python,
+        trajectory: &Trajectory,
+        cost: usize,
+        ask: impl FnOnce(&styk_robot::Checker, &styk_robot::Trajectory) -> styk_robot::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (checker, trajectory) = (self.0.clone(), trajectory.0.clone());
+        abandonable(py, cost * trajectory.times().len(), move || Ok(ask(&checker, &trajectory)?))
     }
 }
 
@@ -83,6 +96,13 @@ fn outcome_row(outcome: Outcome, names: &mut Names) -> impl Columns + use<> {
             let points = [it.points[0], it.points[1], it.normal];
             ([false, true], Some(it.segment), [it.time, it.distance], names.pair(it.between), points)
         }
+    }
+}
+
+fn least_row(least: Option<LeastClearance>, names: &mut Names) -> impl Columns + use<> {
+    match least {
+        None => ([f64::INFINITY; 2], None, 0.0, [None; 2], [[0.0; 3]; 2]),
+        Some(it) => ([it.distance, it.lower], Some(it.segment), it.time, names.pair(it.between), it.points),
     }
 }
 
@@ -149,6 +169,11 @@ impl Checker {
 
     fn obstacle_warning(&self, name: &str) -> Option<String> {
         self.0.obstacle_warning([name]).map(|warning| warning.to_string())
+    }
+
+    fn add_moving_obstacle(&mut self, py: Python, name: &str, shape: &Shape) -> Result<()> {
+        let shape = shape.get::<3>("shape")?.clone();
+        detached(py, || Ok(self.edit().add_moving_obstacle(name, shape)?))
     }
 
     fn set_pose(&mut self, name: &str, pose: Stack) -> Result<()> {
@@ -292,15 +317,33 @@ impl Checker {
 
     fn least_clearances<'py>(&self, py: Python<'py>, paths: Paths, accuracy: f64) -> Result<Named<'py>> {
         let checker = self.0.clone();
-        Ok(with_names(
-            py,
-            paths.each(1000, move |path| checker.least_clearance(path, accuracy))?,
-            |answer, names| match answer {
-                None => ([f64::INFINITY; 2], None, 0.0, [None; 2], [[0.0; 3]; 2]),
-                Some(it) => {
-                    ([it.distance, it.lower], Some(it.segment), it.time, names.pair(it.between), it.points)
-                }
-            },
-        ))
+        Ok(with_names(py, paths.each(1000, move |path| checker.least_clearance(path, accuracy))?, least_row))
+    }
+
+    fn is_trajectory_free(&self, py: Python, trajectory: &Trajectory) -> Result<bool> {
+        self.along(py, trajectory, 50, styk_robot::Checker::is_trajectory_free)
+    }
+
+    /// The outcome, and the warnings about limits.
+    fn check_trajectory<'py>(
+        &self,
+        py: Python<'py>,
+        trajectory: &Trajectory,
+    ) -> Result<(Named<'py>, Vec<String>)> {
+        let (outcome, warnings) = self.along(py, trajectory, 50, |checker, it| {
+            Ok((checker.check_trajectory(it)?, it.limit_warnings(checker.variables())))
+        })?;
+        Ok((with_names(py, vec![outcome], outcome_row), warnings.iter().map(ToString::to_string).collect()))
+    }
+
+    fn trajectory_clearance<'py>(
+        &self,
+        py: Python<'py>,
+        trajectory: &Trajectory,
+        accuracy: f64,
+    ) -> Result<Named<'py>> {
+        let least =
+            self.along(py, trajectory, 1000, move |checker, it| checker.trajectory_clearance(it, accuracy))?;
+        Ok(with_names(py, vec![least], least_row))
     }
 }

@@ -36,6 +36,7 @@ mod single;
 mod scene;
 
 mod robot;
+mod trajectory;
 
 mod checker;
 mod path;
@@ -81,6 +82,7 @@ mod _native {
         single::{distance, intersects, within},
         sweeps::sweep,
         threads::after_fork,
+        trajectory::Trajectory,
         tune::tune,
     };
 

@@ -41,6 +41,27 @@ impl Cell {
     }
 }
 
+/// The options that say how things move.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Motion {
+    start: Vec<String>,
+    interpolation: String,
+    wrap: Option<String>,
+    moving: Option<PathBuf>,
+    degrees: bool,
+}
+
+impl Motion {
+    fn add_to(self, options: &mut Options) -> Result<()> {
+        options.interpolation = self.interpolation.parse().map_err(named("interpolation"))?;
+        options.wrap = parsed("wrap", self.wrap.as_slice())?.pop();
+        (options.start, options.moving, options.degrees) =
+            (parsed("start", &self.start)?, self.moving, self.degrees);
+        Ok(())
+    }
+}
+
 /// The report as JSON. `words` holds the units, the fixed joints and the skipped columns, as the command takes them.
 #[pyfunction]
 pub fn check_path(
@@ -50,13 +71,13 @@ pub fn check_path(
     allowed: Vec<[String; 2]>,
     words: [Vec<String>; 3],
     lengths: [Option<f64>; 2],
-    degrees: bool,
+    motion: Motion,
 ) -> Result<String> {
     let (py, robot, [units, fixed, skipped]) = (robot.py(), robot.get().0.clone(), words);
     let mut options = cell.into_options()?;
     (options.allowed, options.skipped_columns) = (allowed, skipped);
-    (options.units, options.fixed, options.degrees) =
-        (parsed("unit", &units)?, parsed("fixed", &fixed)?, degrees);
+    (options.units, options.fixed) = (parsed("unit", &units)?, parsed("fixed", &fixed)?);
+    motion.add_to(&mut options)?;
     [options.clearance, options.accuracy] = lengths.map(|length| length.map(Into::into));
     abandonable(py, ANY_SIZE, move || Ok(check(&robot, file, &options)?.to_json()))
 }

@@ -79,6 +79,10 @@ pub struct Arguments {
     #[arg(long, value_name = "WAY")]
     wrap: Option<Wrap>,
 
+    /// A JSON file of obstacles that move on the path's clock, and of other robots with their paths
+    #[arg(long, value_name = "FILE")]
+    moving: Option<PathBuf>,
+
     /// Pass over the path's columns that match; may be repeated
     #[arg(long, value_name = "PATTERN")]
     skip_column: Vec<String>,
@@ -113,7 +117,7 @@ impl Arguments {
         let obstacles = Inputs::list(&Vec::from_iter(self.obstacles.iter().chain(self.cell.files())), &[])?;
         let inputs = obstacles.paths().chain([&self.robot, &self.path]);
         check_outputs(
-            inputs.chain(&self.srdf),
+            inputs.chain(&self.srdf).chain(&self.moving),
             &[("json", self.json.iter().flatten().next()), ("html", self.html.as_ref())],
         )?;
         let report = self.check()?;
@@ -133,10 +137,15 @@ impl Arguments {
             (self.start.clone(), self.interpolation, self.wrap);
         (options.clearance, options.accuracy) = (self.clearance, self.accuracy);
         (options.allowed, options.degrees) = (self.allow.as_chunks().0.to_vec(), self.degrees);
+        options.moving = self.moving.clone();
         self.cell.add_to(&mut options)?;
         let mut report = check_with(&robot, &self.path, &options, &mut |warning| warn(warning))?;
         let sources = [&self.robot, &self.path].into_iter().chain(&self.srdf).chain(&self.obstacles);
-        report.sources = sources.chain(self.cell.files()).map(|file| file.display().to_string()).collect();
+        report.sources = sources
+            .chain(self.cell.files())
+            .chain(&self.moving)
+            .map(|file| file.display().to_string())
+            .collect();
         Ok(report)
     }
 

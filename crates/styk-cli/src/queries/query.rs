@@ -57,6 +57,7 @@ json_object! {
         fixed: Entries<f64>,
         interpolation: String,
         wrap: String,
+        moving: Box<RawValue>,
         obstacles: Vec<Body>,
         self_collision: bool,
         allow: Vec<Vec<String>>,

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use styk::Pose;
 use styk_io::json::{self, Entries, Key, ListOr, Result, array, length, list, vector, whole};
-use styk_io::path::{Fixed, Options, Waypoints};
+use styk_io::path::{Fixed, Moving, Options, Waypoints};
 use styk_io::scene::{Bodies, Body, Files};
 use styk_robot::{Checker, Error, Outcome, Robot};
 
@@ -28,6 +28,7 @@ pub(super) const KEYS: &[&str] = &[
     "fixed",
     "interpolation",
     "wrap",
+    "moving",
     "obstacles",
     "self_collision",
     "allow",
@@ -64,11 +65,12 @@ fn straight(
     answer: &mut Answer,
 ) -> Result<()> {
     query.to.excludes(&query.fixed)?;
+    query.moving.optional(|_| query.trajectory.get())?;
     [&query.interpolation, &query.wrap].into_iter().try_for_each(|key| query.to.excludes(key))?;
     let zeros = vec![0.0; robot.variables().len()];
     let from = end(&query.from, &query.from_state, robot, zeros, warnings)?;
     let to = end(&query.to, &query.to_state, robot, from.clone(), warnings)?;
-    let checker = checker(query, robot, bodies, warnings)?;
+    let (checker, _) = checker(query, robot, bodies, warnings)?;
     let outcome = checker.first_contact(&from, &to)?;
     put_outcome(&outcome, answer, |answer, _, time| answer.put("time", time));
     let at = |_, time: f64| from.iter().zip(&to).map(|(from, to)| from + (to - from) * time).collect();
@@ -85,14 +87,9 @@ fn along_trajectory(
     query.trajectory.excludes(&query.to)?;
     [&query.from_state, &query.to_state].into_iter().try_for_each(|key| query.trajectory.excludes(key))?;
     let options = path_options(query)?;
-    let path = query.trajectory.read(|given| {
-        let read = match serde_json::from_str::<String>(given.get()) {
-            Ok(file) => Waypoints::read(&bodies.files.resolve(file.as_ref()), robot, &options),
-            Err(_) => Waypoints::from_json(given.get(), robot, &options),
-        };
-        read.map_err(json::Error::new)
-    })?;
-    let (checker, readings) = (checker(query, robot, bodies, warnings)?, path.readings());
+    let path = query.trajectory.read(|given| Waypoints::from_value(given, bodies.files, robot, &options))?;
+    let (checker, moving) = checker(query, &path.robot, bodies, warnings)?;
+    let readings = query.trajectory.check(moving.readings(path).map_err(json::Error::new))?;
     let mut found = (Outcome::Free, &readings[0]);
     for path in &readings {
         let outcome = checker.check_trajectory(&path.trajectory)?;
@@ -116,11 +113,8 @@ fn path_options(query: &Query) -> Result<Options> {
     fn parsed<T: FromStr<Err = &'static str>>(key: &Key<String>) -> Result<Option<T>> {
         key.optional(|name| name.parse().map_err(json::Error::new))
     }
-    let values = |key: &Key<Entries<f64>>| {
-        key.value.iter().flat_map(|it| &it.entries).map(|(joint, value)| Fixed::new(joint, *value)).collect()
-    };
     let mut options = Options::default();
-    (options.start, options.fixed) = (values(&query.from), values(&query.fixed));
+    (options.start, options.fixed) = (Fixed::all(&query.from), Fixed::all(&query.fixed));
     (options.interpolation, options.wrap) =
         (parsed(&query.interpolation)?.unwrap_or_default(), parsed(&query.wrap)?);
     Ok(options)
@@ -224,7 +218,12 @@ fn configuration(
     Ok(values)
 }
 
-fn checker(query: &Query, robot: &Robot, bodies: &Bodies<3>, warnings: &mut Vec<String>) -> Result<Checker> {
+fn checker(
+    query: &Query,
+    robot: &Robot,
+    bodies: &Bodies<3>,
+    warnings: &mut Vec<String>,
+) -> Result<(Checker, Moving)> {
     let (mut checker, mut obstacles, mut loads) = (Checker::new(robot), Vec::new(), 0);
     query.obstacles.optional(|all| {
         list(all, |body| {
@@ -240,6 +239,8 @@ fn checker(query: &Query, robot: &Robot, bodies: &Bodies<3>, warnings: &mut Vec<
         })
     })?;
     warnings.extend(checker.obstacle_warning(obstacles.iter().map(String::as_str)).map(|it| it.to_string()));
+    let moving = add_moving(&mut checker, query, bodies)?;
+    warnings.extend_from_slice(&moving.warnings);
     add_rules(&mut checker, query)?;
     checker.set_self_collision(query.self_collision.value != Some(false));
     query.clearance.optional(|clearance| Ok(checker.require_clearance(length(clearance)?)?))?;
@@ -248,7 +249,19 @@ fn checker(query: &Query, robot: &Robot, bodies: &Bodies<3>, warnings: &mut Vec<
     if let Some(steps) = query.max_steps.optional(whole)? {
         checker.set_max_steps(steps);
     }
-    Ok(checker)
+    Ok((checker, moving))
+}
+
+fn add_moving(checker: &mut Checker, query: &Query, bodies: &Bodies<3>) -> Result<Moving> {
+    let obstacle = |name: &str| {
+        let number: usize = name.strip_prefix("obstacle:")?.parse().ok()?;
+        let placed = bodies.build(query.obstacles.value.as_ref()?.get(number)?, &[]).ok()?;
+        Some((placed.shape, placed.pose))
+    };
+    let options = path_options(query)?;
+    let moving =
+        query.moving.optional(|it| Moving::from_json(it.get(), bodies.files, &options, checker, &obstacle));
+    Ok(moving?.unwrap_or_default())
 }
 
 /// A sensor may see nothing, though no shape is empty.

@@ -191,6 +191,56 @@ fn transforms_move_a_planar_or_floating_base() {
 }
 
 #[test]
+fn transforms_or_columns_apply_a_virtual_joint() {
+    let (rig, options) = (Rig::new(), ["--fixed", "*=0", "--srdf", "robot.srdf"]);
+    let joint = r#"<virtual_joint name="world" type="planar" parent_frame="odom" child_link="base"/>"#;
+    rig.write("robot.srdf", format!(r#"<robot name="r">{joint}</robot>"#));
+    let message = base_message(&[0.0, -2.0].map(|x| ([x, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0])));
+    for path in [&message, "time,world/x (mm)\n0,0\n1,-2000"] {
+        let report = rig.report(path, &options);
+        assert_near(&report["time"], 0.7, 1e-5);
+        assert_near(&report["joints"]["world/x"], -1.4, 1e-5);
+    }
+}
+
+/// The ball waits at (1, 0, 0) from time 0 to 4. The floor touches only the post, which does not count.
+#[test]
+fn obstacles_and_a_second_robot_move_on_the_same_clock() {
+    let (rig, still) = (Rig::new(), "time,turn,reach_out\n0,0,0\n1,0,0\n4,0,0");
+    let post = json!({"name": "post", "type": "box", "half_extents": [0.1, 0.1, 1], "position": [1, 0, 0]});
+    let floor = json!({"name": "floor", "type": "halfspace", "normal": [0, 0, 1], "position": [0, 0, -0.5]});
+    rig.write("cell.json", json!({"parts": [post, floor]}).to_string());
+    rig.write("other.csv", "time,turn\n3,0\n6,3");
+    let other = json!({"prefix": "other/", "urdf": "robot.urdf", "position": [2, 0, 0], "path": "other.csv",
+        "fixed": {"reach_out": 0}});
+    // The post crosses the ball's place, or goes away and leaves it to the other ball.
+    for (end, partner, time) in [(1, "post", 1.3), (-3, "other/ball", 3.0 + PI - 2.0 * f64::asin(0.1))] {
+        let poses = json!([{"time": 0.5, "position": [1, -1, 0]}, {"time": 2.5, "position": [1, end, 0]}]);
+        let mut moving = json!({"obstacles": [{"name": "post", "poses": poses}], "robots": [other]});
+        rig.write("moving.json", moving.to_string());
+        let report = rig.report(still, &["--moving", "moving.json", "--html", "page.html"]);
+        assert_eq!((&report["between"], &report["segment"]), (&json!(["ball", partner]), &json!(1)));
+        assert_near(&report["time"], time, 1e-5);
+        assert_near(&report["fraction"], f64::min((time - 1.0) / 3.0, 1.0), 1e-5);
+        let allowed = ["--moving", "moving.json", "--allow", "ball", "o*/ball", "--allow", "ball", "post"];
+        assert_eq!(rig.report(still, &allowed)["verdict"], "free");
+
+        moving["obstacles"][0]["name"] = json!("obstacle:0");
+        let line = json!({"query": "robot_sweep", "urdf": "robot.urdf", "trajectory": "path.txt", "moving": moving,
+            "obstacles": [{"type": "box", "half_extents": [0.1, 0.1, 1]}]});
+        let answer = run(styk(&["query", "-"]).current_dir(&rig.0), line.to_string()).answers().remove(0);
+        assert_near(&answer["time"], time, 1e-5);
+    }
+    rig.assert_refused(
+        "turn,reach_out\n0,0\n1,0",
+        &["--moving", "moving.json"],
+        "needs a time for each waypoint",
+    );
+    rig.write("moving.json", r#"{"obstacles": [{"name": "pots", "poses": []}]}"#);
+    rig.assert_refused(still, &["--moving", "moving.json"], "obstacles[0].name: `pots` is not the name");
+}
+
+#[test]
 fn a_message_that_is_cut_short_or_ambiguous_is_refused() {
     let rig = Rig::new();
     for (text, cause) in [
@@ -205,4 +255,15 @@ fn a_message_that_is_cut_short_or_ambiguous_is_refused() {
     ] {
         rig.assert_refused(&text, &HELD, cause);
     }
+}
+
+#[test]
+fn the_move_from_the_start_may_wrap_alone() {
+    let rig = Rig::new();
+    let robot = std::fs::read_to_string(rig.0.path().join("robot.urdf")).unwrap();
+    rig.write("robot.urdf", robot.replace("revolute", "continuous"));
+    let path = "time,turn,reach_out\n1,-1.9,0\n2,1.9,0";
+    let run = rig.check(path, &["--start", "turn=1.9,reach_out=0"]);
+    assert!(run.status == Some(1) && run.stderr.contains("short way round from the start"), "{}", run.stderr);
+    assert_eq!(rig.report(path, &["--start", "turn=1.9,reach_out=0", "--wrap", "never"])["verdict"], "free");
 }

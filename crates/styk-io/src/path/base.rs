@@ -53,7 +53,7 @@ impl<'a> Base<'a> {
         let Some(at) = states.iter().position(|state| !is_level(state, is_planar)) else {
             let kept: &[usize] = if is_planar { &PLANAR } else { &[0, 1, 2, 3, 4, 5] };
             let mut states = Vec::from_iter(states.iter().map(|state| level_state(state, kept)));
-            unwrap(&mut states, kept.len() - 1);
+            unwrap(states.iter_mut(), kept.len() - 1);
             return interpolation.through(&states, times, places);
         };
         if is_planar {

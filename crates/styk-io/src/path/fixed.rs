@@ -6,6 +6,7 @@ use styk_robot::Robot;
 use wildmatch::WildMatch;
 
 use super::file::heading::{Unit, factor, unit_named};
+use crate::json::{Entries, Key};
 use crate::{Error, Result};
 
 /// Parsed from `JOINT=VALUE`, where the joint may be a pattern and the value may have a unit.
@@ -31,9 +32,14 @@ impl FromStr for Fixed {
 }
 
 impl Fixed {
-    /// A value that states no unit, for a joint or a pattern.
-    pub fn new(joint: &str, value: f64) -> Self {
-        Self { joint: joint.into(), value, unit: None }
+    /// Those of a JSON object from joints or patterns to numbers, if it is given.
+    pub fn all(key: &Key<Entries<f64>>) -> Vec<Self> {
+        let entries = key.value.iter().flat_map(|it| &it.entries);
+        entries.map(|(joint, value)| Self { joint: joint.clone(), value: *value, unit: None }).collect()
+    }
+
+    pub(super) fn joint(&self) -> &str {
+        &self.joint
     }
 
     /// The fixed value of each variable. A name overrides a pattern, and a narrower pattern a wider one.

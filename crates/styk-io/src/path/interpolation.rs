@@ -119,11 +119,13 @@ pub(super) fn long_step(states: &[State], variable: usize) -> Option<usize> {
 }
 
 /// Adds whole turns to this angle, so that each step goes the short way round.
-pub(super) fn unwrap(states: &mut [State], variable: usize) {
-    for at in 1..states.len() {
-        let step = states[at][0][variable] - states[at - 1][0][variable];
+pub(super) fn unwrap<'a>(states: impl Iterator<Item = &'a mut State>, variable: usize) {
+    let mut last = None;
+    for angle in states.map(|state| &mut state[0][variable]) {
+        let step = *angle - last.unwrap_or(*angle);
         if step.abs() > PI {
-            states[at][0][variable] -= TAU * (step / TAU).round();
+            *angle -= TAU * (step / TAU).round();
         }
+        last = Some(*angle);
     }
 }

@@ -14,6 +14,7 @@ mod columns;
 mod file;
 mod fixed;
 mod interpolation;
+mod moving;
 mod obstacles;
 mod pairs;
 mod reading;
@@ -28,6 +29,7 @@ use styk_robot::Robot;
 
 pub use fixed::Fixed;
 pub use interpolation::{Interpolation, Wrap};
+pub use moving::{Moving, OtherRobot};
 pub use obstacles::{Load, Obstacles};
 pub use report::Report;
 pub use verdict::{Event, Verdict};
@@ -74,6 +76,8 @@ pub struct Options {
     pub interpolation: Interpolation,
     /// How a continuous joint takes a step of more than half a turn. By default both ways must be free.
     pub wrap: Option<Wrap>,
+    /// A JSON file of the obstacles that move on the path's clock, and of other robots with their paths.
+    pub moving: Option<PathBuf>,
     /// Patterns for the columns to pass over.
     pub skipped_columns: Vec<String>,
     /// Whether angles that state no unit are in degrees.
@@ -95,18 +99,18 @@ pub fn check_with(
     warn: &mut dyn FnMut(&str),
 ) -> Result<Report> {
     let path = Waypoints::read(file, robot, options)?;
-    let mut obstacles = Obstacles::read(options)?;
+    let (robot, mut obstacles) = (&path.robot.clone(), Obstacles::read(options)?);
     let clearance = options.clearance.map_or(Ok(obstacles.clearance), metres)?;
     let accuracy = options.accuracy.map_or(Ok(DEFAULT_ACCURACY), metres)?;
     let mut checker = obstacles.checker(robot, options)?;
     checker.require_clearance(clearance).map_err(Error::invalid)?;
     let about_robot = Vec::from_iter(robot.warnings().iter().map(ToString::to_string));
     let all_warnings = |path: &Waypoints| [&about_robot[..], &path.warnings, &obstacles.warnings].concat();
-    let early = all_warnings(&path);
+    let readings = obstacles.moving.readings(path)?;
+    let early = all_warnings(&readings[0]);
     early.iter().for_each(|warning| warn(warning));
     let required = pairs::least_clearance(options, clearance)?;
-    let (verdict, path) =
-        Verdict::of_all(&checker, path.readings(), required, accuracy).map_err(Error::invalid)?;
+    let (verdict, path) = Verdict::of_all(&checker, readings, required, accuracy).map_err(Error::invalid)?;
     let warnings = all_warnings(&path);
     warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| warn(warning));
     let least = match verdict {
@@ -114,7 +118,8 @@ pub fn check_with(
         _ => None,
     };
     let files = [file].into_iter().chain(options.obstacles.iter().map(PathBuf::as_path));
-    let files = files.chain(options.attached.iter().map(|(_, file)| file.as_path()));
+    let files =
+        files.chain(options.attached.iter().map(|(_, file)| file.as_path())).chain(options.moving.as_deref());
     let sources = [robot.description().name.clone()]
         .into_iter()
         .chain(files.map(|it| it.display().to_string()))

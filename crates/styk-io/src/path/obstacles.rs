@@ -6,7 +6,7 @@ use styk::{Pose, Shape};
 use styk_robot::{Checker, Robot};
 use wildmatch::WildMatch;
 
-use super::Options;
+use super::{Moving, Options};
 use crate::scene::Scene;
 use crate::{Error, Input, Inputs, Joined, Result, Stated, Unit, UnitRule, UpRule};
 
@@ -20,6 +20,8 @@ pub struct Obstacles {
     pub bodies: Vec<(Shape, Pose)>,
     /// The bodies that links carry.
     pub loads: Vec<Load>,
+    /// Those of the obstacles that move, and other robots.
+    pub moving: Moving,
     /// The greatest that a scene asks for.
     pub(super) clearance: f64,
     pub(super) warnings: Vec<String>,
@@ -77,8 +79,15 @@ impl Obstacles {
         }
         let open = checker.obstacle_warning(self.names.iter().map(String::as_str));
         self.warnings.extend(open.map(|warning| warning.to_string()));
+        if let Some(file) = &options.moving {
+            let body = |name: &str| Some(self.bodies[self.names.iter().position(|it| it == name)?].clone());
+            self.moving = Moving::read(file, options, &mut checker, &body)?;
+            self.warnings.extend_from_slice(&self.moving.warnings);
+        }
+        let of_others = self.moving.link_names();
         let links = robot.description().links.iter().map(|link| &link.name);
-        let names = links.chain(&self.names).chain(self.loads.iter().map(|load| &load.name));
+        let names =
+            links.chain(&of_others).chain(&self.names).chain(self.loads.iter().map(|load| &load.name));
         super::pairs::apply(&mut checker, &Vec::from_iter(names), options)?;
         Ok(checker)
     }

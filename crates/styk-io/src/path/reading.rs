@@ -24,6 +24,7 @@ pub(super) fn waypoints(
     options: &Options,
     in_file: &dyn Fn(String) -> Error,
 ) -> Result<Waypoints> {
+    let robot = &on_its_base(table, robot, options).map_err(Error::invalid)?;
     let columns = Columns::new(table, robot, options.degrees).map_err(in_file)?;
     let bases = table.multi_dof.iter().map(|joint| Base::new(joint, robot));
     let bases = bases.collect::<Result<Vec<_>, _>>().map_err(in_file)?;
@@ -53,9 +54,17 @@ pub(super) fn waypoints(
         }
     };
     let mut path = path.map_err(in_file)?;
-    path.short_way.iter_mut().for_each(|other| other.warnings.extend_from_slice(&notes));
+    path.wrapped.iter_mut().for_each(|other| other.warnings.extend_from_slice(&notes));
     path.warnings.extend(notes);
     Ok(path)
+}
+
+/// The robot, on its virtual joint if anything names that.
+fn on_its_base(table: &Table, robot: &Robot, options: &Options) -> styk_robot::Result<Robot> {
+    let in_file =
+        table.headings.iter().chain(table.multi_dof.iter().map(|joint| &joint.name)).map(String::as_str);
+    let mut names = in_file.chain(options.fixed.iter().chain(&options.start).map(Fixed::joint));
+    if names.any(|name| robot.is_virtual(name)) { robot.on_virtual_joint() } else { Ok(robot.clone()) }
 }
 
 type Values = Vec<Option<f64>>;
@@ -138,7 +147,7 @@ impl Rows {
         self.states.iter().map(|state| (0..state[0].len()).map(|at| terms(state, at)).collect()).collect()
     }
 
-    /// Unless the options settle it, a continuous joint that may wrap gives two readings.
+    /// Unless the options settle it, a continuous joint that may wrap gives several readings.
     fn wrapped(self, bases: &[Base], robot: &Robot, options: &Options) -> Result<Waypoints, String> {
         let continuous =
             robot.variables().iter().enumerate().filter(|(_, it)| it.is_angle && it.limits.is_none());
@@ -147,11 +156,17 @@ impl Rows {
         let Some(&(variable, joint, row)) = long.first().filter(|_| options.wrap != Some(Wrap::Never)) else {
             return self.path(bases, robot, options);
         };
-        let mut unwrapped = self.clone();
-        long.iter().for_each(|&(at, ..)| unwrap(&mut unwrapped.states, at));
-        let mut short_way = unwrapped.path(bases, robot, options)?;
+        let mut short_way = self.clone();
+        long.iter().for_each(|&(at, ..)| unwrap(short_way.states.iter_mut(), at));
         if options.wrap.is_some() {
-            return Ok(short_way);
+            return short_way.path(bases, robot, options);
+        }
+        let mut others = vec![(short_way, "the short way round")];
+        // ROS's controller wraps only its move from the start.
+        if !options.start.is_empty() && long.iter().any(|&(.., row)| row == 1) {
+            let mut short_start = self.clone();
+            long.iter().for_each(|&(at, ..)| unwrap(short_start.states[..2].iter_mut().rev(), at));
+            others.insert(0, (short_start, "the short way round from the start"));
         }
         let [from, to] = [row - 1, row].map(|row| self.states[row][0][variable]);
         let warning = format!(
@@ -160,9 +175,13 @@ impl Rows {
             self.places[row], joint.name
         );
         let mut written = self.path(bases, robot, options)?;
-        written.warnings.push(warning.clone());
-        short_way.warnings.extend([warning, "this verdict is for the short way round".into()]);
-        Ok(Waypoints { short_way: Some(Box::new(short_way)), ..written })
+        for (rows, way) in others {
+            let mut other = rows.path(bases, robot, options)?;
+            other.warnings.extend([warning.clone(), format!("this verdict is for {way}")]);
+            written.wrapped.push(other);
+        }
+        written.warnings.push(warning);
+        Ok(written)
     }
 
     fn path(self, bases: &[Base], robot: &Robot, options: &Options) -> Result<Waypoints, String> {
@@ -178,13 +197,14 @@ impl Rows {
             trajectory = trajectory.with_values(base.variables.start, &own);
         }
         let path = Waypoints {
+            robot: robot.clone(),
             configurations,
             places,
             times,
             trajectory,
             clock,
             warnings: Vec::new(),
-            short_way: None,
+            wrapped: Vec::new(),
         };
         Ok(Waypoints { warnings: warnings::about_limits(&path, robot), ..path })
     }
@@ -194,13 +214,14 @@ fn of_curve(trajectory: styk_robot::Result<Trajectory>, robot: &Robot) -> Result
     let trajectory = trajectory.map_err(|error| error.to_string())?;
     let clock = trajectory.times().to_vec();
     let path = Waypoints {
+        robot: robot.clone(),
         configurations: clock.iter().map(|&time| trajectory.at(time)).collect(),
         places: clock.iter().map(|time| format!("time {time}")).collect(),
         times: Some(clock.clone()),
         trajectory,
         clock,
         warnings: Vec::new(),
-        short_way: None,
+        wrapped: Vec::new(),
     };
     Ok(Waypoints { warnings: warnings::about_limits(&path, robot), ..path })
 }

@@ -2,16 +2,20 @@
 
 use std::path::Path;
 
+use serde_json::value::RawValue;
 use styk_robot::{Robot, Trajectory};
 
 use super::file::{self, Headings};
 use super::{Options, reading};
-use crate::{Error, Result};
+use crate::scene::Files;
+use crate::{Error, Result, json};
 
 /// A path: its waypoints, and the trajectory through them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Waypoints {
+    /// The robot that it is for: on its virtual joint, if the file or the options give that a value.
+    pub robot: Robot,
     /// At least one, in the order of the robot's variables. For polynomials or a B-spline they are where pieces meet.
     pub configurations: Vec<Vec<f64>>,
     /// Where each stands in its file.
@@ -24,8 +28,8 @@ pub struct Waypoints {
     pub warnings: Vec<String>,
     /// The trajectory's time at each waypoint.
     pub(super) clock: Vec<f64>,
-    /// The same path with its continuous joints going the short way round, if that differs and may be meant.
-    pub(super) short_way: Option<Box<Self>>,
+    /// The other readings, in which continuous joints go the short way round.
+    pub(super) wrapped: Vec<Self>,
 }
 
 /// A moment, in the terms of a path's file.
@@ -47,16 +51,21 @@ impl Waypoints {
         reading::waypoints(&table, robot, options, &|cause| Error::invalid_file(path, cause))
     }
 
-    /// The same from the text of a JSON file.
-    pub fn from_json(text: &str, robot: &Robot, options: &Options) -> Result<Self> {
-        let table = file::json::read(text, &Headings::new(robot, options)).map_err(Error::invalid)?;
-        reading::waypoints(&table, robot, options, &Error::invalid)
-    }
-
-    /// The path as written and then, if it may [wrap](Options::wrap), the short way round. It is free only if all are.
-    pub fn readings(mut self) -> Vec<Self> {
-        let short_way = self.short_way.take();
-        [self].into_iter().chain(short_way.map(|path| *path)).collect()
+    /// The same from a JSON value: the path itself, or the name of one of the `files`.
+    pub fn from_value(
+        value: &RawValue,
+        files: &Files,
+        robot: &Robot,
+        options: &Options,
+    ) -> json::Result<Self> {
+        let read = match serde_json::from_str::<String>(value.get()) {
+            Ok(name) => Self::read(&files.resolve(name.as_ref()), robot, options),
+            Err(_) => {
+                let table = file::json::read(value.get(), &Headings::new(robot, options))?;
+                reading::waypoints(&table, robot, options, &Error::invalid)
+            }
+        };
+        read.map_err(json::Error::new)
     }
 
     /// A single waypoint is one segment that stands still.

@@ -128,7 +128,7 @@ impl Files {
     }
 
     /// The file that a query or a scene means by this path.
-    pub fn resolve(&self, path: &Path) -> PathBuf {
+    pub(crate) fn resolve(&self, path: &Path) -> PathBuf {
         self.folder.join(path)
     }
 

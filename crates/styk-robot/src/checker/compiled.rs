@@ -86,7 +86,8 @@ pub(crate) struct Model {
     pub obstacles: ObstacleTree,
     /// An obstacle with no pieces, such as an empty cloud, makes pairs too.
     pub tests_any_pair: bool,
-    /// By owner: the links, the attached objects, the obstacles, and a copy of an obstacle for each that rests on it.
+    /// By owner: the links, the attached objects, the obstacles that move, the others, and a copy of an obstacle for
+    /// each that rests on it.
     names: Vec<Arc<str>>,
     rules: RuleTable,
     clearance: f64,
@@ -103,10 +104,16 @@ impl Model {
         let first_frames = Vec::from_iter(
             (0..checker.robots.len()).map(|robot| model.add_robot(checker, robot, &mut allowed)),
         );
-        for (name, object) in &checker.objects {
-            if let Some([robot, link]) = object.link {
-                let placement = checker.robots[robot].robot.0.links[link];
-                model.add_attached(name, object, placement.renumbered(first_frames[robot]), robot);
+        let mut first_moving = 0;
+        for is_obstacle in [false, true] {
+            first_moving = model.names.len();
+            for (name, object) in &checker.objects {
+                if let Some([robot, link]) = object.link
+                    && checker.robots[robot].is_obstacle == is_obstacle
+                {
+                    let placement = checker.robots[robot].robot.0.links[link];
+                    model.add_attached(name, object, placement.renumbered(first_frames[robot]), robot);
+                }
             }
         }
         model.carried = model.pieces.len();
@@ -119,6 +126,9 @@ impl Model {
         let first_obstacle = model.names.len();
         for (name, object) in checker.objects.iter().filter(|(_, object)| object.link.is_none()) {
             model.add_obstacle(name, object, DVec3::ZERO);
+        }
+        for moving in first_moving..first_obstacle {
+            allowed.extend((moving + 1..model.names.len()).map(|other| [moving, other]));
         }
         model.add_rules(checker, first_obstacle, allowed);
         model.obstacles = ObstacleTree::new(&model.pieces);

@@ -2,6 +2,7 @@
 
 pub(crate) mod compiled;
 mod method;
+mod moving;
 mod objects;
 pub(crate) mod obstacles;
 mod pairs;
@@ -50,6 +51,8 @@ struct Mounted {
     base: Pose,
     link_names: Vec<Arc<str>>,
     first_variable: usize,
+    /// It only carries a moving obstacle.
+    is_obstacle: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -113,7 +116,13 @@ impl Checker {
         let (number, first_variable) = (self.robots.len(), self.variables.len());
         self.links.extend(link_names.iter().enumerate().map(|(link, name)| (name.clone(), [number, link])));
         self.variables.extend(variables);
-        self.edit().robots.push(Mounted { robot: robot.clone(), base, link_names, first_variable });
+        self.edit().robots.push(Mounted {
+            robot: robot.clone(),
+            base,
+            link_names,
+            first_variable,
+            is_obstacle: false,
+        });
         Ok(number)
     }
 

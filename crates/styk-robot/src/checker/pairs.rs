@@ -124,7 +124,7 @@ impl Checker {
         let pair = self.pair_named(a, b)?;
         if a == b {
             Err(Error::pair(a, b, "are one body, which cannot be tested against itself"))
-        } else if self.is_obstacle(a) && self.is_obstacle(b) {
+        } else if [a, b].iter().all(|name| self.is_obstacle(name) || self.is_moving_obstacle(name)) {
             Err(Error::pair(a, b, "are both obstacles, which are never tested against each other"))
         } else {
             Ok(pair)

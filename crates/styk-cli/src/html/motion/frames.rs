@@ -78,7 +78,9 @@ fn places(report: &Report, steps: usize) -> Vec<Place> {
 fn frame(report: &Report, place @ (segment, fraction): Place, origin: f64) -> Result<Frame> {
     let trajectory = &report.path.trajectory;
     let configuration = trajectory.configuration(segment, fraction);
-    let poses = report.robot.link_poses(&configuration).map_err(Error::new)?;
+    let (own, others) = configuration.split_at(report.robot.variables().len());
+    let mut poses = report.robot.link_poses(own).map_err(Error::new)?;
+    poses.extend(report.obstacles.moving.poses(others).map_err(Error::new)?);
     let mut nearest = report.checker.clearance(&configuration).map_err(Error::new)?;
     // Several pairs can be equally near, and the page must show the one that the report names.
     let mut events = report.verdict.event().into_iter().chain(&report.least);

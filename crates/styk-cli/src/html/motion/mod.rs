@@ -23,13 +23,14 @@ const PAGE: Page = Page {
     scripts: &[include_str!("plot.js"), include_str!("panel.js"), include_str!("main.js")],
 };
 
-/// Its link's place in the description, its name, and its shapes in that link's frame.
-type MovingPart<'a> = (usize, &'a str, Vec<(Shape, Pose)>);
+/// The number of its pose in a frame, its name, and its shapes under that pose.
+type MovingPart = (usize, String, Vec<(Shape, Pose)>);
 
-/// The viewer's parts are the links that have colliders and the loads, then the obstacles.
+/// The viewer's parts are those that move (links that have colliders, loads and obstacles), then the other obstacles.
 struct Parts<'a> {
-    links: Vec<MovingPart<'a>>,
-    numbers: HashMap<&'a str, usize>,
+    links: Vec<MovingPart>,
+    still: Vec<(&'a String, &'a (Shape, Pose))>,
+    numbers: HashMap<String, usize>,
 }
 
 /// `allowed` holds the patterns of the pairs that may touch.
@@ -75,20 +76,34 @@ fn frame_at(frames: &[Frame], place: (usize, f64)) -> Option<usize> {
 impl<'a> Parts<'a> {
     fn new(report: &'a Report) -> styk::Result<Self> {
         let (placed, mut links) = (|it: &Collider| Ok((it.geometry.shape()?, it.origin.pose()?)), Vec::new());
-        for (at, link) in report.robot.description().links.iter().enumerate() {
+        let (obstacles, moving) = (&report.obstacles, &report.obstacles.moving);
+        let robots =
+            [("", &report.robot)].into_iter().chain(moving.robots.iter().map(|it| (&*it.prefix, &it.robot)));
+        let all = robots
+            .flat_map(|(prefix, robot)| robot.description().links.iter().map(move |link| (prefix, link)));
+        for (at, (prefix, link)) in all.clone().enumerate() {
+            let name = prefix.to_owned() + &link.name;
             if !link.colliders.is_empty() {
                 links.push((
                     at,
-                    &*link.name,
+                    name.clone(),
                     link.colliders.iter().map(placed).collect::<styk::Result<_>>()?,
                 ));
             }
-            let loads = report.obstacles.loads.iter().filter(|load| load.link == link.name);
-            links.extend(loads.map(|load| (at, &*load.name, vec![(load.shape.clone(), load.pose)])));
+            let loads = obstacles.loads.iter().filter(|load| load.link == name);
+            links.extend(loads.map(|load| (at, load.name.clone(), vec![(load.shape.clone(), load.pose)])));
         }
-        let names =
-            links.iter().map(|&(_, name, _)| name).chain(report.obstacles.names.iter().map(String::as_str));
-        Ok(Self { numbers: names.zip(0..).collect(), links })
+        let (first_obstacle, mut still) = (all.count(), Vec::new());
+        for (name, body) in obstacles.names.iter().zip(&obstacles.bodies) {
+            match moving.obstacles.iter().position(|it| it == name) {
+                Some(at) => {
+                    links.push((first_obstacle + at, name.clone(), vec![(body.0.clone(), Pose::IDENTITY)]))
+                }
+                None => still.push((name, body)),
+            }
+        }
+        let names = links.iter().map(|(_, name, _)| name).chain(still.iter().map(|&(name, _)| name));
+        Ok(Self { numbers: names.cloned().zip(0..).collect(), links, still })
     }
 
     fn stage(&self, report: &Report, frames: &[Frame]) -> styk::Result<Stage> {
@@ -99,7 +114,7 @@ impl<'a> Parts<'a> {
         for (at, name, shapes) in &self.links {
             parts.push((name, Shape::compound(shapes.clone())?.tessellated(reach)?, frames[0].poses[*at]));
         }
-        for (name, (shape, pose)) in report.obstacles.names.iter().zip(&report.obstacles.bodies) {
+        for &(name, (shape, pose)) in &self.still {
             parts.push((name, shape.tessellated(reach)?, *pose));
         }
         let is_met =

@@ -71,7 +71,8 @@ impl<'a> Headings<'a> {
 
     fn is_joint(&self, heading: &str) -> bool {
         let (name, _) = heading::split_unit(heading);
-        self.robot.variables().iter().any(|it| heading::is_alike(&it.name, name))
+        self.robot.is_virtual(name)
+            || self.robot.variables().iter().any(|it| heading::is_alike(&it.name, name))
     }
 
     fn is_skipped(&self, heading: &str) -> bool {
