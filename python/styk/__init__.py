@@ -20,6 +20,7 @@ from ._checker import Checker, Clearance, LeastClearance, Outcome
 from ._clash import Assembly, Finding, Findings, IncompleteCheckError, Site, clash, load_assembly
 from ._field import Field, Lookup, load_field
 from ._mesh import Layout, Mesh, MeshReport, load_mesh
+from ._movement import MotionOutcome
 from ._native import Distance, distance, intersects, simd_level, within
 from ._path import PathReport, check_path, load_scene
 from ._poses import pose
@@ -83,6 +84,7 @@ __all__ = [
     "Finding",
     "Findings",
     "IncompleteCheckError",
+    "MotionOutcome",
     "Site",
     "Grown",
     "HalfSpace",

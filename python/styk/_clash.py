@@ -11,11 +11,13 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _native
 from ._answers import answer
 from ._arrays import Floats
 from ._mesh import FileName, Mesh
+from ._movement import MotionOutcome, movement, outcome
 from ._unions import Part, posed
 
 #: A file or a folder, or several.
@@ -117,9 +119,13 @@ class Finding:
 
 
 class Findings(list[Finding]):
-    """The findings of a check. With a baseline, `fixed` has those of its faults that are gone."""
+    """The findings of a check. With a baseline, `fixed` has those of its faults that are gone.
+
+    If parts moved, `motion` says how far.
+    """
 
     fixed: Sequence[Finding] = ()
+    motion: MotionOutcome | None = None
 
 
 class IncompleteCheckError(ValueError):
@@ -142,6 +148,11 @@ def clash(
     only: Pairs | None = None,
     ignore: Pairs = (),
     baseline: FileName | None = None,
+    move: Hashable | list[Any] | None = None,
+    slide: float | str | None = None,
+    turn_degrees: float | None = None,
+    axis: Hashable | ArrayLike | None = None,
+    through: ArrayLike | None = None,
     json: FileName | None = None,
     csv: FileName | None = None,
     html: FileName | None = None,
@@ -159,6 +170,9 @@ def clash(
     design, `split` makes each body a part, and `rules` names a TOML file. `json`, `csv`, `html` and `bcf`
     name reports to write, and `baseline` an earlier JSON report.
 
+    `move` is a name or a pattern, or a list of them. Those parts `slide` along `axis`, or turn about it by
+    `turn_degrees`, until they clash. The axis is a round part's name, or a direction `through` a point.
+
     If no pair is left to check, or a part cannot be judged, it raises `IncompleteCheckError`, after it has
     written the reports.
     """
@@ -174,6 +188,7 @@ def clash(
         "only": _selectors("only", () if only is None else only, labels),
         "ignore": _selectors("ignore", ignore, labels),
         "baseline": baseline,
+        "movement": movement(move, slide, turn_degrees, axis, through, labels),
         "outputs": (json, csv, html, bcf),
     }
     if only is not None and not options["only"]:
@@ -194,6 +209,7 @@ def clash(
 def _findings(report: dict[str, Any], keys: Mapping[str, Any]) -> Findings:
     findings = Findings(_finding(found, keys) for found in report["findings"])
     findings.fixed = [_finding(found | {"new": False}, keys) for found in report.get("fixed", ())]
+    findings.motion = outcome(report["motion"], keys) if "motion" in report else None
     if unchecked := report["unchecked"]:
         more = f"; and {len(unchecked) - NAMED_CAUSES} more" if len(unchecked) > NAMED_CAUSES else ""
         error = IncompleteCheckError("; ".join(unchecked[:NAMED_CAUSES]) + more)

@@ -127,3 +127,15 @@ def test_rules_and_bcf(files):
         found = styk.clash(["scene.json", "parts/block.obj"], unit="mm", rules="rules.toml", bcf="a.bcf")
         assert [it.rule for it in found] == ["ball with *"] * topics
         assert len(zipfile.ZipFile(files / "a.bcf").namelist()) == 1 + 2 * topics
+
+
+def test_a_part_moves_until_it_clashes():
+    parts = {1: ball_at(5), "wall": (BALL, styk.pose([0, 5, 0])), "axle": styk.Cylinder(1, half_height=3)}
+    turned = styk.clash(parts, move=1, turn_degrees=180, axis="axle")
+    assert (turned.motion.verdict, turned.motion.parts, turned[0].fails) == ("clash", (1, "wall"), True)
+    # The centres are 2 apart on a circle of radius 5.
+    assert turned.motion.free_until == pytest.approx(90 - 23.07392, abs=1e-3)
+    assert styk.clash(parts, move=[1], slide=-10, axis=[1, 0, 0]).motion.at == pytest.approx(-3, abs=1e-3)
+    assert styk.clash(parts, move=1, turn_degrees=-90, axis="z", through=(0, 0, 0)).motion.verdict == "free"
+    with pytest.raises(TypeError, match="one of slide and turn_degrees"):
+        styk.clash(parts, move=1, axis="z")

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 
 use pyo3::prelude::*;
 use styk_cli::ClashFiles;
-use styk_io::clash::{Baseline, Check, Parts, Rules, Selector};
+use styk_io::clash::{Baseline, Check, Movement, Parts, Rules, Selector, Travel};
 use styk_io::{Inputs, Length, Unit, UnitRule};
 
 use crate::error::{Error, Result, named};
@@ -29,7 +29,31 @@ pub struct Options {
     only: Vec<[String; 2]>,
     ignore: Vec<[String; 2]>,
     baseline: Option<PathBuf>,
+    movement: Option<Moves>,
     outputs: [Option<PathBuf>; 4],
+}
+
+/// As the command takes them.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Moves {
+    parts: Vec<String>,
+    slide: String,
+    /// With one, there is no slide.
+    turn: Option<f64>,
+    axis: String,
+    through: Option<[f64; 3]>,
+}
+
+impl Moves {
+    fn prepare(self) -> Result<Movement> {
+        let travel =
+            self.turn.map_or_else(|| Travel::slide(&self.slide), |degrees| Ok(Travel::Turn(degrees)));
+        let parts = self.parts.into_iter().map(Selector::Pattern);
+        let mut movement = Movement::new(parts, travel.map_err(named("slide"))?, self.axis.as_str().into());
+        movement.through = self.through;
+        Ok(movement)
+    }
 }
 
 #[pyfunction]
@@ -83,6 +107,7 @@ impl Options {
         (check.allow_touch, check.facets, check.split) = (self.allow_touch, self.facets, self.split);
         check.rules = self.rules.map(Rules::read).transpose()?;
         check.baseline = self.baseline.map(Baseline::read).transpose()?;
+        check.movement = self.movement.map(Moves::prepare).transpose()?;
         Ok((check, files))
     }
 }
@@ -90,7 +115,8 @@ impl Options {
 fn run(py: Python, mut check: Check, parts: Parts, files: ClashFiles) -> Result<Outcome> {
     // A program passes the names that it has, and one such as `M8*20` must not match `M8*120` too.
     let names = HashSet::<_>::from_iter(parts.list.iter().map(|part| part.name.as_str()));
-    for selector in check.only.iter_mut().chain(&mut check.ignore).flatten() {
+    let moving = check.movement.iter_mut().flat_map(|movement| &mut movement.parts);
+    for selector in check.only.iter_mut().chain(&mut check.ignore).flatten().chain(moving) {
         match selector {
             Selector::Pattern(text) if names.contains(text.as_str()) => {
                 *selector = Selector::Name(text.clone())

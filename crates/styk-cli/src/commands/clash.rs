@@ -9,7 +9,7 @@ use styk_io::clash::{Baseline, Check, Parts, Report, Rules};
 use styk_io::text::printable;
 use styk_io::{Inputs, Length, UnitRule};
 
-use super::{ClashFiles, clash_table};
+use super::{ClashFiles, clash_movement, clash_table};
 use crate::error::{Error, Result};
 
 const HELP: &str = "\
@@ -23,6 +23,7 @@ Examples:
   styk clash examples/gearbox.obj --unit mm --clearance 0.2 --allow-touch --html report.html
   styk clash parts/ --ignore 'bolt*' 'nut*' --json=known.json
   styk clash parts/ --baseline known.json
+  styk clash hinge.glb --move 'lid*' --turn 120 --axis pin
   styk clash pipes.glb --against frame.glb --clearance 25mm
   styk clash structure.ifc services.ifc --rules rules.toml --bcf clashes.bcf";
 
@@ -97,6 +98,9 @@ pub struct Arguments {
     /// Also write the faults as BCF 2.1 topics, for BIM tools
     #[arg(long, value_name = "FILE")]
     bcf: Option<PathBuf>,
+
+    #[command(flatten)]
+    movement: clash_movement::Arguments,
 }
 
 impl Arguments {
@@ -164,6 +168,7 @@ impl Arguments {
         (check.allow_touch, check.facets, check.split) = (self.allow_touch, self.facets, self.split);
         check.rules = self.rules.as_ref().map(Rules::read).transpose()?;
         check.baseline = self.baseline.as_ref().map(Baseline::read).transpose()?;
+        check.movement = self.movement.movement();
         Ok(check)
     }
 

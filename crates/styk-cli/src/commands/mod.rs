@@ -2,6 +2,7 @@
 
 mod clash;
 mod clash_files;
+mod clash_movement;
 mod clash_table;
 mod distance;
 mod explain;

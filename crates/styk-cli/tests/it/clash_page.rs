@@ -119,7 +119,7 @@ fn names_stay_text_and_far_parts_look_the_same() {
 fn without_webgl_the_list_still_works() {
     let (_folder, file) = page(&["examples/gearbox.obj", "--ignore", "bolt*", "nut*"]);
     let Some(mut browser) = Browser::open(&file, &["--disable-3d-apis"]) else { return };
-    assert_eq!(browser.text("#scope"), "not checked: bolt* with nut*");
+    assert_eq!(browser.texts("#scope li"), ["not checked: bolt* with nut*", "pairs checked: 480 of 496"]);
     assert!(browser.text("#view").contains("needs WebGL 2"));
     browser.click("#row1");
     assert!(browser.text("#detail").contains("dowel"));
@@ -250,4 +250,30 @@ fn its_figures_are_those_of_the_table() {
         "{sizes:?}"
     );
     assert!(browser.text("#summary").contains("190 m across"));
+}
+
+#[test]
+fn a_baseline_shows_what_is_new_and_what_is_fixed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let write = |parts| fs::write(path("scene.json"), json!({"parts": parts}).to_string()).unwrap();
+    write(pins_in_plate(&[("kept", 0), ("gone", 1)]));
+    run(&mut styk(&["clash", &path("scene.json"), &format!("--json={}", path("known.json"))]), "");
+    write(pins_in_plate(&[("kept", 0), ("added", 4)]));
+    let (_folder, file) = page(&[&path("scene.json"), "--baseline", &path("known.json")]);
+    let Some(mut browser) = Browser::open(&file, &[]) else { return };
+    assert_eq!(browser.texts(".row .kind"), ["new clash", "known clash", "fixed clash"]);
+    assert_eq!(browser.text("#verdict"), "New: 1 clash");
+    browser.click("#row1");
+    assert!(browser.text("#detail dl").contains("Volume0.125"), "{}", browser.text("#detail"));
+    browser.click("#row3");
+    assert!(
+        browser.text("#detail dl").contains("goneno longer there") && browser.picture().share(is_drawn) > 0.0
+    );
+
+    // With no finding at all, it is still the report that says whether all is clear.
+    let (_folder, file) = page(&[&path("scene.json"), "--ignore", "*", "*"]);
+    browser.visit(&file);
+    assert_eq!(browser.text("#verdict.fails"), "Incomplete");
+    assert!(browser.text("#scope").starts_with("nothing was checked"));
 }

@@ -4,6 +4,7 @@
 mod browser;
 mod budget;
 mod clash;
+mod clash_movement;
 #[cfg(unix)]
 mod clash_page;
 mod contacts;

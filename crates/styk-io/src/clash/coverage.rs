@@ -1,7 +1,7 @@
 //! What a check covered, and what it should have covered and could not.
 
 use super::filter::{Filter, describe};
-use super::{Check, Finding, Part, Parts, rounding};
+use super::{Check, Finding, Outcome, Part, Parts, rounding};
 use crate::text::{counted, figure};
 
 /// As the fields of a [`Report`](super::Report).
@@ -11,14 +11,20 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
-    pub fn new(check: &Check, parts: &Parts, filter: &Filter) -> Self {
+    pub fn new(check: &Check, parts: &Parts, filter: &Filter, motion: Option<&Outcome>) -> Self {
         let (count, mut scope) = (parts.list.len(), describe(check, parts.has_sides));
         let (checked, all) = (filter.count_pairs(count), count as u64 * count.saturating_sub(1) as u64 / 2);
         let some = checked.filter(|&checked| checked < all);
         scope.extend(some.map(|checked| format!("pairs checked: {checked} of {all}")));
         let cause = if count < 2 { "there are fewer than two parts" } else { "the options leave no pair" };
         let nothing = (checked == Some(0)).then(|| format!("nothing was checked: {cause}"));
-        Self { scope, unchecked: nothing.into_iter().chain(defects(parts, filter)).collect() }
+        let mut unchecked = Vec::from_iter(nothing.into_iter().chain(defects(parts, filter)));
+        if let Some((movement, outcome)) = check.movement.as_ref().zip(motion) {
+            scope.push(outcome.describe(movement, parts.unit));
+            if outcome.is_undecided() { &mut unchecked } else { &mut scope }
+                .push(outcome.sentence(parts.unit));
+        }
+        Self { scope, unchecked }
     }
 }
 

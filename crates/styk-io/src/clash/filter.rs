@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
+use styk::clash::PairLengths;
 use unicode_normalization::UnicodeNormalization;
 use wildmatch::WildMatch;
 
 use super::rules::{Limits, Pairings};
-use super::{Check, Parts, Rules};
+use super::{Check, Part, Parts, Rules, rounding};
 use crate::{Error, Result, Side};
 
 /// Counting takes the square of the number of groups of parts that are treated alike.
@@ -30,7 +31,7 @@ impl From<&str> for Selector {
 }
 
 impl Selector {
-    fn text(&self) -> &str {
+    pub(super) fn text(&self) -> &str {
         let (Self::Pattern(text) | Self::Name(text)) = self;
         text
     }
@@ -42,6 +43,8 @@ pub(super) struct Filter<'a> {
     classes: Vec<(Option<Side>, Vec<&'a Selector>)>,
     only: HashSet<[&'a Selector; 2]>,
     ignored: HashSet<[&'a Selector; 2]>,
+    /// Those of the parts that move, if any do.
+    moving: Option<&'a [Selector]>,
     pub pairings: Pairings,
 }
 
@@ -62,7 +65,8 @@ impl<'a> Filter<'a> {
             }
             None => Pairings::uniform(members.len(), general),
         };
-        let filter = Self { classes: sides.zip(selectors).collect(), only, ignored, pairings };
+        let moving = check.movement.as_ref().map(|movement| &movement.parts[..]);
+        let filter = Self { moving, classes: sides.zip(selectors).collect(), only, ignored, pairings };
         if let Some(rules) = &check.rules {
             let groups =
                 grouped(members.len(), |part| (filter.classes[part].0, filter.pairings.groups[part]));
@@ -80,7 +84,19 @@ impl<'a> Filter<'a> {
         self.are_across(a, b)
             && (self.only.is_empty() || is_in(&self.only))
             && !is_in(&self.ignored)
+            && (self.moving.is_none() || self.is_moving(a) != self.is_moving(b))
             && self.pairings.of(a, b).is_some()
+    }
+
+    pub fn is_moving(&self, part: usize) -> bool {
+        self.classes[part].1.iter().any(|selector| self.moving.unwrap_or_default().contains(selector))
+    }
+
+    /// Enters the lengths of a pair.
+    pub fn adjust(&self, [a, b]: [usize; 2], parts: &[Part], lengths: &mut PairLengths) {
+        let limits = self.pairings.of(a, b);
+        (lengths.touch, lengths.clearance) = limits.map_or((None, 0.0), |it| (it.touch, it.clearance));
+        lengths.rounding = rounding::of_pair(&parts[a], &parts[b]);
     }
 
     /// How many pairs of the first `count` parts it accepts, or `None` if they are some but too costly to count.
@@ -158,6 +174,9 @@ fn selectors_of_each<'a>(
     // A mistyped `only` would hide findings, and a mistyped `ignore` cannot.
     if let Some(selector) = check.only.iter().flatten().find(&mut is_unmatched) {
         return Err(Error::invalid(format_args!("--only: no part is named `{}`", selector.text())));
+    }
+    if let Some(selector) = check.movement.iter().flat_map(|it| &it.parts).find(&mut is_unmatched) {
+        return Err(Error::invalid(format_args!("--move: no part is named `{}`", selector.text())));
     }
     let unmatched = check.ignore.iter().flatten().filter(is_unmatched);
     notes.extend(unmatched.map(|selector| format!("--ignore: no part is named `{}`", selector.text())));

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use styk::clash::Kind;
 
-use super::{Finding, Known, Report, Site};
+use super::{Finding, Known, Outcome, Report, Site};
 use crate::text::printable;
 
 pub(super) const FORMAT: &str = "styk-clash-report";
@@ -27,6 +27,8 @@ struct JsonReport<'a> {
     scope: &'a [String],
     warnings: &'a [String],
     unchecked: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    motion: Option<&'a Outcome>,
     failures: usize,
     findings: &'a [Finding],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,6 +51,7 @@ impl Report {
             scope: &self.scope,
             warnings: &self.notes,
             unchecked: &self.unchecked,
+            motion: self.motion.as_ref(),
             failures: self.failures(),
             findings: &self.findings,
             fixed: self.has_baseline.then_some(&self.fixed),

@@ -20,6 +20,7 @@ mod filter;
 mod finding;
 mod formats;
 mod load;
+mod movement;
 mod parts;
 mod provenance;
 mod report;
@@ -33,6 +34,7 @@ use std::sync::atomic::AtomicBool;
 pub use baseline::{Baseline, Known};
 pub use filter::Selector;
 pub use finding::{Finding, Site};
+pub use movement::{Direction, Movement, Outcome, Travel};
 pub use parts::{Part, Parts};
 pub use provenance::Provenance;
 pub use report::Report;
@@ -45,6 +47,11 @@ use rules::Limits;
 use styk::clash::PairLengths;
 
 const TOO_FEW_PARTS: &str = "a check needs two parts or more, and the input is one body";
+
+/// An allowed press fit may measure this many times its depth.
+const DEPTH_ERROR: f64 = 1.05;
+
+type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// The options of a check. The default checks all pairs, with the lengths that the scenes ask for.
 #[derive(Clone, Debug, Default)]
@@ -68,6 +75,8 @@ pub struct Check {
     pub ignore: Vec<[Selector; 2]>,
     /// With one, only findings that are new or worse fail.
     pub baseline: Option<Baseline>,
+    /// With one, its parts move until they clash with the others, and the report has them there.
+    pub movement: Option<Movement>,
     /// Setting this makes a run fail soon after, also in the middle of a pair.
     pub cancel: Arc<AtomicBool>,
 }
@@ -88,10 +97,13 @@ impl Check {
         let mut notes = std::mem::take(&mut parts.notes);
         self.settle_bodies(&mut parts, &general, &mut notes)?;
         let filter = Filter::new(self, &parts, general.clone(), &mut notes)?;
+        let motion = self.movement.as_ref().map(|it| self.advance(it, &mut parts, &filter, progress));
+        let mut motion = motion.transpose()?;
         let mut findings = self.find(&parts.list, &filter, progress)?;
         let fixed = self.baseline.as_ref().map(|it| comparison::compare(it, &mut findings, &parts, &filter));
         notes.extend(coverage::rounding_note(&findings, &parts.list));
-        let Coverage { scope, unchecked } = Coverage::new(self, &parts, &filter);
+        motion.iter_mut().for_each(|outcome| outcome.reconcile(&findings));
+        let Coverage { scope, unchecked } = Coverage::new(self, &parts, &filter, motion.as_ref());
         Ok(Report {
             touch: general.touch.unwrap_or_else(|| findings.iter().map(|it| it.touch).fold(0.0, f64::max)),
             clearance: general.clearance,
@@ -105,6 +117,7 @@ impl Check {
             unchecked,
             notes,
             scope,
+            motion,
         })
     }
 
@@ -138,25 +151,59 @@ impl Check {
         touch.into_iter().fold(check, styk::clash::Check::touch)
     }
 
-    fn find(
+    fn find(&self, parts: &[Part], filter: &Filter, progress: Progress) -> Result<Vec<Finding>> {
+        let found = self.on_pairs(parts, filter, |check| {
+            check.clearance(filter.pairings.reach()).progress(progress).run(&parts::bodies(parts))
+        });
+        let named = |found: styk::clash::Finding| {
+            let limits = filter.pairings.of(found.parts[0], found.parts[1]);
+            Finding::new(found, parts, limits.unwrap_or(&Limits::default()))
+        };
+        Ok(found?.into_iter().map(named).collect())
+    }
+
+    /// Moves the parts as far as they go.
+    fn advance(
+        &self,
+        movement: &Movement,
+        parts: &mut Parts,
+        filter: &Filter,
+        progress: Progress,
+    ) -> Result<Outcome> {
+        if self.baseline.is_some() || filter.pairings.has_clearance() {
+            return Err(Error::invalid(
+                "--move takes no clearance and no baseline; override a scene's with --clearance 0",
+            ));
+        }
+        let ((motion, mut outcome), list) = (movement.plan(&parts.list, parts.unit)?, &mut parts.list);
+        let moving = Vec::from_iter((0..list.len()).filter(|&part| filter.is_moving(part)));
+        let adjust = |a, b, lengths: &mut PairLengths| {
+            filter.adjust([a, b], list, lengths);
+            let press_fit =
+                filter.pairings.of(a, b).and_then(|limits| limits.press_fit).filter(|&most| most > 0.0);
+            lengths.touch =
+                press_fit.map(|most| DEPTH_ERROR * most + lengths.touch.unwrap_or(0.0)).or(lengths.touch);
+        };
+        let stop = self.on_pairs(list, filter, |check| {
+            check.each_pair(&adjust).progress(progress).run_moving(&parts::bodies(list), &moving, &motion)
+        });
+        let time = outcome.enter(stop?, list);
+        for part in moving {
+            list[part].pose = motion.pose_at(list[part].pose, time).map_err(Error::invalid)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Runs a check that takes the filter's pairs, each with its own lengths.
+    fn on_pairs<T>(
         &self,
         parts: &[Part],
         filter: &Filter,
-        progress: &(dyn Fn(usize, usize) + Sync),
-    ) -> Result<Vec<Finding>> {
-        let (roundings, none) = (rounding::of_parts(parts), Limits::default());
-        let limits = |a, b| filter.pairings.of(a, b).unwrap_or(&none);
-        let accepts = |a, b| filter.accepts(a, b);
-        let adjust = |a: usize, b: usize, lengths: &mut PairLengths| {
-            (lengths.touch, lengths.clearance) = (limits(a, b).touch, limits(a, b).clearance);
-            lengths.rounding = rounding::of_pair(&parts[a], &parts[b]);
-        };
-        let check = self.geometric(None).rounding(&roundings).clearance(filter.pairings.reach());
-        let found = check.matching(&accepts).each_pair(&adjust).progress(progress).run(&parts::bodies(parts));
-        let named = |found: styk::clash::Finding| {
-            let [a, b] = found.parts;
-            Finding::new(found, parts, limits(a, b))
-        };
-        Ok(found.map_err(Error::invalid)?.into_iter().map(named).collect())
+        run: impl FnOnce(styk::clash::Check) -> styk::Result<T>,
+    ) -> Result<T> {
+        let (roundings, accepts) = (rounding::of_parts(parts), |a, b| filter.accepts(a, b));
+        let adjust = |a, b, lengths: &mut PairLengths| filter.adjust([a, b], parts, lengths);
+        run(self.geometric(None).rounding(&roundings).matching(&accepts).each_pair(&adjust))
+            .map_err(Error::invalid)
     }
 }

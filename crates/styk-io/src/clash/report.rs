@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use styk::Mesh;
 use styk_kernel::math::Aabb;
 
-use super::{Finding, Known, Part};
+use super::{Finding, Known, Outcome, Part};
 use crate::text::printable;
 use crate::{Error, Result, Unit};
 
@@ -39,6 +39,8 @@ pub struct Report {
     pub notes: Vec<String>,
     /// Sentences that say which pairs were checked, unless all were.
     pub scope: Vec<String>,
+    /// With a [`Movement`](super::Movement), how far it got. The parts and the findings are at that place.
+    pub motion: Option<Outcome>,
 }
 
 impl Report {

@@ -105,6 +105,10 @@ impl Pairings {
         self.limits.iter().flatten().map(|it| it.clearance.max(it.touch.unwrap_or(0.0))).fold(0.0, f64::max)
     }
 
+    pub fn has_clearance(&self) -> bool {
+        self.limits.iter().flatten().any(|limits| limits.clearance > 0.0)
+    }
+
     fn deciding_rule(&self, a: usize, b: usize) -> usize {
         let mut roles = self.roles[self.groups[a]].iter().zip(&self.roles[self.groups[b]]);
         roles.rposition(|(a, b)| a[0] && b[1] || a[1] && b[0]).unwrap_or(self.limits.len() - 1)

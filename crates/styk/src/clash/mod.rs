@@ -14,6 +14,7 @@
 
 mod depth;
 mod finding;
+mod motion;
 mod overlap;
 mod pair;
 mod pieces;
@@ -29,6 +30,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 pub use finding::{Finding, Kind, Site};
+pub use motion::{Axis, Motion, Stop};
 pub use touch::Rounding;
 
 use crate::error::{Error, Result, check_length};

@@ -19,7 +19,7 @@ pub(super) struct Piece {
     pub pose: Isometry,
     /// Only a mesh has one.
     pub design: Option<Arc<Design>>,
-    part: usize,
+    pub part: usize,
 }
 
 impl Piece {
@@ -105,7 +105,17 @@ impl Pieces {
         candidate.pieces.map(|piece| &self.all[piece])
     }
 
-    /// In order. It fails on two half-spaces, whose overlap has neither a depth nor a place.
+    /// It fails on two half-spaces, whose overlap has neither a depth nor a place.
+    pub fn check_bounded(&self, pairs: &[Candidate]) -> Result<()> {
+        if pairs.iter().any(|pair| self.of(pair).iter().all(|piece| piece.placed().class.bounds().is_none()))
+        {
+            let needs = "one bounded part in each pair: make all half-spaces one compound";
+            return Err(error::wrong_shape("a clash check", needs));
+        }
+        Ok(())
+    }
+
+    /// In order.
     pub fn candidates(
         &self,
         distance: f64,
@@ -125,11 +135,7 @@ impl Pieces {
         let all = all.map(|pieces| Candidate { parts: pieces.map(|piece| self.all[piece].part), pieces });
         let mut wanted =
             Vec::from_iter(all.filter(|&Candidate { parts: [a, b], .. }| a != b && accepts(a, b)));
-        if wanted.iter().any(|pair| self.of(pair).iter().all(|piece| piece.placed().class.bounds().is_none()))
-        {
-            let needs = "one bounded part in each pair: make all half-spaces one compound";
-            return Err(error::wrong_shape("a clash check", needs));
-        }
+        self.check_bounded(&wanted)?;
         wanted.sort_unstable_by_key(|pair| (pair.parts, pair.pieces));
         Ok(wanted)
     }

@@ -15,7 +15,7 @@ const FITS: [f64; 7] = [-0.05, -0.003, 0.0, 0.0, 0.003, 0.01, 0.05];
 const CLEARANCE: f64 = 0.1;
 
 /// A counter-clockwise profile of (radius, z), swept about z. `shape` scales the radius at each angle.
-fn swept(profile: &[[f64; 2]], angles: &[f64], shape: impl Fn(f64) -> f64) -> Mesh {
+pub fn swept(profile: &[[f64; 2]], angles: &[f64], shape: impl Fn(f64) -> f64) -> Mesh {
     let (rings, sides) = (profile.len() as u32, angles.len() as u32);
     let section = |&angle: &f64| {
         let (x, y) = (shape(angle) * angle.cos(), shape(angle) * angle.sin());
@@ -33,7 +33,7 @@ fn swept(profile: &[[f64; 2]], angles: &[f64], shape: impl Fn(f64) -> f64) -> Me
     Mesh::new(vertices, triangles).unwrap()
 }
 
-fn angles(sides: u32, phase: f64) -> Vec<f64> {
+pub fn angles(sides: u32, phase: f64) -> Vec<f64> {
     Vec::from_iter((0..sides).map(|side| phase + TAU * f64::from(side) / f64::from(sides)))
 }
 
@@ -96,16 +96,16 @@ fn expect_fit(rng: &mut Rng, meshes: [Mesh; 2], interference: f64) -> Finding {
     expect(exported(rng, Check::new().clearance(CLEARANCE), meshes), interference)
 }
 
-fn hub(r: f64) -> [[f64; 2]; 4] {
+pub fn hub(r: f64) -> [[f64; 2]; 4] {
     [[r, -5.0], [1.5 * r, -5.0], [1.5 * r, 5.0], [r, 5.0]]
 }
 
-fn shaft(r: f64, half_length: f64) -> [[f64; 2]; 4] {
+pub fn shaft(r: f64, half_length: f64) -> [[f64; 2]; 4] {
     [[0.0, -half_length], [r, -half_length], [r, half_length], [0.0, half_length]]
 }
 
 /// A shaft, a taper or a ball seat: the outer part, the inner one, and the area that they share.
-fn any_fit(rng: &mut Rng, r: f64, fit: f64) -> ([Mesh; 2], f64) {
+pub fn any_fit(rng: &mut Rng, r: f64, fit: f64) -> ([Mesh; 2], f64) {
     let (outer, inner, area) = match rng.below(3) {
         0 => (hub(r).to_vec(), shaft(r + fit, rng.pick(&[3.0, 5.0, 12.0])).to_vec(), 0.0),
         1 => {

@@ -24,6 +24,7 @@ mod fuzzed;
 mod half_spaces;
 mod insides;
 mod layouts;
+mod mechanisms;
 mod mesh_contacts;
 mod mesh_rays;
 mod meshes;

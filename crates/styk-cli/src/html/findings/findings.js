@@ -4,7 +4,7 @@ const KINDS = {
   contained: { title: "Contained", many: "contained", meaning: "The first part lies wholly in the material of the second." },
   clash: { title: "Clash", many: "clashes", meaning: "No move shorter than the depth parts them." },
   near: { title: "Near", one: "too near", many: "too near", meaning: "The parts are closer than the clearance." },
-  tessellation: { title: "Tessellation", one: "unsettled overlap", many: "unsettled overlaps", meaning: "The facets overlap by no more than their chord error, so the true surfaces may not." },
+  tessellation: { title: "Tessellation", one: "overlap of facets", many: "overlaps of facets", meaning: "The facets overlap by no more than their chord error, so the true surfaces may not." },
   touch: { title: "Touch", many: "touches", meaning: "The parts meet within the touch tolerance." },
   fixed: { title: "Fixed", many: "fixed", meaning: "The baseline has this fault, and this check does not." },
 };
@@ -20,6 +20,7 @@ const findings = [
 ].map((finding, index) => ({ sites: [], ...finding, number: index + 1 }));
 
 const isKnown = (finding) => finding.new === false;
+const isPressFit = (finding) => finding.kind === "clash" && !finding.fault;
 
 // The radius of the smaller part.
 const scaleOf = ({ parts }) => (parts.length ? Math.min(...parts.map(radiusOf)) : 0);

@@ -101,7 +101,7 @@ class FindingList {
   row(finding) {
     const [first, second] = finding.names.map(nameElement);
     const cells = [element("span", "number", finding.number), first, element("span", "kind", kindText(finding)), second, element("span", "size", sizeText(finding))];
-    const row = element("div", `row ${finding.kind} ${isKnown(finding) ? "known" : ""}`, ...cells);
+    const row = element("div", `row ${finding.kind} ${(isKnown(finding) && finding.fault) || isPressFit(finding) ? "accepted" : ""}`, ...cells);
     const onclick = () => this.onChoose(finding);
     return Object.assign(row, { id: `row${finding.number}`, role: "treeitem", ariaSelected: finding === this.chosen, onclick });
   }

@@ -59,7 +59,9 @@ const around = ({ center, radius }, size) => ({ center, radius: Math.max(1.7 * r
 
 function viewpoint(finding) {
   const [{ parts, kind, location, curve, points: gap, distance }, size] = [finding, sizeOf(finding)];
-  if (curve) return around(curve, size);
+  // Of a known pair, the place to look at is the new one.
+  const fresh = finding.sites.find((site) => site.new);
+  if (fresh || curve) return around(fresh ?? curve, size);
   if (!gap) return { center: location, radius: (kind === "contained" ? 7 : 2) * size };
   const radius = Math.max(3 * distance, clamp(40 * distance, size / 3, 2 * size));
   return { center: location, radius, ...viewer.anglesThrough(gap, parts) };
@@ -76,7 +78,7 @@ function paint() {
 function flyTo(finding, instantly) {
   const { yaw, pitch } = viewer.camera;
   const group = groupParts().map((part) => viewer.parts[part]).filter((part) => part.model);
-  if (finding) viewer.flyTo({ ...anglesBeforeGap, ...viewpoint(finding) }, instantly, finding.location);
+  if (finding) viewer.flyTo({ ...anglesBeforeGap, ...viewpoint(finding) }, instantly, (finding.sites.find((site) => site.new) ?? finding).location);
   else viewer.fit(instantly, anglesBeforeGap, group.length ? group : undefined);
   anglesBeforeGap = finding?.points && (anglesBeforeGap ?? { yaw, pitch });
 }

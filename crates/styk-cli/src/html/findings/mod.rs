@@ -50,7 +50,6 @@ pub fn findings_page(report: &Report, meshes: &[Mesh]) -> Vec<u8> {
         "unit": report.unit.map(|unit| unit.symbol),
         "keepsUnit": true,
         "figures": {
-            "touch": figure(report.touch),
             "clearance": (report.clearance > 0.0).then(|| figure(report.clearance)),
             "extent": figure(extent(report)),
         },
@@ -59,6 +58,7 @@ pub fn findings_page(report: &Report, meshes: &[Mesh]) -> Vec<u8> {
         "fixed": fixed(report),
         "classes": labels(report, Part::class),
         "storeys": labels(report, Part::storey),
+        "allowsTouch": report.allow_touch,
         "hasBaseline": report.has_baseline,
         "open": open,
         "notes": texts(&report.notes),

@@ -1,18 +1,31 @@
 // What the page says about the check and about each finding. `figures` has the numbers as the table prints them.
 
 const MAX_LISTED_SITES = 30;
+const MAX_REASONS = 1000;
 
 const volumeText = (text) => (data.unit ? `${text} ${data.unit}³` : text);
 
-function sizeText({ figures: { depth, distance, unsettled } }) {
+function sizeText({ kind, fault, figures: { depth, distance, unsettled } }) {
   if (unsettled) return `${depth ?? 0} to ${withUnit(unsettled)} deep`;
   if (depth) return `${withUnit(depth)} deep`;
-  return distance ? `${withUnit(distance)} apart` : "";
+  return distance || (kind === "touch" && fault) ? `${withUnit(distance ?? "0")} apart` : "";
 }
 
 function kindText(finding) {
   if (finding.was) return `fixed ${finding.was}`;
-  return finding.new ? `new ${finding.kind}` : isKnown(finding) ? `known ${finding.kind}` : finding.kind;
+  const kind = isPressFit(finding) ? "press fit" : finding.kind;
+  return finding.new ? `new ${kind}` : isKnown(finding) && finding.fault ? `known ${kind}` : kind;
+}
+
+function meaningOf(finding) {
+  const breaksClearance = finding.fault && !finding.unsettled && ["touch", "tessellation"].includes(finding.kind);
+  const sentences = [
+    finding.curve && "The facets cross on the red curve.",
+    KINDS[finding.kind].meaning,
+    isPressFit(finding) && "Its rule allows this as a press fit.",
+    breaksClearance && "A gap of zero breaks the clearance.",
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 // Only the report says whether the check has passed.
@@ -22,18 +35,21 @@ function verdictText() {
     const count = findings.filter((finding) => finding.fails && finding.kind === kind).length;
     return count ? [counted(count, one, many)] : [];
   });
-  return counts.length ? (data.hasBaseline ? "New: " : "") + counts.join(", ") : "Not clear";
+  const faults = counts.length && (data.hasBaseline ? "New: " : "") + counts.join(", ");
+  return [faults, data.reasons.length && "Incomplete"].filter(Boolean).join(" · ") || "Not clear";
 }
 
 // A wrong unit shows in the size of the whole.
 function writeHeader() {
-  const { clearance, touch, extent } = data.figures;
+  const { clearance, extent } = data.figures;
   const sizes = [counted(data.stage.parts.length, "part"), counted(data.triangles, "triangle"), `${withUnit(extent)} across`];
-  const options = [clearance ? `clearance ${withUnit(clearance)}` : "no clearance set", touch && `touch ${withUnit(touch)}`];
+  const option = clearance && `clearance ${withUnit(clearance)}${data.allowsTouch ? " or touching" : ""}`;
   Object.assign(byId("title"), { textContent: data.title, title: data.sources.join("\n") });
   Object.assign(byId("verdict"), { textContent: verdictText(), className: data.passed ? "" : "fails" });
-  byId("summary").textContent = [...sizes, ...options, !data.unit && "unit not stated"].filter(Boolean).join(" · ");
-  byId("scope").append(...data.reasons.map((it) => element("li", "reason", it)), ...data.scope.map((it) => element("li", "", it)));
+  byId("summary").textContent = [...sizes, option, !data.unit && "unit not stated"].filter(Boolean).join(" · ");
+  const left = data.reasons.length - MAX_REASONS;
+  const reasons = [...data.reasons.slice(0, MAX_REASONS), ...(left > 0 ? [`and ${grouped(left)} more`] : [])];
+  byId("scope").append(...reasons.map((it) => element("li", "reason", it)), ...data.scope.map((it) => element("li", "", it)));
   byId("scope").hidden = !byId("scope").firstChild;
 }
 
@@ -77,6 +93,7 @@ function factsOf(finding, actions) {
     chord_error && ["Chord error", withUnit(chord_error)],
     volume && ["Volume", volumeText(volume)],
     touch && ["Touch", `up to ${withUnit(touch)}`],
+    finding.rule && ["Rule", finding.rule],
     finding.sites.length > 1 && sitesRow(finding, actions.onSite),
   ].filter(Boolean);
 }
@@ -97,13 +114,13 @@ function copyButton(finding) {
 // `actions` has onClose, onName and onSite.
 function detailOf(finding, actions) {
   if (!finding) return [element("p", "", "Choose a finding to see it. ↓ and ↑ (or J and K) step through them, / filters, and Esc shows all.")];
-  const { title, meaning } = KINDS[finding.kind];
-  const heading = [`${finding.number}. ${title}`, finding.was && `was ${finding.was}`, sizeText(finding), isKnown(finding) && "in the baseline"];
+  const { title } = KINDS[finding.kind];
+  const heading = [`${finding.number}. ${title}`, finding.was && `was ${finding.was}`, sizeText(finding), isKnown(finding) && finding.fault && "in the baseline"];
   const buttons = [copyButton(finding), button("", actions.onClose, "Show all")];
   return [
     element("h2", "", element("span", "", heading.filter(Boolean).join(", ")), ...buttons),
     element("dl", "", ...facts(factsOf(finding, actions))),
-    element("p", "", finding.curve ? `The facets cross on the red curve. ${meaning}` : meaning),
+    element("p", "", meaningOf(finding)),
     ...warningsOf(finding).map((warning) => element("p", "warning", warning)),
   ];
 }

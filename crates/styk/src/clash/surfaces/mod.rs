@@ -15,7 +15,7 @@ use crate::math::{Vec3, max, min, simd::narrow};
 use crate::shape::Mesh;
 use crate::topology::DisjointSets;
 use adjacency::{Adjacency, NONE};
-use revolved::Revolved;
+pub(super) use revolved::Revolved;
 
 /// Vertices lie on a surface to within this share of the part's radius, unless their rounding is more. It
 /// covers six significant digits, and the tolerance to which CAD kernels put edges on faces.

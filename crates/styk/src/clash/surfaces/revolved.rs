@@ -64,11 +64,29 @@ impl Revolved {
         Self { origin: pose.apply(self.origin), axis: pose.rotate(self.axis), ..*self }
     }
 
-    pub(super) fn is_ruled(&self) -> bool {
+    /// Equal only for copies of one surface.
+    pub fn key(&self) -> [[u64; 3]; 3] {
+        let profile = match self.profile {
+            Profile::Line { normal, offset } => normal.extend(offset),
+            Profile::Circle { major, radius } => Vec3::new(f64::INFINITY, major, radius),
+        };
+        [self.origin, self.axis, profile].map(|it| it.to_array().map(f64::to_bits))
+    }
+
+    /// Outwards, at the closest point.
+    pub fn normal(&self, point: Vec3) -> Vec3 {
+        self.outward(&self.meridian(point))
+    }
+
+    pub fn is_cylinder(&self) -> bool {
+        matches!(self.profile, Profile::Line { normal, .. } if normal.y == 0.0)
+    }
+
+    pub fn is_ruled(&self) -> bool {
         matches!(self.profile, Profile::Line { .. })
     }
 
-    pub(super) fn is_sphere(&self) -> bool {
+    pub fn is_sphere(&self) -> bool {
         matches!(self.profile, Profile::Circle { major: 0.0, .. })
     }
 }

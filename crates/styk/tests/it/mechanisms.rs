@@ -1,0 +1,193 @@
+//! Hinges and sliding pins, tessellated and saved in single precision, against the closed forms of their stops.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use styk::clash::{Axis, Check, Kind, Motion, Rounding, Stop};
+use styk::{Mesh, Pose, Shape};
+use styk_oracle::Rng;
+
+use crate::checks::{assert_near, for_seeds};
+use crate::clashes::{at, block, random_pose};
+use crate::fits::{angles, any_fit, hub, joined, moved, shaft, swept};
+
+#[derive(Clone, Copy)]
+enum Along {
+    Turn(f64),
+    Slide([f64; 3]),
+}
+
+/// With 16 to 96 facets, at any phase.
+fn turned(rng: &mut Rng, profile: &[[f64; 2]]) -> Mesh {
+    swept(profile, &angles(16 + rng.below(81) as u32, rng.between(0.0, TAU)), |_| 1.0)
+}
+
+fn post(rng: &mut Rng, radius: f64, half_length: f64, place: [f64; 3]) -> Mesh {
+    moved(&turned(rng, &shaft(radius, half_length)), at(place))
+}
+
+/// The first part moves, about z if it turns.
+fn stop(rng: &mut Rng, meshes: &[Mesh], along: Along) -> Option<Stop> {
+    let (baked, whole) = (random_pose(rng, 20.0), random_pose(rng, 1000.0));
+    let parts = Vec::from_iter(meshes.iter().map(|mesh| {
+        let vertices = mesh.vertices().iter().map(|&it| baked.transform(it).map(|x| f64::from(x as f32)));
+        (Mesh::new(vertices.collect(), mesh.triangles().to_vec()).unwrap(), whole)
+    }));
+    let both = whole.compose(&baked).unwrap();
+    let direction = |local: [f64; 3]| both.with_position([0.0; 3]).unwrap().transform(local);
+    let motion = match along {
+        Along::Turn(angle) => Motion::turn(both.position(), direction([0.0, 0.0, 1.0]), angle),
+        Along::Slide(displacement) => Motion::slide(direction(displacement)),
+    };
+    Check::new().run_moving(&parts, &[0], &motion.unwrap()).unwrap()
+}
+
+/// Both the proof and the clash are within `error` of where the true surfaces meet, and the clash is not before it.
+#[track_caller]
+fn expect(stop: Option<Stop>, extent: f64, expected: f64, error: f64) -> Stop {
+    let stop = stop.unwrap_or_else(|| panic!("free, but it stops at {expected}"));
+    let (time, finding) = stop.clash.clone().unwrap_or_else(|| panic!("{stop:?}, not {}", expected / extent));
+    assert_near(stop.free_until * extent, expected, error, &stop);
+    assert_near(time * extent, expected + error / 2.0, error / 2.0, &stop);
+    assert!(finding.kind == Kind::Clash && stop.free_until <= time);
+    stop
+}
+
+#[test]
+fn a_hinge_turns_until_its_leaf_meets_a_post() {
+    for_seeds(12, |rng| {
+        let (r, thickness, radius) = (rng.between(2.0, 8.0), rng.between(0.3, 1.0), rng.between(1.0, 4.0));
+        let (arm, angle, sense) = (rng.between(20.0, 35.0), rng.between(0.5, 5.5), rng.pick(&[1.0, -1.0]));
+        let leaf = moved(&block([20.0, thickness, 4.0]), at([20.0 + 1.2 * r, 0.0, 0.0]));
+        let meshes = [
+            joined([turned(rng, &hub(r)), leaf]),
+            turned(rng, &shaft(r, 15.0)),
+            moved(&turned(rng, &hub(r)), at([0.0, 0.0, 10.0])),
+            post(rng, radius, 3.0, [arm * angle.cos(), sense * arm * angle.sin(), 0.0]),
+        ];
+        let expected = angle - ((radius + thickness) / arm).asin();
+        assert_eq!(expect(stop(rng, &meshes, Along::Turn(sense * TAU)), TAU, expected, 2e-5).parts, [0, 3]);
+        assert_eq!(stop(rng, &meshes, Along::Turn(sense * expected)), None);
+    });
+}
+
+#[test]
+fn nominal_shafts_tapers_and_ball_seats_turn_freely() {
+    for_seeds(12, |rng| {
+        let r = rng.between(3.0, 50.0);
+        assert_eq!(stop(&mut rng.clone(), &any_fit(rng, r, 0.0).0, Along::Turn(TAU)), None);
+        let pressed = stop(&mut rng.clone(), &any_fit(rng, r, 0.01).0, Along::Turn(TAU)).unwrap();
+        assert_eq!((pressed.free_until, pressed.clash.unwrap().0), (0.0, 0.0));
+    });
+}
+
+#[test]
+fn a_pin_slides_through_its_bore_unless_it_is_three_microns_too_thick() {
+    for_seeds(12, |rng| {
+        let (r, floor) = (rng.between(2.0, 20.0), rng.between(6.0, 20.0));
+        let plate = moved(&block([30.0, 30.0, 1.0]), at([0.0, 0.0, -floor - 1.0]));
+        for (fit, expected) in [(0.0, 12.0 + floor), (-0.003, 12.0 + floor), (0.003, 7.0)] {
+            let meshes = [post(rng, r + fit, 8.0, [0.0, 0.0, 20.0]), turned(rng, &hub(r)), plate.clone()];
+            expect(stop(rng, &meshes, Along::Slide([0.0, 0.0, -40.0])), 40.0, expected, 1e-3);
+        }
+    });
+}
+
+#[test]
+fn a_graze_far_within_the_chord_error_is_found_and_a_miss_is_free() {
+    for_seeds(12, |rng| {
+        let (a, b) = (rng.between(3.0, 10.0), rng.between(3.0, 10.0));
+        for overlap in [0.003, 0.0, -0.003] {
+            let meshes = [post(rng, a, 4.0, [0.0; 3]), post(rng, b, 3.0, [25.0, a + b - overlap, 0.0])];
+            let found = stop(rng, &meshes, Along::Slide([50.0, 0.0, 0.0]));
+            if overlap > 0.0 {
+                expect(found, 50.0, 25.0 - ((a + b).powi(2) - (a + b - overlap).powi(2)).sqrt(), 0.02);
+            } else {
+                assert_eq!(found, None);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_pin_stops_at_the_round_end_of_its_own_size() {
+    for_seeds(3, |rng| {
+        let r = rng.between(3.0, 10.0);
+        let half_turn = Vec::from_iter((0..=12).map(|step| -FRAC_PI_2 + PI * f64::from(step) / 12.0));
+        let outline =
+            [r, 2.0 * r].map(|radius| half_turn.iter().map(move |it| [radius * it.cos(), radius * it.sin()]));
+        let [inner, outer] = outline.map(Vec::from_iter);
+        let points = inner.iter().chain(&outer).flat_map(|&[x, y]| [[x, y, -3.0], [x, y, 3.0]]);
+        let sector = |n: u32| {
+            [
+                [n, n + 1, n + 3, n + 2],
+                [n + 26, n + 28, n + 29, n + 27],
+                [n, n + 2, n + 28, n + 26],
+                [n + 1, n + 27, n + 29, n + 3],
+            ]
+        };
+        let quads = (0..12).flat_map(|step| sector(2 * step)).chain([[0, 26, 27, 1], [24, 25, 51, 50]]);
+        let cradle =
+            Mesh::new(points.collect(), quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect());
+        let meshes = [post(rng, r, 8.0, [-25.0, 0.0, 0.0]), cradle.unwrap()];
+        expect(stop(rng, &meshes, Along::Slide([30.0, 0.0, 0.0])), 30.0, 25.0, 1e-3);
+    });
+}
+
+#[test]
+fn a_pin_off_its_axis_binds() {
+    for_seeds(3, |rng| {
+        // Pin and bore share an axis that is `offset` from that of the turn, so they part by 2 offset sin(θ/2).
+        let (r, offset, play) = (rng.between(3.0, 10.0), 0.01, rng.between(0.002, 0.015));
+        let meshes = [
+            post(rng, r - play, 8.0, [offset, 0.0, 0.0]),
+            moved(&turned(rng, &hub(r)), at([offset, 0.0, 0.0])),
+        ];
+        expect(stop(rng, &meshes, Along::Turn(PI)), PI, 2.0 * (play / (2.0 * offset)).asin(), 0.05);
+    });
+}
+
+#[test]
+fn shapes_that_are_no_meshes_move_too() {
+    let slide = Motion::slide([0.0, 0.0, -40.0]).unwrap();
+    let bush = Shape::from(swept(&hub(3.0), &angles(24, 0.1), |_| 1.0));
+    let floor = (Shape::half_space([0.0, 0.0, 1.0]).unwrap(), at([0.0, 0.0, -12.0]));
+    for (pin, half_length) in
+        [(Shape::cylinder(3.0, 8.0), 8.0), (Shape::ball(3.0), 3.0), (Shape::cuboid([2.0; 3]), 2.0)]
+    {
+        let parts = [(pin.unwrap(), at([0.0, 0.0, 20.0])), (bush.clone(), Pose::IDENTITY), floor.clone()];
+        expect(Check::new().run_moving(&parts, &[0], &slide).unwrap(), 40.0, 32.0 - half_length, 1e-3);
+    }
+    // A capsule is known to the search only roughly, so the proof ends early.
+    let parts = [(Shape::capsule(2.0, 3.0).unwrap(), at([0.0, 0.0, 20.0])), floor];
+    let stop = Check::new().run_moving(&parts, &[0], &slide).unwrap().unwrap();
+    assert_near(40.0 * stop.clash.as_ref().unwrap().0, 27.0, 1e-3, &stop);
+    assert!((26.9..27.001).contains(&(40.0 * stop.free_until)), "{stop:?}");
+}
+
+#[test]
+fn what_can_be_neither_proven_nor_confirmed_is_not_free() {
+    let wall = (Shape::half_space([-1.0, 0.0, 0.0]).unwrap(), at([2.0001, 0.0, 0.0]));
+    let parts = [(Shape::ellipsoid([2.0, 1.0, 1.0]).unwrap(), Pose::IDENTITY), wall];
+    let turn = Motion::turn([0.0; 3], [0.0, 0.0, 1.0], FRAC_PI_2).unwrap();
+    assert_eq!(Check::new().run_moving(&parts, &[0], &turn).unwrap().unwrap().clash, None);
+    assert!(Check::new().clearance(0.1).run_moving(&parts, &[0], &turn).is_err());
+    assert!(Check::new().run_moving(&parts, &[2], &turn).is_err());
+    assert!(Motion::slide([0.0; 3]).is_err() && Motion::turn([0.0; 3], [1.0; 3], 7.0).is_err());
+}
+
+#[test]
+fn a_round_part_has_an_axis_and_a_pair_of_them_has_none() {
+    for_seeds(8, |rng| {
+        let pose = random_pose(rng, 100.0);
+        let axis = Axis::of(&turned(rng, &hub(4.0)).into(), pose, Rounding::DOUBLE).unwrap();
+        let ahead = [0, 1, 2].map(|it| axis.point[it] + axis.direction[it]);
+        let [point, ahead] = [axis.point, ahead].map(|it| pose.inverse().unwrap().transform(it));
+        assert!(point[0].hypot(point[1]) < 1e-6 && ahead[0].hypot(ahead[1]) < 1e-6, "{axis:?}");
+        let pin = turned(rng, &shaft(1.0, 5.0));
+        assert_eq!(
+            Axis::of(&joined([moved(&pin, at([5.0, 0.0, 0.0])), pin]).into(), pose, Rounding::DOUBLE),
+            None
+        );
+    });
+    assert_eq!(Axis::of(&block([1.0; 3]).into(), Pose::IDENTITY, Rounding::DOUBLE), None);
+}
