@@ -1,48 +1,9 @@
 // Pinocchio's kinematics with Coal's tests, behind its dynamic-tree manager. The variant `pairs` goes through
 // the list of pairs instead.
-#include <pinocchio/fwd.hpp>
-// Pinocchio's first header must precede Boost's.
-#include <coal/broadphase/broadphase_dynamic_AABB_tree.h>
-
-#include <pinocchio/collision/broadphase.hpp>
-#include <pinocchio/parsers/srdf.hpp>
-#include <pinocchio/parsers/urdf.hpp>
-
-#include "protocol.hpp"
+#include "cell.hpp"
+#include "edits.hpp"
 
 using Eigen::MatrixXd;
-using Eigen::VectorXd;
-using protocol::Request;
-namespace pin = pinocchio;
-
-std::string text(const Request& request, const std::string& name) {
-  const auto& bytes = request.job.at(name);
-  std::string text;
-  for (double byte : bytes) text.push_back(char(int(byte)));
-  return text;
-}
-
-// A row is half extents, a position and a quaternion (xyzw).
-void add_boxes(const Request& request, pin::GeometryModel& geometry) {
-  size_t links = geometry.ngeoms;
-  for (const double* row : request.rows("boxes", 10, [](const double* row) { return row; })) {
-    pin::SE3 pose(Eigen::Quaterniond(row[9], row[6], row[7], row[8]), Eigen::Vector3d(row[3], row[4], row[5]));
-    auto box = std::make_shared<coal::Box>(2 * row[0], 2 * row[1], 2 * row[2]);
-    auto index = geometry.addGeometryObject({"box" + std::to_string(geometry.ngeoms), 0, 0, pose, box});
-    for (size_t link = 0; link < links; ++link) geometry.addCollisionPair({link, index});
-  }
-}
-
-// Pinocchio takes the angle of a continuous joint as its cosine and sine.
-const VectorXd& coordinates(const pin::Model& model, const VectorXd& values, VectorXd& q) {
-  if (model.nq == model.nv) return values;
-  for (int joint = 1; joint < model.njoints; ++joint) {
-    int from = model.idx_vs[joint], to = model.idx_qs[joint];
-    if (model.nqs[joint] == 1) q[to] = values[from];
-    if (model.nqs[joint] == 2) q[to] = std::cos(values[from]), q[to + 1] = std::sin(values[from]);
-  }
-  return q;
-}
 
 // Samples between the ends, which are known to be free, coarse to fine as OMPL does.
 template <class CollidesAt>
@@ -88,31 +49,11 @@ int steps_for(const MatrixXd& terms, double step) {
 
 int main(int count, char** arguments) {
   Request request(count, arguments);
-  pin::Model model;
-  pin::urdf::buildModel(text(request, "urdf"), model, false, true);
-  pin::GeometryModel geometry;
-  pin::urdf::buildGeom(model, text(request, "urdf"), pin::COLLISION, geometry, text(request, "packages"));
-  geometry.addAllCollisionPairs();
-  pin::srdf::removeCollisionPairs(model, geometry, text(request, "srdf"));
-  add_boxes(request, geometry);
-  for (auto& object : geometry.geometryObjects) object.geometry->computeLocalAABB();
-
-  pin::Data data(model);
-  pin::GeometryData placed(geometry);
-  for (auto& settings : placed.collisionRequests) {
-    settings.enable_contact = false;
-    settings.distance_upper_bound = settings.break_distance = 0;
-  }
-  pin::BroadPhaseManagerTpl<coal::DynamicAABBTreeCollisionManager> manager(&model, &geometry, &placed);
-  pin::CollisionCallBackDefault callback(geometry, placed, true);
-  VectorXd converted(model.nq);
-  auto collides = [&, by_pairs = request.variant == "pairs"](const VectorXd& values) {
-    pin::updateGeometryPlacements(model, data, geometry, placed, coordinates(model, values, converted));
-    if (by_pairs) return pin::computeCollisions(geometry, placed, true);
-    manager.update(false);
-    manager.collide(&callback);
-    return callback.collision;
-  };
+  Cell cell(request);
+  if (serve_edits(request, cell)) return 0;
+  if (request.find("points")) set_scan(cell, points_of(request, "points"), *request.find("size"));
+  const pin::Model& model = cell.model;
+  auto collides = [&](const VectorXd& values) { return cell.collides(values); };
 
   const double* step = request.find("step");
   VectorXd q(model.nv);
@@ -129,14 +70,15 @@ int main(int count, char** arguments) {
     return 0;
   }
 
-  // A motion is two configurations.
+  // A motion is two configurations. `steps`, if given, overrules `step`.
+  const double* fixed_steps = request.find("steps");
   auto inputs = request.rows("configurations", model.nv * (step ? 2 : 1), [&](const double* row) {
     auto read = [&](const double* values) { return VectorXd(Eigen::Map<const VectorXd>(values, model.nv)); };
     return std::pair(read(row), read(step ? row + model.nv : row));
   });
   protocol::serve_queries(inputs, [&](const VectorXd& from, const VectorXd& to) {
     if (!step) return collides(from);
-    int steps = std::ceil((to - from).cwiseAbs().maxCoeff() / *step);
+    int steps = fixed_steps ? *fixed_steps : std::ceil((to - from).cwiseAbs().maxCoeff() / *step);
     return any_sample_collides(steps, [&](double time) { return collides(q = from + (to - from) * time); });
   });
 }

@@ -5,6 +5,7 @@ mod clash;
 mod deform;
 mod matrices;
 mod robot;
+mod robot_edits;
 mod signed;
 
 use std::hint::black_box;

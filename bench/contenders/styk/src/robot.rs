@@ -57,7 +57,7 @@ pub fn serve_task(Request { task, job, variant }: &Request) {
             });
             Arrays::default().with("seconds", [0.0]).with("answers", efforts.concat())
         }),
-        _ => panic!("styk has no task {task}"),
+        _ => crate::robot_edits::serve(task, job, checker),
     }
 }
 
@@ -79,10 +79,12 @@ fn mean_effort(checker: &Checker, motions: &[&[f64]]) -> [f64; 3] {
     ]
 }
 
-fn checker(job: &Arrays) -> Checker {
-    let path =
-        |name| String::from_utf8(job.get(name).expect("a path").iter().map(|&byte| byte as u8).collect());
-    let [urdf, srdf, packages] = ["urdf", "srdf", "packages"].map(|name| path(name).expect("UTF-8"));
+pub fn text(job: &Arrays, name: &str) -> String {
+    String::from_utf8(job.get(name).expect("text").iter().map(|&byte| byte as u8).collect()).expect("UTF-8")
+}
+
+pub fn checker(job: &Arrays) -> Checker {
+    let [urdf, srdf, packages] = ["urdf", "srdf", "packages"].map(|name| text(job, name));
     let robot = styk_io::Urdf::new(urdf).srdf(srdf).package_path(packages).load().expect("a valid robot");
     let mut checker = Checker::new(&robot);
     for (number, &[a, b, c, x, y, z, turn @ ..]) in job.rows::<10>("boxes").expect("boxes").iter().enumerate()
@@ -94,6 +96,9 @@ fn checker(job: &Arrays) -> Checker {
             pose,
         );
         added.expect("a new name");
+    }
+    if job.get("points").is_some() {
+        crate::robot_edits::set_scan(&mut checker, job);
     }
     checker
 }

@@ -10,6 +10,7 @@ mod mesh;
 mod python;
 mod refit;
 mod robot;
+mod robot_cell;
 mod signed_distance;
 mod warm_start;
 
@@ -36,6 +37,8 @@ pub const WORKLOADS: &[Workload] = &[
     robot::MOTION,
     robot::SPLINE,
     robot::METHODS,
+    robot_cell::CLOUD,
+    robot_cell::EDIT,
     deform::SELF_PAIRS,
     deform::CLOTH_STEP,
     python::CALL,

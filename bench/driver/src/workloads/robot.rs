@@ -17,14 +17,14 @@ const MOTIONS: usize = 1000;
 /// From one of the peer's samples to the next, no joint moves farther.
 const STEP: f64 = 0.05;
 
-const PEERS: &[&str] = &["pinocchio", "pinocchio:pairs"];
+pub const PEERS: &[&str] = &["pinocchio", "pinocchio:pairs"];
 
 pub const CONFIG: Workload = Workload::new("robot-config", PEERS, |session, workload| {
     let (scene, configurations) = scene(session)?;
     let job = scene.with("configurations", configurations.concat());
     run(session, workload, workload.name, job, CONFIGURATIONS)
 })
-.floor_and_goal(6.0, 22.0);
+.floor_and_goal(24.0, 60.0);
 
 pub const MOTION: Workload = Workload::new("robot-motion", PEERS, |session, workload| {
     let (job, count) = motions(session)?;
@@ -73,7 +73,7 @@ fn run(
     run_part(session, workload, workload.name.into(), task, job, queries)
 }
 
-fn run_part(
+pub fn run_part(
     session: &Session,
     workload: &Workload,
     name: String,
@@ -91,10 +91,20 @@ fn run_part(
 /// The scene with motions between free configurations, and how many there are.
 fn motions(session: &Session) -> Result<(Arrays, usize)> {
     let (scene, configurations) = scene(session)?;
+    motions_in(session, scene, configurations, MOTIONS)
+}
+
+/// The same for any scene, with at most `count` motions.
+pub fn motions_in(
+    session: &Session,
+    scene: Arrays,
+    configurations: Vec<Vec<f64>>,
+    count: usize,
+) -> Result<(Arrays, usize)> {
     let all = scene.clone().with("configurations", configurations.concat());
     let collides = session.ask_styk(CONFIG.name, &all, CONFIGURATIONS)?;
     let free = configurations.into_iter().zip(collides).filter(|&(_, collides)| collides == 0.0);
-    let ends = Vec::from_iter(free.map(|(configuration, _)| configuration).take(2 * MOTIONS));
+    let ends = Vec::from_iter(free.map(|(configuration, _)| configuration).take(2 * count));
     Ok((scene.with("configurations", ends.concat()).with("step", [STEP]), ends.len() / 2))
 }
 
@@ -130,10 +140,15 @@ fn files(session: &Session) -> [PathBuf; 3] {
 }
 
 /// The robot's files and the boxes, and configurations that are uniform within the limits.
-fn scene(session: &Session) -> Result<(Arrays, Vec<Vec<f64>>)> {
+pub fn scene(session: &Session) -> Result<(Arrays, Vec<Vec<f64>>)> {
+    scene_of(session, files(session))
+}
+
+/// The same for any URDF, SRDF and folder of packages.
+pub fn scene_of(session: &Session, files: [PathBuf; 3]) -> Result<(Arrays, Vec<Vec<f64>>)> {
     let mut random = Rng::with_seed(7);
     let mut scene = Arrays::default().with("boxes", (0..10).flat_map(|_| random_box(&mut random)));
-    for (name, path) in ["urdf", "srdf", "packages"].into_iter().zip(files(session)) {
+    for (name, path) in ["urdf", "srdf", "packages"].into_iter().zip(files) {
         let path = path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?;
         scene = scene.with(name, path.to_string_lossy().bytes().map(f64::from));
     }
@@ -144,7 +159,7 @@ fn scene(session: &Session) -> Result<(Arrays, Vec<Vec<f64>>)> {
 }
 
 /// Half extents, a position and a quaternion. It is within the arm's reach, and clear of its base.
-fn random_box(random: &mut Rng) -> Vec<f64> {
+pub fn random_box(random: &mut Rng) -> Vec<f64> {
     let half = [(); 3].map(|()| between(random, 0.05, 0.15));
     let (distance, (sin, cos)) = (between(random, 0.45, 0.85), between(random, 0.0, TAU).sin_cos());
     let position = [distance * cos, distance * sin, between(random, 0.0, 1.0)];
@@ -152,6 +167,6 @@ fn random_box(random: &mut Rng) -> Vec<f64> {
     [&half[..], &position, &turn.to_array()].concat()
 }
 
-fn between(random: &mut Rng, low: f64, high: f64) -> f64 {
+pub fn between(random: &mut Rng, low: f64, high: f64) -> f64 {
     low + (high - low) * random.f64()
 }
