@@ -24,8 +24,8 @@ from ._trajectory import Trajectory
 #: An array of the shape (..., waypoints, variables), or a list of paths of any lengths.
 Paths: TypeAlias = ArrayLike | Sequence[ArrayLike]
 _Waypoints: TypeAlias = tuple[Stack, NDArray[np.uintp]]
-#: A shape, or a sensor's points and their radius.
-_Body: TypeAlias = Shape | tuple[Floats, float]
+#: A shape, or a sensor's points with their radius, or cells with their size.
+_Body: TypeAlias = Shape | tuple[NDArray[Any], float]
 
 #: In place of the link that carries an object, this marks a moving obstacle.
 _MOVING = "\0moving"
@@ -194,6 +194,13 @@ class Checker(Saved):
         self._native.set_points(name, rows, radius, own.stack())
         self._objects[name] = None, (rows, radius), own.array
 
+    def set_voxels(self, name: str, cells: ArrayLike, size: float, pose: PoseLike = None) -> None:
+        """As `set_points`, for the occupied cells of a map. They are numbered as for `Voxels`."""
+        rows = integers("cells", cells if np.size(cells) else np.empty((0, 3), int), np.int32, None, 3)
+        size, own = number("size", size), one_pose("pose", pose)
+        self._native.set_voxels(name, rows, size, own.stack())
+        self._objects[name] = None, (rows, size), own.array
+
     def filter_points(
         self, configuration: ArrayLike, points: ArrayLike, padding: float, pose: PoseLike = None
     ) -> Floats:
@@ -351,7 +358,8 @@ class Checker(Saved):
                 checker.set_shape(name, body)
                 checker.set_pose(name, pose)
             elif isinstance(body, tuple):
-                checker.set_points(name, body[0], body[1], pose)
+                put = checker.set_points if body[0].dtype.kind == "f" else checker.set_voxels
+                put(name, body[0], body[1], pose)
             else:
                 checker._add(name, link, body, pose)
         for (a, b), rule in state["rules"].items():

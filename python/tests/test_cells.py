@@ -61,6 +61,9 @@ def test_frames_of_a_depth_camera():
     assert others.tolist() == [[-0.5, 0, -1]]
     checker.set_points("camera", others, 0.01, camera)
     assert checker.collides([[0], [math.pi]]).tolist() == [False, True]
+    for cells, collides in ([], False), ([[5, 0, -10]], True), ([[5, 0, -9]], False):
+        checker.set_voxels("camera", cells, 0.1, camera)
+        assert checker.collides([0]) == copy_of(checker).collides([0]) == collides
     checker.allow("rod", "camera")
     checker.set_points("camera", image, 0.01, camera)
     assert not checker.collides([0])

@@ -152,6 +152,11 @@ impl Checker {
         detached(points.py(), || Ok(self.edit().set_points(name, rows, radius, pose)?))
     }
 
+    fn set_voxels(&mut self, name: &str, cells: PyReadonlyArray2<i32>, size: f64, pose: Stack) -> Result<()> {
+        let (rows, pose) = (rows_of(&cells)?, pose.pose()?);
+        detached(cells.py(), || Ok(self.edit().set_voxels(name, rows, size, pose)?))
+    }
+
     fn filter_points<'py>(
         &self,
         configuration: Vec<f64>,

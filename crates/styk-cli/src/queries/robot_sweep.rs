@@ -266,7 +266,10 @@ fn add_moving(checker: &mut Checker, query: &Query, bodies: &Bodies<3>) -> Resul
 
 /// A sensor may see nothing, though no shape is empty.
 fn add_obstacle(checker: &mut Checker, name: &str, body: &Body, bodies: &Bodies<3>) -> Result<()> {
-    if body.is("pointcloud") && body.points.value.as_ref().is_some_and(Vec::is_empty) {
+    let is_empty = |kind, samples: &Key<Vec<Vec<f64>>>| {
+        body.is(kind) && samples.value.as_ref().is_some_and(Vec::is_empty)
+    };
+    if is_empty("pointcloud", &body.points) || is_empty("voxels", &body.cells) {
         return Ok(checker.set_points(name, &[], 0.0, Pose::IDENTITY)?);
     }
     let placed = bodies.build(body, &[])?;

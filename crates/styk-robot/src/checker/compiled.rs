@@ -2,7 +2,7 @@
 //! edit.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 use styk::Pose;
@@ -81,8 +81,7 @@ pub(crate) struct Model {
     /// lanes.
     pub partners: Vec<Vec<(usize, u8)>>,
     pub chain_f32: ChainF32,
-    /// For each carried piece.
-    pub proxies_f32: Vec<ProxyF32>,
+    proxies_f32: OnceLock<Vec<ProxyF32>>,
     pub obstacles: ObstacleTree,
     /// An obstacle with no pieces, such as an empty cloud, makes pairs too.
     pub tests_any_pair: bool,
@@ -118,11 +117,6 @@ impl Model {
         }
         model.carried = model.pieces.len();
         model.chain_f32 = ChainF32::new(&model.chain);
-        for Piece { proxy, frame, place, .. } in &model.pieces {
-            if let Place::Carried { offset, .. } = place {
-                model.proxies_f32.push(ProxyF32::new(proxy, *frame, model.chain_f32.aligned(*frame, offset)));
-            }
-        }
         let first_obstacle = model.names.len();
         for (name, object) in checker.objects.iter().filter(|(_, object)| object.link.is_none()) {
             model.add_obstacle(name, object, DVec3::ZERO);
@@ -140,6 +134,25 @@ impl Model {
             !partners.is_empty() || (first_obstacle..model.names.len()).any(is_tested)
         });
         model
+    }
+
+    /// For each carried piece. The first call for a robot builds its approximations, which takes milliseconds a mesh.
+    #[inline(always)]
+    pub fn proxies_f32(&self) -> &[ProxyF32] {
+        self.proxies_f32.get_or_init(|| {
+            let of_piece = |Piece { proxy, frame, place, .. }: &Piece| {
+                let Place::Carried { offset, .. } = place else { return None };
+                Some(ProxyF32::new(proxy, *frame, self.chain_f32.aligned(*frame, offset)))
+            };
+            self.pieces.iter().map_while(of_piece).collect()
+        })
+    }
+
+    /// Whether the approximations of all carried pieces have been built.
+    #[inline(always)]
+    pub fn is_prepared(&self) -> bool {
+        self.proxies_f32.get().is_some()
+            || self.pieces[..self.carried].iter().all(|it| it.proxy.has_approximations())
     }
 
     pub fn names(&self, pair: [usize; 2]) -> [Arc<str>; 2] {

@@ -11,6 +11,7 @@ pub(crate) mod single;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -43,6 +44,8 @@ pub struct Checker {
     self_clearance: Option<f64>,
     pub(crate) settings: Settings,
     model: OnceLock<Arc<Model>>,
+    /// How many configurations were tested before the approximations were built.
+    pub(crate) early_queries: Arc<AtomicU32>,
 }
 
 #[derive(Clone)]
@@ -90,6 +93,7 @@ impl Checker {
                 method: Method::new(),
             },
             model: OnceLock::new(),
+            early_queries: Arc::default(),
         };
         checker
             .add_robot("", robot, Pose::IDENTITY)

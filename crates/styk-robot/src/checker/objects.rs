@@ -173,12 +173,8 @@ impl Checker {
     ///
     /// Call it for each frame: an obstacle of that name is replaced, and keeps the rules for its pairs. There may
     /// be no points, and those with a NaN or an infinity are passed over.
-    #[doc(alias("point cloud", "depth camera", "octomap"))]
+    #[doc(alias("point cloud", "depth camera"))]
     pub fn set_points(&mut self, name: &str, points: &[[f64; 3]], radius: f64, pose: Pose) -> Result<()> {
-        if self.objects.get(name).is_none_or(|object| object.link.is_some()) {
-            self.check_unused(name)?;
-        }
-        check_position(pose)?;
         let (sample, mut kept) =
             (Sample::Ball(check_length("radius", radius)?), Vec::with_capacity(points.len()));
         for (number, &point) in points.iter().enumerate() {
@@ -188,8 +184,23 @@ impl Checker {
                 check_values(&point, || format!("point {number}"))?;
             }
         }
-        check_count("points", kept.len(), styk::MAX_BODIES)?;
-        let parts = Cluster::all(kept, sample).into_iter().map(Part::of_cluster).collect();
+        self.set_samples(name, kept, sample, pose)
+    }
+
+    /// As [`Self::set_points`], for the occupied cells of a map. They are numbered as for [`Shape::voxels`].
+    #[doc(alias("octomap", "occupancy grid"))]
+    pub fn set_voxels(&mut self, name: &str, cells: &[[i32; 3]], size: f64, pose: Pose) -> Result<()> {
+        let sample = Sample::Voxel(check_length("size of a voxel", size)?);
+        self.set_samples(name, cells.iter().map(|cell| cell.map(f64::from).into()).collect(), sample, pose)
+    }
+
+    fn set_samples(&mut self, name: &str, places: Vec<DVec3>, sample: Sample, pose: Pose) -> Result<()> {
+        if self.objects.get(name).is_none_or(|object| object.link.is_some()) {
+            self.check_unused(name)?;
+        }
+        check_position(pose)?;
+        check_count("points or voxels", places.len(), styk::MAX_BODIES)?;
+        let parts = Cluster::all(places, sample).into_iter().map(Part::of_cluster).collect();
         self.edit().objects.insert(name.into(), Object { parts, link: None, pose });
         Ok(())
     }

@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3A, Vec3A};
 use styk_kernel::math::Sphere;
 use styk_kernel::math::simd::{LANES, PointLanes};
 
-use crate::proxy::{LinkProxy, SupportTable};
+use crate::proxy::{ExtremePoints, LinkProxy, SupportTable};
 
 /// What a sphere or a box is grown by, as a share of the sum of its coordinates and sizes. A test makes fewer
 /// than 16 roundings, each of half an ε of such a sum.
@@ -42,6 +42,7 @@ pub(crate) struct ProxyF32 {
     pub inner: SphereLanes,
     to_shape: Mat3A,
     support: Arc<SupportTable>,
+    extremes: Option<Arc<ExtremePoints>>,
 }
 
 impl ProxyF32 {
@@ -65,7 +66,15 @@ impl ProxyF32 {
             ),
             to_shape: offset.matrix3.transpose(),
             support: approximations.support.clone(),
+            extremes: approximations.extremes.clone(),
         }
+    }
+
+    /// A point of the piece that is nearly the farthest along a direction of the world, in the world.
+    #[inline(always)]
+    pub fn extreme_point(&self, pose: &Affine3A, direction: Vec3A) -> Option<Vec3A> {
+        let arm = self.extremes.as_ref()?.along(self.to_shape * (pose.matrix3.transpose() * direction));
+        Some(pose.transform_point3a(self.center + self.to_shape.transpose() * arm))
     }
 
     /// An upper bound on the support function about the bounding sphere's centre, along a unit direction of the

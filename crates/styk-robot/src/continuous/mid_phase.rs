@@ -26,9 +26,9 @@ pub(super) fn unproven<S: Simd>(
     margin: f64,
     spans: LaneSet,
 ) -> LaneSet {
-    let (own, margin) = (Moving::new(simd, taylor, &model.proxies_f32[a]), (margin * (1.0 + SLACK)) as f32);
+    let (own, margin) = (Moving::new(simd, taylor, &model.proxies_f32()[a]), (margin * (1.0 + SLACK)) as f32);
     match b.checked_sub(model.carried).map(|number| &model.obstacles.each[number]) {
-        None => own.against_piece(&Moving::new(simd, taylor, &model.proxies_f32[b]), margin, spans),
+        None => own.against_piece(&Moving::new(simd, taylor, &model.proxies_f32()[b]), margin, spans),
         Some(Obstacle::Bounded(obstacle)) => own.against_box(obstacle, margin, spans),
         Some(Obstacle::HalfSpace(half_space)) => own.against_half_space(half_space, margin, spans),
     }

@@ -113,7 +113,7 @@ impl Spans {
         let mut cubes = 0.0;
         for first in (0..window.count).step_by(LANES) {
             self.taylor.place(simd, motion, window.time(first), window.half());
-            for (number, proxy) in motion.model.proxies_f32.iter().enumerate() {
+            for (number, proxy) in motion.model.proxies_f32().iter().enumerate() {
                 let frame = self.taylor.frame(simd, proxy.frame);
                 // ½ a s² is within |a|/4 of a/4.
                 let (path, quarter) = (frame.point(proxy.center), f32x8::splat(simd, 0.25));

@@ -253,7 +253,7 @@ mod tests {
                 Vec::from_iter((0..joints).map(|_| Polynomial::new(&rng.point::<8>(2.0)[..=degree], 0.0)));
             let (model, half) = (checker.model(), rng.pick(&[1.0 / 16.0, 1.0 / 64.0, 1e-4]));
             let motion = JointMotion::new(model, Segment::Curved(&values), &mut curves);
-            let (piece, proxy) = (&model.pieces[joints - 1], &model.proxies_f32[joints - 1]);
+            let (piece, proxy) = (&model.pieces[joints - 1], &model.proxies_f32()[joints - 1]);
             let (terms, remainder) = vectorized!(simd => {
                 taylor.place(simd, &motion, 0.0, half);
                 let frame = taylor.frame(simd, proxy.frame);

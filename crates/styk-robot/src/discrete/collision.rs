@@ -16,6 +16,11 @@ impl Checker {
     /// every other query that could say "free" gives [`Error::Untested`](crate::Error::Untested).
     #[doc(alias("self collision", "is state valid"))]
     pub fn collides(&self, configuration: &[f64]) -> Result<bool> {
+        if !self.model().is_prepared()
+            && let Some(verdict) = self.collides_early(configuration)?
+        {
+            return Ok(verdict);
+        }
         Ok(self.colliding_pieces(configuration)?.is_some())
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Two pieces are apart if none of their outer spheres overlap. They collide if two of their inner spheres do.
 //! Otherwise the outer spheres that overlap suggest a separating axis, and the pieces' support tables may prove a
-//! gap along it.
+//! gap along it. If not, a piece's deepest point along that axis may prove a hit of an obstacle.
 
 use glam::{Affine3A, Vec3A};
 use styk_kernel::math::simd::*;
@@ -114,7 +114,7 @@ struct Placed<'a> {
 impl<'a> Placed<'a> {
     #[inline(always)]
     fn new(model: &'a Model, poses: &'a [Affine3A], piece: usize) -> Self {
-        let proxy = &model.proxies_f32[piece];
+        let proxy = &model.proxies_f32()[piece];
         Self { proxy, pose: &poses[proxy.frame] }
     }
 
@@ -145,7 +145,14 @@ impl<'a> Placed<'a> {
         let Some(outwards) = direction(outer.pull()) else { return Verdict::Unknown };
         let lowest =
             outwards.dot(seen.transform_point3a(self.proxy.center)) - self.proxy.support(&seen, -outwards);
-        verdict(lowest - outwards.abs().dot(obstacle.half), margins)
+        if lowest - outwards.abs().dot(obstacle.half) > margins.apart {
+            return Verdict::Apart;
+        }
+        let Some(deepest) = self.proxy.extreme_point(&seen, -outwards) else { return Verdict::Unknown };
+        // A point's signed distance from a box is the greatest of these inside it, and their length outside.
+        let beyond = deepest.abs() - obstacle.inner_half;
+        let gap = beyond.max(Vec3A::ZERO).length() + beyond.max_element().min(0.0);
+        if gap < margins.within - obstacle.inner_error { Verdict::Within } else { Verdict::Unknown }
     }
 
     #[inline(always)]

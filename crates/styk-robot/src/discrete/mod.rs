@@ -4,6 +4,7 @@
 pub(crate) mod broad_phase;
 mod clearance;
 mod collision;
+mod early;
 mod mid_phase;
 mod self_filter;
 
@@ -99,7 +100,7 @@ impl Workspace {
         let center =
             |proxy: &ProxyF32| self.poses_f32[proxy.frame].transform_point3a(proxy.center).as_dvec3();
         centers.clear();
-        centers.extend(model.proxies_f32.iter().map(center));
+        centers.extend(model.proxies_f32().iter().map(center));
         0.5 * error
     }
 
@@ -121,7 +122,7 @@ impl Workspace {
         vectorized!(simd => {
             let error = rounding + model.chain_f32.place(&self.values, &mut self.poses_f32);
             let thresholds = Thresholds::new(margin, rounding, error, wants_hit);
-            for (number, it) in model.proxies_f32.iter().enumerate() {
+            for (number, it) in model.proxies_f32().iter().enumerate() {
                 let center = self.poses_f32[it.frame].transform_point3a(it.center);
                 self.broad_phase.set_f32(0, number, center, it.radius);
             }

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::{Affine3A, DMat3, DQuat, DVec3, Mat3A};
+use styk_kernel::math::simd::LANES;
 
 use crate::kinematics::{Chain, Drive, ROOT, Rigid, nearest_integer};
 
@@ -74,6 +75,7 @@ impl ChainF32 {
     pub fn place(&self, values: &[f64], poses: &mut [Affine3A]) -> f64 {
         let mut error = self.error_at_rest;
         poses[ROOT] = Affine3A::IDENTITY;
+        let (mut sines, mut cosines, mut first) = ([0.0; LANES], [0.0; LANES], None::<usize>);
         for (index, (joint, &value)) in self.joints.iter().zip(values).enumerate().skip(1) {
             let parent = poses[joint.parent];
             let (x_axis, y_axis, z_axis) = (
@@ -84,7 +86,11 @@ impl ChainF32 {
             let mut matrix3 = Mat3A { x_axis, y_axis, z_axis };
             let mut offset = parent.matrix3 * joint.origin.translation;
             if joint.drive == Drive::Turn {
-                let (sin, cos) = sin_cos(value);
+                let lane = first.map(|first| index - first).filter(|&lane| lane < LANES).unwrap_or(0);
+                if lane == 0 {
+                    ((sines, cosines), first) = (sines_and_cosines(&values[index..]), Some(index));
+                }
+                let (sin, cos) = (sines[lane], cosines[lane]);
                 (matrix3.x_axis, matrix3.y_axis) = (x_axis * cos + y_axis * sin, y_axis * cos - x_axis * sin);
             } else {
                 offset += z_axis * value as f32;
@@ -94,6 +100,19 @@ impl ChainF32 {
         }
         2.0 * error
     }
+}
+
+/// Of the first eight angles, in one loop that the compiler vectorises.
+#[inline(always)]
+fn sines_and_cosines(angles: &[f64]) -> ([f32; LANES], [f32; LANES]) {
+    let (mut padded, mut sines, mut cosines) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
+    for lane in 0..LANES {
+        padded[lane] = angles[lane.min(angles.len() - 1)];
+    }
+    for lane in 0..LANES {
+        (sines[lane], cosines[lane]) = sin_cos(padded[lane]);
+    }
+    (sines, cosines)
 }
 
 /// Within 8 ε of single precision, for an angle that is off by at most 2 ε of double precision times itself.

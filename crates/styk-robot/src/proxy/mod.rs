@@ -16,7 +16,7 @@ use styk_kernel::math::Sphere;
 
 pub(crate) use cluster::{Cluster, Sample};
 pub(crate) use posed::Posed;
-pub(crate) use support_table::SupportTable;
+pub(crate) use support_table::{ExtremePoints, SupportTable};
 
 /// A mesh with more vertices has its box as its outer hull, since its convex hull would take long to build.
 const MOST_HULL_VERTICES: usize = 100_000;
@@ -45,8 +45,8 @@ enum Form {
 /// A shape that is not convex, between two that are.
 struct Hulled {
     shape: Shape,
-    outer: Shape,
-    inner: Option<Shape>,
+    outer: OnceLock<Shape>,
+    inner: OnceLock<Option<Shape>>,
 }
 
 /// An attached shape that is not convex. Attaching takes no pass over its vertices, and only motions and distances
@@ -72,6 +72,8 @@ pub(crate) struct Approximations {
     pub inner: [Sphere; 8],
     /// Of a convex set that holds the shape, about the bounding sphere's centre.
     pub support: Arc<SupportTable>,
+    /// Of the shape itself, about the same centre.
+    pub extremes: Option<Arc<ExtremePoints>>,
 }
 
 /// A box and a sphere that each hold a shape, in its frame.
@@ -88,13 +90,16 @@ impl Extent {
         Self { middle, half, sphere: Sphere { center: middle, radius: half.length() } }
     }
 
-    fn of(shape: &Shape) -> Option<Self> {
-        Some(Self::of_box(shape.local_bounds()?.map(DVec3::from)))
+    /// It checks that the corners are in range, since a hull may be built on them later.
+    fn of(shape: &Shape) -> styk::Result<Option<Self>> {
+        let Some(ends) = shape.local_bounds() else { return Ok(None) };
+        let extent = Self::of_box(ends.map(DVec3::from));
+        Pose::at(extent.middle.abs() + extent.half).map(|_: Pose| Some(extent))
     }
 
     /// With a sphere that is fitted to the points, grown by `margin`.
-    fn fitted(self, (points, margin): &(Vec<DVec3>, f64)) -> Self {
-        let (fit, reach) = (Sphere::around(points), (self.middle.abs() + self.half).length());
+    fn fitted(self, (points, margin): (Vec<DVec3>, f64)) -> Self {
+        let (fit, reach) = (Sphere::around(&points), (self.middle.abs() + self.half).length());
         Self { sphere: Sphere { radius: fit.radius + margin + padding(reach), ..fit }, ..self }
     }
 }
@@ -102,14 +107,14 @@ impl Extent {
 impl LinkProxy {
     /// The shape must not be a compound that holds a half-space.
     pub fn new(shape: Shape) -> styk::Result<Self> {
-        let Some(extent) = Extent::of(&shape) else { return Ok(Self::of(Form::Convex(shape), None)) };
-        let outer = if is_convex(&shape) { None } else { Some(hull_of(&shape, extent)?) };
-        let vertices = vertices_of(outer.as_ref().unwrap_or(&shape));
-        let extent = Some(vertices.as_ref().map_or(extent, |vertices| extent.fitted(vertices)));
-        let Some(outer) = outer else { return Ok(Self::of(Form::Convex(shape), extent)) };
-        let inner =
-            shape.as_mesh().zip(vertices).and_then(|(mesh, (points, _))| inner::hull_in(mesh, &points));
-        Ok(Self::of(Form::Hulled(Box::new(Hulled { shape, outer, inner })), extent))
+        let Some(extent) = Extent::of(&shape)? else { return Ok(Self::of(Form::Convex(shape), None)) };
+        let vertices =
+            vertices_of(&shape).or_else(|| Some((used_vertices(hulled_mesh(&shape)?).collect(), 0.0)));
+        let form = match is_convex(&shape) {
+            true => Form::Convex(shape),
+            false => Form::Hulled(Box::new(Hulled { shape, outer: OnceLock::new(), inner: OnceLock::new() })),
+        };
+        Ok(Self::of(form, Some(vertices.map_or(extent, |vertices| extent.fitted(vertices)))))
     }
 
     pub fn of_obstacle(shape: Shape) -> styk::Result<Self> {
@@ -118,7 +123,7 @@ impl LinkProxy {
 
     /// It is approximated by its box alone, which takes the same short time for any shape.
     pub fn of_attached(given: Shape) -> styk::Result<Self> {
-        let extent = Extent::of(&given);
+        let extent = Extent::of(&given)?;
         let proxy = match extent {
             Some(_) if !is_convex(&given) => {
                 let deferred = Deferred { given, shape: OnceLock::new(), outer: OnceLock::new() };
@@ -126,9 +131,7 @@ impl LinkProxy {
             }
             _ => Self::of(Form::Convex(given), extent),
         };
-        if let Some(extent @ Extent { middle, half, .. }) = extent {
-            // The corners of its box must be fit for the hull that is built later.
-            Pose::at(middle.abs() + half)?;
+        if let Some(extent) = extent {
             proxy.approximations.get_or_init(|| Box::new(Approximations::of_box(extent)));
         }
         Ok(proxy)
@@ -183,13 +186,19 @@ impl LinkProxy {
     pub fn outer_hull(&self) -> &Shape {
         match &self.form {
             Form::Convex(shape) => shape,
-            Form::Hulled(it) => &it.outer,
-            Form::Deferred(it) => get_or_build(&it.outer, || {
-                let hull = self.extent.and_then(|extent| hull_of(&it.given, extent).ok());
-                hull.expect("its box was in range when it was attached")
-            }),
+            Form::Hulled(it) => get_or_build(&it.outer, || self.hull_of(&it.shape)),
+            Form::Deferred(it) => get_or_build(&it.outer, || self.hull_of(&it.given)),
             Form::Cluster(it) => &it.outer,
         }
+    }
+
+    #[cold]
+    fn hull_of(&self, shape: &Shape) -> Shape {
+        let hull = match (hulled_mesh(shape), self.extent) {
+            (Some(mesh), _) => Shape::hull(used_vertices(mesh)).ok(),
+            (None, extent) => extent.and_then(|it| Shape::hull(corners(it.middle, it.half)).ok()),
+        };
+        hull.expect("its box is in range")
     }
 
     /// A convex set that lies inside the shape.
@@ -197,7 +206,10 @@ impl LinkProxy {
     fn inner_hull(&self) -> Option<&Shape> {
         match &self.form {
             Form::Convex(shape) => Some(shape),
-            Form::Hulled(it) => it.inner.as_ref(),
+            Form::Hulled(it) => {
+                let build = || inner::hull_in(it.shape.as_mesh()?, &vertices_of(self.outer_hull())?.0);
+                get_or_build(&it.inner, build).as_ref()
+            }
             Form::Deferred(_) | Form::Cluster(_) => None,
         }
     }
@@ -206,6 +218,10 @@ impl LinkProxy {
     #[inline]
     pub fn sphere(&self) -> Sphere {
         self.extent.map(|extent| extent.sphere).unwrap_or_default()
+    }
+
+    pub fn has_approximations(&self) -> bool {
+        self.approximations.get().is_some()
     }
 
     pub fn approximations(&self) -> &Approximations {
@@ -220,6 +236,9 @@ impl LinkProxy {
                     .map(|sphere| Sphere { radius: sphere.radius + margin, ..sphere }),
                 inner: inner::spheres(self.shape(), self.is_convex(), extent),
                 support: Arc::new(SupportTable::new(self.outer_hull(), extent.sphere.center)),
+                extremes: (self.is_convex() || hulled_mesh(self.shape()).is_some())
+                    .then(|| ExtremePoints::new(self.outer_hull(), extent.sphere.center).map(Arc::new))
+                    .flatten(),
             })
         })
     }
@@ -243,6 +262,7 @@ impl Approximations {
             outer: outer_spheres::of_box(middle, half).map(|it| Sphere { radius: it.radius + margin, ..it }),
             inner: [Sphere { center: middle, radius: f64::NEG_INFINITY }; 8],
             support: Arc::new(SupportTable::of_box(half)),
+            extremes: None,
         }
     }
 }
@@ -250,7 +270,7 @@ impl Approximations {
 /// No thread waits for another. A build may use rayon, whose waiting workers take up other queries, and one of
 /// those could wait for that same build.
 #[inline]
-fn get_or_build(cell: &OnceLock<Shape>, build: impl FnOnce() -> Shape) -> &Shape {
+fn get_or_build<T>(cell: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let built = build();
         cell.get_or_init(|| built)
@@ -278,11 +298,9 @@ fn solid_if_closed(shape: Shape) -> Shape {
     }
 }
 
-fn hull_of(shape: &Shape, Extent { middle, half, .. }: Extent) -> styk::Result<Shape> {
-    match shape.as_mesh().filter(|mesh| mesh.vertices().len() <= MOST_HULL_VERTICES) {
-        Some(mesh) => Shape::hull(used_vertices(mesh)),
-        None => Shape::hull(corners(middle, half)),
-    }
+/// The mesh, if its outer hull is that of its vertices.
+fn hulled_mesh(shape: &Shape) -> Option<&Mesh> {
+    shape.as_mesh().filter(|mesh| mesh.vertices().len() <= MOST_HULL_VERTICES)
 }
 
 /// The vertices of a convex shape with flat sides, and the margin round them.
@@ -291,10 +309,10 @@ fn vertices_of(convex: &Shape) -> Option<(Vec<DVec3>, f64)> {
     Some((polytope.vertices.into_iter().map(DVec3::from).collect(), polytope.margin))
 }
 
-fn used_vertices(mesh: &Mesh) -> impl Iterator<Item = [f64; 3]> {
+fn used_vertices(mesh: &Mesh) -> impl Iterator<Item = DVec3> {
     let mut is_used = vec![false; mesh.vertices().len()];
     mesh.triangles().as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
-    mesh.vertices().iter().zip(is_used).filter_map(|(&vertex, is_used)| is_used.then_some(vertex))
+    mesh.vertices().iter().zip(is_used).filter_map(|(&vertex, is_used)| is_used.then_some(vertex.into()))
 }
 
 fn corners(middle: DVec3, half: DVec3) -> impl Iterator<Item = DVec3> {

@@ -9,6 +9,7 @@ use styk::{Pose, Shape};
 /// Along each edge of the cube. It is even, so that the shape's own axes are on the grid.
 const CELLS: usize = 12;
 const POINTS: usize = CELLS + 1;
+const COARSE_POINTS: usize = CELLS / 2 + 1;
 
 pub(crate) struct SupportTable([[[f32; POINTS]; POINTS]; 6]);
 
@@ -27,31 +28,64 @@ impl SupportTable {
     }
 
     fn of_function(support: impl Fn(DVec3) -> f64) -> Self {
-        let steps: [f64; POINTS] = std::array::from_fn(|step| 2.0 * step as f64 / CELLS as f64 - 1.0);
-        Self(std::array::from_fn(|face| {
-            let [out, down, right] = [0, 1, 2].map(|turn| DVec3::AXES[(face + turn) % 3]);
-            let out = if face < 3 { out } else { -out };
-            steps.map(|row| steps.map(|column| support(out + down * row + right * column) as f32))
-        }))
+        Self(on_grid(|direction| support(direction) as f32))
     }
 
     /// An upper bound on the support function along a unit direction, to within 16 ε of the shape's radius.
     #[inline(always)]
     pub fn along(&self, direction: Vec3A) -> f32 {
         const HALF: f32 = 0.5 * CELLS as f32;
-        let ([x, y, z], size) = (direction.to_array(), direction.abs().max_element());
-        let axis = usize::from(x.abs() != size) << usize::from(y.abs() != size);
-        let turned = [x, y, z, x, y];
-        let face = &self.0[axis + 3 * usize::from(turned[axis] < 0.0)];
+        let (face, [u, v], size) = on_cube(direction);
         let cell = |along: f32| {
             let steps = along / size * HALF + HALF;
             let cell = (steps as u8).min(CELLS as u8 - 1);
             (usize::from(cell), steps - f32::from(cell))
         };
-        let ((row, down), (column, right)) = (cell(turned[axis + 1]), cell(turned[axis + 2]));
+        let (face, (row, down), (column, right)) = (&self.0[face], cell(u), cell(v));
         let in_row = |row: usize| face[row][column] * (1.0 - right) + face[row][column + 1] * right;
         size * (in_row(row) * (1.0 - down) + in_row(row + 1) * down)
     }
+}
+
+/// The support points of a convex shape, for a coarser grid of directions.
+pub(crate) struct ExtremePoints([[[[f32; 3]; COARSE_POINTS]; COARSE_POINTS]; 6]);
+
+impl ExtremePoints {
+    /// They are given from `center`.
+    pub fn new(convex: &Shape, center: DVec3) -> Option<Self> {
+        let top = |direction| convex.at(Pose::IDENTITY).support_point(direction).map(DVec3::from);
+        let any = top(DVec3::X).ok()?;
+        Some(Self(on_grid(|direction| (top(direction).unwrap_or(any) - center).as_vec3().to_array())))
+    }
+
+    /// A point of the shape that is nearly the farthest along a direction.
+    #[inline(always)]
+    pub fn along(&self, direction: Vec3A) -> Vec3A {
+        const HALF: f32 = 0.5 * (COARSE_POINTS - 1) as f32;
+        let (face, [u, v], size) = on_cube(direction);
+        let node =
+            |along: f32| usize::from((along / size * HALF + (HALF + 0.5)) as u8).min(COARSE_POINTS - 1);
+        self.0[face][node(u)][node(v)].into()
+    }
+}
+
+/// A value for each of N × N directions on each face of the cube.
+fn on_grid<T, const N: usize>(value: impl Fn(DVec3) -> T) -> [[[T; N]; N]; 6] {
+    let steps: [f64; N] = std::array::from_fn(|step| 2.0 * step as f64 / (N - 1) as f64 - 1.0);
+    std::array::from_fn(|face| {
+        let [out, down, right] = [0, 1, 2].map(|turn| DVec3::AXES[(face + turn) % 3]);
+        let out = if face < 3 { out } else { -out };
+        steps.map(|row| steps.map(|column| value(out + down * row + right * column)))
+    })
+}
+
+/// The face that a direction points at, its two coordinates along that face, and its size across it.
+#[inline(always)]
+fn on_cube(direction: Vec3A) -> (usize, [f32; 2], f32) {
+    let ([x, y, z], size) = (direction.to_array(), direction.abs().max_element());
+    let axis = usize::from(x.abs() != size) << usize::from(y.abs() != size);
+    let turned = [x, y, z, x, y];
+    (axis + 3 * usize::from(turned[axis] < 0.0), [turned[axis + 1], turned[axis + 2]], size)
 }
 
 #[cfg(test)]

@@ -64,6 +64,45 @@ fn the_verdict_turns_where_the_required_clearance_passes_the_distance() {
     assert!(compared.get() > 500);
 }
 
+/// That holds within the tolerance too, where either verdict would be right.
+#[test]
+fn the_first_verdicts_of_a_robot_are_those_of_later() {
+    for_seeds(100, |rng| {
+        let mut world = World::random(rng);
+        let (mut fresh, values) = (world.fresh_checker(), world.configuration(rng));
+        let distance = world.distance(&values, 10.0);
+        for change in [-0.01, 0.01, -2e-6, 2e-6, rng.pick(&[-1e-7, -1e-13, 0.0, 1e-13])] {
+            let clearance = (distance + change).max(0.0);
+            [&mut fresh, &mut world.checker]
+                .into_iter()
+                .for_each(|it| it.require_clearance(clearance).unwrap());
+            assert_eq!(fresh.collides(&values), world.checker.collides(&values), "{distance} {change}");
+        }
+    });
+}
+
+/// Boxes have an inner box, which a link's spheres and extreme points can prove a hit of.
+#[test]
+fn the_verdict_turns_at_the_distance_of_a_box() {
+    let compared = std::cell::Cell::new(0);
+    for_seeds(60, |rng| {
+        let (mut world, block) = (World::random(rng), Shape::cuboid([0.5, 0.4, 0.3]).unwrap());
+        let pose = Pose::from_rpy(rng.direction::<3>(), rng.point::<3>(3.0)).unwrap();
+        world.clear();
+        let name = world.expect_obstacle(block.clone(), pose);
+        world.checker.add_obstacle(&name, block, pose).unwrap();
+        for values in Vec::from_iter((0..10).map(|_| world.configuration(rng))) {
+            let distance = world.distance(&values, 10.0);
+            for change in [-1e-3, -1e-6, 1e-6, 1e-3].into_iter().filter(|_| distance > 1e-3) {
+                world.checker.require_clearance(distance + change).unwrap();
+                assert_eq!(world.checker.collides(&values), Ok(change > 0.0), "{distance} {change}");
+                compared.set(compared.get() + 1);
+            }
+        }
+    });
+    assert!(compared.get() > 500);
+}
+
 /// Single precision underflows on the smallest of these, and cannot see the arm of the farthest.
 #[test]
 fn verdicts_hold_at_every_size_and_place() {

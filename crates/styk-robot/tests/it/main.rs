@@ -36,7 +36,14 @@ fn pendulum() -> Description {
 }
 
 fn checker_of(description: Description) -> Checker {
-    Checker::new(&Robot::new(description).unwrap())
+    prepared(&Robot::new(description).unwrap())
+}
+
+/// A distance query builds the approximations, so that the first configurations go through them too.
+fn prepared(robot: &Robot) -> Checker {
+    let checker = Checker::new(robot);
+    checker.clearance(&vec![0.0; robot.variables().len()]).unwrap();
+    checker
 }
 
 #[track_caller]

@@ -23,12 +23,13 @@ fn scan(rng: &mut Rng) -> Vec<[f64; 3]> {
     (0..600).map(point).collect()
 }
 
-/// Its only obstacle is a scan, given in one of the three ways.
+/// Its only obstacle is a scan, given in one of the four ways.
 fn scanned_world(rng: &mut Rng) -> World {
     let (mut world, mut points, radius) = (World::random(rng), scan(rng), rng.pick(&[0.0, 0.01]));
-    let (pose, way) = (Pose::from_rpy(rng.point::<3>(0.2), rng.point::<3>(3.0)).unwrap(), rng.below(3));
+    let (pose, way) = (Pose::from_rpy(rng.point::<3>(0.2), rng.point::<3>(3.0)).unwrap(), rng.below(4));
+    let cells = Vec::from_iter(points.iter().map(|point| point.map(|x| (x / 0.03).floor() as i32)));
     let shape = match way {
-        0 => Shape::voxels(points.iter().map(|point| point.map(|x| (x / 0.03).floor() as i32)), 0.03),
+        0 | 2 => Shape::voxels(cells.clone(), 0.03),
         _ => Shape::point_cloud(points.clone(), radius),
     };
     world.clear();
@@ -36,6 +37,7 @@ fn scanned_world(rng: &mut Rng) -> World {
     points.splice(7..7, [[f64::NAN; 3], [0.0, 0.0, f64::INFINITY], [0.0, f64::NAN, 0.0]]);
     match way {
         1 => world.checker.set_points(&name, &points, radius, pose).unwrap(),
+        2 => world.checker.set_voxels(&name, &cells, 0.03, pose).unwrap(),
         _ => world.checker.add_obstacle(&name, shape.unwrap(), pose).unwrap(),
     }
     world

@@ -25,12 +25,21 @@ impl World {
             colliders.extend(posed);
         }
         let robot = Robot::new(description).unwrap();
-        let mut checker = Checker::new(&robot);
+        let mut checker = crate::prepared(&robot);
         let obstacles = Vec::from_iter((0..1 + rng.below(4)).map(|_| random_obstacle(rng)));
         for (number, (shape, pose)) in obstacles.iter().enumerate() {
             checker.add_obstacle(&format!("obstacle {number}"), shape.clone(), *pose).unwrap();
         }
         Self { robot, checker, colliders, obstacles }
+    }
+
+    /// The same cell, with a robot whose approximations have not been built.
+    pub fn fresh_checker(&self) -> Checker {
+        let mut checker = Checker::new(&Robot::new(self.robot.description().clone()).unwrap());
+        for (number, (shape, pose)) in self.obstacles.iter().enumerate() {
+            checker.add_obstacle(&format!("obstacle {number}"), shape.clone(), *pose).unwrap();
+        }
+        checker
     }
 
     pub fn configuration(&self, rng: &mut Rng) -> Vec<f64> {
