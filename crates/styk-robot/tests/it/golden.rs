@@ -23,7 +23,7 @@ const GOLDEN: [(&str, Workload, u64); 8] = [
     ("scene", scene, 0x93a3_45ce_ea6c_f376),
     ("cloth", cloth, 0x2af0_1793_8c0e_f6e4),
     ("clashes", clashes, 0x842b_e5ca_f503_3b06),
-    ("robots", robots, 0x220f_c9a1_989a_af8f),
+    ("robots", robots, 0x26bf_0c32_933d_3b5e),
 ];
 
 #[test]

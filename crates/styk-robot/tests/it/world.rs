@@ -145,15 +145,18 @@ impl World {
         posed.map(|body| styk::project(body, point).unwrap().distance).fold(f64::INFINITY, f64::min)
     }
 
+    /// Not if the links between the two have no colliders and one joint moves, nor if no joint does.
     fn is_tested(&self, earlier: usize, later: usize) -> bool {
-        let joints = &self.robot.description().joints;
-        let rigid_top = |mut link: usize| {
-            while link > 0 && joints[link - 1].kind == JointKind::Fixed {
-                link = number(&joints[link - 1].parent);
-            }
-            link
-        };
-        rigid_top(earlier) != rigid_top(later) && number(&joints[later - 1].parent) != earlier
+        let Description { links, joints, .. } = self.robot.description();
+        let (mut ends, mut moving, mut is_parted) = ([earlier, later], 0, false);
+        while ends[0] != ends[1] {
+            let joint = &joints[ends[0].max(ends[1]) - 1];
+            let parent = number(&joint.parent);
+            moving += usize::from(joint.kind != JointKind::Fixed);
+            is_parted |= parent != earlier && !links[parent].colliders.is_empty();
+            ends = [ends[0].min(ends[1]), parent];
+        }
+        moving > usize::from(!is_parted)
     }
 }
 
