@@ -21,6 +21,8 @@ JOBS = {
     "clash": "clashes in an assembly",
     "robot-config": "a robot's configuration",
     "robot-motion": "a robot's motion",
+    "robot-cloud": "a robot in a point cloud",
+    "robot-edit": "editing a robot's cell",
     "self-pairs": "self-intersection",
     "cloth-step": "a cloth's safe step",
     "python-call/box-box/distance": "one call from Python",

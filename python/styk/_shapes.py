@@ -167,7 +167,10 @@ class Polyline(_Sized):
 
 
 class PointCloud(Shape):
-    """A ball of one radius on each point. Answers number the points, as parts."""
+    """A ball of one radius on each point. Answers number the points, as parts.
+
+    For a sensor's frames, which may be empty or hold NaN, see `Checker.set_points`.
+    """
 
     points: Floats
     radius: float

@@ -41,12 +41,6 @@ pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
     let [from, to] = path.ends(segment).map(|end| &path.places[end]);
     let seconds = time.map_or(String::new(), |time| format!("{}, ", time_text(report, time)));
     let point = event.map(|event| event.points[0].map(|x| rounded(x).to_string()).join(", "));
-    let advice = match report.verdict {
-        Verdict::Contact(_) | Verdict::Near(_) if moment == (0, 0.0) => {
-            names.as_ref().map(|names| names.each_ref().map(|name| shell_word(name)))
-        }
-        _ => None,
-    };
     let facts = [
         ("between", names.as_ref().map(|names| names.join(" and "))),
         ("also", other_pairs(report)),
@@ -54,7 +48,7 @@ pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
         ("time", Some(format!("{seconds}{:.2} % along the segment", 100.0 * fraction))),
         ("point", point.map(|point| format!("({point}) m"))),
         ("least", report.least.as_ref().map(|least| least_text(report, least))),
-        ("note", advice.map(|[a, b]| format!("the path starts so; if they may touch, add --allow {a} {b}"))),
+        ("note", (moment == (0, 0.0)).then(|| advice(report)).flatten()),
     ];
     facts.into_iter().filter_map(|(term, text)| Some((term, text?))).collect()
 }
@@ -79,6 +73,22 @@ fn time_text(report: &Report, time: f64) -> String {
         Some(first) => format!("{} s in (at {})", rounded(time - first), rounded(time)),
         None => format!("{} s", rounded(time)),
     }
+}
+
+/// For a path that starts in collision. `--allow` would let a load pass through its table.
+fn advice(report: &Report) -> Option<String> {
+    let (Verdict::Contact(event) | Verdict::Near(event)) = &report.verdict else { return None };
+    let [a, b] = event.between.each_ref().map(|name| shell_word(&printable(name)));
+    let is_load = report.obstacles.loads.iter().any(|load| *load.name == *event.between[0]);
+    let is_obstacle = report.obstacles.names.iter().any(|name| **name == *event.between[1]);
+    let advice = match report.verdict {
+        _ if is_load && is_obstacle => format!("if one rests on the other, add --resting {a} {b} 1mm"),
+        Verdict::Near(_) if !is_obstacle => {
+            "the robot's own pairs can have a smaller --self-clearance".into()
+        }
+        _ => format!("if they may touch, add --allow {a} {b}"),
+    };
+    Some(format!("the path starts so; {advice}"))
 }
 
 /// The pairs that collide besides that of the verdict.

@@ -92,6 +92,7 @@ fn a_load_moves_with_its_link_and_may_rest() {
     let floor =
         json!({"name": "floor", "type": "halfspace", "normal": [0, 0, 1], "position": [0, 0, -0.299]});
     rig.write("cell.json", json!({"parts": [floor]}).to_string());
+    assert!(rig.check(HIT, &["--attach", "ball", "can.json"]).stdout.contains("add --resting can floor 1mm"));
     for (depth, verdict) in [("2mm", "free"), ("0.5mm", "contact")] {
         let options =
             ["--attach", "ball", "can.json", "--clearance", "20mm", "--resting", "can", "floor", depth];
