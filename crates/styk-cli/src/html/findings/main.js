@@ -7,6 +7,7 @@ const CURVE_COLOUR = "#e0142c";
 // More would hide the assembly in the overview.
 const MAX_PINS = 25;
 const MAX_CURVES = 8;
+const MAX_SITE_LABELS = 8;
 
 const STEP_KEYS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, PageDown: 10, PageUp: -10 };
 
@@ -38,7 +39,7 @@ function overview() {
 function closeUp(finding) {
   const { parts, names, kind, location, sites, points: gap } = finding;
   const ordered = kind === "contained" ? parts : [...parts].sort((a, b) => radiusOf(a) - radiusOf(b));
-  const sitePin = (site, place) => ({ point: site.location, text: place + 1, className: kind, onclick: () => visit(site) });
+  const sitePin = (site, place) => ({ point: site.location, text: `site ${place + 1}`, className: `${kind} bare` });
   return {
     colourOf: (part) => PAIR_COLOURS[names.indexOf(nameOf(part))] ?? FADED_COLOUR,
     solid: ordered.slice(0, 1),
@@ -47,7 +48,7 @@ function closeUp(finding) {
     gap,
     pins: [
       { point: location, text: (kind !== "fixed" && sizeText(finding)) || kindText(finding), className: gap ? `${kind} bare` : kind },
-      ...(sites.length > 1 ? sites.slice(0, MAX_LISTED_SITES).map(sitePin) : []),
+      ...(sites.length > 1 ? sites.slice(0, MAX_SITE_LABELS).map(sitePin) : []),
     ],
   };
 }
