@@ -88,10 +88,26 @@ impl Faces {
     }
 
     /// In order.
-    fn parts_of(&self, body: &MeshBody) -> Vec<usize> {
-        let mut parts = Vec::from_iter(body.triangles.iter().map(|&triangle| self.part_of(triangle)));
+    fn parts_of(&self, triangles: &[u32]) -> Vec<usize> {
+        let mut parts = Vec::from_iter(triangles.iter().map(|&triangle| self.part_of(triangle)));
+        parts.sort_unstable();
         parts.dedup();
         parts
+    }
+
+    /// The first part and the name of a body's outer shell, and the names of its voids that are parts of their own.
+    fn names_of(&self, body: &MeshBody, names: &[String]) -> (usize, String, Vec<String>) {
+        let name = |parts: &[usize]| match parts.len() - 1 {
+            0 => names[parts[0]].clone(),
+            more => format!("{} and {more} more", names[parts[0]]),
+        };
+        let hollow = HashSet::<_>::from_iter(body.voids.iter().flatten());
+        let outer =
+            self.parts_of(&Vec::from_iter(body.triangles.iter().copied().filter(|it| !hollow.contains(it))));
+        let outer = if outer.is_empty() { self.parts_of(&body.triangles) } else { outer };
+        let voids = body.voids.iter().map(|void| self.parts_of(void));
+        let voids = voids.filter(|void| outer.binary_search(&void[0]).is_err());
+        (outer[0], name(&outer), voids.map(|void| name(&void)).collect())
     }
 
     /// A part keeps its name for those of its triangles that are in no joined body.
@@ -101,16 +117,16 @@ impl Faces {
         let (mut is_drawn_on, mut is_in_doubt) = (vec![false; names.len()], vec![false; names.len()]);
         let mut taken = HashSet::<_>::from_iter(names.iter().cloned());
         for body in self.mesh.bodies_of_groups(&self.starts)? {
-            let parts = self.parts_of(&body);
+            let parts = self.parts_of(&body.triangles);
             parts.iter().for_each(|&part| is_in_doubt[part] |= body.is_in_doubt && parts.len() > 1);
             if parts.len() > 1 && is_worth_joining(&body, parts.iter().map(|&part| &meshes[part].0)) {
-                let mut name = format!("{} and {} more", names[parts[0]], parts.len() - 1);
+                let (first, mut name, own_voids) = self.names_of(&body, &names);
                 while !taken.insert(name.clone()) {
                     name.push('+');
                 }
                 parts.iter().for_each(|&part| is_drawn_on[part] = true);
-                voids.extend(body.voids.iter().map(|&triangle| names[self.part_of(triangle)].clone()));
-                bodies.push((parts[0], name, (body.mesh, Pose::IDENTITY)));
+                voids.extend(own_voids);
+                bodies.push((first, name, (body.mesh, Pose::IDENTITY)));
             } else {
                 body.triangles
                     .iter()

@@ -130,8 +130,68 @@ fn faces_are_joined_into_their_solids() {
     };
     assert_eq!(
         joined(&String::from_iter(split_cube("void", 0, 0..6).lines().map(inwards))),
-        ["a0 and 11 more: Some(0.875)"]
+        ["a0 and 5 more: Some(0.875)"]
     );
     assert_eq!(joined(&split_cube("b", 1, 2..3)), ["a0 and 5 more: Some(1.0)", "b2: None"]);
     assert_eq!(joined("o a0 and 5 more\nv 9 9 9\nv 8 9 9\nf 1 -1 -2\n")[0], "a0 and 5 more+: Some(1.0)");
+}
+
+/// The sides of a box between two corners, each as the lines of an OBJ file. Some have a T-junction.
+fn sides(rng: &mut Rng, ends: [[usize; 3]; 2], has_t_junctions: bool) -> Vec<String> {
+    let side = |side: usize| {
+        let [a, b, c, d] = [[0, 0], [1, 0], [1, 1], [0, 1]].map(|[u, v]| {
+            let mut corner = if side % 2 == 1 { [1, u, v] } else { [0, v, u] };
+            corner.rotate_right(side / 2);
+            [0, 1, 2].map(|k| ends[corner[k]][k] as f64)
+        });
+        let corners = [a, b, c, d, [0, 1, 2].map(|k| 0.5 * (a[k] + b[k]))];
+        let is_split = has_t_junctions && rng.usize(..3) == 0;
+        String::from_iter(corners.map(|[x, y, z]| format!("v {x} {y} {z}\n")))
+            + if is_split { "f -5 -1 -3\nf -1 -4 -3\nf -5 -3 -2\n" } else { "f -5 -4 -3 -2\n" }
+    };
+    (0..6).map(side).collect()
+}
+
+#[test]
+fn faces_in_any_order_make_the_boxes_that_they_came_from() {
+    let mut unjoined = 0;
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let boxes = [(); 2].map(|()| {
+            let low = [(); 3].map(|()| rng.usize(..3) / 2);
+            [low, low.map(|end| end + 1 + rng.usize(..2))]
+        });
+        let mut faces = Vec::from_iter(boxes.iter().flat_map(|&ends| sides(rng, ends, seed % 2 == 1)));
+        (0..faces.len()).for_each(|at| faces.swap(at, rng.usize(..=at)));
+        let obj = String::from_iter(faces.iter().enumerate().map(|(at, face)| format!("o f{at}\n{face}")));
+        let joined = assembly("a.obj", obj).joined(1.0).unwrap();
+        if seed % 2 == 1 && !joined.unjoined.is_empty() {
+            unjoined += 1;
+            continue;
+        }
+        // With T-junctions, boxes that only touch may become one.
+        assert!(joined.names.len() == 2 || seed % 2 == 1, "{seed}: {boxes:?}");
+        for cell in (0..27).map(|at| [at % 3, at / 3 % 3, at / 9]) {
+            let covers =
+                |[low, high]: &&[[usize; 3]; 2]| (0..3).all(|k| (low[k]..high[k]).contains(&cell[k]));
+            let holds = |(mesh, _): &&(styk::Mesh, _)| {
+                styk::contains(&mesh.clone().solid(), cell.map(|k| k as f64 + 0.4)).unwrap()
+            };
+            let found = joined.meshes.iter().filter(holds).count();
+            assert_eq!(found, boxes.iter().filter(covers).count(), "{seed}: {boxes:?}");
+        }
+    }
+    assert!(unjoined < 1, "flush faces with T-junctions may be in doubt, but not {unjoined} times");
+}
+
+#[test]
+fn a_named_part_inside_another_is_no_cavity_however_it_is_wound() {
+    let (rng, folder) = (&mut Rng::with_seed(0), tempfile::tempdir().unwrap());
+    let outer = sides(rng, [[0; 3], [3; 3]], false).concat();
+    for (inner, name, volume) in [([1, 2], "o b\n", 27.0), ([2, 1], "o b\n", 27.0), ([2, 1], "", 26.0)] {
+        let (inner, path) =
+            (sides(rng, inner.map(|end| [end; 3]), false).concat(), folder.path().join("a.obj"));
+        std::fs::write(&path, format!("o a\n{outer}{name}{inner}")).unwrap();
+        assert_eq!(styk_io::load_mesh(path).unwrap().volume().map(f64::round), Some(volume));
+    }
 }

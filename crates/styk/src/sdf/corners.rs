@@ -10,7 +10,7 @@ use super::domain::Domain;
 use super::list::{GROUP, renumber};
 use crate::math::simd::*;
 use crate::math::{Triple, Vec3, prefetch};
-use crate::solid::Solid;
+use crate::solid::{Rule, SolidMesh};
 
 /// How many triangles are measured at once.
 pub(super) const TOGETHER: usize = 4;
@@ -20,12 +20,17 @@ pub(super) struct Corners {
     triangles: Vec<[f64; 9]>,
     /// The mesh's number for the triangle in each place.
     numbers: Vec<u32>,
+    /// Whether the winding numbers in the lists are those of these triangles. In a file of version 1, another
+    /// of several faces that coincide may have counted.
+    pub are_counted: bool,
 }
 
 impl Corners {
     /// Turns the triangle numbers in the words into places.
-    pub fn new(solid: Solid, domain: &Domain, words: &mut [u32]) -> Self {
+    pub fn new(mesh: &SolidMesh, domain: &Domain, words: &mut [u32]) -> Self {
         const UNPLACED: u32 = u32::MAX;
+        let solid = mesh.prepared();
+        let are_counted = mesh.rule == Rule::Winding || solid.report().non_manifold_edges == 0;
         let count = solid.surface.triangles.len();
         let (mut numbers, mut places) = (Vec::with_capacity(count), vec![UNPLACED; count]);
         for &number in solid.surface.leaves.numbers() {
@@ -40,7 +45,7 @@ impl Corners {
             let [b, c] = if solid.weight(number) < 0 { [c, b] } else { [b, c] };
             [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z]
         };
-        Self { triangles: numbers.iter().map(corners_of).collect(), numbers }
+        Self { triangles: numbers.iter().map(corners_of).collect(), numbers, are_counted }
     }
 
     /// The words with triangle numbers again.

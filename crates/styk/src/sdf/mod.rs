@@ -96,7 +96,7 @@ impl Table {
             FieldLayout::Octree => Index::Octree(Shortcuts::new(&words)),
             FieldLayout::Bsp => Index::Bsp,
             FieldLayout::Voronoi => {
-                let corners = Corners::new(mesh.prepared(), &domain, &mut words);
+                let corners = Corners::new(mesh, &domain, &mut words);
                 words.reserve_exact(list::GROUP);
                 words.extend([0; list::GROUP]);
                 Index::Voronoi(Shortcuts::new(&words), corners)

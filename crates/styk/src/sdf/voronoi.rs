@@ -45,7 +45,9 @@ impl ListSearch<'_> {
             return None;
         }
         let is_inside = match (list.side.turns(), list.side.is_inside()) {
-            (Some(turns), _) if !crossings.has_doubt => solid.encloses(turns + crossings.turns),
+            (Some(turns), _) if !crossings.has_doubt && self.corners.are_counted => {
+                solid.encloses(turns + crossings.turns)
+            }
             (_, Some(is_inside)) => is_inside,
             _ => solid.contains(point),
         };

@@ -14,8 +14,8 @@ pub struct MeshBody {
     pub mesh: Mesh,
     /// The number of each of those triangles in the whole mesh, in ascending order.
     pub triangles: Vec<u32>,
-    /// The number in the whole mesh of one triangle of each void.
-    pub voids: Vec<u32>,
+    /// Those numbers for the triangles of each void.
+    pub voids: Vec<Vec<u32>>,
     /// Whether it is really several bodies that overlap, whose faces could not be told apart.
     pub is_in_doubt: bool,
 }

@@ -14,10 +14,13 @@ impl Solid<'_> {
             return true;
         }
         let room = 0.5 - radius * self.interior.rim.steepest_slope(center, radius) - DOUBT;
-        room > 0.0 && {
-            let winding = self.interior.rim.winding(&AxisRay::out_of(&self.surface.extent, center));
-            (winding - winding.round()).abs() < room
-        }
+        let winding = |point: Vec3| self.interior.rim.winding(&AxisRay::out_of(&self.surface.extent, point));
+        let fraction = |winding: f64| (winding - winding.round()).abs();
+        // Outside the box a ray crosses nothing, so the rim's share is all.
+        let outermost = AxisRay::out_of(&self.surface.extent, center).at(radius);
+        room > 0.0
+            && fraction(winding(center)) < room
+            && !(self.is_cut_off(outermost) && self.clearance(winding(outermost)) > 0.0)
     }
 
     /// The whole number nearest to the winding number; `None` on a triangle.

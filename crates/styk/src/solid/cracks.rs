@@ -103,11 +103,11 @@ impl<'a> Cracks<'a> {
             let blade = Blade { angle, runs_along, rank: Blade::rank(runs_along, set.into()), item };
             (set, if runs_along { 1 } else { -1 }, blade)
         });
-        let blades = Vec::from_iter(blades);
+        let mut blades = Vec::from_iter(blades);
         layers
             .flush
             .extend(pair_up(blades.iter().map(|it| it.2).collect()).flush.iter().map(|it| it.map(layer)));
-        let open = Vec::from_iter(unmatched(blades.into_iter()));
+        let open = Vec::from_iter(unmatched(&mut blades));
         if open.iter().any(|blade| blade.item == own) {
             let nearest = self.beside[edge].iter().copied().find(|&other| !self.run_alike(edge, other));
             let partner = pair_up(open).joined.into_iter().find(|pair| pair[1] == own).map(|pair| pair[0]);

@@ -76,6 +76,10 @@ impl AxisRay {
         (!(is_near && triangles_meet(&[origin; 3], &corners))).then_some(0)
     }
 
+    pub fn at(&self, distance: f64) -> Vec3 {
+        self.origin + Vec3::AXES[self.axes[0]] * (self.sense * distance)
+    }
+
     /// The box that the ray fills.
     pub fn bounds(&self) -> Aabb {
         let mut end = self.origin;

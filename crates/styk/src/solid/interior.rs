@@ -24,6 +24,7 @@ pub(super) struct Interior {
     /// If the rim is long: the open shells as dipoles, and the weights of the closed ones alone.
     pub estimate: Option<(Dipoles, Vec<i8>)>,
     pub report: MeshReport,
+    pub rule: Rule,
     /// The patch of each triangle, if the mesh is closed and has several.
     pub patches: Option<Vec<u32>>,
     /// Built by the first query for a signed distance.
@@ -46,7 +47,16 @@ impl Interior {
         });
         let report = MeshReport::of(&edges, &shells, &weights, unmatched.first().copied());
         let patches = (report.closed && shells.patches.list.len() > 1).then_some(shells.patches.of);
-        Self { weights, rim, estimate, report, patches, lattice: OnceLock::new(), boundary: OnceLock::new() }
+        Self {
+            weights,
+            rim,
+            estimate,
+            report,
+            rule,
+            patches,
+            lattice: OnceLock::new(),
+            boundary: OnceLock::new(),
+        }
     }
 
     pub fn memory_bytes(&self) -> usize {

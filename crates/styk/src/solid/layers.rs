@@ -3,8 +3,8 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
-use super::fans::{Blade, angle, arm, pair_up};
-use super::patches::{Patches, unmatched};
+use super::fans::{Blade, FLUSH, angle, arm, pair_up};
+use super::patches::{Patch, Patches, unmatched};
 use crate::math::{Random, Vec3};
 use crate::mesh::Surface;
 use crate::topology::{DisjointSets, EdgeUse};
@@ -62,7 +62,14 @@ impl Layers {
                     (Random::new(plan.order << 32 | patch).bits() >> 34 << 32 | u64::from(layer)) as i64;
                 let runs_along = (flow > 0) != plan.is_inside_out;
                 let rank = match as_cells {
-                    true => (i64::from(patches.flow(of)) * (height >> 32), (-flow).into()),
+                    true => {
+                        let height = if plan.order == 0 {
+                            inward_height(&patches.list[patch as usize])
+                        } else {
+                            height >> 32
+                        };
+                        (i64::from(patches.flow(of)) * (height << 28 | patch as i64), (-flow).into())
+                    }
                     false => Blade::rank(runs_along, height),
                 };
                 Blade { angle: angle(ends, arm(surface, of.triangle, ends)), runs_along, rank, item: layer }
@@ -97,13 +104,14 @@ impl Layers {
     }
 
     pub fn loose_edges(&mut self, patches: &Patches) -> Vec<LooseEdge> {
-        let mut loose = Vec::new();
+        let (mut loose, mut signed) = (Vec::new(), Vec::new());
         for seam in patches.seams() {
-            loose.extend(unmatched(self.on(patches, seam).into_iter().map(|(of, layer, flow)| {
+            signed.extend(self.on(patches, seam).into_iter().map(|(of, layer, flow)| {
                 let ((set, sign), [a, b]) = (self.sets.find(layer), of.ends);
                 let ends = if flow > 0 { [a, b] } else { [b, a] };
                 (set, sign * flow, LooseEdge { ends, triangle: of.triangle, layer })
-            })));
+            }));
+            loose.extend(unmatched(&mut signed));
         }
         loose
     }
@@ -118,4 +126,11 @@ impl Layers {
         let sets = sets.iter().filter(|set| !set.is_empty());
         sets.map(|set| (set[0], set.iter().map(|&layer| signed(layer)).collect())).collect()
     }
+}
+
+/// Moves a patch to its hollow side, and the farther the smaller it is, so that small bodies stay within large ones.
+fn inward_height(patch: &Patch) -> i64 {
+    let (area, volume) = (patch.moments.area, patch.moments.volume());
+    let is_bent = volume.abs() > FLUSH * area * area.sqrt();
+    i64::from(is_bent) * -(volume.signum() as i64) * i64::from(((1.0 / area) as f32).to_bits())
 }

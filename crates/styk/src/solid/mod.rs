@@ -22,7 +22,9 @@ mod patches;
 mod posed;
 mod report;
 mod rim;
+mod shell_tree;
 mod shells;
+mod version_1;
 mod volume;
 
 use std::sync::{Arc, OnceLock};
@@ -31,7 +33,7 @@ pub(crate) use bodies::bodies;
 pub use report::MeshReport;
 pub(crate) use volume::common_volume;
 
-use crate::math::{Vec3, max, triangle_normal};
+use crate::math::{Vec3, max, rounding, triangle_normal};
 use crate::mesh::Surface;
 use crossings::AxisRay;
 use dipoles::SAFE_MARGIN;
@@ -40,6 +42,11 @@ use lattice::Lattice;
 
 /// A direction that no designed face or edge is parallel to.
 const OBLIQUE: Vec3 = Vec3::new(0.5377, 0.3119, 0.7833);
+
+/// A point well inside a triangle. Rays from centroids would run into the cracks of symmetric meshes.
+fn point_in([a, b, c]: [Vec3; 3]) -> Vec3 {
+    a + (b - a) * 0.3719 + (c - a) * 0.2843
+}
 
 /// What decides the inside.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -155,8 +162,21 @@ impl Solid<'_> {
     /// -1 inside, 0 on a triangle, 1 outside.
     #[inline]
     pub fn sign(&self, point: Vec3) -> f64 {
+        if self.is_cut_off(point) {
+            return 1.0;
+        }
         let winding = self.estimate(point).or_else(|| self.winding(point));
         winding.map_or(0.0, |winding| if self.clearance(winding) > 0.0 { -1.0 } else { 1.0 })
+    }
+
+    /// Shells with holes in one place can wind about a point outside their box. Searches cull by that box, so such a
+    /// point is outside.
+    #[inline]
+    fn is_cut_off(&self, point: Vec3) -> bool {
+        let extent = &self.surface.extent;
+        !self.is_closed()
+            && self.interior.rule == Rule::Winding
+            && ((point - extent.center).abs() - extent.half).max_element() > rounding(extent.reach)
     }
 
     /// A rough winding number, if the exact one is slow and this one decides.

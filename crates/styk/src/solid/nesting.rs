@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 use std::iter::once_with;
 
-use super::Rule;
-use super::crossings::AxisRay;
 use super::patches::{MOSTLY, Patches};
+use super::shell_tree::ShellTree;
 use super::shells::Shell;
+use super::{Rule, point_in};
 use crate::bvh::BoxTree;
 use crate::math::{Aabb, Vec3, max_norm, rounding, triangle_normal};
 use crate::mesh::Surface;
@@ -42,8 +42,8 @@ pub(super) fn find_voids(
         return holders;
     }
     let tree = BoxTree::new(solids().map(|(at, shell)| (at, shell.bounds)));
-    let triangles = shells.iter().map(|_| OnceCell::new()).collect();
-    let nest = Nest { surface, patches, shells, is_inwards: &is_inwards, tree, triangles };
+    let trees = shells.iter().map(|_| OnceCell::new()).collect();
+    let nest = Nest { surface, patches, shells, is_inwards: &is_inwards, tree, trees };
     for (at, shell) in solids().map(|(at, shell)| (at as usize, shell)) {
         holders[at] = match is_believed(shell) {
             true => nest.holder_by_winding(at, &holders),
@@ -59,11 +59,10 @@ struct Nest<'a> {
     shells: &'a [Shell],
     is_inwards: &'a [bool],
     tree: BoxTree,
-    /// By shell, its triangles with their outward signs, and a tree over that list.
-    triangles: Vec<OnceCell<(Vec<(u32, i8)>, BoxTree)>>,
+    trees: Vec<OnceCell<ShellTree<'a>>>,
 }
 
-impl Nest<'_> {
+impl<'a> Nest<'a> {
     /// A shell is a void if all round it lie bodies that are wound against it, or voids that it crosses.
     fn holder_by_winding(&self, own: usize, holders: &[Option<usize>]) -> Option<usize> {
         let is_against = |other: usize| self.is_inwards[other] != self.is_inwards[own];
@@ -107,12 +106,14 @@ impl Nest<'_> {
 
     /// Points just outside a shell.
     fn samples(&self, own: usize) -> impl Iterator<Item = Vec3> {
-        let (bounds, all) = (self.shells[own].bounds, self.signed_triangles(own));
+        let (bounds, all) = (self.shells[own].bounds, self.shells[own].triangles(self.patches));
         let step = THINNEST_WALL * bounds.girth() + rounding(max_norm(bounds.high.max(-bounds.low)));
         let outside = move |(triangle, sign): (u32, i8), corner: usize, inset: f64| {
             let corners @ [a, b, c] = self.surface.triangle(triangle);
-            let middle = a + (b - a) * 0.3719 + (c - a) * 0.2843;
-            Some(corners[corner].lerp(middle, inset) + triangle_normal(a, b, c)? * (step * f64::from(sign)))
+            Some(
+                corners[corner].lerp(point_in(corners), inset)
+                    + triangle_normal(a, b, c)? * (step * f64::from(sign)),
+            )
         };
         let spread = all.clone().step_by(all.clone().count().div_ceil(SAMPLES).max(1));
         let outermost = once_with(move || {
@@ -129,37 +130,19 @@ impl Nest<'_> {
         spread.filter_map(move |triangle| outside(triangle, 0, 1.0)).chain(outermost.flatten())
     }
 
-    fn signed_triangles(&self, shell: usize) -> impl Iterator<Item = (u32, i8)> + Clone {
-        let Patches { members, signs, .. } = self.patches;
-        self.shells[shell].patches.iter().filter(|it| it.1 != 0).flat_map(move |&(patch, sign)| {
-            members.row(patch).iter().map(move |&triangle| (triangle, sign as i8 * signs[triangle as usize]))
-        })
-    }
-
-    /// At least the triangles of a shell that meet a box.
-    fn near(&self, shell: usize, bounds: Aabb) -> impl Iterator<Item = ([Vec3; 3], i8)> {
-        let (list, tree) = self.triangles[shell].get_or_init(|| {
-            let list = Vec::from_iter(self.signed_triangles(shell));
-            let tree = BoxTree::new((0..).zip(list.iter().map(|it| Aabb::of(self.surface.triangle(it.0)))));
-            (list, tree)
-        });
-        let near = tree.find(move |_, node| node.bounds.meets(&bounds)).map(|at| list[at as usize]);
-        near.map(|(triangle, sign)| (self.surface.triangle(triangle), sign))
+    fn tree_of(&self, shell: usize) -> &ShellTree<'a> {
+        self.trees[shell].get_or_init(|| ShellTree::new(self.surface, self.patches, &self.shells[shell]))
     }
 
     fn is_clear_of(&self, own: usize, other: usize) -> bool {
         let bounds = self.shells[own].bounds;
         let grown = Aabb::around(bounds.center(), bounds.half() + THINNEST_WALL * bounds.girth());
-        !self.near(other, grown).any(|(corners, _)| Aabb::of(corners).meets(&grown))
+        !self.tree_of(other).near(grown).any(|(corners, _)| Aabb::of(corners).meets(&grown))
     }
 
     /// A ray may leave an open shell by a hole, so two of three decide.
     fn holds(&self, shell: usize, point: Vec3) -> bool {
-        let says_inside = |axis: usize| {
-            let ray = AxisRay::new(point, axis, 1.0);
-            let crossing = |(corners, sign)| i32::from(ray.crossing(corners).unwrap_or(0) * sign);
-            self.near(shell, ray.bounds()).map(crossing).sum::<i32>() != 0
-        };
+        let says_inside = |axis: usize| self.tree_of(shell).turns(point, axis) != 0;
         let first = says_inside(0);
         if self.shells[shell].is_closed || first == says_inside(1) { first } else { says_inside(2) }
     }

@@ -1,11 +1,9 @@
 //! Patches: sets of triangles that hang together by edges that just two of them share, each wound one way.
 
-use std::collections::HashMap;
-
 use super::OBLIQUE;
 use super::fans::FLUSH;
 use super::moments::Moments;
-use crate::math::{Aabb, Vec3, unit};
+use crate::math::{Aabb, Random, Vec3, unit};
 use crate::mesh::Surface;
 use crate::topology::{DisjointSets, EdgeUse, Edges, Rows};
 
@@ -53,9 +51,11 @@ impl Patches {
     pub fn new(surface: &Surface, edges: &Edges, group: impl Fn(u32) -> u32) -> Self {
         let mut joiner = Joiner::new(surface, edges);
         let has_fans = edges.iter().any(|edge| edge.len() > 2);
+        let is_manifold = edges.iter().all(|edge| edge.len() == 2);
         for edge in edges.iter() {
             for own in edge.chunk_by(|a, b| group(a.triangle) == group(b.triangle)) {
                 match own {
+                    [a, b] if is_manifold => joiner.join(a, b),
                     [a, b] if joiner.agree(a, b) && !(has_fans && joiner.is_folded(a, b)) => {
                         joiner.join(a, b)
                     }
@@ -193,11 +193,13 @@ impl<'a> Joiner<'a> {
     fn drop_matched(&mut self) {
         let mut uses = std::mem::take(&mut self.loose);
         uses.retain(|of| self.copies[of.triangle as usize] != [0, 0]);
+        let mut signed = Vec::new();
         for seam in uses.chunk_by(|a, b| a.ends == b.ends) {
-            self.loose.extend(unmatched(seam.iter().map(|&of| {
+            signed.extend(seam.iter().map(|&of| {
                 let (set, sign) = self.sets.find(of.triangle);
                 (set, sign * of.sense, of)
-            })));
+            }));
+            self.loose.extend(unmatched(&mut signed));
         }
     }
 
@@ -205,26 +207,38 @@ impl<'a> Joiner<'a> {
     fn merge_copies(&mut self, welded: &[u32], group: impl Fn(u32) -> u32) {
         /// Copies of a twisted face enclose less than this share of its area to the power 3/2.
         const FLAT: f64 = 0.06;
-        let (patches, mut firsts) = (self.patches(), HashMap::new());
-        let faces = patches.members.iter().enumerate().filter(|(_, face)| face.len() <= LARGEST_FACE);
-        for (copy, face) in faces {
-            let corners = face.iter().flat_map(|&triangle| self.surface.triangles[triangle as usize]);
-            let mut corners = Vec::from_iter(corners.map(|corner| welded[corner as usize]));
+        let (patches, mut corners) = (self.patches(), Vec::new());
+        let keyed = |(patch, face): (usize, &[u32])| {
+            let all = face.iter().flat_map(|&triangle| self.surface.triangles[triangle as usize]);
+            corners.extend(all.map(|corner| u64::from(welded[corner as usize])));
             corners.sort_unstable();
             corners.dedup();
-            let first = *firsts.entry((group(face[0]), corners)).or_insert(copy);
+            (
+                (group(face[0]), corners.drain(..).fold(0, |hash, corner| Random::new(hash ^ corner).bits())),
+                patch,
+            )
+        };
+        let faces = patches.members.iter().enumerate().filter(|(_, face)| face.len() <= LARGEST_FACE);
+        let mut faces = Vec::from_iter(faces.map(keyed));
+        faces.sort_unstable();
+        let alike = faces.chunk_by(|a, b| a.0 == b.0);
+        for (first, copy) in alike.flat_map(|alike| alike[1..].iter().map(|copy| (alike[0].1, copy.1))) {
             let (own, other) = (&patches.list[first].moments, &patches.list[copy].moments);
             let sign = if own.normal.dot(other.normal) < 0.0 { -1 } else { 1 };
             let between = Moments::sum([(own, 1), (other, -i32::from(sign))].into_iter());
             let is_copy = between.normal.length() < 1e-6 * own.normal.length()
                 && between.volume().abs() < FLAT * own.area * own.area.sqrt();
-            if first != copy && is_copy {
+            if is_copy {
                 for &triangle in patches.members.row(first as u32) {
                     let more = turned(patches.list[copy].copies, sign * patches.signs[triangle as usize]);
                     let copies = &mut self.copies[triangle as usize];
                     *copies = [copies[0] + more[0], copies[1] + more[1]];
                 }
-                face.iter().for_each(|&triangle| self.copies[triangle as usize] = [0, 0]);
+                patches
+                    .members
+                    .row(copy as u32)
+                    .iter()
+                    .for_each(|&triangle| self.copies[triangle as usize] = [0, 0]);
             }
         }
     }
@@ -277,15 +291,17 @@ fn turned([with, against]: [u32; 2], sign: i8) -> [u32; 2] {
     if sign < 0 { [against, with] } else { [with, against] }
 }
 
-/// Of the uses of one edge, each with its set and its direction, those that no other of their set cancels.
-pub(super) fn unmatched<T>(uses: impl Iterator<Item = (u32, i8, T)>) -> impl Iterator<Item = T> {
-    let mut uses = Vec::from_iter(uses);
+/// Takes the uses of one edge, each with its set and its direction, and gives those that no other of their set cancels.
+pub(super) fn unmatched<T>(uses: &mut Vec<(u32, i8, T)>) -> impl Iterator<Item = T> {
     uses.sort_by_key(|of| of.0);
-    let mut left: Vec<(u32, i8, T)> = Vec::new();
-    for of in uses {
-        if left.pop_if(|last| (last.0, -last.1) == (of.0, of.1)).is_none() {
-            left.push(of);
+    let mut kept = 0;
+    for at in 0..uses.len() {
+        if kept > 0 && (uses[kept - 1].0, -uses[kept - 1].1) == (uses[at].0, uses[at].1) {
+            kept -= 1;
+        } else {
+            uses.swap(kept, at);
+            kept += 1;
         }
     }
-    left.into_iter().map(|of| of.2)
+    uses.drain(..).take(kept).map(|of| of.2)
 }

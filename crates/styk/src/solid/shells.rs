@@ -5,6 +5,7 @@ use super::clusters;
 use super::cracks::Cracks;
 use super::nesting::find_voids;
 use super::patches::Patches;
+use super::version_1::face_open_patches;
 use crate::math::Aabb;
 use crate::mesh::Surface;
 use crate::topology::Edges;
@@ -48,7 +49,7 @@ impl Shells {
         let holes = cracks.hole_areas(&mut layers.sets, count);
 
         let (mut is_open, mut is_in_doubt) = (vec![false; count], vec![false; count]);
-        let open = layers.loose_edges(&patches);
+        let open = if loose.is_empty() { Vec::new() } else { layers.loose_edges(&patches) };
         open.iter().for_each(|edge| is_open[layers.sets.find(edge.layer).0 as usize] = true);
         layers.in_doubt().into_iter().for_each(|set| is_in_doubt[set as usize] = true);
         let shell = |(name, mut own): (u32, Vec<(u32, i32)>)| {
@@ -74,6 +75,9 @@ impl Shells {
         list.sort_by(|a, b| b.bounds.girth().total_cmp(&a.bounds.girth()));
         let holders = find_voids(surface, &patches, &list, rule);
         list.iter_mut().zip(holders).for_each(|(shell, holder)| shell.holder = holder);
+        if rule == Rule::Nesting {
+            face_open_patches(surface, &patches, &mut list);
+        }
         Self { patches, list, hole_edges: cracks.hole_edges(), open_edge: open.first().map(|edge| edge.ends) }
     }
 
@@ -91,6 +95,14 @@ impl Shells {
 }
 
 impl Shell {
+    /// Those that are no walls, each with its outward sign.
+    pub fn triangles<'a>(&'a self, patches: &'a Patches) -> impl Iterator<Item = (u32, i8)> + Clone {
+        let Patches { members, signs, .. } = patches;
+        self.patches.iter().filter(|it| it.1 != 0).flat_map(move |&(patch, sign)| {
+            members.row(patch).iter().map(move |&triangle| (triangle, sign as i8 * signs[triangle as usize]))
+        })
+    }
+
     /// -1 for a void, else 1.
     pub fn sign(&self) -> i32 {
         if self.holder.is_some() { -1 } else { 1 }

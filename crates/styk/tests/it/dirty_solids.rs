@@ -1,7 +1,7 @@
 //! Solids of several shells with the defects of real files, turned and moved. They are made of boxes on a lattice,
 //! so the right inside is known for each cell.
 
-use styk::{Mesh, Pose, Shape};
+use styk::{Field, FieldLayout, Mesh, Pose, Shape};
 use styk_oracle::Rng;
 
 use crate::checks::{assert_near, for_seeds};
@@ -243,4 +243,47 @@ fn bodies_that_overlap_or_share_faces_come_apart_and_keep_their_voids() {
         [count([near.repeat(2), far.clone()].concat()), count([near, far].concat().repeat(2))],
         [3, 2]
     );
+}
+
+#[test]
+fn fields_have_the_inside_of_their_mesh() {
+    for_seeds(12, |rng| {
+        let design = rng.pick(&[Design::Heap, Design::Housing, Design::Voids, Design::Cabinet]);
+        let (shells, defect) =
+            (shells(rng, design), rng.pick(&[Defect::None, Defect::InsideOut, Defect::Twice]));
+        let mesh = unwelded(&soup(rng, &shells, defect, Pose::IDENTITY));
+        let builder = Field::builder(0.15).layout(rng.pick(&[FieldLayout::Octree, FieldLayout::Voronoi]));
+        let field = Field::from_bytes(&builder.build(&mesh).unwrap().to_bytes()).unwrap();
+        for cell in cells() {
+            let value = field.lookup(plus(cell.map(|k| k as f64 + 0.5), rng.point(0.3))).unwrap().value;
+            assert_eq!(value < 0.0, is_material(&shells, cell), "{cell:?} of {shells:?}");
+        }
+    });
+}
+
+/// Release 0.1.0 saved it, of a cube from 1 to 3 in one from 0 to 4. Both are wound outwards.
+#[test]
+fn a_field_of_version_1_keeps_its_void() {
+    let bytes = include_bytes!("../fixtures/version-1-nested.field");
+    let field = Field::from_bytes(bytes).unwrap();
+    for (x, distance) in [(1.75, 0.75), (1.0625, 0.0625), (0.9375, -0.0625), (-1.0, 1.0)] {
+        assert_near(field.lookup([x, 2.1, 1.9]).unwrap().value, distance, 1e-9, &x);
+    }
+    let mesh = field.to_mesh();
+    assert!(!holds(&mesh, [2.0; 3]) && field.to_bytes() == bytes);
+    assert!(holds(
+        &Mesh::new(mesh.vertices().to_vec(), mesh.triangles().to_vec()).unwrap().solid(),
+        [2.0; 3]
+    ));
+}
+
+/// Over their mouths, the winding numbers add up to more than a half.
+#[test]
+fn queries_agree_above_boxes_that_are_open_on_one_side() {
+    let lidless = |half: f64| cube([0.0, 0.0, -half], half)[..10].to_vec();
+    let solid = unwelded(&[lidless(1.0), lidless(1.5), lidless(2.0)].concat()).solid();
+    let field = Field::new(&solid, 0.2).unwrap();
+    for (point, is_inside) in [([0.1, 0.2, 0.3], false), ([0.1, 0.2, -0.3], true)] {
+        assert_eq!([holds(&solid, point), field.lookup(point).unwrap().value < 0.0], [is_inside; 2]);
+    }
 }
