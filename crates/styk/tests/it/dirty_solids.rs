@@ -131,13 +131,21 @@ fn soup(rng: &mut Rng, shells: &[Shell], defect: Defect, pose: Pose) -> Soup {
 fn check(rng: &mut Rng, design: Design, defect: Defect) {
     let turned = Pose::<3>::from_quaternion_xyzw(rng.point(20.0), rng.direction::<4>()).unwrap();
     let (pose, shells) = (rng.pick(&[Pose::IDENTITY, turned, turned]), shells(rng, design));
-    let (solid, ball) = (unwelded(&soup(rng, &shells, defect, pose)).solid(), Shape::ball(0.1).unwrap());
+    let (solid, ball) = (unwelded(&soup(rng, &shells, defect, pose)).solid(), Shape::ball(0.05).unwrap());
     let case = (design, defect, &shells, solid.report());
     for cell in cells() {
         let point = pose.transform(plus(cell.map(|k| k as f64 + 0.5), rng.point(0.3)));
         assert_eq!(holds(&solid, point), is_material(&shells, cell), "{cell:?} of {case:?}");
         let meets = styk::intersects(&solid, ball.at(Pose::at(point).unwrap()));
         assert_eq!(meets, is_material(&shells, cell), "{cell:?} of {case:?}");
+        if rng.below(20) == 0 {
+            let [from, to] = [point, plus(point, rng.point(0.01))].map(|end| Pose::at(end).unwrap());
+            assert_eq!(
+                styk::sweep(ball.at(from).moving_to(to), &solid).is_free(),
+                !meets,
+                "{cell:?} of {case:?}"
+            );
+        }
     }
     if !matches!(defect, Defect::Cracks | Defect::TJunctions) {
         let volume = cells().filter(|&cell| is_material(&shells, cell)).count() as f64;
