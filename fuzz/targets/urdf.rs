@@ -1,4 +1,4 @@
-//! A URDF file, and then an SRDF file. A robot that loads must be usable.
+//! A URDF, xacro or MJCF file, an SRDF file, and a file that they can include. A robot that loads must be usable.
 #![no_main]
 
 use styk_fuzz::{folder, readers};
@@ -17,7 +17,8 @@ fn check(robot: &Robot) {
 }
 
 libfuzzer_sys::fuzz_target!(init: folder::enter(), |input: &[u8]| {
-    let [urdf, srdf] = folder::split(input);
+    let [urdf, srdf, part] = folder::split(input);
+    folder::write("part", part);
     let files = Urdf::new(folder::write("a.urdf", urdf)).package_path(".");
     let files = if srdf.is_empty() { files } else { files.srdf(folder::write("a.srdf", srdf)) };
     match files.load() {

@@ -64,8 +64,8 @@ def check_path(
     allow: Iterable[tuple[str, str]] = (),
     forbid: Iterable[tuple[str, str]] = (),
     resting: Mapping[tuple[str, str], float] | None = None,
-    fixed: Mapping[str, float | str] | None = None,
-    start: Mapping[str, float | str] | None = None,
+    fixed: Mapping[str, float | str] | str | None = None,
+    start: Mapping[str, float | str] | str | None = None,
     interpolation: str = "ros",
     wrap: str | None = None,
     moving: FileName | None = None,
@@ -110,7 +110,9 @@ def check_path(
     return PathReport(**keys, json=text)
 
 
-def _assignments(values: Mapping[str, float | str] | None) -> list[str]:
+def _assignments(values: Mapping[str, float | str] | str | None) -> list[str]:
+    if isinstance(values, str):
+        return [values]
     return [f"{joint}={value}" for joint, value in (values or {}).items()]
 
 

@@ -25,7 +25,7 @@ _PRIMITIVES = (Box, Sphere, Cylinder, Capsule, Ellipsoid, Hull)
 
 @dataclass(frozen=True, match_args=False)
 class Collider:
-    """A box, sphere, cylinder, capsule, ellipsoid, hull or solid mesh, placed in a link's frame as in URDF."""
+    """A box, sphere, cylinder, capsule, ellipsoid, hull or solid mesh in a link's frame, as in URDF."""
 
     shape: ShapeLike
     _: KW_ONLY
@@ -47,8 +47,8 @@ class Link:
 class Joint:
     """How `child` hangs from `parent`: fixed, revolute, prismatic, planar, floating or ball.
 
-    Its `axis` is x unless given, or z for a planar joint. With `mimic`, which is `(leader, multiplier, offset)`,
-    it has no value of its own.
+    Its `axis` is x unless given, or z for a planar joint. With `mimic`, which is
+    `(leader, multiplier, offset)`, it has no value of its own.
     """
 
     name: str

@@ -23,7 +23,9 @@ def imports(source):
     for path in source.rglob("*.rs"):
         module = path.relative_to(source).parts[0].removesuffix(".rs")
         for used in re.findall(r"\bcrate::(\w+|\{[^;]*\})", code(path)) if module in graph else []:
-            graph[module] |= {homes[name] for name in re.findall(r"(?<!::)\b\w+", used) if name in homes} - {module}
+            graph[module] |= {homes[name] for name in re.findall(r"(?<!::)\b\w+", used) if name in homes} - {
+                module
+            }
     return graph
 
 

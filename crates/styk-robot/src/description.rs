@@ -15,7 +15,8 @@ pub struct Description {
     /// Pairs of links that are never tested against each other, such as an SRDF's disabled pairs.
     pub allowed: Vec<[String; 2]>,
     /// Whether the neighbours of each joint are such a pair too: its parent and its child or, for one that has no
-    /// collider, the links that only fixed joints and other such frames part from it. It starts as `true`.
+    /// collider, the links that only fixed joints and other such frames part from it. A floating joint has none.
+    /// It starts as `true`.
     pub allow_adjacent: bool,
     /// Values that are held, by the name of their [`Variable`](crate::Variable). They are no part of a configuration,
     /// and the links on both sides are still tested against each other.

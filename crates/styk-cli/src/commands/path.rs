@@ -63,7 +63,7 @@ pub struct Arguments {
     #[command(flatten)]
     cell: CellArguments,
 
-    /// Hold a joint that the path lacks, as in grip=20mm or '*=0'; may be repeated
+    /// Hold a joint that the path lacks, as in grip=20mm or '*=0', or those of a named state; may be repeated
     #[arg(long, value_name = "JOINT=VALUE", value_delimiter = ',')]
     fixed: Vec<Fixed>,
 

@@ -49,12 +49,12 @@ impl Arguments {
     pub fn run(self) -> Result<ExitCode> {
         check_outputs([&self.robot], &[("srdf", self.output.as_ref())])?;
         let robot = self.reading.files(&self.robot, None).load()?;
-        robot.warnings().iter().for_each(|warning| warn(&warning.to_string()));
+        robot.warnings().iter().map(ToString::to_string).for_each(warn);
         let mut writer = SrdfWriter::default();
         (writer.samples, writer.proven_only, writer.allow_at_zero) =
             (self.samples, self.proven_only, self.allow_at_zero);
         let (text, warnings) = writer.write(&robot)?;
-        warnings.iter().for_each(|warning| warn(warning));
+        warnings.iter().for_each(warn);
         match &self.output {
             Some(path) => styk_io::write_by_rename(path, text.as_bytes()).map_err(Error::new)?,
             None => io::stdout().write_all(text.as_bytes()).map_err(Error::writing)?,

@@ -161,17 +161,8 @@ fn robot(query: &Query, files: &Files) -> Result<Robot> {
         Some(ListOr::One(folder)) => std::slice::from_ref(folder),
         None => &[],
     };
-    let mut urdf = files.robot_files(query.urdf.get()?, query.srdf.value.as_deref(), packages);
-    if let Some(unit) = query.collada_unit.optional(|name| Ok(name.parse()?))? {
-        urdf = urdf.collada_unit(unit);
-    }
-    for (name, value) in query.xacro_args.value.iter().flat_map(|all| &all.entries) {
-        urdf = urdf.xacro_arg(name, value);
-    }
-    for (joint, value) in query.lock.value.iter().flat_map(|all| &all.entries) {
-        urdf = urdf.lock(joint, *value);
-    }
-    let robot = files.robot(&urdf)?;
+    let urdf = files.robot_files(query.urdf.get()?, query.srdf.value.as_deref(), packages);
+    let robot = files.robot(urdf, &query.xacro_args, &query.collada_unit, &query.lock)?;
     let mut named = [&query.from, &query.to].into_iter().flat_map(|it| &it.value).flat_map(|it| &it.entries);
     let states = [&query.from_state, &query.to_state].into_iter().flat_map(|it| &it.value);
     if named.any(|(name, _)| robot.is_virtual(name)) {

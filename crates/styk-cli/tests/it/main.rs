@@ -27,6 +27,7 @@ mod path_files;
 mod path_page;
 mod path_splines;
 mod query;
+mod robot_files;
 mod robot_sweep;
 mod solids;
 mod streaming;

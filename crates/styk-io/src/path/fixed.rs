@@ -1,5 +1,6 @@
 //! The values of `--fixed` and `--start`.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use styk_robot::Robot;
@@ -9,11 +10,13 @@ use super::file::heading::{Unit, factor, unit_named};
 use crate::json::{Entries, Key};
 use crate::{Error, Result};
 
-/// Parsed from `JOINT=VALUE`, where the joint may be a pattern and the value may have a unit.
+/// Parsed from `JOINT=VALUE`, where the joint may be a pattern and the value may have a unit, or from the name of one
+/// of the robot's states.
 #[derive(Clone, Debug)]
 pub struct Fixed {
     joint: String,
-    value: f64,
+    /// `None` if `joint` names a state.
+    value: Option<f64>,
     unit: Option<Unit>,
 }
 
@@ -23,11 +26,15 @@ impl FromStr for Fixed {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         const FORM: &str =
             "expected JOINT=VALUE with a decimal point, such as grip=0.02, grip=20mm or wrist=90deg";
-        let (joint, value) = text.rsplit_once('=').ok_or(FORM)?;
+        let Some((joint, value)) = text.rsplit_once('=') else {
+            // The digits after a decimal comma arrive as a word of their own.
+            let is_name = text.trim().starts_with(|first: char| !first.is_ascii_digit());
+            return is_name.then(|| Self { joint: text.trim().into(), value: None, unit: None }).ok_or(FORM);
+        };
         let (number, unit) =
             value.split_at(value.trim_end_matches(|c: char| !c.is_ascii_digit() && c != '.').len());
         let unit = (!unit.trim().is_empty()).then(|| unit_named(unit).ok_or(FORM)).transpose()?;
-        Ok(Self { joint: joint.trim().into(), value: number.trim().parse().or(Err(FORM))?, unit })
+        Ok(Self { joint: joint.trim().into(), value: Some(number.trim().parse().or(Err(FORM))?), unit })
     }
 }
 
@@ -35,15 +42,16 @@ impl Fixed {
     /// Those of a JSON object from joints or patterns to numbers, if it is given.
     pub fn all(key: &Key<Entries<f64>>) -> Vec<Self> {
         let entries = key.value.iter().flat_map(|it| &it.entries);
-        entries.map(|(joint, value)| Self { joint: joint.clone(), value: *value, unit: None }).collect()
+        entries.map(|(joint, value)| Self { joint: joint.clone(), value: Some(*value), unit: None }).collect()
     }
 
     pub(super) fn joint(&self) -> &str {
         &self.joint
     }
 
-    /// The fixed value of each variable. A name overrides a pattern, and a narrower pattern a wider one.
-    /// Patterns do not apply to the joints that the file has.
+    /// The fixed value of each variable. A name wins over a state, a state over a pattern, and a narrower pattern
+    /// over a wider one.
+    /// States and patterns do not apply to the joints that the file has.
     pub(super) fn resolve(
         option: &str,
         all: &[Self],
@@ -53,10 +61,12 @@ impl Fixed {
     ) -> Result<Vec<Option<f64>>> {
         let refusal = |cause: String| Error::invalid(format_args!("{option}: {cause}"));
         let (variables, mut values) = (robot.variables(), vec![None; is_in_file.len()]);
-        let (patterns, names): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.joint.contains(['*', '?']));
+        let (states, all): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.value.is_none());
+        let (patterns, names): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|it| it.joint.contains(['*', '?']));
         let value = |fixed: &Self, at: usize| {
             factor(fixed.unit, &variables[at].name, variables[at].is_angle, degrees)
-                .map(|it| it * fixed.value)
+                .map(|it| it * fixed.value.unwrap_or_default())
         };
         for fixed in names {
             let at = robot.variable(&fixed.joint).map_err(|error| refusal(error.to_string()))?;
@@ -64,6 +74,9 @@ impl Fixed {
                 let advice = "give one only; --skip-column passes over the file's";
                 return Err(refusal(format!("`{}` has a value already: {advice}", fixed.joint)));
             }
+        }
+        for (at, value) in state_values(&states, robot).map_err(refusal)? {
+            values[at] = values[at].or(Some(value).filter(|_| !is_in_file[at]));
         }
         let matching = |fixed: &Self| {
             let pattern = WildMatch::new(&fixed.joint);
@@ -88,4 +101,19 @@ impl Fixed {
         }
         Ok(values)
     }
+}
+
+/// By variable.
+fn state_values(states: &[&Fixed], robot: &Robot) -> Result<BTreeMap<usize, f64>, String> {
+    let mut values = BTreeMap::new();
+    for state in states {
+        let unknown = |error| format!("expected JOINT=VALUE or a state, but {error}");
+        for (joint, value) in robot.state(&state.joint).map_err(unknown)? {
+            let at = robot.variable(joint).map_err(|error| error.to_string())?;
+            if values.insert(at, value).is_some_and(|other| other != value) {
+                return Err(format!("two states disagree on `{joint}`: give only one"));
+            }
+        }
+    }
+    Ok(values)
 }

@@ -28,6 +28,9 @@ json_object! {
         urdf: String,
         srdf: String,
         package_path: Vec<PathBuf>,
+        xacro_args: Entries<String>,
+        collada_unit: String,
+        lock: Entries<f64>,
         position: Vec<f64>,
         rpy: Vec<f64>,
         quaternion_xyzw: Vec<f64>,
@@ -118,8 +121,8 @@ impl Moving {
     ) -> json::Result<()> {
         let (prefix, packages) =
             (entry.prefix.get()?, entry.package_path.value.as_deref().unwrap_or_default());
-        let robot =
-            files.robot(&files.robot_files(entry.urdf.get()?, entry.srdf.value.as_deref(), packages))?;
+        let urdf = files.robot_files(entry.urdf.get()?, entry.srdf.value.as_deref(), packages);
+        let robot = files.robot(urdf, &entry.xacro_args, &entry.collada_unit, &entry.lock)?;
         let options =
             Options { fixed: Fixed::all(&entry.fixed), start: Fixed::all(&entry.start), ..options.clone() };
         let path = entry.path.read(|given| {

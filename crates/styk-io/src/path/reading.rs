@@ -63,8 +63,9 @@ pub(super) fn waypoints(
 fn on_its_base(table: &Table, robot: &Robot, options: &Options) -> styk_robot::Result<Robot> {
     let in_file =
         table.headings.iter().chain(table.multi_dof.iter().map(|joint| &joint.name)).map(String::as_str);
-    let mut names = in_file.chain(options.fixed.iter().chain(&options.start).map(Fixed::joint));
-    if names.any(|name| robot.is_virtual(name)) { robot.on_virtual_joint() } else { Ok(robot.clone()) }
+    let given = options.fixed.iter().chain(&options.start).map(Fixed::joint);
+    let mut names = in_file.chain(given.clone());
+    if names.any(|name| robot.is_virtual(name)) { robot.on_virtual_joint() } else { robot.for_states(given) }
 }
 
 type Values = Vec<Option<f64>>;

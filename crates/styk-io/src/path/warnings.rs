@@ -62,7 +62,11 @@ pub fn about_dependent(
         leader = joints.iter().find(|joint| joint.name == mimic.leader)?;
     }
     let source = robot.variable(&leader.name).ok();
-    let used = |at: usize| source.map_or(0.0, |source| multiplier * states[at][0][source] + offset);
+    let held =
+        robot.description().locked.iter().find(|(name, _)| *name == leader.name).map_or(0.0, |it| it.1);
+    let used = |at: usize| {
+        source.map_or(multiplier * held + offset, |source| multiplier * states[at][0][source] + offset)
+    };
     let at = (0..values.len()).find(|&at| (values[at] - used(at)).abs() > FOLLOWING_ERROR)?;
     let reason = robot.variable(&joints[joint].name).err()?;
     Some(format!("{}: {reason}, so it is checked at {} and not at {}", places[at], used(at), values[at]))

@@ -24,7 +24,7 @@ pub use meshes::ColladaUnit;
 use meshes::Meshes;
 use packages::Packages;
 pub use survey::SrdfWriter;
-use xacro::Arguments;
+use xacro::Context;
 
 /// The files of a robot, and how to read them. The robot's own file is URDF, xacro or MJCF, told apart by its contents.
 ///
@@ -115,10 +115,10 @@ impl Urdf {
     pub fn read(&self) -> Result<Description, Error> {
         let packages = Packages::new(folder_of(self.robot.path()), &self.package_paths);
         let mut meshes = Meshes::new(&packages, self.collada_unit);
-        let mut arguments = Arguments::new(&self.arguments);
-        let robot = expanded(&self.robot, &packages, &mut arguments)?;
-        let srdf = self.srdf.as_ref().map(|input| expanded(input, &packages, &mut arguments)).transpose()?;
-        arguments.check_used().map_err(|cause| Fault::from(cause).in_file(self.robot.path()))?;
+        let mut context = Context::new(&self.arguments);
+        let robot = expanded(&self.robot, &packages, &mut context)?;
+        let srdf = self.srdf.as_ref().map(|input| expanded(input, &packages, &mut context)).transpose()?;
+        context.check_arguments().map_err(|cause| Fault::from(cause).in_file(self.robot.path()))?;
         let mut description = robot.with_root(|root| match root.name() {
             "mujoco" => mjcf::read(root, &robot),
             _ => urdf::read(root, &mut meshes),
@@ -126,6 +126,7 @@ impl Urdf {
         if let Some(srdf) = srdf {
             srdf.with_root(|root| srdf::read(root, &mut description))?;
         }
+        description.notes.extend(context.warnings);
         description
             .locked
             .extend(self.locked.iter().map(|(name, bits)| (name.clone(), f64::from_bits(*bits))));
@@ -135,16 +136,16 @@ impl Urdf {
     /// The text of the robot's file with its macros and includes expanded. `$(find NAME)` becomes `package://NAME`.
     pub fn expand(&self) -> Result<String, Error> {
         let packages = Packages::new(folder_of(self.robot.path()), &self.package_paths);
-        Ok(expanded(&self.robot, &packages, &mut Arguments::new(&self.arguments))?.text.clone())
+        Ok(expanded(&self.robot, &packages, &mut Context::new(&self.arguments))?.text.clone())
     }
 }
 
-fn expanded(input: &Input, packages: &Packages, arguments: &mut Arguments) -> Result<Rc<Document>, Error> {
+fn expanded(input: &Input, packages: &Packages, context: &mut Context) -> Result<Rc<Document>, Error> {
     let mut document = Rc::new(Document::read(input)?);
     let (has_xacro, is_mjcf) =
         document.with_root(|root| Ok((element::first_xacro(root.0).is_some(), root.name() == "mujoco")))?;
     if has_xacro || input.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("xacro")) {
-        document = Rc::new(xacro::expand(&document, packages, arguments)?);
+        document = Rc::new(xacro::expand(&document, packages, context)?);
     }
     if is_mjcf { mjcf::with_includes(&document) } else { Ok(document) }
 }

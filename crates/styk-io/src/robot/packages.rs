@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::{env, fs};
 
 use percent_encoding::percent_decode_str;
@@ -28,7 +27,7 @@ pub(super) struct Packages<'a> {
     pub folder: &'a Path,
     given: &'a [PathBuf],
     /// The folders below a root, to some depth.
-    crawled: RefCell<HashMap<(PathBuf, usize), Rc<[Folder]>>>,
+    crawled: RefCell<HashMap<(PathBuf, usize), Vec<Folder>>>,
 }
 
 /// One step of the look-up.
@@ -117,7 +116,7 @@ impl<'a> Packages<'a> {
     fn folders_in(&self, place: &Place, package: &str) -> Vec<PathBuf> {
         let (Place::Workspace(root, depth) | Place::Plain(root, depth)) = place;
         let mut crawled = self.crawled.borrow_mut();
-        let below = crawled.entry((root.clone(), *depth)).or_insert_with(|| crawl(root, *depth).into());
+        let below = crawled.entry((root.clone(), *depth)).or_insert_with(|| crawl(root, *depth));
         if let Place::Plain(..) = place {
             let named = below.iter().filter(|it| it.package.is_none() && it.path.ends_with(package));
             // A manifest is not needed here, so one that gives the folder another name does no harm.

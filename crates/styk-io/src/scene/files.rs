@@ -10,7 +10,7 @@ use styk::{Field, FieldLayout, Layout, Mesh, Shape};
 use styk_robot::Robot;
 
 use super::{FieldOptions, holes_warning, mesh};
-use crate::json::{Error, Result};
+use crate::json::{Entries, Error, Key, Result};
 use crate::{MeshData, Urdf};
 
 /// A run that sweeps through scales or layouts would otherwise keep a tree for every line. The trees of one
@@ -122,8 +122,23 @@ impl Files {
         packages.iter().fold(files, |files, folder| files.package_path(self.folder.join(folder)))
     }
 
-    /// The robot of these files.
-    pub fn robot(&self, files: &Urdf) -> Result<Robot> {
+    /// The robot of these files, read with the keys `xacro_args`, `collada_unit` and `lock`.
+    pub fn robot(
+        &self,
+        mut files: Urdf,
+        xacro_args: &Key<Entries<String>>,
+        collada_unit: &Key<String>,
+        lock: &Key<Entries<f64>>,
+    ) -> Result<Robot> {
+        for (name, value) in xacro_args.value.iter().flat_map(|all| &all.entries) {
+            files = files.xacro_arg(name, value);
+        }
+        if let Some(unit) = collada_unit.optional(|name| Ok(name.parse()?))? {
+            files = files.collada_unit(unit);
+        }
+        for (joint, value) in lock.value.iter().flat_map(|all| &all.entries) {
+            files = files.lock(joint, *value);
+        }
         self.robots.get(files.clone(), || files.load().map_err(Error::new))
     }
 

@@ -69,16 +69,18 @@ fn joints_have_anchors_references_and_keyframes() {
 
 #[test]
 fn defaults_frames_and_includes_make_the_geoms() {
-    let part = "<mujoco><default><geom type='box' size='1 2 3'/><mesh scale='2 1 1'/>
+    let part = "<mujoco><default><geom type='box' size='1 2 3' euler='0 0 90'/><mesh scale='2 1 1'/>
         <default class='rod'><geom type='capsule' size='.5'/></default></default>
         <asset><mesh file='m.obj'/></asset></mujoco>";
-    let inside = "<compiler meshdir='assets'/><include file='sub/part.xml'/><worldbody><geom size='4'/>
+    let inside =
+        "<compiler meshdir='assets'/><include file='sub/part.xml'/><worldbody><geom size='4' quat='1 0 0 0'/>
         <frame pos='0 0 1' childclass='rod'><geom fromto='0 0 0 0 4 0'/></frame><geom type='mesh' mesh='m'/>
         <geom type='mesh' mesh='absent' contype='0' conaffinity='0'/></worldbody>";
     let robot = load_with(inside, &[("sub/part.xml", part), ("assets/m.obj", TETRAHEDRON)]).unwrap();
     let [cuboid, rod, mesh] = &robot.description().links[0].colliders[..] else { panic!("{robot:?}") };
     assert!(matches!(cuboid.geometry, Geometry::Box { half_extents: [4.0, 2.0, 3.0] }));
     assert!(matches!(rod.geometry, Geometry::Capsule { radius: 0.5, half_height: 2.0 }));
+    assert!(cuboid.origin.rpy == [0.0; 3] && (mesh.origin.rpy[2] - FRAC_PI_2).abs() < 1e-15);
     assert_eq!(rod.origin.xyz, [0.0, 2.0, 1.0]);
     assert!(matches!(&mesh.geometry, Geometry::Hull { points } if points.contains(&[2.0, 0.0, 0.0])));
 }

@@ -170,6 +170,19 @@ fn frames_are_bridged_but_what_is_bolted_on_is_still_tested() {
     assert!(touches_itself(&load(&parts)));
 }
 
+#[test]
+fn a_moving_base_is_tested_against_the_room() {
+    for (kind, parent) in [("floating", "wall"), ("floating", "world"), ("planar", "world")] {
+        let room = [
+            ball("wall", "0 0 0", 1.0),
+            "<link name='world'/>".into(),
+            joint("w", "fixed", ["world", "wall"], ""),
+        ];
+        let base = [ball("base", "0 0 0", 1.0), joint("j", kind, [parent, "base"], "")];
+        assert!(touches_itself(&load(&[&room[..], &base].concat())), "{kind} {parent}");
+    }
+}
+
 /// A ball at the end of two links of length 1, and one on the base at (x, 0, 0).
 fn arm(x: f64, limit: f64) -> Urdf {
     let turn =

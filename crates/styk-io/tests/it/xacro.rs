@@ -149,6 +149,7 @@ fn code_cycles_and_swelling_are_refused() {
         ("<xacro:property name='a' value='${a}'/><t v='${a}'/>".into(), "`a` is defined by itself"),
         ("<xacro:macro name='arm'/><arm/>".into(), "`arm` must be written `xacro:arm`"),
         ("<xacro:macro name='m' params='a'/><xacro:m b='1'/>".into(), "has no parameter `b`"),
+        ("<xacro:include filename='$(find absent)/a' optional='true'/>".into(), "holds `absent`"),
         ("<xacro:if value='maybe'/>".into(), "neither true nor false"),
         ("<xacro:if value='1'><t/>${xacro.fatal('no such arm')}</xacro:if>".into(), "no such arm"),
     ] {

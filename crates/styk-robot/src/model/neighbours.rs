@@ -27,9 +27,11 @@ pub(super) fn neighbours(description: &Description, ends: &[[usize; 2]]) -> Vec<
         found
     };
     let mut pairs = BTreeSet::new();
-    for (joint, &[parent, child]) in joints.iter().zip(ends) {
+    // What floats is held by nothing, and what drives on a plane is no neighbour of all that stands on it.
+    for (joint, &[parent, child]) in joints.iter().zip(ends).filter(|(it, _)| it.kind != JointKind::Floating)
+    {
         pairs.insert([parent.min(child), parent.max(child)]);
-        if joint.kind != JointKind::Fixed {
+        if !matches!(joint.kind, JointKind::Fixed | JointKind::Planar) {
             let below = side(child, parent);
             for a in side(parent, child) {
                 pairs.extend(below.iter().map(|&b| [a.min(b), a.max(b)]));

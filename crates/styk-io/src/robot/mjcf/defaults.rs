@@ -7,11 +7,11 @@ use crate::error::Fault;
 use crate::robot::element::Element;
 use crate::text::quoted;
 
-/// The ways to give an orientation other than `quat`. One of them replaces any other, and overrides `quat`.
-pub(super) const ORIENTATIONS: [&str; 4] = ["euler", "axisangle", "xyaxes", "zaxis"];
+/// The ways to give an orientation. One of them replaces any other that is inherited.
+const ORIENTATIONS: [&str; 5] = ["quat", "euler", "axisangle", "xyaxes", "zaxis"];
 
-/// The attributes that are read.
-const READ: &str = "type pos quat size fromto mesh contype conaffinity axis range limited ref scale";
+/// The other attributes that are read.
+const READ: &str = "type pos size fromto mesh contype conaffinity axis range limited ref scale";
 
 /// Refuses an attribute that MuJoCo does not know, since a misspelt one would quietly leave a default.
 pub(super) fn check_keys(element: Element) -> Result<(), Fault> {
@@ -55,7 +55,7 @@ impl<'a> Attributes<'a> {
     pub fn with(mut self, element: Element<'a>) -> Result<Self, Fault> {
         check_keys(element)?;
         let has = |key: &&str| element.attributes().flatten().any(|(name, _)| name == *key);
-        if ORIENTATIONS.into_iter().chain(["quat"]).filter(has).count() > 1 {
+        if ORIENTATIONS.into_iter().filter(has).count() > 1 {
             return Err(element.invalid("has more than one orientation; keep one"));
         } else if ORIENTATIONS.iter().any(has) {
             self.givers.retain(|key, _| !ORIENTATIONS.contains(key));

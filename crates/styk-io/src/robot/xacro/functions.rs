@@ -6,6 +6,7 @@ use super::value::{VALUE_BYTES, Value};
 use super::{Xacro, operators};
 use crate::Cause;
 use crate::robot::node::Meter;
+use crate::text::printable;
 
 type OfOne = fn(f64) -> f64;
 
@@ -75,16 +76,19 @@ impl Xacro<'_> {
         arguments: &[Value],
         keywords: Vec<(Value, Value)>,
     ) -> Result<Value, Cause> {
+        let words = || Vec::from_iter(arguments.iter().map(Value::to_string)).join(" ");
         Ok(match (name, arguments) {
             ("dict", []) => Value::dict(keywords, &mut self.meter)?,
             ("dict", [Value::Dict(entries)]) => {
                 Value::dict([entries.to_vec(), keywords].concat(), &mut self.meter)?
             }
-            ("message" | "warning" | "error" | "print_location", _) => "".into(),
-            _ if !keywords.is_empty() => return Err(refusal(name, arguments)),
-            ("fatal", _) => {
-                return Err(Cause::invalid(Vec::from_iter(arguments.iter().map(Value::to_string)).join(" ")));
+            ("message" | "print_location", _) => "".into(),
+            ("warning" | "error", _) => {
+                self.warnings.insert(format!("xacro: {}", printable(&words())));
+                "".into()
             }
+            ("fatal", _) => return Err(Cause::invalid(words())),
+            _ if !keywords.is_empty() => return Err(refusal(name, arguments)),
             ("arg", [Value::Text(name)]) => self.argument(name)?.into(),
             ("load_yaml", [Value::Text(address)]) => self.load_yaml(address)?,
             ("abs_filename", [Value::Text(address)]) if address.contains("://") => arguments[0].clone(),

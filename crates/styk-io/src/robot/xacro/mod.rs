@@ -13,7 +13,7 @@ mod text;
 mod value;
 mod yaml;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -55,19 +55,23 @@ const STANDARD: &[&str] = &[
     "group_state",
 ];
 
-/// The arguments that the user gives, and the names that the files declare or ask for.
-pub(super) struct Arguments<'a> {
+/// What the expansions of a robot and its SRDF share.
+pub(super) struct Context<'a> {
+    /// The arguments that the user gives.
     given: &'a BTreeMap<String, String>,
+    /// Those that the files declare or ask for.
     mentioned: HashSet<String>,
+    /// What the files print with `xacro.warning` and `xacro.error`.
+    pub warnings: BTreeSet<String>,
 }
 
-impl<'a> Arguments<'a> {
+impl<'a> Context<'a> {
     pub fn new(given: &'a BTreeMap<String, String>) -> Self {
-        Self { given, mentioned: HashSet::new() }
+        Self { given, mentioned: HashSet::new(), warnings: BTreeSet::new() }
     }
 
     /// A misspelt name would quietly give the default robot.
-    pub fn check_used(&self) -> Result<(), Cause> {
+    pub fn check_arguments(&self) -> Result<(), Cause> {
         let Some(name) = self.given.keys().find(|name| !self.mentioned.contains(*name)) else {
             return Ok(());
         };
@@ -84,13 +88,14 @@ impl<'a> Arguments<'a> {
 pub(super) fn expand(
     document: &Rc<Document>,
     packages: &Packages,
-    arguments: &mut Arguments,
+    context: &mut Context,
 ) -> Result<Document, Error> {
     let root = Node::parse(document)?;
     let mut xacro = Xacro {
         packages,
-        arguments: arguments.given.clone().into_iter().collect(),
-        mentioned: &mut arguments.mentioned,
+        arguments: context.given.clone().into_iter().collect(),
+        mentioned: &mut context.mentioned,
+        warnings: &mut context.warnings,
         files: vec![document.path.clone()],
         scopes: Scopes::new(),
         macro_names: HashSet::new(),
@@ -110,6 +115,7 @@ struct Xacro<'a> {
     packages: &'a Packages<'a>,
     arguments: HashMap<String, String>,
     mentioned: &'a mut HashSet<String>,
+    warnings: &'a mut BTreeSet<String>,
     /// Those being included, the innermost last. Relative names start from it, even in another file's macro.
     files: Vec<PathBuf>,
     scopes: Scopes,
@@ -259,7 +265,7 @@ impl Xacro<'_> {
             scope = inner;
         }
         let paths = match self.matching(&address) {
-            Err(_) if is_optional => Vec::new(),
+            Err(_) if is_optional => self.check_package(&address).map(|()| Vec::new())?,
             paths => paths?,
         };
         for path in paths {
@@ -270,6 +276,12 @@ impl Xacro<'_> {
             self.files.pop();
         }
         Ok(())
+    }
+
+    /// An optional file may be absent, but not its package: that would more likely be a wrong package path.
+    fn check_package(&self, address: &str) -> Result<(), Cause> {
+        let package = address.strip_prefix("package://").and_then(|rest| rest.split('/').next());
+        package.map_or(Ok(()), |package| self.find(&format!("package://{package}/")).map(drop))
     }
 
     /// The file's own name may have `*` and `?` in it.
