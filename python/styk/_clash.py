@@ -259,6 +259,11 @@ def _file(parts: object) -> tuple[float | None, str] | None:
 
 def _finding(found: dict[str, Any], keys: Mapping[str, Any]) -> Finding:
     a, b = (keys.get(name, name) for name in found["parts"])
+    optional = ("depth", "distance", "unsettled", "chord_error", "volume", "touch", "rule")
+    figures: dict[str, Any] = {key: found.get(key) for key in optional}
+    labels: dict[str, Any] = {
+        key: tuple(found[key]) for key in ("global_ids", "classes", "storeys") if key in found
+    }
     return Finding(
         kind=found["kind"],
         parts=(a, b),
@@ -267,11 +272,8 @@ def _finding(found: dict[str, Any], keys: Mapping[str, Any]) -> Finding:
         is_new=found.get("new", True),
         sites=tuple(_site(site) for site in found.get("sites", ())),
         _is_fault=found.get("fault", False),
-        **{
-            key: found.get(key)
-            for key in ("depth", "distance", "unsettled", "chord_error", "volume", "touch", "rule")
-        },
-        **{key: tuple(found[key]) for key in ("global_ids", "classes", "storeys") if key in found},
+        **figures,
+        **labels,
     )
 
 

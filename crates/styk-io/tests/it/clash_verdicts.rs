@@ -152,6 +152,23 @@ fn a_check_of_no_pair_is_not_clear_in_any_report() {
 }
 
 #[test]
+fn faces_that_cannot_be_joined_are_not_clear() {
+    // Two cubes in one place, with an object for each face. The second lacks one, so they cannot be told apart.
+    let corners = soup(&[([0.0; 3], [1.0; 3])]);
+    let face = |(number, corners): (usize, &[Point])| {
+        let vertices = String::from_iter(corners.iter().map(|[x, y, z]| format!("v {x} {y} {z}\n")));
+        format!("o face {number}\n{vertices}f -6 -5 -4\nf -3 -2 -1\n")
+    };
+    let faces = String::from_iter(corners.chunks(6).chain(corners.chunks(6).skip(1)).enumerate().map(face));
+    let text = faces + &obj(&[("a", &[([5.0; 3], [1.0; 3])]), ("b", &[([9.0; 3], [1.0; 3])])]);
+    let report = check("a.obj", &text, |_| ());
+    assert!(
+        report.failures() >= 11 && report.unchecked[0].starts_with("face 0: its faces could not be joined")
+    );
+    assert_eq!(check("a.obj", &text, |it| it.ignore.push(["face*".into(), "*".into()])).failures(), 0);
+}
+
+#[test]
 fn a_part_alone_is_split_into_its_bodies_and_others_on_request() {
     for seed in 0..SEEDS {
         let rng = &mut Rng::with_seed(seed);
