@@ -13,11 +13,11 @@ Stacked arguments broadcast, and make a batch that runs on all cores. `styk.defo
 
 import os as _os
 
-from . import _native, _pickling, deform
+from . import _native, _opencascade, _pickling, deform
 from ._answers import Contacts, Projection, RayHit, SeparatingAxis
 from ._budgets import DistanceSearch, HitSearch, Verdict
 from ._checker import Checker, Clearance, LeastClearance, Outcome
-from ._clash import Assembly, Finding, Findings, IncompleteCheckError, Site, clash, load_assembly
+from ._clash import Assembly, Element, Finding, Findings, IncompleteCheckError, Site, clash, load_assembly
 from ._field import Field, Lookup, load_field
 from ._mesh import Layout, Mesh, MeshReport, load_mesh
 from ._movement import MotionOutcome
@@ -79,6 +79,7 @@ __all__ = [
     "Cylinder",
     "Distance",
     "DistanceSearch",
+    "Element",
     "Ellipsoid",
     "Field",
     "Finding",
@@ -155,6 +156,8 @@ __all__ = [
 ]
 
 _pickling.publish(globals()[name] for name in __all__)
+
+_native.set_step_converter(_opencascade.command())
 
 if hasattr(_os, "register_at_fork"):
     _os.register_at_fork(after_in_child=_native.after_fork)

@@ -7,7 +7,7 @@ import os
 import reprlib
 import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,17 +29,31 @@ Pairs: TypeAlias = Iterable[tuple[Hashable, Hashable]]
 NAMED_CAUSES = 10
 
 
+@answer
+class Element:
+    """What an IFC file says of an element. `failure` is why it has no geometry, if it has none."""
+
+    name: str
+    ifc_class: str | None
+    global_id: str | None
+    storey: str | None
+    failure: str | None
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Assembly:
     """The parts of a file by name, each a mesh and its pose; and the file's unit, if it states one.
 
-    `rounding` is how far the file's digits may have moved two surfaces against each other.
+    `rounding` is how far the file's digits may have moved two surfaces against each other. For an IFC file,
+    `elements` has an entry for each part, and `failed` lists the elements that have no part.
     """
 
     parts: dict[str, tuple[Mesh, Floats]]
     metres_per_unit: float | None
     single_precision: bool
     rounding: float
+    elements: dict[str, Element] = field(default_factory=dict)
+    failed: tuple[Element, ...] = ()
     #: What the file says of each part, by its name, as JSON.
     _provenance: str = "{}"
 
@@ -47,21 +61,29 @@ class Assembly:
         return f"<Assembly: {len(self.parts)} parts>"
 
 
-def load_assembly(path: FileName) -> Assembly:
-    """Reads the named parts of a mesh file, unconverted but for COLLADA, which comes in metres.
+def _element(label: tuple[str, str | None, str | None, str | None], failure: str | None = None) -> Element:
+    name, ifc_class, global_id, storey = label
+    return Element(name=name, ifc_class=ifc_class, global_id=global_id, storey=storey, failure=failure)
+
+
+def load_assembly(path: FileName, *, partial: bool = False) -> Assembly:
+    """Reads the named parts of a file. Only COLLADA and IFC are converted, to metres, and STEP, to mm.
 
     Instances share their geometry. Open parts that close each other become one, as `top and 5 more`.
+    An IFC element whose geometry fails is an error, unless the result may be `partial`.
     """
-    parts, voids, unit, is_single, rounding, provenance = _native.load_assembly(path)
+    parts, failed, voids, unit, is_single, rounding, provenance = _native.load_assembly(path, partial)
     if voids:
         shown = reprlib.repr(voids)
         warnings.warn(f"shells that are wound inwards are taken as voids, not parts: {shown}", stacklevel=2)
-    placed = {name: (Mesh._of(mesh), np.array(pose)) for name, mesh, pose in parts}
+    placed = {label[0]: (Mesh._of(mesh), np.array(pose)) for label, mesh, pose in parts}
     return Assembly(
         parts=placed,
         metres_per_unit=unit,
         single_precision=is_single,
         rounding=rounding,
+        elements={label[0]: _element(label) for label, _, _ in parts if label[1]},
+        failed=tuple(_element(*each) for each in failed),
         _provenance=provenance,
     )
 

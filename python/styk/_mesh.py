@@ -150,7 +150,7 @@ class Mesh(Shape):
 
 
 def load_mesh(path: FileName, *, solid: bool | None = None) -> Mesh:
-    """Reads an OBJ, STL, PLY, OFF, glTF, COLLADA or 3MF file, with all its parts in place."""
+    """Reads an OBJ, STL, PLY, OFF, glTF, COLLADA, 3MF, STEP or IFC file, with all its parts in place."""
     built = _native.load_mesh(path)
     return Mesh._of(built if solid is None else _native.solid_mesh(built, bool(solid)))
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::format::is_cad_file;
 use crate::text::listed;
 use crate::{Cause, Error, Result};
 
@@ -110,11 +111,10 @@ impl Inputs {
             self.files.push(input(path.into(), path.file_name().unwrap_or_default().as_ref(), false));
             return Ok(());
         }
-        let (meshes, others): (Vec<_>, Vec<_>) =
-            files_under(path)?.into_iter().partition(|it| crate::is_mesh_file(it));
+        let (meshes, others) = models_and_others(files_under(path)?);
         refuse_unread_models(&meshes, &others)?;
         if meshes.is_empty() {
-            let formats = "OBJ, STL, PLY, OFF, glTF, COLLADA or 3MF";
+            let formats = "OBJ, STL, PLY, OFF, glTF, COLLADA, 3MF, STEP or IFC";
             return Err(Error::invalid_file(path, format_args!("the folder has no {formats} file")));
         }
         self.files
@@ -150,6 +150,15 @@ impl Inputs {
             file.label = Some(file.path.display().to_string());
         }
     }
+}
+
+/// A STEP or IFC file that has an export of its name is among the others, since it would clash with that.
+fn models_and_others(files: Vec<PathBuf>) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let exports = files.iter().filter(|path| crate::is_mesh_file(path) && !is_cad_file(path));
+    let exported: HashSet<_> = exports.filter_map(|path| path.file_stem()).map(ToOwned::to_owned).collect();
+    let is_exported =
+        |path: &Path| is_cad_file(path) && path.file_stem().is_some_and(|it| exported.contains(it));
+    files.into_iter().partition(|path| crate::is_mesh_file(path) && !is_exported(path))
 }
 
 /// A check without one of its parts would pass in error. A model that has an export of its name is not missing.

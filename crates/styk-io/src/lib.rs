@@ -1,4 +1,5 @@
-//! Reads mesh files for [`styk`]: OBJ, STL, PLY, OFF, glTF and GLB, COLLADA and 3MF. [`Urdf`] reads robots.
+//! Reads mesh files for [`styk`]: OBJ, STL, PLY, OFF, glTF and GLB, COLLADA and 3MF, and with the feature `cad`
+//! STEP and IFC. [`Urdf`] reads robots.
 //!
 //! A file is read whole or refused with an [`Error`] that names the file, the place and the cause.
 //!
@@ -18,6 +19,8 @@
 )]
 
 mod assembly;
+#[cfg(feature = "cad")]
+mod cad;
 pub mod clash;
 mod error;
 mod field;
@@ -36,12 +39,15 @@ pub mod text;
 mod wording;
 mod write;
 mod xml;
+mod zipped;
 
 pub use assembly::{Assembly, FailedElement, Joined, Length, Part, Unit, UnitRule, UpRule};
 use assembly::{Reading, Stated};
+#[cfg(feature = "cad")]
+pub use cad::set_step_converter;
 pub use error::{Cause, Error, Place};
 pub use field::{is_field_file, load_field, save_field};
-pub use format::{is_mesh_file, load_mesh, read_assembly, read_mesh};
+pub use format::{is_mesh_file, load_mesh, read_assembly, read_mesh, read_partial_assembly};
 pub use inputs::Inputs;
 use inputs::{Input, Side};
 pub use robot::{ColladaUnit, SrdfWriter, Urdf};
@@ -52,7 +58,8 @@ pub use write::write_by_rename;
 /// The result of reading or writing a file.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// The geometry of a file, in the file's own numbers. Only COLLADA's unit is applied.
+/// The geometry of a file, in the file's own numbers. Only COLLADA and IFC are converted, to metres, and STEP, to
+/// millimetres.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MeshData {

@@ -1,5 +1,6 @@
 //! Reading and writing files.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
@@ -33,22 +34,40 @@ pub fn matrix_of(pose: Pose) -> [[f64; 4]; 4] {
     [row(0), row(1), row(2), [0.0, 0.0, 0.0, 1.0]]
 }
 
-type Part = (String, Shape, [[f64; 4]; 4]);
+#[pyfunction]
+pub fn set_step_converter(command: Vec<OsString>) {
+    styk_io::set_step_converter(command);
+}
 
-/// The parts, the voids, the file's unit in metres, whether it has single precision, its rounding, and its
-/// [`Provenance`] as JSON.
-type Assembly = (Vec<Part>, Vec<String>, Option<f64>, bool, f64, String);
+/// A name, and the class, the GlobalId and the storey of an IFC element.
+type Label = (String, Option<String>, Option<String>, Option<String>);
+
+type Part = (Label, Shape, [[f64; 4]; 4]);
+
+/// The parts, the failed elements with their reasons, the voids, the file's unit in metres, whether it has
+/// single precision, its rounding, and its [`Provenance`] as JSON.
+type Assembly = (Vec<Part>, Vec<(Label, String)>, Vec<String>, Option<f64>, bool, f64, String);
 
 #[pyfunction]
-pub fn load_assembly(py: Python, path: PathBuf) -> Result<Assembly> {
+pub fn load_assembly(py: Python, path: PathBuf, partial: bool) -> Result<Assembly> {
     abandonable(py, ANY_SIZE, move || {
-        let assembly = styk_io::read_assembly(&path)?;
+        let assembly = match partial {
+            true => styk_io::read_partial_assembly(&path, &|_| ())?,
+            false => styk_io::read_assembly(&path)?,
+        };
         let joined = assembly.joined(1.0).map_err(named(path.display()))?;
         let provenance = serde_json::json!(Provenance::new(&assembly, &joined, 1.0)).to_string();
-        let parts = joined.names.into_iter().zip(joined.meshes);
-        let parts = parts.map(|(name, (mesh, pose))| (name, mesh.into(), matrix_of(pose)));
+        let labels = joined.names.into_iter().zip(joined.parts).map(|(name, number)| {
+            let part = &assembly.parts[number];
+            (name, part.class.clone(), part.global_id.clone(), part.storey.clone())
+        });
+        let parts =
+            labels.zip(joined.meshes).map(|(label, (mesh, pose))| (label, mesh.into(), matrix_of(pose)));
+        let failed =
+            assembly.failed.into_iter().map(|it| ((it.name, it.class, it.global_id, it.storey), it.reason));
         Ok((
             parts.collect(),
+            failed.collect(),
             joined.voids,
             assembly.metres_per_unit,
             assembly.single_precision,

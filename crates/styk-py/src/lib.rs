@@ -70,7 +70,7 @@ mod _native {
         deform::{Deformable, Tracker, element_impacts},
         distance::Distance,
         field::{build_field, field_bytes, field_facts, field_from_bytes, lookup},
-        files::{load_assembly, load_field, load_mesh, save_field},
+        files::{load_assembly, load_field, load_mesh, save_field, set_step_converter},
         mesh::{mesh, mesh_arrays, mesh_facts, mesh_report, moved_mesh, self_pairs, solid_mesh},
         path::{check_path, load_scene},
         points::{contains, project, raycast, support},

@@ -3,6 +3,7 @@
 mod broad_phase;
 mod clash;
 mod deform;
+mod ifc;
 mod matrices;
 mod robot;
 mod robot_edits;
@@ -33,6 +34,8 @@ fn main() -> ExitCode {
         signed::serve(&build_mesh(mesh_input(job)).solid(), job, &request.variant);
     } else if request.task == "clash" {
         clash::serve(job);
+    } else if request.task == "clash-ifc" {
+        ifc::serve(job);
     } else if request.task == "broad-phase" {
         crowd::serve_frames(job, broad_phase::Boxes::new);
     } else if request.task.starts_with("robot-") {

@@ -3,6 +3,7 @@
 mod broad_phase;
 mod build;
 mod clash;
+mod clash_ifc;
 mod convex;
 mod convex_2d;
 mod deform;
@@ -32,6 +33,7 @@ pub const WORKLOADS: &[Workload] = &[
     signed_distance::SIGNED_BATCH,
     signed_distance::FIELD_BATCH,
     clash::CLASH,
+    clash_ifc::CLASH_IFC,
     refit::REFIT,
     robot::CONFIG,
     robot::MOTION,

@@ -310,10 +310,10 @@ fn a_given_unit_is_that_of_a_collada_files_own_numbers() {
 #[test]
 fn a_model_in_a_folder_that_cannot_be_read_is_not_left_out() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, x) in [("a.obj", 0.0), ("b.obj", 2.0), ("c.STEP", 0.0)] {
+    for (name, x) in [("a.obj", 0.0), ("b.obj", 2.0), ("c.IGES", 0.0)] {
         fs::write(folder.path().join(name), cube(x, 1.0, 6)).unwrap();
     }
-    assert_refused(&clash_in(folder.path(), &["."]), "c.STEP: STEP is not supported");
+    assert_refused(&clash_in(folder.path(), &["."]), "c.IGES: IGES is not supported");
 }
 
 #[test]

@@ -163,7 +163,7 @@ fn keep_used(mut geometries: Vec<MeshData>, parts: &mut [Part]) -> Vec<MeshData>
 }
 
 /// Checks a bound on each part's coordinates, which takes no time for each vertex of an instance.
-fn check_range(geometries: &[MeshData], parts: &[Part]) -> Result<(), Cause> {
+pub(crate) fn check_range(geometries: &[MeshData], parts: &[Part]) -> Result<(), Cause> {
     let reach =
         |mesh: &MeshData| mesh.vertices.iter().fold(DVec3::ZERO, |far, &v| far.max(DVec3::from(v).abs()));
     let reaches: Vec<_> = geometries.iter().map(reach).collect();

@@ -1,6 +1,7 @@
 //! The named parts of a file.
 
 mod digits;
+mod frames;
 mod graph;
 mod groups;
 mod meshes;
@@ -16,6 +17,9 @@ mod winding;
 
 use glam::{DAffine3, DVec3};
 
+pub(crate) use frames::align;
+#[cfg(feature = "cad")]
+pub(crate) use graph::check_range;
 pub(crate) use graph::{Graph, Node};
 pub(crate) use groups::{Groups, Selector};
 pub use patches::Joined;
@@ -26,7 +30,7 @@ pub(crate) use unit_rule::{Reading, Stated};
 pub(crate) use up::Up;
 pub use up::UpRule;
 
-use crate::MeshData;
+use crate::{Cause, MeshData};
 
 /// A search for crossing triangles gives up after so many tests, and more for each triangle. A fan or a heap
 /// of n triangles would take n²/2, and as much memory.
@@ -56,13 +60,16 @@ pub struct Assembly {
     /// How far the rounding of the file's numbers may have moved two surfaces against each other, judging
     /// by their digits: the most for any part, in the unit of the placed parts.
     pub rounding: f64,
-    /// The factor that the reader has put on the file's own numbers: COLLADA's unit in metres, and otherwise 1.
+    /// The factor that the reader has put on the file's own numbers: the unit of a COLLADA or an IFC file in
+    /// metres, that of a STEP file in millimetres, and otherwise 1.
     pub applied_scale: f64,
     /// The elements of an IFC file whose geometry could not be made. They are not among the parts, so a check
-    /// of those is not one of the whole file.
+    /// of those is not one of the whole file. Only [`read_partial_assembly`](crate::read_partial_assembly) leaves any.
     pub failed: Vec<FailedElement>,
     /// What the file or its format states. No reader applies it.
     pub(crate) up: Option<Up>,
+    /// From the frame of an IFC model to the map, in metres.
+    pub(crate) to_map: Option<DAffine3>,
 }
 
 /// One geometry in one place.
@@ -100,8 +107,24 @@ pub struct FailedElement {
     pub reason: String,
 }
 
+#[cfg(feature = "cad")]
+impl FailedElement {
+    /// Why a file cannot be read whole, unless there is no such element.
+    pub(crate) fn refusal(failed: &[Self]) -> Option<Cause> {
+        let named = |it: &Self| {
+            format!("{} {} ({})", it.name, it.global_id.as_deref().unwrap_or_default(), it.reason)
+        };
+        let (count, list) = (
+            crate::wording::counted(failed.len(), "element"),
+            crate::wording::listed(&Vec::from_iter(failed.iter().map(named)), 3),
+        );
+        (!failed.is_empty())
+            .then(|| Cause::invalid(format_args!("the geometry of {count} cannot be made: {list}")))
+    }
+}
+
 impl Assembly {
-    fn new(parts: Vec<Part>, geometries: Vec<MeshData>) -> Self {
+    pub(crate) fn new(parts: Vec<Part>, geometries: Vec<MeshData>) -> Self {
         Self {
             parts,
             geometries,
@@ -111,6 +134,7 @@ impl Assembly {
             applied_scale: 1.0,
             failed: Vec::new(),
             up: None,
+            to_map: None,
         }
     }
 
@@ -135,23 +159,23 @@ impl Part {
         self.affine().matrix3.determinant()
     }
 
-    fn new(name: String, geometry: usize, affine: DAffine3) -> Self {
-        let columns = affine.to_cols_array_2d();
-        let transform = [0, 1, 2].map(|row| columns.map(|column| column[row]));
-        Self {
-            name,
-            geometry,
-            transform,
-            class: None,
-            global_id: None,
-            storey: None,
-            rounding: Rounding::default(),
-        }
+    pub(crate) fn new(name: String, geometry: usize, affine: DAffine3) -> Self {
+        let (transform, rounding) = (rows(affine), Rounding::default());
+        Self { name, geometry, transform, class: None, global_id: None, storey: None, rounding }
+    }
+
+    fn set_affine(&mut self, affine: DAffine3) {
+        self.transform = rows(affine);
     }
 
     fn affine(&self) -> DAffine3 {
         DAffine3::from_cols_array_2d(&[0, 1, 2, 3].map(|column| self.transform.map(|row| row[column])))
     }
+}
+
+fn rows(affine: DAffine3) -> [[f64; 4]; 3] {
+    let columns = affine.to_cols_array_2d();
+    [0, 1, 2].map(|row| columns.map(|column| column[row]))
 }
 
 impl MeshData {
@@ -181,6 +205,9 @@ pub(crate) enum Model {
     Grouped(MeshData, Groups),
     /// Its parts may still lack names, or share them.
     Placed(Assembly),
+    /// The same, from a reader that knows its own rounding.
+    #[cfg(feature = "cad")]
+    Measured(Assembly),
 }
 
 impl From<MeshData> for Model {
@@ -190,10 +217,21 @@ impl From<MeshData> for Model {
 }
 
 impl Model {
+    /// Refuses a file of which some elements have failed.
+    pub(crate) fn whole(self) -> Result<Self, Cause> {
+        match &self {
+            #[cfg(feature = "cad")]
+            Self::Measured(assembly) => FailedElement::refusal(&assembly.failed).map_or(Ok(self), Err),
+            _ => Ok(self),
+        }
+    }
+
     pub(crate) fn into_mesh(self) -> MeshData {
         let (mut mesh, groups) = match self {
             Self::Grouped(mesh, groups) => (mesh, groups),
             Self::Placed(assembly) => (assembly.flatten(), Groups::of_parts(&assembly)),
+            #[cfg(feature = "cad")]
+            Self::Measured(assembly) => return assembly.flatten(),
         };
         if !groups.is_empty() {
             let members = groups.members(mesh.triangles.len());
@@ -206,6 +244,11 @@ impl Model {
         let mut assembly = match self {
             Self::Grouped(mesh, groups) => groups.split(&mesh),
             Self::Placed(assembly) => assembly,
+            #[cfg(feature = "cad")]
+            Self::Measured(mut assembly) => {
+                names::make_unique(&mut assembly.parts, default_name);
+                return assembly;
+            }
         };
         names::make_unique(&mut assembly.parts, default_name);
         assembly.single_precision |= assembly.geometries.iter().all(precision::is_single);

@@ -59,6 +59,12 @@ impl Rounding {
         }
     }
 
+    /// That of a part whose reader has measured it.
+    #[cfg(feature = "cad")]
+    pub(crate) fn known(length: f64) -> Self {
+        Self { vertices: length, absolute: length, is_measured: true, ..Self::default() }
+    }
+
     /// That of a part whose vertices were quantised to a grid of this `step`, which may be 0.
     pub(super) fn placed(shifts: Vec<Shift>, step: f64, transform: &DAffine3) -> Self {
         Self { absolute: STEPS_APART * step * stretch(transform), shifts, ..Self::default() }

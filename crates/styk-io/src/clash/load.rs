@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -11,6 +12,9 @@ use super::provenance::Provenance;
 use crate::scene::Scene;
 use crate::text::counted;
 use crate::{Assembly, Error, Input, Inputs, Reading, Result, Stated, Unit, UnitRule};
+
+/// The steps of reading one file.
+const READING_STEPS: usize = 16;
 
 impl Parts {
     /// Reads the files, brings them to one unit, and joins the open parts that close each other.
@@ -26,12 +30,13 @@ impl Parts {
         units: &[UnitRule],
         step: &(dyn Fn(usize) + Sync),
     ) -> Result<Self> {
-        let (files, step) = (&inputs.files, || step(2 * inputs.files.len()));
-        let contents = read_all(files, &step)?;
+        let (files, step) = (&inputs.files, || step((READING_STEPS + 1) * inputs.files.len()));
+        let mut contents = read_all(files, &step)?;
+        let moves = align_models(files, &mut contents);
         let stated = Vec::from_iter(files.iter().zip(&contents).map(|(file, it)| (&*file.path, it.stated())));
         let readings = UnitRule::apply(units, &stated)?;
         let unit = common_unit(files, &readings, units)?;
-        let notes = unit_notes(&readings, unit).chain(inputs.note()).collect();
+        let notes = unit_notes(&readings, unit).chain(moves).chain(inputs.note()).collect();
         let (sources, has_sides) = (inputs.sources.clone(), inputs.has_sides);
         let mut parts = Self { unit, notes, sources, has_sides, are_files: true, ..Self::default() };
         let scales = readings.par_iter().map(|it| it.scale * Unit::factor(it.unit, unit));
@@ -114,13 +119,29 @@ impl Content {
 
 /// Scenes are read on this thread, since their cache of files must not be used by rayon's.
 fn read_all(files: &[Input], step: &(dyn Fn() + Sync)) -> Result<Vec<Content>> {
-    let read = |file: &Input| (!file.is_scene()).then(|| crate::read_assembly(&file.path));
-    let assemblies: Vec<_> = files.par_iter().map(read).inspect(|_| step()).collect();
+    let read = |file: &Input| {
+        let done = AtomicUsize::new(0);
+        let advance = |share: f64| {
+            let due = (share * READING_STEPS as f64) as usize;
+            (done.fetch_max(due, Relaxed)..due).for_each(|_| step());
+        };
+        let assembly = (!file.is_scene()).then(|| crate::read_partial_assembly(&file.path, &advance));
+        advance(1.0);
+        assembly
+    };
+    let assemblies: Vec<_> = files.par_iter().map(read).collect();
     let content = |(file, assembly): (&Input, Option<Result<_>>)| match assembly {
         Some(assembly) => assembly.map(Content::Meshes),
         None => Scene::read(&file.path).map(Content::Scene),
     };
     files.iter().zip(assemblies).map(content).collect()
+}
+
+fn align_models(files: &[Input], contents: &mut [Content]) -> Vec<String> {
+    crate::assembly::align(files.iter().zip(contents).filter_map(|(file, content)| match content {
+        Content::Meshes(assembly) => Some((&*file.path, assembly)),
+        Content::Scene(_) => None,
+    }))
 }
 
 /// That of the scenes, which are never scaled; or else the one given for all files; or else the smallest.

@@ -125,7 +125,8 @@ fn read_meshes(paths: &[&Path], Options { units, up, .. }: &Options) -> Result<V
             "--unit applies to no mesh file of the obstacles; a JSON scene must be in metres",
         ));
     }
-    let assemblies = paths.iter().map(crate::read_assembly).collect::<Result<Vec<_>>>()?;
+    let mut assemblies = paths.iter().map(crate::read_assembly).collect::<Result<Vec<_>>>()?;
+    let mut moves = crate::assembly::align(paths.iter().copied().zip(&mut assemblies));
     let files = || paths.iter().copied().zip(&assemblies);
     let units = UnitRule::apply(units, &Vec::from_iter(files().map(|(path, it)| (path, Stated::by(it)))))?;
     if units.first().is_some_and(|reading| reading.unit.is_none()) {
@@ -135,7 +136,9 @@ fn read_meshes(paths: &[&Path], Options { units, up, .. }: &Options) -> Result<V
     let ups = UpRule::apply(up, &Vec::from_iter(files().map(|(path, it)| (path, it.up))))?;
     let scenes = files().zip(units).zip(ups).map(|(((path, assembly), reading), up)| {
         let joined = assembly.joined(reading.scale * Unit::factor(reading.unit, Some(Unit::METRE)));
-        joined.and_then(|joined| turned(joined, up.to_z())).map_err(|cause| Error::invalid_file(path, cause))
+        let scene = joined.and_then(|joined| turned(joined, up.to_z()));
+        let scene = scene.map_err(|cause| Error::invalid_file(path, cause))?;
+        Ok(Scene { warnings: std::mem::take(&mut moves), ..scene })
     });
     scenes.collect()
 }

@@ -56,7 +56,7 @@ impl<'a> Meshes<'a> {
     }
 
     fn build(&self, path: &Path, scale: DVec3) -> Result<Option<Mesh>, Cause> {
-        let model = match crate::format::read_model(path) {
+        let model = match crate::format::read_whole(path) {
             Err(error) if is_bodiless_stl(path, &error.cause) => return Ok(None),
             read => read.map_err(|error| Cause::Included(Box::new(error)))?,
         };

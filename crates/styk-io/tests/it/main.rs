@@ -9,11 +9,17 @@ mod collada;
 mod compression;
 mod faces;
 mod gltf;
+#[cfg(feature = "cad")]
+mod ifc;
 mod mjcf;
 mod obj;
 mod off;
 mod ply;
+#[cfg(feature = "cad")]
+mod records;
 mod robot_files;
+#[cfg(feature = "cad")]
+mod step;
 mod stl;
 mod text;
 mod three_mf;

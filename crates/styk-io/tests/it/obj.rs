@@ -70,7 +70,7 @@ fn a_file_without_a_surface_is_not_an_empty_mesh() {
     assert_refused("a.obj", "", "the file is empty");
     assert_refused("a.obj", format!("{SQUARE}l 1 2\n"), "the file has no faces");
     assert_refused("a.obj", "version https://git-lfs.github.com/spec/v1\n", "this is a Git LFS pointer");
-    assert_refused("a.step", "ISO-10303-21;", "STEP is not supported; it holds curved surfaces");
+    assert_refused("a.igs", "S      1", "IGES is not supported; it holds curved surfaces");
     assert_refused("a.xyz", "0 0 0", "the format `xyz` is not supported");
     let missing = styk_io::read_mesh("no/such.obj").unwrap_err();
     assert!(missing.to_string().starts_with("no/such.obj: cannot read the file"), "{missing}");

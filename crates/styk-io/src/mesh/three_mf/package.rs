@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::BufReader;
 
 use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
@@ -11,6 +11,7 @@ use crate::error::Fault;
 use crate::limits::{self, Budget};
 use crate::source::Source;
 use crate::xml::{self, Element};
+use crate::zipped::{self, damaged};
 use crate::{Cause, text};
 
 const RELATIONSHIPS: &str = "_rels/.rels";
@@ -82,17 +83,11 @@ impl Package {
     }
 
     fn unpack(&mut self, entry: usize) -> Result<Vec<u8>, Fault> {
-        let file = self.archive.by_index(entry).map_err(damaged)?;
-        let size = file.size();
-        self.unpacked = self.unpacked.saturating_add(size);
-        limits::LOADED_BYTES.check(self.unpacked)?;
-        self.budget.spend(size as usize)?;
-        let mut bytes = Vec::with_capacity(size as usize);
-        file.take(size + 1).read_to_end(&mut bytes).map_err(damaged)?;
-        if bytes.len() as u64 != size {
-            return Err(damaged("an entry is not of the size that it claims").into());
-        }
-        Ok(bytes)
+        Ok(zipped::unpack(&mut self.archive, entry, |size| {
+            self.unpacked = self.unpacked.saturating_add(size);
+            limits::LOADED_BYTES.check(self.unpacked)?;
+            self.budget.spend(size as usize)
+        })?)
     }
 }
 
@@ -100,8 +95,4 @@ impl Package {
 pub(super) fn canonical(name: &str) -> String {
     let name = percent_decode_str(name).decode_utf8_lossy().replace('\\', "/");
     name.trim_start_matches("./").trim_start_matches('/').to_lowercase()
-}
-
-fn damaged(error: impl std::fmt::Display) -> Cause {
-    Cause::invalid(format_args!("cannot unpack the zip archive that a 3MF file is: {error}"))
 }

@@ -1,0 +1,181 @@
+//! The mesh of one representation item, with as little lost to single precision as the library allows.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat4, DVec3, Vec3};
+use ifc_lite_core::{AttributeValue, DecodedEntity, EntityDecoder, IfcType};
+use ifc_lite_geometry::placement::Axis2Placement;
+use ifc_lite_geometry::{BoolFailureReason, GeometryRouter, kernel, orient_mesh_outward};
+
+use super::file::File;
+use super::{Reason, advanced, warnings};
+use crate::limits::Budget;
+use crate::model::short_name;
+use crate::{Error, Mesh, guard};
+
+/// An item whose centre is farther from its origin than this, in metres, is meshed again about its centre.
+const FAR: f64 = 100.0;
+
+/// Single precision is coarser than a millimetre beyond this, in metres.
+const TOO_FAR: f64 = 16_000.0;
+
+/// Of the greatest coordinate. An arc that ends at 1e-16 where a line begins at 0 would leave a solid open.
+const NOISE: f32 = 1e-8;
+
+/// The attribute of an `IfcSweptAreaSolid`.
+const POSITION: usize = 1;
+
+pub(super) struct Item {
+    pub(super) mesh: Mesh,
+    /// The greatest coordinate that was rounded to single precision.
+    pub(super) reach: f64,
+    /// From the mesh to the frame of the representation.
+    frame: DAffine3,
+}
+
+impl Item {
+    pub(super) fn placed(&self, transform: DAffine3) -> Mesh {
+        let (transform, mut mesh) = (transform * self.frame, self.mesh.clone());
+        mesh.vertices.iter_mut().for_each(|it| *it = transform.transform_point3((*it).into()).to_array());
+        if transform.matrix3.determinant() < 0.0 {
+            mesh.reverse();
+        }
+        mesh
+    }
+}
+
+pub(super) struct ItemMesher<'a> {
+    file: &'a File<'a>,
+    budget: &'a Budget,
+    decoder: EntityDecoder<'a>,
+    /// It leaves lengths in the file's unit.
+    router: GeometryRouter,
+}
+
+impl<'a> ItemMesher<'a> {
+    pub(super) fn new(file: &'a File, budget: &'a Budget) -> Self {
+        Self { file, budget, decoder: file.decoder(), router: GeometryRouter::new() }
+    }
+
+    pub(super) fn mesh(&mut self, id: u32) -> Result<Item, Reason> {
+        let item = guard::catching(|| self.try_mesh(id));
+        self.decoder.clear_entity_cache();
+        item.map_err(|error| {
+            *self = Self::new(self.file, self.budget);
+            format!("#{id}: {}", short_name(&error.to_string()))
+        })
+    }
+
+    fn try_mesh(&mut self, id: u32) -> Result<Item, Error> {
+        let mut record = self.decoder.decode_by_id(id).map_err(Error::invalid)?;
+        if let Some(mesh) = advanced::tessellate(&record, &mut self.decoder, self.budget) {
+            return Ok(Item { mesh, reach: 0.0, frame: DAffine3::IDENTITY });
+        }
+        let position = self.take_position(&mut record)?;
+        let mut item = self.mesh_about(&record, DVec3::ZERO)?;
+        let centre = item.mesh.centre();
+        if centre.length() * self.file.metres_per_unit > FAR {
+            item = self.mesh_about(&record, centre.round())?;
+        }
+        if item.reach * self.file.metres_per_unit > TOO_FAR {
+            return Err(Error::invalid("its points are too far from its origin for single precision"));
+        }
+        match item.mesh.triangles.is_empty() {
+            true => Err(Error::invalid(format_args!("this {} gives no faces", record.ifc_type.name()))),
+            false => Ok(Item { frame: position * item.frame, ..item }),
+        }
+    }
+
+    /// Takes its placement from an extrusion or a revolution, to apply it in doubles.
+    fn take_position(&mut self, record: &mut DecodedEntity) -> Result<DAffine3, Error> {
+        let is_swept =
+            [IfcType::IfcExtrudedAreaSolid, IfcType::IfcRevolvedAreaSolid].contains(&record.ifc_type);
+        let Some(id) = record.get_ref(POSITION).filter(|_| is_swept) else { return Ok(DAffine3::IDENTITY) };
+        Arc::make_mut(&mut record.attributes)[POSITION] = AttributeValue::Null;
+        let matrix = Axis2Placement::read_id(id, &mut self.decoder).map_err(Error::invalid)?.matrix();
+        Ok(DAffine3::from_mat4(DMat4::from_cols_slice(matrix.as_slice())))
+    }
+
+    /// The library moves the origin only for some classes of item. The mesh's own place tells whether it did.
+    fn mesh_about(&mut self, record: &DecodedEntity, origin: DVec3) -> Result<Item, Error> {
+        let (mesh, shift) = self.ask_library(record, origin)?;
+        let is_extrusion = record.ifc_type == IfcType::IfcExtrudedAreaSolid;
+        let offset = if is_extrusion { origin.with_z(0.0) } else { origin };
+        let is_moved = mesh.centre().distance(origin - offset) < mesh.centre().distance(origin);
+        let frame = DAffine3::from_translation(if is_moved { shift + offset } else { shift });
+        Ok(Item { reach: mesh.reach(), mesh, frame })
+    }
+
+    /// A mesh that rounding has collapsed keeps its points, which tell where it is.
+    fn ask_library(&mut self, record: &DecodedEntity, origin: DVec3) -> Result<(Mesh, DVec3), Error> {
+        self.router.set_rtc_offset(origin.into());
+        let (_budget, record) = (kernel::budget::enter_element(), self.with_profile_about(record, origin));
+        let mesh =
+            || self.router.process_representation_item(&record, &mut self.decoder).map_err(Error::invalid);
+        let mut made = warnings::as_error(mesh)?;
+        self.check_whole()?;
+        if !made.positions.iter().all(|x| x.is_finite()) {
+            return Err(Error::invalid("a coordinate is out of range"));
+        }
+        let noise = NOISE * made.positions.iter().fold(0.0, |far, x| x.abs().max(far));
+        made.positions.iter_mut().filter(|x| x.abs() < noise).for_each(|x| *x = 0.0);
+        orient_mesh_outward(&mut made);
+        let mut mesh = from_library(&made, 1.0, DVec3::ZERO);
+        if mesh.triangles.is_empty() {
+            mesh.vertices = points(&made).map(|point| point.to_array()).collect();
+        }
+        Ok((mesh, made.origin.into()))
+    }
+
+    /// Civil models extrude profiles that are drawn in map coordinates. This wraps such a profile in an
+    /// `IfcDerivedProfileDef` that moves it, under numbers that no file is likely to use.
+    fn with_profile_about(&mut self, record: &DecodedEntity, origin: DVec3) -> DecodedEntity {
+        use AttributeValue::{EntityRef, Enum, Float, List, Null};
+        let mut record = record.clone();
+        if origin == DVec3::ZERO || record.ifc_type != IfcType::IfcExtrudedAreaSolid {
+            return record;
+        }
+        let [point, operator, profile] = [1, 2, 3].map(|n| u32::MAX - n);
+        let drawn = std::mem::replace(&mut Arc::make_mut(&mut record.attributes)[0], EntityRef(profile));
+        let added = [
+            (point, IfcType::IfcCartesianPoint, vec![List(vec![Float(-origin.x), Float(-origin.y)])]),
+            (
+                operator,
+                IfcType::IfcCartesianTransformationOperator2D,
+                vec![Null, Null, EntityRef(point), Null],
+            ),
+            (
+                profile,
+                IfcType::IfcDerivedProfileDef,
+                vec![Enum("AREA".into()), Null, drawn, EntityRef(operator), Null],
+            ),
+        ];
+        let entry = |(id, class, attributes)| (id, Arc::new(DecodedEntity::new(id, class, attributes)));
+        self.decoder.inject_shared_cache(&added.into_iter().map(entry).collect());
+        record
+    }
+
+    /// The library goes on without a face or a cut that it cannot make, and only keeps a record.
+    fn check_whole(&self) -> Result<(), Error> {
+        use BoolFailureReason::{CutterUnionUnavailable, KernelError, NoBoundsOverlap};
+        if let Some(class) = self.router.take_unsupported_items().into_keys().min() {
+            return Err(Error::invalid(format_args!("an {class} in it cannot be read")));
+        }
+        let failures = self.router.take_csg_failures().into_values().flatten();
+        let is_harmless = |it: &_| matches!(it, NoBoundsOverlap | CutterUnionUnavailable | KernelError(_));
+        match failures.map(|failure| failure.reason).find(|reason| !is_harmless(reason)) {
+            Some(reason) => Err(Error::invalid(format_args!("a Boolean operation failed: {reason}"))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn points(mesh: &ifc_lite_geometry::Mesh) -> impl Iterator<Item = DVec3> {
+    mesh.positions.chunks_exact(3).map(|point| Vec3::from_slice(point).as_dvec3())
+}
+
+/// Its positions are multiplied by `scale`, and then moved by `shift`.
+pub(super) fn from_library(mesh: &ifc_lite_geometry::Mesh, scale: f64, shift: DVec3) -> Mesh {
+    let points = Vec::from_iter(points(mesh).map(|point| point * scale + shift));
+    Mesh::welded(mesh.indices.chunks_exact(3).map(|corners| [0, 1, 2].map(|at| points[corners[at] as usize])))
+}

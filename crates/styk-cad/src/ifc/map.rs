@@ -1,0 +1,28 @@
+//! Where a model says that it lies on the map.
+
+use glam::{DAffine3, DMat3, DVec3};
+use ifc_lite_core::{GeoRefExtractor, GeoRefSource};
+
+use super::file::File;
+use crate::Error;
+
+/// A projection's scale is this close to 1. One that is not comes from an exporter that mistook the units.
+const MOST_DISTORTION: f64 = 0.01;
+
+/// In metres. It is `None` without a conversion, and for the identity, which exporters write in place of none.
+pub(super) fn to_map(file: &File) -> Result<Option<DAffine3>, Error> {
+    let found = GeoRefExtractor::extract(&mut file.decoder(), &file.georeferences);
+    let found = found.map_err(|error| Error::invalid(format_args!("its map conversion: {error}")))?;
+    let is_conversion =
+        |source| matches!(source, GeoRefSource::MapConversion | GeoRefSource::EPSetMapConversion);
+    let Some(map) = found.filter(|it| it.source.is_some_and(is_conversion)) else { return Ok(None) };
+    let map_unit = map.map_unit_scale.unwrap_or(file.metres_per_unit);
+    let scale =
+        DVec3::new(map.factor_x, map.factor_y, map.factor_z) * map.scale * map_unit / file.metres_per_unit;
+    let scale = if scale.abs_diff_eq(DVec3::ONE, MOST_DISTORTION) { scale } else { DVec3::ONE };
+    let x = DVec3::new(map.x_axis_abscissa, map.x_axis_ordinate, 0.0).normalize_or(DVec3::X);
+    let turn = DMat3::from_cols(x, DVec3::Z.cross(x), DVec3::Z);
+    let shift = DVec3::new(map.eastings, map.northings, map.orthogonal_height) * map_unit;
+    let conversion = DAffine3::from_mat3_translation(turn * DMat3::from_diagonal(scale), shift);
+    Ok((!conversion.abs_diff_eq(DAffine3::IDENTITY, 1e-12)).then_some(conversion))
+}

@@ -1,0 +1,125 @@
+//! Subtracts openings with the library's exact kernel.
+//!
+//! The library's own routine is made for viewing. It extends a recess through its wall, and cuts a bounding box
+//! where a cut fails. Either would hide a clash.
+
+use glam::DVec3;
+use ifc_lite_geometry::kernel::{budget, mesh_bridge};
+use ifc_lite_geometry::{ClippingProcessor, GroupCut, Mesh as Operand};
+
+use super::items::from_library;
+use crate::{Error, Mesh};
+
+/// The kernel rounds to this grid in its own unit, and takes faces within eight steps for flush.
+const GRID: f64 = 1.0 / 65536.0;
+
+/// The kernel's unit is the power of two of the file's that is nearest to this, in metres.
+const KERNEL_UNIT: f64 = 0.25;
+
+type Bounds = (DVec3, DVec3);
+
+/// Returns how far rounding may have moved two such surfaces against each other.
+pub(super) fn cut(solid: &mut Mesh, openings: &[Mesh], metres_per_unit: f64) -> Result<f64, Error> {
+    if openings.is_empty() {
+        return Ok(0.0);
+    }
+    let unit = (KERNEL_UNIT / metres_per_unit).log2().round().exp2();
+    let frame = Frame { unit, origin: (solid.centre() / unit).round() * unit };
+    let whole = solid.bounds();
+    let openings = openings.iter().filter(|opening| overlap(whole, opening.bounds()) > GRID * unit);
+    let _budget = budget::enter_element();
+    let mut rounding = 0.0;
+    for group in disjoint_groups(openings, 16.0 * GRID * unit) {
+        match frame.subtract_together(solid, &group) {
+            Some(rest) => *solid = rest,
+            None => {
+                for opening in group {
+                    *solid = frame.subtract(solid, opening)?;
+                }
+            }
+        }
+        rounding = 2.0 * GRID * unit + super::SHARE_OF_REACH * whole.0.distance(whole.1);
+    }
+    Ok(rounding)
+}
+
+/// It is negative if the boxes are apart.
+fn overlap(a: Bounds, b: Bounds) -> f64 {
+    (a.1 - b.0).min(b.1 - a.0).min_element()
+}
+
+/// The kernel cuts openings in one pass if they are apart. Its time grows faster than their number.
+fn disjoint_groups<'a>(openings: impl Iterator<Item = &'a Mesh>, gap: f64) -> Vec<Vec<&'a Mesh>> {
+    const MOST: usize = 16;
+    let mut groups = Vec::<Vec<(&Mesh, Bounds)>>::new();
+    for opening in openings {
+        let own = opening.bounds();
+        let fits =
+            |group: &&mut Vec<(_, _)>| group.len() < MOST && group.iter().all(|it| overlap(it.1, own) < -gap);
+        match groups.iter_mut().rev().take(MOST).find(fits) {
+            Some(group) => group.push((opening, own)),
+            None => groups.push(vec![(opening, own)]),
+        }
+    }
+    groups.into_iter().map(|group| group.into_iter().map(|it| it.0).collect()).collect()
+}
+
+/// The frame of the kernel.
+struct Frame {
+    unit: f64,
+    origin: DVec3,
+}
+
+impl Frame {
+    fn operand(&self, mesh: &Mesh) -> Operand {
+        let inward =
+            |&point: &[f64; 3]| ((DVec3::from(point) - self.origin) / self.unit).as_vec3().to_array();
+        let mut operand = Operand::new();
+        operand.positions = mesh.vertices.iter().flat_map(inward).collect();
+        operand.normals = vec![0.0; operand.positions.len()];
+        operand.indices = mesh.triangles.as_flattened().to_vec();
+        operand
+    }
+
+    fn result(&self, operand: &Operand) -> Mesh {
+        from_library(operand, self.unit, self.origin)
+    }
+
+    fn subtract_together(&self, solid: &Mesh, openings: &[&Mesh]) -> Option<Mesh> {
+        if openings.len() == 1 {
+            return None;
+        }
+        let cutters = Vec::from_iter(openings.iter().map(|opening| self.operand(opening)));
+        let cut =
+            ClippingProcessor::new().subtract_mesh_many(&self.operand(solid), &Vec::from_iter(&cutters));
+        let rest = self.result(&cut.into_mesh()?);
+        (self.is_plausible(solid, openings, &rest) && (rest.is_closed() || !solid.is_closed()))
+            .then_some(rest)
+    }
+
+    /// Merging the fragments of each face may tear a closed result. The fragments then serve instead.
+    fn subtract(&self, solid: &Mesh, opening: &Mesh) -> Result<Mesh, Error> {
+        let (host, cutter) = (self.operand(solid), self.operand(opening));
+        let failed = || Error::invalid("an opening cannot be cut");
+        let merged = match ClippingProcessor::new().subtract_mesh(&host, &cutter) {
+            GroupCut::Cut(rest) => self.result(&rest),
+            missed if missed.found_no_overlap() => return Ok(solid.clone()),
+            _ => return Err(failed()),
+        };
+        let is_plausible = |rest: &Mesh| self.is_plausible(solid, &[opening], rest);
+        if is_plausible(&merged) && (merged.is_closed() || !solid.is_closed()) {
+            return Ok(merged);
+        }
+        let fragments = self.result(&mesh_bridge::subtract(&host, &cutter));
+        let is_sound = !fragments.triangles.is_empty() && fragments.is_closed();
+        is_sound.then_some(fragments).into_iter().chain([merged]).find(is_plausible).ok_or_else(failed)
+    }
+
+    /// A cut adds no volume, and takes no more than that of the openings. An open mesh has none to compare.
+    fn is_plausible(&self, solid: &Mesh, openings: &[&Mesh], rest: &Mesh) -> bool {
+        let area: f64 = solid.corners().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
+        let (slack, taken) = (16.0 * GRID * self.unit * area, solid.volume().abs() - rest.volume().abs());
+        let most: f64 = openings.iter().map(|opening| opening.volume().abs()).sum();
+        (-slack..=most + slack).contains(&taken) || !solid.is_closed()
+    }
+}

@@ -1,0 +1,106 @@
+//! Triangles on shared vertices.
+
+use glam::DVec3;
+use hashbrown::HashMap;
+
+/// Triangles that are counter-clockwise seen from outside. Equal points are one vertex.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    /// The points.
+    pub vertices: Vec<[f64; 3]>,
+    /// Indices of three different vertices.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// Equal points have equal keys.
+pub(crate) fn key(point: DVec3) -> [u64; 3] {
+    (point + 0.0).to_array().map(f64::to_bits)
+}
+
+impl Mesh {
+    /// Merges equal corners, and drops the triangles that this collapses.
+    pub(crate) fn welded(triangles: impl IntoIterator<Item = [DVec3; 3]>) -> Self {
+        let (mut mesh, mut numbers) = (Self::default(), HashMap::new());
+        for corners in triangles.into_iter().filter(|[a, b, c]| a != b && b != c && c != a) {
+            let triangle = corners.map(|point| {
+                *numbers.entry(key(point)).or_insert_with(|| {
+                    mesh.vertices.push(point.to_array());
+                    mesh.vertices.len() as u32 - 1
+                })
+            });
+            mesh.triangles.push(triangle);
+        }
+        mesh
+    }
+
+    pub(crate) fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        self.triangles.iter().map(|triangle| triangle.map(|at| self.vertices[at as usize].into()))
+    }
+
+    /// Whether each edge is run through as often one way as the other.
+    pub(crate) fn is_closed(&self) -> bool {
+        let mut balances = HashMap::<_, i32>::with_capacity(2 * self.triangles.len());
+        for (from, to) in self.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
+            *balances.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
+        }
+        balances.values().all(|&balance| balance == 0)
+    }
+
+    /// It is negative if the mesh is wound inwards.
+    pub(crate) fn volume(&self) -> f64 {
+        let apex = DVec3::from(self.vertices.first().copied().unwrap_or_default());
+        self.corners().map(|[a, b, c]| (a - apex).dot((b - apex).cross(c - apex))).sum::<f64>() / 6.0
+    }
+
+    /// The greatest size of a coordinate.
+    pub(crate) fn reach(&self) -> f64 {
+        self.vertices.as_flattened().iter().fold(0.0, |far, x| x.abs().max(far))
+    }
+
+    /// The least and the greatest coordinates.
+    pub(crate) fn bounds(&self) -> (DVec3, DVec3) {
+        bounds(self.vertices.iter().map(|&point| point.into()))
+    }
+
+    /// The middle of its box.
+    pub(crate) fn centre(&self) -> DVec3 {
+        let (low, high) = self.bounds();
+        if self.vertices.is_empty() { DVec3::ZERO } else { low.midpoint(high) }
+    }
+
+    /// Winds each triangle as its neighbours across edges that only two share.
+    pub(crate) fn wind_alike(&mut self) {
+        let sides = |[a, b, c]: [u32; 3]| [(a, b), (b, c), (c, a)];
+        let mut owners = HashMap::<_, Vec<usize>>::new();
+        for (number, &triangle) in self.triangles.iter().enumerate() {
+            sides(triangle)
+                .iter()
+                .for_each(|&(a, b)| owners.entry((a.min(b), a.max(b))).or_default().push(number));
+        }
+        let mut is_wound = vec![false; self.triangles.len()];
+        let mut pending = Vec::from_iter(0..self.triangles.len());
+        while let Some(number) = pending.pop() {
+            is_wound[number] = true;
+            for (a, b) in sides(self.triangles[number]) {
+                let [first, second] = owners[&(a.min(b), a.max(b))][..] else { continue };
+                let other = first + second - number;
+                if !std::mem::replace(&mut is_wound[other], true) {
+                    if sides(self.triangles[other]).contains(&(a, b)) {
+                        self.triangles[other].swap(1, 2);
+                    }
+                    pending.push(other);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn reverse(&mut self) {
+        self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    }
+}
+
+/// The least and the greatest coordinates.
+pub(crate) fn bounds(points: impl IntoIterator<Item = DVec3>) -> (DVec3, DVec3) {
+    let none = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+    points.into_iter().fold(none, |(low, high), point| (low.min(point), high.max(point)))
+}

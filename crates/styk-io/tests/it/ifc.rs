@@ -1,0 +1,257 @@
+use std::io::{Cursor, Write};
+
+use styk_io::Inputs;
+use styk_io::clash::{Check, Parts, Report};
+
+use crate::records::{Records, assert_box, numbers, volume};
+use crate::{assembly, assert_says, names, with_file};
+
+const PLANT_ROOM: &str = include_str!("../../../../examples/plant-room.ifc");
+
+/// In millimetres.
+const FAR: [f64; 3] = [512_345_678.25, 6_123_456_789.5, 0.0];
+
+/// A model in millimetres. Its context is `#3`, and `#5` is the vertical.
+struct Ifc(Records);
+
+impl Ifc {
+    fn new() -> Self {
+        let mut records = Records::default();
+        records.add("IFCSIUNIT(*,.LENGTHUNIT.,.MILLI.,.METRE.)");
+        records.add("IFCUNITASSIGNMENT((#1))");
+        records.add("IFCGEOMETRICREPRESENTATIONCONTEXT($,'Model',3,1.E-05,$,$)");
+        records.add("IFCPROJECT('p',$,'project',$,$,$,$,(#3),#2)");
+        records.add("IFCDIRECTION((0.,0.,1.))");
+        Self(records)
+    }
+
+    fn add(&mut self, record: String) -> String {
+        self.0.add(record)
+    }
+
+    fn point(&mut self, at: &[f64]) -> String {
+        self.add(format!("IFCCARTESIANPOINT({})", numbers(at)))
+    }
+
+    fn frame(&mut self, at: [f64; 3]) -> String {
+        let point = self.point(&at);
+        self.add(format!("IFCAXIS2PLACEMENT3D({point},$,$)"))
+    }
+
+    /// A box whose profile is drawn from `[x, y]`, and that is then moved to `position`.
+    fn extrusion(&mut self, [x, y]: [f64; 2], position: [f64; 3], [dx, dy, dz]: [f64; 3]) -> String {
+        let corners = [[x, y], [x + dx, y], [x + dx, y + dy], [x, y + dy]].map(|at| self.point(&at));
+        let outline = self.add(format!("IFCPOLYLINE(({},{}))", corners.join(","), corners[0]));
+        let profile = self.add(format!("IFCARBITRARYCLOSEDPROFILEDEF(.AREA.,$,{outline})"));
+        let frame = self.frame(position);
+        self.add(format!("IFCEXTRUDEDAREASOLID({profile},{frame},#5,{dz:?})"))
+    }
+
+    fn block(&mut self, at: [f64; 3], size: [f64; 3]) -> String {
+        self.extrusion([0.0; 2], at, size)
+    }
+
+    fn representation(&mut self, identifier: &str, items: &[String]) -> String {
+        self.add(format!("IFCSHAPEREPRESENTATION(#3,'{identifier}','SweptSolid',({}))", items.join(",")))
+    }
+
+    fn map(&mut self, items: &[String]) -> String {
+        let (origin, body) = (self.frame([0.0; 3]), self.representation("Body", items));
+        self.add(format!("IFCREPRESENTATIONMAP({origin},{body})"))
+    }
+
+    fn mapped(&mut self, map: &str, at: [f64; 3]) -> String {
+        let origin = self.point(&at);
+        let target = self.add(format!("IFCCARTESIANTRANSFORMATIONOPERATOR3D($,$,{origin},$,$)"));
+        self.add(format!("IFCMAPPEDITEM({map},{target})"))
+    }
+
+    fn product(&mut self, class: &str, name: &str, at: [f64; 3], representations: &[String]) -> String {
+        let frame = self.frame(at);
+        let placement = self.add(format!("IFCLOCALPLACEMENT($,{frame})"));
+        let shape = self.add(format!("IFCPRODUCTDEFINITIONSHAPE($,$,({}))", representations.join(",")));
+        self.add(format!("{class}('id-{name}',$,'{name}',$,$,{placement},{shape},$,$)"))
+    }
+
+    fn element(&mut self, class: &str, name: &str, at: [f64; 3], item: String) -> String {
+        let body = self.representation("Body", &[item]);
+        self.product(class, name, at, &[body])
+    }
+
+    fn cube(&mut self, name: &str, at: [f64; 3]) -> String {
+        let block = self.block([0.0; 3], [1000.0; 3]);
+        self.element("IFCCOLUMN", name, at, block)
+    }
+
+    fn text(&self) -> String {
+        self.0.text("IFC4")
+    }
+}
+
+fn check(files: &[String]) -> Report {
+    let folder = tempfile::tempdir().unwrap();
+    for (number, text) in files.iter().enumerate() {
+        std::fs::write(folder.path().join(format!("{number}.ifc")), text).unwrap();
+    }
+    Check::default().run(Parts::read(&Inputs::list(&[folder.path()], &[]).unwrap(), &[]).unwrap()).unwrap()
+}
+
+fn zipped(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in entries {
+        writer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        writer.write_all(text.as_bytes()).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+#[test]
+fn elements_have_their_class_id_and_storey_and_spaces_and_openings_are_no_parts() {
+    let room = assembly("a.ifc", PLANT_ROOM);
+    assert_eq!(names(&room)[..4], ["floor", "wall", "column", "pipe with room"]);
+    assert_eq!((room.parts.len(), room.metres_per_unit, room.applied_scale), (7, Some(1.0), 0.001));
+    let wall = &room.parts[1];
+    let label = [&wall.class, &wall.global_id, &wall.storey].map(|text| text.as_deref().unwrap());
+    assert_eq!(label, ["IfcWall", "2MpbKhTATF7Aa8E0qCtlLP", "Ground"]);
+    let holes = std::f64::consts::PI * (0.08 * 0.08 + 2.0 * 0.05 * 0.05);
+    assert!((volume(&room.geometries[wall.geometry]) - 0.2 * (8.0 * 3.0 - holes)).abs() < 1e-4);
+}
+
+#[test]
+fn a_zip_or_an_editor_changes_nothing() {
+    let mut ifc = Ifc::new();
+    ifc.cube("słup", [0.0; 3]);
+    let (text, plain) = (ifc.text(), assembly("a.ifc", ifc.text()));
+    let utf16 =
+        Vec::from_iter("\u{FEFF}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes));
+    assert_eq!(names(&plain), ["słup"]);
+    assert_eq!(assembly("a.ifc", utf16), plain);
+    assert_eq!(assembly("a.IFC", format!("\u{FEFF}{}", text.replace('\n', "\r\n"))), plain);
+    assert_eq!(assembly("a.ifczip", zipped(&[("__MACOSX/._b.ifc", "?"), ("b.IFC", &text)])), plain);
+    assert_says("a.ifczip", zipped(&[("a.ifc", &text), ("b.ifc", &text)]), "several models (a.ifc, b.ifc)");
+    assert_says("a.ifczip", zipped(&[("a.txt", &text)]), "has no .ifc file");
+}
+
+/// Openings that are flush with a face, end inside the wall, or overlap each other.
+#[test]
+fn openings_take_their_own_volume_and_no_more() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..8 {
+        let (mut ifc, mut cut) = (Ifc::new(), std::collections::HashSet::new());
+        let block = ifc.block([0.0; 3], [3000.0, 300.0, 2000.0]);
+        let wall = ifc.element("IFCWALL", "wall", FAR, block);
+        for _ in 0..3 {
+            let at = [random.i32(0..10), random.i32(-1..=0), random.i32(0..8)];
+            let size = [random.i32(2..10), random.i32(2..=4), random.i32(2..10)];
+            let block = ifc.block(at.map(|x| f64::from(100 * x)), size.map(|x| f64::from(100 * x)));
+            let opening = ifc.element("IFCOPENINGELEMENT", "hole", FAR, block);
+            ifc.add(format!("IFCRELVOIDSELEMENT('v',$,$,$,{wall},{opening})"));
+            let cells = (0..30 * 3 * 20).map(|n| [n % 30, n / 30 % 3, n / 90]);
+            cut.extend(cells.filter(|cell| (0..3).all(|i| (at[i]..at[i] + size[i]).contains(&cell[i]))));
+        }
+        let found = volume(&assembly("a.ifc", ifc.text()).geometries[0]);
+        assert!(
+            (found - (1.8 - 0.001 * cut.len() as f64)).abs() < 1e-6,
+            "{found} with {} cells cut",
+            cut.len()
+        );
+    }
+}
+
+#[test]
+fn map_coordinates_lose_nothing_wherever_the_file_puts_them() {
+    let (mut ifc, size, [x, y, _]) = (Ifc::new(), [10.5, 20.25, 30.0], FAR);
+    let placed = ifc.block([0.0; 3], size);
+    ifc.element("IFCBEAM", "placement", FAR, placed.clone());
+    let corners = [[x, y, 0.0], [x + size[0], y, 0.0], [x, y + size[1], 0.0], [x, y, size[2]]];
+    let points = ifc.add(format!("IFCCARTESIANPOINTLIST3D(({}))", corners.map(|it| numbers(&it)).join(",")));
+    let faces =
+        ifc.add(format!("IFCTRIANGULATEDFACESET({points},$,.T.,((1,3,2),(1,2,4),(2,3,4),(1,4,3)),$)"));
+    let map = ifc.map(&[placed]);
+    for item in [ifc.block(FAR, size), ifc.extrusion([x, y], [0.0; 3], size), faces, ifc.mapped(&map, FAR)] {
+        ifc.element("IFCBEAM", "other", [0.0; 3], item);
+    }
+    let model = assembly("a.ifc", ifc.text());
+    let expected = [FAR, [x + size[0], y + size[1], size[2]]].map(|it| it.map(|x| x / 1000.0));
+    (0..5).for_each(|part| assert_box(&model, part, expected, 1e-7));
+    assert!(model.rounding < 1e-6);
+}
+
+#[test]
+fn instances_share_a_geometry_and_only_bodies_count() {
+    let mut ifc = Ifc::new();
+    let (block, room) = (ifc.block([0.0; 3], [1000.0; 3]), ifc.block([0.0; 3], [9000.0; 3]));
+    let (map, clearance) = (ifc.map(&[block]), ifc.representation("Clearance", &[room]));
+    for x in [0.0, 2000.0] {
+        let item = ifc.mapped(&map, [x, 0.0, 0.0]);
+        let body = ifc.representation("Body", &[item]);
+        ifc.product("IFCPUMP", "pump", [0.0, 5000.0, 0.0], &[clearance.clone(), body]);
+    }
+    let model = assembly("a.ifc", ifc.text());
+    assert_eq!((names(&model), model.geometries.len()), (vec!["pump #1", "pump #2"], 1));
+    assert_box(&model, 1, [[2.0, 5.0, 0.0], [3.0, 6.0, 1.0]], 1e-12);
+}
+
+#[test]
+fn an_element_whose_geometry_fails_is_named_and_the_check_is_not_clear() {
+    for broken in ["IFCNOVELSOLID(1.)", "IFCFACETEDBREP(#9999)", "IFCEXTRUDEDAREASOLID(#5,$,#5,1.)"] {
+        let mut ifc = Ifc::new();
+        ifc.cube("a", [0.0; 3]);
+        ifc.cube("b", [2000.0, 0.0, 0.0]);
+        let (good, bad) = (ifc.block([0.0; 3], [1.0; 3]), ifc.add(broken.into()));
+        let body = ifc.representation("Body", &[good, bad]);
+        ifc.product("IFCSTAIR", "stair", [0.0, 0.0, 5000.0], &[body]);
+        assert_says("a.ifc", ifc.text(), "the geometry of 1 element cannot be made: stair id-stair");
+        let model =
+            with_file("a.ifc", ifc.text(), |path| styk_io::read_partial_assembly(path, &|_| ())).unwrap();
+        assert_eq!((names(&model), model.failed[0].class.as_deref()), (vec!["a", "b"], Some("IfcStair")));
+        let report = check(&[ifc.text()]);
+        assert!(report.findings.is_empty() && report.failures() > 0);
+    }
+}
+
+#[test]
+fn models_meet_by_their_map_conversions() {
+    let model = |at: [f64; 3], conversion: Option<([f64; 2], [f64; 2])>| {
+        let mut ifc = Ifc::new();
+        ifc.cube("cube", at);
+        if let Some(([east, north], [cos, sin])) = conversion {
+            let map = ifc.add("IFCPROJECTEDCRS('EPSG:32632',$,$,$,$,$,#1)".into());
+            ifc.add(format!("IFCMAPCONVERSION(#3,{map},{east:?},{north:?},0.,{cos:?},{sin:?},$)"));
+        }
+        ifc.text()
+    };
+    let ([x, y, _], first) = (FAR, model([0.0; 3], Some(([FAR[0], FAR[1]], [1.0, 0.0]))));
+    let turned = model([0.0, 50_000.0, 0.0], Some(([x + 51_900.0, y], [0.0, 1.0])));
+    for second in [turned, model([900.0, 0.0, 0.0], None), model([x + 900.0, y, 0.0], None)] {
+        let report = check(&[first.clone(), second]);
+        assert!((report.findings[0].depth.unwrap() - 0.1).abs() < 0.01, "{:?}", report.findings);
+    }
+    let apart = check(&[model([0.0; 3], None), model(FAR, None)]);
+    assert!(apart.warnings().iter().any(|it| it.contains("1.ifc lies far from the other models")));
+}
+
+#[test]
+fn a_cut_cyclic_or_swelling_file_is_refused() {
+    for length in (20..PLANT_ROOM.len() - 3).step_by(487) {
+        assert_says("a.ifc", &PLANT_ROOM[..length], "the file is cut short");
+    }
+    assert_says(
+        "a.ifc",
+        PLANT_ROOM.replace("#56=IFCLOCALPLACEMENT($", "#56=IFCLOCALPLACEMENT(#118"),
+        "cycle",
+    );
+    assert_says("a.ifc", PLANT_ROOM.replace("#57=", "#56="), "line 54: #56 is defined twice");
+    let mut maps = Ifc::new();
+    let (mut booleans, mut item) = (Ifc::new(), maps.block([0.0; 3], [1.0; 3]));
+    let mut operand = booleans.block([0.0; 3], [1.0; 3]);
+    for _ in 0..60 {
+        let map = maps.map(&[item.clone(), item]);
+        item = maps.mapped(&map, [1.0; 3]);
+        operand = booleans.add(format!("IFCBOOLEANRESULT(.UNION.,{operand},{operand})"));
+    }
+    maps.element("IFCWALL", "wall", [0.0; 3], item);
+    booleans.element("IFCWALL", "wall", [0.0; 3], operand);
+    assert_says("a.ifc", maps.text(), "placed items for a file of its size");
+    assert_says("a.ifc", booleans.text(), "bytes of geometry for a file of its size");
+}

@@ -1,0 +1,201 @@
+use std::f64::consts::PI;
+
+use crate::records::{Records, assert_box, numbers, volume};
+use crate::{assembly, assert_says, names, read};
+
+struct Step {
+    records: Records,
+    context: String,
+    origin: String,
+}
+
+/// Its definition and its representation.
+type Product = (String, String);
+
+impl Step {
+    fn new(millimetres: f64) -> Self {
+        let mut records = Records::default();
+        let base = records.add("(LENGTH_UNIT() NAMED_UNIT(*) SI_UNIT(.MILLI.,.METRE.))");
+        let size = records.add(format!("LENGTH_MEASURE_WITH_UNIT(LENGTH_MEASURE({millimetres:?}),{base})"));
+        let unit = records.add(format!("(CONVERSION_BASED_UNIT('own',{size}) LENGTH_UNIT() NAMED_UNIT(*))"));
+        let context =
+            records.add(format!("(GLOBAL_UNIT_ASSIGNED_CONTEXT(({unit})) REPRESENTATION_CONTEXT('',''))"));
+        let mut step = Self { records, context, origin: String::new() };
+        step.origin = step.frame([0.0; 3]);
+        step
+    }
+
+    fn add(&mut self, record: String) -> String {
+        self.records.add(record)
+    }
+
+    fn point(&mut self, at: [f64; 3]) -> String {
+        self.add(format!("CARTESIAN_POINT('',{})", numbers(&at)))
+    }
+
+    fn frame(&mut self, at: [f64; 3]) -> String {
+        let point = self.point(at);
+        self.add(format!("AXIS2_PLACEMENT_3D('',{point},$,$)"))
+    }
+
+    /// The side and the two ends of a cylinder that stands on the origin.
+    fn faces(&mut self, radius: f64, height: f64) -> Vec<String> {
+        let (mut rims, mut faces) = (Vec::new(), Vec::new());
+        for (z, up, down) in [(0.0, ".F.", ".T."), (height, ".T.", ".F.")] {
+            let (frame, start) = (self.frame([0.0, 0.0, z]), self.point([radius, 0.0, z]));
+            let vertex = self.add(format!("VERTEX_POINT('',{start})"));
+            let circle = self.add(format!("CIRCLE('',{frame},{radius:?})"));
+            let edge = self.add(format!("EDGE_CURVE('',{vertex},{vertex},{circle},.T.)"));
+            let edge = self.add(format!("ORIENTED_EDGE('',*,*,{edge},.T.)"));
+            let (ring, plane) =
+                (self.add(format!("EDGE_LOOP('',({edge}))")), self.add(format!("PLANE('',{frame})")));
+            let bound = self.add(format!("FACE_BOUND('',{ring},{up})"));
+            faces.push(self.add(format!("ADVANCED_FACE('',({bound}),{plane},{up})")));
+            rims.push(self.add(format!("FACE_BOUND('',{ring},{down})")));
+        }
+        let side = self.add(format!("CYLINDRICAL_SURFACE('',{},{radius:?})", self.origin));
+        faces.insert(0, self.add(format!("ADVANCED_FACE('',({}),{side},.T.)", rims.join(","))));
+        faces
+    }
+
+    fn solid(&mut self, name: &str, faces: &[String]) -> String {
+        let shell = self.add(format!("CLOSED_SHELL('',({}))", faces.join(",")));
+        self.add(format!("MANIFOLD_SOLID_BREP('{name}',{shell})"))
+    }
+
+    fn cylinder(&mut self, radius: f64, height: f64) -> String {
+        let faces = self.faces(radius, height);
+        self.solid("", &faces)
+    }
+
+    fn product(&mut self, name: &str, items: &[String]) -> Product {
+        let product = self.add(format!("PRODUCT('id','{name}','',())"));
+        let formation = self.add(format!("PRODUCT_DEFINITION_FORMATION('','',{product})"));
+        let definition = self.add(format!("PRODUCT_DEFINITION('','',{formation},$)"));
+        let shape = self.add(format!("PRODUCT_DEFINITION_SHAPE('','',{definition})"));
+        let items = [items, std::slice::from_ref(&self.origin)].concat().join(",");
+        let representation = self.add(format!("SHAPE_REPRESENTATION('',({items}),{})", self.context));
+        self.add(format!("SHAPE_DEFINITION_REPRESENTATION({shape},{representation})"));
+        (definition, representation)
+    }
+
+    fn pin(&mut self) -> Product {
+        let solid = self.cylinder(1.0, 2.0);
+        self.product("pin", &[solid])
+    }
+
+    fn place(&mut self, name: &str, parent: &Product, child: &Product, at: [f64; 3]) {
+        let usage =
+            self.add(format!("NEXT_ASSEMBLY_USAGE_OCCURRENCE('','{name}','',{},{},$)", parent.0, child.0));
+        let (shape, frame) = (self.add(format!("PRODUCT_DEFINITION_SHAPE('','',{usage})")), self.frame(at));
+        let motion = self.add(format!("ITEM_DEFINED_TRANSFORMATION('','',{},{frame})", self.origin));
+        let relation = self.add(format!(
+            "(REPRESENTATION_RELATIONSHIP('','',{},{}) REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION({motion}))",
+            child.1, parent.1
+        ));
+        self.add(format!("CONTEXT_DEPENDENT_SHAPE_REPRESENTATION({relation},{shape})"));
+    }
+
+    fn text(&self) -> String {
+        self.records.text("AUTOMOTIVE_DESIGN")
+    }
+}
+
+#[test]
+fn cylinders_of_any_size_and_unit_are_closed_with_their_vertices_on_the_surface() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for unit in [1.0, 25.4, 1000.0].repeat(6) {
+        let radius = 10_f64.powf(4.0 * random.f64() - 2.0);
+        let (height, mut step) = (radius * 10_f64.powf(3.0 * random.f64() - 1.0), Step::new(unit));
+        let solid = step.cylinder(radius, height);
+        step.product("pin", &[solid]);
+        let (mesh, radius, height) = (read("a.STP", step.text()).unwrap(), unit * radius, unit * height);
+        assert_eq!(mesh.metres_per_unit, Some(0.001));
+        assert!(mesh.vertices.iter().all(|[x, y, _]| (x.hypot(*y) / radius - 1.0).abs() < 1e-12));
+        // A polygon with steps of 15° has 98.86 % of its circle's area.
+        let share = volume(&mesh) / (PI * radius * radius * height);
+        assert!((0.9886..1.0).contains(&share), "{share}");
+    }
+}
+
+#[test]
+fn instances_share_a_geometry_and_are_named_by_their_paths() {
+    let mut step = Step::new(25.4);
+    let (pin, hinge, empty) = (step.pin(), step.product("hinge", &[]), step.product("skeleton", &[]));
+    let top = step.product("door", &[]);
+    step.place("NAUO1", &hinge, &pin, [0.0; 3]);
+    step.place("", &top, &empty, [0.0; 3]);
+    step.place("NAUO2", &hinge, &pin, [0.0, 0.0, 3.0]);
+    step.place(r"g\X2\00F3\X0\rny", &top, &hinge, [10.0, 0.0, 0.0]);
+    step.place("", &top, &hinge, [0.0, 10.0, 0.0]);
+    let door = assembly("a.step", step.text());
+    assert_eq!(names(&door), ["górny/pin #1", "górny/pin #2", "hinge/pin #1", "hinge/pin #2"]);
+    assert_eq!((door.geometries.len(), door.applied_scale, door.rounding), (1, 25.4, 0.0));
+    assert_box(&door, 1, [[9.0, -1.0, 3.0], [11.0, 1.0, 5.0]].map(|it| it.map(|x| x * 25.4)), 0.1);
+}
+
+#[test]
+fn every_solid_and_surface_of_a_product_is_read() {
+    let mut step = Step::new(1.0);
+    let (faces, second) = (step.faces(1.0, 2.0), step.cylinder(2.0, 1.0));
+    let (first, open) = (step.solid("Body1", &faces), step.add(format!("OPEN_SHELL('',({}))", faces[0])));
+    let sheet = step.add(format!("SHELL_BASED_SURFACE_MODEL('',({open}))"));
+    step.product("cast", &[first, sheet, second]);
+    assert_eq!(names(&assembly("a.step", step.text())), ["cast/Body1", "cast/solid", "cast/surfaces"]);
+    let stray = step.cylinder(1.0, 1.0);
+    assert_says("a.step", step.text(), &format!("solid {stray} belongs to no part"));
+}
+
+#[test]
+fn a_solid_that_cannot_be_made_is_refused_with_the_command_that_helps() {
+    let mut step = Step::new(1.0);
+    let faces = step.faces(1.0, 2.0);
+    let solid = step.solid("", &faces[..2]);
+    step.product("cup", &[solid]);
+    assert_says("a.step", step.text(), "does not close");
+    assert_says("a.step", step.text().replace("CYLINDRICAL", "NOVEL"), "`pip install '.[step]'`");
+}
+
+#[test]
+fn a_damaged_file_is_refused() {
+    let mut step = Step::new(1.0);
+    step.pin();
+    let text = step.text();
+    for length in (20..text.len() - 3).step_by(61).chain(text.rfind("END-ISO")) {
+        assert_says("a.step", &text[..length], "the file is cut short");
+    }
+    assert_says("a.step", text.replace("#7=", "#999="), "#7");
+    assert_says("a.step", "solid cube", "it does not start with `ISO-10303-21`");
+}
+
+#[test]
+fn parts_in_other_files_are_not_left_out() {
+    let mut step = Step::new(1.0);
+    let (pin, motor, top) = (step.pin(), step.product("motor", &[]), step.product("top", &[]));
+    step.place("", &top, &pin, [0.0; 3]);
+    step.place("", &top, &motor, [0.0; 3]);
+    step.add("DOCUMENT_FILE('motor.stp','',$,$,'',$)".into());
+    assert_says("a.step", step.text(), "its parts are in other files, such as `motor.stp`");
+}
+
+#[test]
+fn a_cyclic_or_swelling_file_is_refused() {
+    let mut step = Step::new(1.0);
+    let mut levels = vec![step.pin()];
+    for level in 0..40 {
+        levels.push(step.product("pair", &[]));
+        (0..2).for_each(|_| step.place("", &levels[level + 1], &levels[level], [0.0; 3]));
+    }
+    assert_says("a.step", step.text(), "more than 100000 placed solids");
+    step.place("", &levels[1], &levels[9], [0.0; 3]);
+    assert_says("a.step", step.text(), "contains itself");
+
+    let mut step = Step::new(1.0);
+    let mut record = step.point([0.0; 3]);
+    for kind in ["EDGE_LOOP", "FACE_BOUND", "ADVANCED_FACE"] {
+        record = step.add(format!("{kind}('',({}))", vec![record; 1000].join(",")));
+    }
+    let solid = step.solid("", &[record]);
+    step.product("bomb", &[solid]);
+    assert_says("a.step", step.text(), "bytes of geometry for a file of its size");
+}
