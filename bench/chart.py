@@ -24,6 +24,7 @@ JOBS = {
     "robot-motion": "a robot's motion",
     "robot-cloud": "a robot in a point cloud",
     "robot-edit": "editing a robot's cell",
+    "robot-spline": "a robot's spline",
     "self-pairs": "self-intersection",
     "cloth-step": "a cloth's safe step",
     "python-call/box-box/distance": "one call from Python",

@@ -1,5 +1,6 @@
 //! What moves on the same clock as a path: other robots, and obstacles.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::value::RawValue;
@@ -13,6 +14,9 @@ use crate::text::quoted;
 use crate::{Error, json_object};
 
 const VERSION: u32 = 1;
+
+/// On one clock, every value has a polynomial for each segment of anything. So many take under 2 GB.
+const MOST_POLYNOMIALS: usize = 10_000_000;
 
 json_object! {
     struct MovingFile {
@@ -182,6 +186,7 @@ impl Moving {
     }
 
     fn beside(&self, mut path: Waypoints) -> crate::Result<Waypoints> {
+        self.check_size(&path.trajectory)?;
         let Some(others) = self.trajectories.iter().cloned().reduce(|all, next| all.beside(&next)) else {
             return Ok(path);
         };
@@ -196,6 +201,22 @@ impl Moving {
             ));
         }
         Ok(Waypoints { trajectory: path.trajectory.beside(&others), times: Some(path.clock.clone()), ..path })
+    }
+
+    fn check_size(&self, own: &Trajectory) -> crate::Result<()> {
+        if self.trajectories.is_empty() {
+            return Ok(());
+        }
+        let all = self.trajectories.iter().chain([own]);
+        let times = HashSet::<u64>::from_iter(all.clone().flat_map(Trajectory::times).map(|it| it.to_bits()));
+        let (times, values) = (times.len(), all.map(Trajectory::width).sum::<usize>());
+        let refusal = || {
+            Error::invalid(format_args!(
+                "{values} values move through {times} times, but the product may be at most {MOST_POLYNOMIALS}; \
+                 check a part of the time, or fewer things"
+            ))
+        };
+        (times.saturating_mul(values) <= MOST_POLYNOMIALS).then_some(()).ok_or_else(refusal)
     }
 
     /// The names of each robot's links, with its prefix.

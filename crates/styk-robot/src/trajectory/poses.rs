@@ -11,6 +11,7 @@ use styk::enclosure::{Taylor, TaylorMatrix};
 
 use super::{Polynomial, Trajectory, check_length, clock, fault};
 use crate::Result;
+use crate::error::check_count;
 use crate::kinematics::Rigid;
 
 /// The most that the cubics may move a unit vector from where the true turn takes it.
@@ -22,6 +23,9 @@ const NEAR_HALF_TURN: f64 = 1e-6;
 /// Where the cosine of the pitch is less, only the sum or the difference of roll and yaw matters.
 const GIMBAL_LOCK: f64 = 1e-9;
 
+/// Turns make many segments of few poses. These take half a gigabyte.
+const MOST_SEGMENTS: usize = 1_000_000;
+
 /// Chebyshev's nodes for a cubic are these and their negatives.
 const NODES: [f64; 2] = [0.382_683_432_365_089_8, 0.923_879_532_511_286_7];
 
@@ -29,7 +33,7 @@ impl Trajectory {
     /// The values x, y, z, roll, pitch and yaw of a floating joint or a moving obstacle that has a pose at each time.
     ///
     /// Between poses its origin moves steadily on a line, and it turns steadily the shortest way, about one axis.
-    /// A turn takes some dozens of segments for each radian.
+    /// A turn takes some dozens of segments for each radian, and there may be a million in all.
     pub fn through_poses(times: &[f64], poses: &[Pose]) -> Result<Self> {
         check_length("poses, one for each time", poses.len(), times.len())?;
         let times = clock("pose", times.iter().copied())?;
@@ -37,6 +41,7 @@ impl Trajectory {
         for (index, ends) in times.windows(2).enumerate() {
             let poses = [index, (index + 1).min(poses.len() - 1)].map(|at| Rigid::from(poses[at]));
             all.push_motion([ends[0], ends[1]], poses).map_err(|error| error.at("pose", index + 1))?;
+            check_count("segments to follow the poses", all.times.len() - 1, MOST_SEGMENTS)?;
         }
         Self::of_polynomials(all.times, all.width, all.polynomials)
     }

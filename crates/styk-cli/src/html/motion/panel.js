@@ -27,7 +27,7 @@ const momentText = (frame) => (data.isTimed ? `${frame.along.toFixed(3)} s` : `w
 
 // A time since 1970 as a date. The frames count from the path's first time.
 function dateRows(frame) {
-  const date = new Date(1000 * (data.epoch + frame.along));
+  const date = new Date(Math.round(1000 * (data.epoch + frame.along)));
   if (data.epoch === null || !(date.getUTCFullYear() < 3000)) return [];
   return [["date", date.toISOString().replace("T", " ").replace("Z", " UTC")]];
 }
