@@ -74,7 +74,7 @@ def test_the_extra_reads_what_the_built_in_reader_cannot(tmp_path, capfd):
     path.write_text(faceted_step())
     assembly = styk.load_assembly(path)
     assert (list(assembly.parts), assembly.metres_per_unit) == (["wedge"], 0.001)
-    assert assembly.parts["wedge"][0].volume == pytest.approx(1000 * 25.4**3, rel=1e-6)
+    assert assembly.parts["wedge"][0].report().volume == pytest.approx(1000 * 25.4**3, rel=1e-6)
     assert capfd.readouterr() == ("", "")
     command = [sys.executable, "-m", "styk", "info", path]
     assert subprocess.run(command, cwd=ROOT / "python", capture_output=True, check=False).returncode == 0
