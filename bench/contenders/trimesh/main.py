@@ -1,4 +1,5 @@
 """trimesh's colliding pairs, then FCL's distance for the other pairs whose boxes are within the clearance.
+For `clash-fits`, manifold3d's Boolean intersections.
 
 The job and the answer are described in contenders/styk/src/clash.rs.
 """
@@ -8,7 +9,7 @@ from typing import Any
 
 from protocol import Job, modules, read_job, serve
 
-fcl, np, trimesh = modules("fcl", "numpy", "trimesh")
+fcl, manifold3d, np, trimesh = modules("fcl", "manifold3d", "numpy", "trimesh")
 
 
 def parts_of(job: Job) -> list[tuple[Any, Any]]:
@@ -41,8 +42,30 @@ def digest(found: dict[tuple[int, int], float]) -> float:
     return (len(found) << 24) + (mixed >> 8) + sum(found.values())
 
 
+def count_overlaps(path: str) -> int:
+    """The pairs whose boxes meet and whose Boolean intersection has a volume."""
+    options = {"split_objects": True, "group_material": False} if path.endswith(".obj") else {}
+    scene = trimesh.load_scene(path, process=False, **options)
+    solids, parts = {}, []
+    for name, mesh in scene.geometry.items():
+        mesh.merge_vertices(merge_tex=True, merge_norm=True)
+        arrays = manifold3d.Mesh(mesh.vertices.astype(np.float32), mesh.faces.astype(np.uint32))
+        solids[name] = manifold3d.Manifold(arrays)
+    for node in scene.graph.nodes_geometry:
+        transform, name = scene.graph[node]
+        parts.append(solids[name].transform(transform[:3]))
+    boxes = np.array([part.bounding_box() for part in parts])
+    reaches = (boxes[:, None, :3] <= boxes[None, :, 3:]).all(axis=2)
+    pairs = np.argwhere(np.triu(reaches & reaches.T, 1)).tolist()
+    return sum((parts[a] ^ parts[b]).volume() > 0 for a, b in pairs)
+
+
 def main() -> None:
     job = read_job(sys.argv[2])
+    if sys.argv[1] == "clash-fits":
+        path = job["files"].astype("u1").tobytes().decode()
+        serve(lambda _: [count_overlaps(path)])
+        return
     clearance = job["clearance"][0]
     serve(
         lambda parts: check(parts, clearance), before=lambda _: parts_of(job), after=lambda it: [digest(it)]

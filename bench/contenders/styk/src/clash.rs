@@ -7,8 +7,10 @@ use std::process::ExitCode;
 use protocol::{Arrays, digest_pairs, serve_queries};
 use styk::clash::Check;
 use styk::{Mesh, Pose};
+use styk_io::Inputs;
+use styk_io::clash::Parts;
 
-/// In millimetres. It is below the default, which leaves more overlaps to measure.
+/// In millimetres.
 const TOUCH: f64 = 1e-4;
 
 /// The answer is the digest of the pairs found, as a whole number, plus the sum of their distances.
@@ -29,6 +31,20 @@ pub fn serve(job: &Arrays) {
         let pairs = findings.iter().map(|found| found.parts).map(|[a, b]| [a.min(b) as u32, a.max(b) as u32]);
         let distances: f64 = findings.iter().filter_map(|found| found.distance).sum();
         digest_pairs(&Vec::from_iter(pairs)) * f64::from(1 << 24) + distances
+    });
+}
+
+/// From files to findings. `files` and `against` are paths, a line each, in UTF-8. The answer is the number of faults.
+pub fn serve_files(job: &Arrays) {
+    let paths = |name| {
+        let bytes = job.get(name).unwrap_or_default().iter().map(|&byte| byte as u8).collect();
+        Vec::from_iter(String::from_utf8(bytes).expect("UTF-8").lines().map(String::from))
+    };
+    let mut check = styk_io::clash::Check::default();
+    check.touch = job.number("touch").map(Into::into);
+    serve_queries(&[(paths("files"), paths("against"))], |(files, against)| {
+        let parts = Inputs::list(files, against).and_then(|inputs| Parts::read(&inputs, &[]));
+        parts.and_then(|parts| check.run(parts)).expect("a valid check").failures() as f64
     });
 }
 

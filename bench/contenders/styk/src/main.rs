@@ -3,7 +3,6 @@
 mod broad_phase;
 mod clash;
 mod deform;
-mod ifc;
 mod matrices;
 mod robot;
 mod robot_edits;
@@ -34,8 +33,8 @@ fn main() -> ExitCode {
         signed::serve(&build_mesh(mesh_input(job)).solid(), job, &request.variant);
     } else if request.task == "clash" {
         clash::serve(job);
-    } else if request.task == "clash-ifc" {
-        ifc::serve(job);
+    } else if request.task == "clash-ifc" || request.task == "clash-fits" {
+        clash::serve_files(job);
     } else if request.task == "broad-phase" {
         crowd::serve_frames(job, broad_phase::Boxes::new);
     } else if request.task.starts_with("robot-") {

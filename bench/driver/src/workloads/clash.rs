@@ -12,7 +12,7 @@ const CLEARANCE: f64 = 0.5;
 /// On the sum of the distances, in which the gaps that styk calls touches count as 0.
 const TOLERANCE: f64 = 1e-3;
 
-pub const CLASH: Workload = Workload::new("clash", &["trimesh"], run).floor_and_goal(2.0, 10.0);
+pub const CLASH: Workload = Workload::new("clash", &["trimesh"], run).floor_and_goal(6.0, 15.0);
 
 fn run(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/gearbox.obj");

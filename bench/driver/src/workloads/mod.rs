@@ -3,6 +3,7 @@
 mod broad_phase;
 mod build;
 mod clash;
+mod clash_fits;
 mod clash_ifc;
 mod convex;
 mod convex_2d;
@@ -33,6 +34,7 @@ pub const WORKLOADS: &[Workload] = &[
     signed_distance::SIGNED_BATCH,
     signed_distance::FIELD_BATCH,
     clash::CLASH,
+    clash_fits::CLASH_FITS,
     clash_ifc::CLASH_IFC,
     refit::REFIT,
     robot::CONFIG,

@@ -2,7 +2,7 @@
 
 use super::Solid;
 use super::crossings::AxisRay;
-use crate::math::Vec3;
+use crate::math::{Vec3, unit};
 
 impl Solid<'_> {
     /// Whether the sign surely changes only at triangles in a ball. Across a triangle the winding
@@ -21,6 +21,22 @@ impl Solid<'_> {
         room > 0.0
             && fraction(winding(center)) < room
             && !(self.is_cut_off(outermost) && self.clearance(winding(outermost)) > 0.0)
+    }
+
+    /// The distance from a point inside to where the solid ends across a hole, if that is below `limit`. It is
+    /// measured down the gradient of the winding number, so it is never too short.
+    pub fn distance_to_hole(&self, point: Vec3, limit: f64) -> Option<f64> {
+        const HALVINGS: usize = 40;
+        let step = 1e-3 * limit;
+        let rise = |axis: Vec3| {
+            Some(self.winding(point + axis * step)?.abs() - self.winding(point - axis * step)?.abs())
+        };
+        let down = -unit(Vec3::new(rise(Vec3::X)?, rise(Vec3::Y)?, rise(Vec3::Z)?))?;
+        let halve = |(inside, outside): (f64, f64), _| {
+            let middle = inside.midpoint(outside);
+            if self.contains(point + down * middle) { (middle, outside) } else { (inside, middle) }
+        };
+        (!self.contains(point + down * limit)).then(|| (0..HALVINGS).fold((0.0, limit), halve).1)
     }
 
     /// The whole number nearest to the winding number; `None` on a triangle.

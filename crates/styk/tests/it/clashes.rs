@@ -267,6 +267,23 @@ fn sheets_and_open_boxes_clash_as_deep_as_they_reach() {
 }
 
 #[test]
+fn an_open_rim_clashes_as_deep_as_it_is_pushed_in() {
+    for_seeds(6, |rng| {
+        let (closed, depth) = (ring(32, 0.0, 10.0, 300.0), rng.between(0.1, 2.0));
+        let is_wall = |it: &[u32; 3]| it.iter().all(|&corner| corner % 4 < 2);
+        let tube = Mesh::new(
+            closed.vertices().to_vec(),
+            closed.triangles().iter().copied().filter(is_wall).collect(),
+        );
+        let found = finding(
+            (block([50.0, 50.0, 10.0]), Pose::IDENTITY),
+            (tube.unwrap(), at([0.0, 0.0, 310.0 - depth])),
+        );
+        assert_near(found.as_ref().unwrap().depth.unwrap(), depth, 0.05 * depth, &found);
+    });
+}
+
+#[test]
 fn sheets_that_pass_through_each_other_clash() {
     let sheet = |corners: [Point; 3]| Mesh::new(corners.to_vec(), vec![[0, 1, 2]]).unwrap();
     let flat = sheet([[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]]);

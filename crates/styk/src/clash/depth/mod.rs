@@ -68,7 +68,10 @@ pub(super) fn overlap([a, b]: [Placed; 2], touch: f64, cancel: &AtomicBool) -> O
     let common = own.and_then(|own| planes.try_fold(own, |cell, plane| cell.behind(plane, search.rounding)));
     let unsettled = common.and_then(|cell| search.run(cell, cancel));
     let (depth, point) = search.best;
-    Overlap { deepest: (depth > touch).then(|| (depth, a.pose.apply(point))), unsettled }
+    // The search measures to triangles, but an open part also ends across its holes.
+    let corrected =
+        || max(depth - search.sides.iter().map(|side| side.overstated_depth(point)).sum::<f64>(), touch);
+    Overlap { deepest: (depth > touch).then(|| (corrected(), a.pose.apply(point))), unsettled }
 }
 
 struct DepthSearch<'a> {

@@ -65,6 +65,15 @@ impl<'a> Side<'a> {
         self.is_open() && depth > touch / 2.0 && Vec3::AXES.iter().any(is_outside)
     }
 
+    /// By how much a point inside an open part is nearer to a hole than to a triangle.
+    pub fn overstated_depth(&self, point: Vec3) -> f64 {
+        let Some(solid) = self.solid.filter(|solid| !solid.is_closed()) else { return 0.0 };
+        let depth = self.sample(point).depth;
+        let to_hole =
+            (depth > 0.0).then(|| solid.distance_to_hole(self.inverse.apply(point), depth)).flatten();
+        to_hole.map_or(0.0, |to_hole| depth - to_hole)
+    }
+
     /// The plane comes from the support function, so that it bounds the piece even if the normal is off.
     fn sample_convex(&self, local: Vec3) -> Sample {
         let Placed { class, pose } = self.piece;
