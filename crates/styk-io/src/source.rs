@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::Cause;
 use crate::error::Fault;
 
@@ -33,6 +35,15 @@ impl Source {
             return Err(Cause::LfsPointer.into());
         }
         Ok(Self { head, length: rest.metadata()?.len(), path: path.to_owned(), rest })
+    }
+
+    /// Fails if the file starts as UTF-16 and ends within a character, so that it must have been cut short.
+    pub(crate) fn whole_text(self) -> Result<Self, Fault> {
+        let is_utf16 = Encoding::for_bom(&self.head).is_some_and(|(encoding, _)| encoding != UTF_8);
+        if is_utf16 && self.length % 2 == 1 {
+            return Err(Cause::invalid("it ends within a UTF-16 character, so it was cut short").into());
+        }
+        Ok(self)
     }
 
     /// The whole file, from its first byte.

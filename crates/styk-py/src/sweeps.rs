@@ -38,7 +38,7 @@ impl Turn for Moving<'_, 3> {
     }
 }
 
-enum Course<'a, const D: usize> {
+enum Movement<'a, const D: usize> {
     Still,
     To(Poses<'a, D>),
     /// Displacements, turns and pivots.
@@ -46,7 +46,7 @@ enum Course<'a, const D: usize> {
 }
 
 /// A shape with the motions of a batch.
-pub struct Motions<'a, const D: usize>(Bodies<'a, D>, Course<'a, D>);
+pub struct Motions<'a, const D: usize>(Bodies<'a, D>, Movement<'a, D>);
 
 impl<'a, const D: usize> Motions<'a, D>
 where
@@ -54,9 +54,9 @@ where
 {
     pub fn new(shape: &'a styk::Shape<D>, stacks: &'a [Stack]) -> Result<Self> {
         let (start, course) = match stacks {
-            [start] => (start, Course::Still),
-            [start, end] => (start, Course::To(end.poses()?)),
-            [start, by, turn, pivot] => (start, Course::By([by.rows()?, turn.rows()?, pivot.rows()?])),
+            [start] => (start, Movement::Still),
+            [start, end] => (start, Movement::To(end.poses()?)),
+            [start, by, turn, pivot] => (start, Movement::By([by.rows()?, turn.rows()?, pivot.rows()?])),
             _ => return Err(Error::value("a motion has one, two or four parts")),
         };
         Ok(Self(Bodies::new(shape, start)?, course))
@@ -65,9 +65,9 @@ where
     pub fn get(&self, query: usize) -> Result<Moving<'a, D>> {
         let body = self.0.get(query)?;
         match &self.1 {
-            Course::Still => Ok(body.into()),
-            Course::To(ends) => Ok(body.moving_to(ends.get(query)?)),
-            Course::By([by, turns, pivots]) => {
+            Movement::Still => Ok(body.into()),
+            Movement::To(ends) => Ok(body.moving_to(ends.get(query)?)),
+            Movement::By([by, turns, pivots]) => {
                 let moving = body.moving_by(by.point::<D>(query)?).map_err(named(by.place(query)))?;
                 moving.turned(turns.finite(query)?, pivots.finite(query)?).map_err(named(turns.place(query)))
             }

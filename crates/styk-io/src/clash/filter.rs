@@ -52,6 +52,7 @@ impl<'a> Filter<'a> {
     /// `general` holds for the pairs without a rule. Warnings are added to the `notes`.
     pub fn new(check: &'a Check, parts: &Parts, general: Limits, notes: &mut Vec<String>) -> Result<Self> {
         let (members, list) = (parts.members(), &parts.list);
+        check_encoding(check, parts, notes)?;
         let selectors = selectors_of_each(check, parts, notes)?;
         if parts.has_sides && list.iter().all(|part| part.origin.side == list[0].origin.side) {
             return Err(Error::invalid("--against: each side needs a part that the other does not have"));
@@ -145,6 +146,21 @@ fn pairs_of(groups: &[Vec<usize>]) -> impl Iterator<Item = ([usize; 2], u64)> {
             groups[..number].iter().map(move |other| ([other[0], group[0]], size * other.len() as u64));
         within.into_iter().chain(across)
     })
+}
+
+/// A name that lost a letter in decoding could be left out of the check, or pass for another part's.
+fn check_encoding(check: &Check, parts: &Parts, notes: &mut Vec<String>) -> Result<()> {
+    let Some(part) = parts.list.iter().find(|part| part.name.contains(char::REPLACEMENT_CHARACTER)) else {
+        return Ok(());
+    };
+    let cause = format!("the name `{}` is not valid UTF-8; save its file as UTF-8", part.name);
+    if !check.only.is_empty() || check.rules.is_some() || check.baseline.is_some() {
+        return Err(Error::invalid(format_args!(
+            "{cause}, so that --only, rules and baselines can match it"
+        )));
+    }
+    notes.push(cause);
+    Ok(())
 }
 
 /// For each part and failed element, the selectors that match it.

@@ -57,7 +57,7 @@ impl Document {
     }
 
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let read = || Ok(xml::decode(&source::Source::open(path)?.into_vec()?)?.into_owned());
+        let read = || Ok(xml::decode(&source::Source::open(path)?.whole_text()?.into_vec()?)?.into_owned());
         Ok(Self::new(path.into(), read().map_err(|fault: Fault| fault.in_file(path))?))
     }
 

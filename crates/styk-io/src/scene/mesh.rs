@@ -9,8 +9,12 @@ use crate::json::{Error, ListOr, Result, array, list, vector, whole};
 pub(super) const KEYS: &[&str] = &["file", "vertices", "triangles", "scale", "solid"];
 
 impl Bodies<'_, 3> {
-    /// As [`Self::build`], for a body that must be a mesh.
+    /// As [`Self::build`], for a body that must be a mesh or a height field.
     pub fn build_mesh(&self, body: &Body, further_keys: &[&str]) -> Result<(Mesh, Pose<3>)> {
+        if body.kind.get()? == "heightfield" {
+            let (shape, pose) = self.build(body, further_keys)?;
+            return Ok((shape.tessellated(0.0).map_err(|error| Error::new(error.to_string()))?, pose));
+        }
         if body.kind.get()? != "mesh" {
             return Err(Error::new("this query needs a body of type `mesh`"));
         }

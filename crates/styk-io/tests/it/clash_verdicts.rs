@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 use styk::clash::Kind;
-use styk_io::clash::{Check, Report};
+use styk_io::clash::{Check, Parts, Report};
 
 use crate::clash_models::{Block, Point, between, check, failing, gltf, obj, obj_with, parts, soup, turn};
 
@@ -234,4 +234,25 @@ fn a_cancelled_check_gives_no_report() {
     check.cancel.store(true, std::sync::atomic::Ordering::Relaxed);
     let text = obj(&[("a", &[([0.0; 3], [2.0; 3])]), ("b", &[([1.0; 3], [2.0; 3])])]);
     assert!(check.run(parts(&[("a.obj", &text)], None).unwrap()).is_err());
+}
+
+const TWO_TRIANGLES: [&[u8]; 2] =
+    [b"o T\xFCr\nv 0 0 0\nv 4 0 0\nv 0 4 0\nf 1 2 3\n", b"o T\xE4r\nv 1 1 -1\nv 1 1 1\nv 2 1 1\nf 4 5 6\n"];
+
+#[test]
+fn names_in_a_code_page_are_not_matched() {
+    let read = |path| Parts::read(&styk_io::Inputs::list(&[path], &[])?, &[]);
+    let parts = crate::with_file("doors.obj", TWO_TRIANGLES.concat(), read).unwrap();
+    let mut check = Check::default();
+    assert!(check.run(parts.clone()).unwrap().warnings().iter().any(|it| it.contains("UTF-8")));
+    check.only = vec![["*".into(), "*".into()]];
+    assert!(check.run(parts).unwrap_err().to_string().contains("save its file as UTF-8"));
+}
+
+#[test]
+fn utf_16_that_ends_within_a_character_is_refused() {
+    let text = "\u{FEFF}v 0 0 0\nv 4 0 0\nv 0 4 0\nf 1 2 3\no next";
+    let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    assert!(crate::read("whole.obj", &bytes).is_ok());
+    assert!(crate::read("cut.obj", &bytes[..bytes.len() - 1]).unwrap_err().to_string().contains("cut short"));
 }

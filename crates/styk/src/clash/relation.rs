@@ -135,7 +135,7 @@ fn holds_convex(holder: &Side, convex: &Convex, touch: f64, rounding: f64) -> bo
             continue;
         }
         let near = inner.sample(corner);
-        if near.depth >= -8.0 * rounding || holder.sample(near.foot).depth <= touch {
+        if near.depth >= -8.0 * rounding || holder.sample(near.closest).depth <= touch {
             return false;
         }
         let cuts = match cell

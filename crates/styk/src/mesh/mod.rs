@@ -21,7 +21,7 @@ use rayon::prelude::*;
 
 pub(crate) use leaves::{Leaves, transposed};
 pub(crate) use pair::MeshPair;
-pub(crate) use resume::Narrowing;
+pub(crate) use resume::DistanceState;
 pub(crate) use vertices::{check_coordinates, check_mesh};
 
 use crate::bvh::{Extent, Fill, Fit, Item, Layout, MAX_ITEMS, PARALLEL_ITEMS, Recipe, Topology, Tree};

@@ -17,7 +17,7 @@ type Found = Option<(Gap, [u32; 2])>;
 
 /// How far the search for the distance between two meshes has got.
 #[derive(Clone)]
-pub(crate) struct Narrowing {
+pub(crate) struct DistanceState {
     /// The search for a crossing comes first, since no bound rises above 0 until that has failed.
     crossing: Queue,
     nearest: Queue,
@@ -26,7 +26,7 @@ pub(crate) struct Narrowing {
     lower: f64,
 }
 
-impl Narrowing {
+impl DistanceState {
     pub fn new() -> Self {
         Self { crossing: Queue::roots(), nearest: Queue::roots(), best: None, lower: f64::INFINITY }
     }
@@ -69,7 +69,7 @@ impl MeshPair<'_> {
     }
 
     /// The nearest pair so far, as [`Self::nearest`] gives it, and a lower bound on all that is left.
-    pub fn resume_nearest(&self, state: &mut Narrowing, limit: f64, meter: &Meter) -> (Found, f64) {
+    pub fn resume_nearest(&self, state: &mut DistanceState, limit: f64, meter: &Meter) -> (Found, f64) {
         if self.has_tried_enough(&state.nearest) {
             state.nearest.clear();
             return (meter.overdraw(|| self.nearest(limit)), f64::INFINITY);

@@ -3,7 +3,7 @@
 //! Cells are cut along the parts' own planes and midway between them. The bounds are then exact on flush
 //! faces and in thin walls, where cubes would have to shrink to the size of the tolerance.
 
-use super::{DepthSearch, SLIVER, Survey, outsides};
+use super::{CellSample, DepthSearch, SLIVER, outsides};
 use crate::math::{Plane, Vec3, max, min, unit};
 use crate::primitive::ConvexRegion;
 
@@ -55,13 +55,13 @@ impl DepthSearch<'_> {
 
     /// Looks just inside the worst corner, and cuts away what makes the bound too high there. Between closed
     /// meshes, the planes and edges of the triangles at hand are tried first, since they take no search.
-    pub fn cut_towards_worst(&mut self, survey: &Survey) -> Option<Cut> {
-        let Survey { region, center, samples, facets, worst } = survey;
+    pub fn cut_towards_worst(&mut self, cell: &CellSample) -> Option<Cut> {
+        let CellSample { region, center, samples, facets, worst } = cell;
         let probe = worst.lerp(*center, SLIVER);
         if self.are_closed() {
             let mut faced = (0..2).filter(|&side| facets[side].plane.height(probe) > 0.0);
             let trim = faced.find_map(|side| self.trim(side, region, facets[side].plane, None));
-            if let Some(cut) = trim.or_else(|| self.cut_overhang(survey).map(Cut::from)) {
+            if let Some(cut) = trim.or_else(|| self.cut_overhang(cell).map(Cut::from)) {
                 return Some(cut);
             }
         }
@@ -77,7 +77,7 @@ impl DepthSearch<'_> {
             let midway = midway(own, other).filter(|_| is_other_face);
             midway
                 .and_then(|plane| self.worthwhile(region, plane))
-                .or_else(|| self.cut_overhang(survey))
+                .or_else(|| self.cut_overhang(cell))
                 .map(Cut::from)
         })
     }
@@ -85,7 +85,7 @@ impl DepthSearch<'_> {
     /// Cuts along the edge of the triangle that the worst corner lies further outside, or else along that of
     /// the other. That of an open part is left in a sliver, since it would still enter a cell that it only
     /// borders.
-    pub fn cut_overhang(&self, Survey { region, facets, worst, .. }: &Survey) -> Option<Plane> {
+    pub fn cut_overhang(&self, CellSample { region, facets, worst, .. }: &CellSample) -> Option<Plane> {
         let [a, b] = [0, 1].map(|side| {
             let closest = facets[side].closest(*worst);
             let sliver = if self.sides[side].is_open() { 2.0 * SLIVER * self.depth_to_beat() } else { 0.0 };

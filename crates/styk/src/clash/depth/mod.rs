@@ -5,7 +5,7 @@
 //! - No triangle of a part enters it, and its middle is outside that part.
 //! - The distance to a surface is at most that to any one triangle. That is convex, so the sum for a
 //!   triangle of each part is largest at a corner of the cell. A convex piece has its tangent planes instead.
-//! - If the cell's projection on a plane, a *lid*, is wholly outside a part, the distance from inside to the
+//! - If the cell's projection on a plane is wholly outside a part, the distance from inside to the
 //!   surface is at most that to the plane. This settles a shared face at once, however it is triangulated.
 
 mod cuts;
@@ -83,7 +83,7 @@ struct DepthSearch<'a> {
 }
 
 /// What the triangles nearest to a cell's middle tell.
-struct Survey<'a> {
+struct CellSample<'a> {
     pub region: &'a ConvexRegion,
     pub center: Vec3,
     pub samples: &'a [Sample; 2],
@@ -162,18 +162,18 @@ impl DepthSearch<'_> {
         if bound <= self.depth_to_beat() {
             return None;
         }
-        let survey = Survey { region, center, samples, facets, worst };
+        let cell = CellSample { region, center, samples, facets, worst };
         let mut trim = None;
         for side in outsides(samples) {
             let face = self.entering(side, region, Some(facets[side]))?;
             trim = trim.or_else(|| self.trim(side, region, face, Some(center)));
         }
-        let cut = match self.try_lids(&survey) {
-            Lids::Hold => return None,
-            Lids::Blocked(cut) => cut.or_else(|| self.cut_overhang(&survey)),
-            Lids::TooFar => None,
+        let cut = match self.try_projections(&cell) {
+            Projections::Hold => return None,
+            Projections::Blocked(cut) => cut.or_else(|| self.cut_overhang(&cell)),
+            Projections::TooFar => None,
         };
-        let cut = cut.map(Cut::from).or(trim).or_else(|| self.cut_towards_worst(&survey));
+        let cut = cut.map(Cut::from).or(trim).or_else(|| self.cut_towards_worst(&cell));
         (bound > self.depth_to_beat()).then_some((bound, cut))
     }
 
@@ -189,8 +189,11 @@ impl DepthSearch<'_> {
         let found = match outsides(&samples).next() {
             None => (sum, point),
             Some(side) if sum > self.best.0 => {
-                let foot = samples[side].foot;
-                (self.counted_depth(1 - side, foot, self.sides[1 - side].sample(foot).depth, 0.0), foot)
+                let closest = samples[side].closest;
+                (
+                    self.counted_depth(1 - side, closest, self.sides[1 - side].sample(closest).depth, 0.0),
+                    closest,
+                )
             }
             Some(_) => return samples,
         };
@@ -215,23 +218,23 @@ impl DepthSearch<'_> {
         self.sides[side].piercing(region, margin, near)
     }
 
-    fn try_lids(&self, Survey { region, facets, .. }: &Survey) -> Lids {
+    fn try_projections(&self, CellSample { region, facets, .. }: &CellSample) -> Projections {
         let planes = [facets[0].plane, facets[1].plane];
         let (_, bound) = region.highest(|c| planes[0].height(c).abs() + planes[1].height(c).abs());
         let lift = (self.depth_to_beat() - bound) / 2.0;
         if lift <= 0.0 {
-            return Lids::TooFar;
+            return Projections::TooFar;
         }
         for (side, part) in self.sides.iter().enumerate() {
-            let lid = region.projected(planes[side].raised(lift));
-            if let Some(face) = part.piercing(&lid, self.rounding, Some(facets[side])) {
-                return Lids::Blocked(self.cut_in_front(region, face));
+            let projection = region.projected(planes[side].raised(lift));
+            if let Some(face) = part.piercing(&projection, self.rounding, Some(facets[side])) {
+                return Projections::Blocked(self.cut_in_front(region, face));
             }
-            if part.reaches(lid.center()) {
-                return Lids::Blocked(None);
+            if part.reaches(projection.center()) {
+                return Projections::Blocked(None);
             }
         }
-        Lids::Hold
+        Projections::Hold
     }
 }
 
@@ -239,9 +242,9 @@ pub(super) fn has_many_planes(region: &ConvexRegion) -> bool {
     region.planes.len() >= MANY_PLANES
 }
 
-enum Lids {
+enum Projections {
     Hold,
-    /// A part reaches through its lid. The cut separates the cell from that.
+    /// A part reaches through its projection. The cut separates the cell from that.
     Blocked(Option<Plane>),
     TooFar,
 }

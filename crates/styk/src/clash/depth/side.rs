@@ -22,7 +22,7 @@ pub(in crate::clash) struct Sample {
     pub depth: f64,
     /// The tangent plane at the nearest point, with the outside in front. A convex piece is wholly behind it.
     pub tangent: Plane,
-    pub foot: Vec3,
+    pub closest: Vec3,
     pub facet: Facet,
 }
 
@@ -52,10 +52,10 @@ impl<'a> Side<'a> {
         let (pose, local) = (&self.piece.pose, self.inverse.apply(point));
         let Some(solid) = self.solid else { return self.sample_convex(local) };
         let found = solid.signed_distance(local);
-        let foot = pose.apply(found.closest);
-        let tangent = Plane::through(foot, pose.rotate(found.gradient));
+        let closest = pose.apply(found.closest);
+        let tangent = Plane::through(closest, pose.rotate(found.gradient));
         let facet = self.triangle(solid, found.triangle);
-        Sample { depth: -found.distance, tangent, foot, facet }
+        Sample { depth: -found.distance, tangent, closest, facet }
     }
 
     /// Whether a point inside, at this `depth`, is within about `touch` of where an open part ends across a hole.
@@ -78,15 +78,15 @@ impl<'a> Side<'a> {
     fn sample_convex(&self, local: Vec3) -> Sample {
         let Placed { class, pose } = self.piece;
         let found = crate::query::project_point(Body::<3>(Placed { class, pose: Isometry::IDENTITY }), local);
-        let (foot, normal) = (lift(found.point), lift(found.normal));
+        let (closest, normal) = (lift(found.point), lift(found.normal));
         let tangent = match class {
             Class::Convex(convex) => {
                 Plane::through(convex.core.farthest(normal).0, normal).raised(convex.radius)
             }
-            _ => Plane::through(foot, normal),
+            _ => Plane::through(closest, normal),
         };
-        let (tangent, foot) = (tangent.moved(&pose), pose.apply(foot));
-        Sample { depth: -found.distance, tangent, foot, facet: Facet::tangent(tangent) }
+        let (tangent, closest) = (tangent.moved(&pose), pose.apply(closest));
+        Sample { depth: -found.distance, tangent, closest, facet: Facet::tangent(tangent) }
     }
 
     fn triangle(&self, solid: Solid, number: u32) -> Facet {

@@ -48,13 +48,13 @@ impl Budget {
 
 /// The tests of one search.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Account {
+pub(super) struct TestCount {
     pub spent: u64,
     allowed: u64,
     next_sample: Option<u64>,
 }
 
-impl Account {
+impl TestCount {
     pub fn with_samples() -> Self {
         Self { next_sample: Some(0), ..Self::default() }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::allowance::{Account, SLICE};
+use super::allowance::{SLICE, TestCount};
 use super::distance_task::{DistanceTask, Progress};
 use super::{Budget, placed};
 use crate::convex::DistanceParams;
@@ -34,7 +34,7 @@ pub struct DistanceSearch<const D: usize = 3> {
     accuracy: Option<f64>,
     /// `None` once it is finished.
     task: Option<DistanceTask>,
-    account: Account,
+    count: TestCount,
     best: Option<Distance<D>>,
 }
 
@@ -42,8 +42,8 @@ impl<const D: usize> DistanceSearch<D> {
     /// A search that has made no test yet.
     pub fn new(a: impl Into<Shape<D>>, pose_a: Pose<D>, b: impl Into<Shape<D>>, pose_b: Pose<D>) -> Self {
         let bodies = [(a.into(), pose_a), (b.into(), pose_b)];
-        let account = Account::with_samples();
-        Self { bodies, accuracy: None, task: Some(DistanceTask::Fresh), account, best: None }
+        let count = TestCount::with_samples();
+        Self { bodies, accuracy: None, task: Some(DistanceTask::Fresh), count, best: None }
     }
 
     /// As [`Query::accuracy`](crate::Query::accuracy).
@@ -61,7 +61,7 @@ impl<const D: usize> DistanceSearch<D> {
             QueryParams::new::<D>(DistanceParams { accuracy: self.accuracy, ..DistanceParams::FULL }),
         );
         let (first, second, swapped) = in_order(&a, &b);
-        self.account.spend(budget, SLICE, |meter| {
+        self.count.spend(budget, SLICE, |meter| {
             let Some(task) = &mut self.task else { return ControlFlow::Break(()) };
             let Progress { best, rest } = task.advance_in_order(first, second, params, meter);
             let mut found = Distance::new(best.expect("the first slice takes a sample"), swapped);
@@ -86,7 +86,7 @@ impl<const D: usize> DistanceSearch<D> {
 
     /// The tests made so far.
     pub fn tests(&self) -> u64 {
-        self.account.spent
+        self.count.spent
     }
 }
 

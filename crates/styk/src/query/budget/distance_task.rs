@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::bvh::{Meter, Queue};
 use crate::math::{Isometry, max, min};
-use crate::mesh::{MeshPair, Narrowing};
+use crate::mesh::{DistanceState, MeshPair};
 use crate::query::distance::{NearestPart, Separation, in_fixed_order, solid_to_point};
 use crate::query::parts::Parts;
 use crate::query::{QueryParams, Route, in_order, interior, route};
@@ -14,7 +14,7 @@ use crate::shape::Placed;
 #[derive(Clone)]
 pub(super) enum DistanceTask {
     Fresh,
-    Meshes(Box<Narrowing>),
+    Meshes(Box<DistanceState>),
     Parts(Box<PartsTask>),
 }
 
@@ -63,7 +63,7 @@ impl DistanceTask {
                 task.advance(&parts, &a.pose, params, meter)
             }
             (Route::Meshes(_), task) => {
-                *task = Self::Meshes(Box::new(Narrowing::new()));
+                *task = Self::Meshes(Box::new(DistanceState::new()));
                 task.advance_in_order(a, b, params, meter)
             }
             (Route::Parts(composite), task) => {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::allowance::{Account, SLICE};
+use super::allowance::{SLICE, TestCount};
 use super::hit_task::HitTask;
 use super::{Budget, Estimator, placed};
 use crate::bvh::likelihood::Evidence;
@@ -64,7 +64,7 @@ pub struct HitSearch<const D: usize = 3> {
     /// It stops at an estimate that is not strictly between these.
     thresholds: [f64; 2],
     task: HitTask,
-    account: Account,
+    count: TestCount,
     proven: Option<bool>,
 }
 
@@ -76,14 +76,14 @@ impl<const D: usize> HitSearch<D> {
             estimator: Estimator::default(),
             thresholds: [0.0, 1.0],
             task: HitTask::new(),
-            account: Account::default(),
+            count: TestCount::default(),
             proven: None,
         }
     }
 
     /// The same question with another estimator. The search starts again.
     pub fn estimator(self, estimator: Estimator) -> Self {
-        Self { estimator, task: HitTask::new(), account: Account::default(), proven: None, ..self }
+        Self { estimator, task: HitTask::new(), count: TestCount::default(), proven: None, ..self }
     }
 
     /// Makes [`Self::resume`] stop once the estimate is at least this. The next call goes on from there.
@@ -100,21 +100,21 @@ impl<const D: usize> HitSearch<D> {
 
     /// Searches until there is a proof, the budget is spent or a threshold is passed.
     pub fn resume(&mut self, budget: Budget) -> Verdict {
-        let Self { bodies, estimator, thresholds, task, account, proven } = self;
+        let Self { bodies, estimator, thresholds, task, count, proven } = self;
         if proven.is_none() {
             let ([a, b], params) = (placed(bodies), QueryParams::touching::<D>());
-            *proven = task.resume([&a, &b], params, (account, budget), *estimator, *thresholds);
+            *proven = task.resume([&a, &b], params, (count, budget), *estimator, *thresholds);
         }
         match *proven {
             Some(true) => Verdict::Hit,
             Some(false) => Verdict::Free,
-            None => Verdict::Estimate { probability: task.probability(*estimator, account.spent) },
+            None => Verdict::Estimate { probability: task.probability(*estimator, count.spent) },
         }
     }
 
     /// The tests made so far.
     pub fn tests(&self) -> u64 {
-        self.account.spent
+        self.count.spent
     }
 }
 
@@ -123,12 +123,12 @@ impl HitTask {
         &mut self,
         bodies: [&Placed; 2],
         params: QueryParams,
-        (account, budget): (&mut Account, Budget),
+        (count, budget): (&mut TestCount, Budget),
         estimator: Estimator,
         [low, high]: [f64; 2],
     ) -> Option<bool> {
-        let (is_watched, mut proven, mut look_at) = (low > 0.0 || high < 1.0, None, account.spent + 1);
-        account.spend(budget, if is_watched { WATCHED_SLICE } else { SLICE }, |meter| {
+        let (is_watched, mut proven, mut look_at) = (low > 0.0 || high < 1.0, None, count.spent + 1);
+        count.spend(budget, if is_watched { WATCHED_SLICE } else { SLICE }, |meter| {
             proven = self.advance(bodies, params, (meter, estimator));
             let mut stops = proven.is_some();
             if !stops && is_watched && meter.spent() >= look_at {

@@ -3,7 +3,7 @@
 //! Each is tested along the face normals of both, and along a line between their centres. A translation has an
 //! exact span of overlap on each; a turn has the bound of [`step`](super::step).
 
-use super::view::{Carrier, One, RATE_ERROR, View};
+use super::view::{One, PlaneMotion, RATE_ERROR, View};
 use crate::bvh::volume::{BoxLanes, Boxes};
 use crate::math::simd::*;
 use crate::mesh::Leaves;
@@ -59,7 +59,7 @@ impl View {
         };
         let (hulls, velocity) = ([own, other], Vec3x8::splat(simd, self.velocity));
         let between = hulls[1].center() - hulls[0].center();
-        let between = direction(if self.carriers.is_some() {
+        let between = direction(if self.plane_motions.is_some() {
             between
         } else {
             velocity.cross(between).cross(velocity)
@@ -72,8 +72,9 @@ impl View {
                 let (own, other) = (hulls[0].span(normal), hulls[1].span(normal));
                 // The other's gaps to the own, if it is above and if it is below.
                 let gaps = [other.0 - own.1 - self.padding, own.0 - other.1 - self.padding];
-                if let Some(carriers) = &self.carriers {
-                    first = first.max(self.turning_step(&carriers[which], &hulls[1 - which], normal, gaps));
+                if let Some(plane_motions) = &self.plane_motions {
+                    first =
+                        first.max(self.turning_step(&plane_motions[which], &hulls[1 - which], normal, gaps));
                     widest = widest.max(gaps[0].max(gaps[1]));
                 } else {
                     let per_speed = f32x8::splat(simd, 1.0) / (normal.dot(velocity) + NEVER_ZERO);
@@ -85,11 +86,11 @@ impl View {
         (*first.simd_le(last).select(first, f32x8::splat(simd, f32::INFINITY)), *widest)
     }
 
-    /// The step for a plane that turns with `carrier`, against which `moving` moves.
+    /// The step for a plane that turns with `plane`, against which `moving` moves.
     #[inline(always)]
     fn turning_step<S: Simd>(
         &self,
-        carrier: &Carrier,
+        plane: &PlaneMotion,
         moving: &Hulls<S>,
         normal: Vec3x8<S>,
         [above, below]: [f32x8<S>; 2],
@@ -99,8 +100,8 @@ impl View {
             (normal.cross(Vec3x8::splat(simd, self.spin)), normal.dot(Vec3x8::splat(simd, self.velocity)));
         let (slowest, fastest) = moving.span(tilting);
         let closing = below.simd_le(above).select(-(rising + slowest), rising + fastest) + self.speed_error;
-        let turning = length(normal.cross(Vec3x8::splat(simd, carrier.spin)));
-        let bend = turning * carrier.swing + length(tilting) * carrier.rim_speed + carrier.bend;
+        let turning = length(normal.cross(Vec3x8::splat(simd, plane.spin)));
+        let bend = turning * plane.swing + length(tilting) * plane.rim_speed + plane.bend;
         let (room, zero) = (above.max(below).max(0.0), f32x8::splat(simd, 0.0));
         let sum = (closing * closing + bend * room * 2.0).sqrt() + closing.abs() + NEVER_ZERO;
         room.simd_le(zero).select(zero, closing.simd_le(zero).select(sum / bend, room * 2.0 / sum))

@@ -72,13 +72,13 @@ impl RelativeMotion {
         self.velocity + self.spins[1].cross(point - self.pivot(1, time)) - self.spins[0].cross(point)
     }
 
-    /// If a unit vector n turns with `carrier`, the second derivative of n·offset is at most
-    /// |`carrier` × n| times this for the time that is `left`.
-    pub fn swing(&self, carrier: Vec3, time: f64, left: f64) -> f64 {
-        if carrier == Vec3::ZERO {
+    /// If a unit vector n turns with `plane_spin`, the second derivative of n·offset is at most
+    /// |`plane_spin` × n| times this for the time that is `left`.
+    pub fn swing(&self, plane_spin: Vec3, time: f64, left: f64) -> f64 {
+        if plane_spin == Vec3::ZERO {
             return 0.0;
         }
-        let across = |v: Vec3| carrier.cross(v).length();
+        let across = |v: Vec3| plane_spin.cross(v).length();
         across(self.pivot(1, time)) + across(self.velocity) * left + 2.0 * self.velocity.length()
     }
 

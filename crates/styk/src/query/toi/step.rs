@@ -52,9 +52,9 @@ impl SeparatingPlane<'_> {
     pub fn step(&self) -> f64 {
         let [a, b] = self.motion.spins;
         let half_space = self.pieces.iter().position(|piece| matches!(piece.class, Class::HalfSpace(_)));
-        let mut step = self.carried_by(half_space.map_or(a, |side| self.motion.spins[side]));
+        let mut step = self.turning_with(half_space.map_or(a, |side| self.motion.spins[side]));
         if step < self.left && half_space.is_none() && a != b {
-            step = max(step, self.carried_by(b));
+            step = max(step, self.turning_with(b));
         }
         if step < self.left && self.motion.turn() * self.left > LONG_TURN {
             step = max(step, self.past_full_turns());
@@ -62,15 +62,15 @@ impl SeparatingPlane<'_> {
         if step >= self.left { f64::INFINITY } else { step }
     }
 
-    /// The step if the plane turns with `carrier`.
-    fn carried_by(&self, carrier: Vec3) -> f64 {
-        let (motion, turning) = (self.motion, carrier.cross(self.normal));
+    /// The step if the plane turns with `plane_spin`.
+    fn turning_with(&self, plane_spin: Vec3) -> f64 {
+        let (motion, turning) = (self.motion, plane_spin.cross(self.normal));
         let closing = self.drift - turning.dot(motion.pivot(1, self.time)) - self.normal.dot(motion.velocity);
-        let mut bend = turning.length() * motion.swing(carrier, self.time, self.left);
+        let mut bend = turning.length() * motion.swing(plane_spin, self.time, self.left);
         let mut cores = [None, None];
         for (side, core) in cores.iter_mut().enumerate() {
             let (relative, twist) =
-                (carrier - motion.spins[side], carrier.cross(motion.spins[side]).length());
+                (plane_spin - motion.spins[side], plane_spin.cross(motion.spins[side]).length());
             if relative == Vec3::ZERO {
                 continue;
             }

@@ -21,7 +21,7 @@ pub(super) enum One {
 
 /// The terms of the bound in [`step`](super::step), for planes that turn with one of the two sides.
 #[derive(Clone, Copy)]
-pub(super) struct Carrier {
+pub(super) struct PlaneMotion {
     pub spin: [f32; 3],
     pub swing: f32,
     /// Of the other side: its greatest speed about its pivot, and what does not depend on the normal.
@@ -39,7 +39,7 @@ pub(super) struct View {
     pub spin: [f32; 3],
     pub speed_error: f32,
     /// `None` if nothing turns.
-    pub carriers: Option<[Carrier; 2]>,
+    pub plane_motions: Option<[PlaneMotion; 2]>,
     pub rate: f64,
     pub planar: bool,
 }
@@ -76,7 +76,7 @@ impl View {
         let velocity =
             motion.velocity_at(frame.translation, time) * if own == 0 { per_scale } else { -per_scale };
         let (spins, drift) = ([motion.spins[own], motion.spins[other]], margins.drift * per_scale);
-        let (mut rate, mut carriers) = (velocity.length() + drift + f64::MIN_POSITIVE, None);
+        let (mut rate, mut plane_motions) = (velocity.length() + drift + f64::MIN_POSITIVE, None);
         if !motion.is_straight() {
             let (boxes, lane) = tree.slot_at(slot).volume();
             let (own_center, own_half) = (widen(boxes.center.get(lane)), widen(boxes.half.get(lane)));
@@ -85,7 +85,7 @@ impl View {
             let reaches = [reach(other, center) + radius, reach(own, own_center) + own_half.length()];
             let terms = Terms::new(motion, spins, reaches, per_scale, [time, until]);
             rate += terms.rate();
-            carriers = Some([0, 1].map(|which| terms.carrier(which, &frame, rate)));
+            plane_motions = Some([0, 1].map(|which| terms.plane_motion(which, &frame, rate)));
         }
         Some(Self {
             one,
@@ -95,18 +95,18 @@ impl View {
             velocity: narrow(frame.unrotate(velocity) / rate),
             spin: narrow(frame.unrotate(spins[1] - spins[0]) / rate),
             speed_error: RATE_ERROR + (drift / rate) as f32,
-            carriers,
+            plane_motions,
             rate,
             planar,
         })
     }
 }
 
-/// The [`Carrier`]s in doubles, before time is stretched.
+/// The [`PlaneMotion`]s in doubles, before time is stretched.
 struct Terms {
     spins: [Vec3; 2],
     swings: [f64; 2],
-    /// For each carrier, how far the other side reaches from its pivot.
+    /// For each side that the plane turns with, how far the other side reaches from its pivot.
     reaches: [f64; 2],
     relative: f64,
     left: f64,
@@ -133,11 +133,11 @@ impl Terms {
             .sum()
     }
 
-    fn carrier(&self, which: usize, frame: &Isometry, rate: f64) -> Carrier {
+    fn plane_motion(&self, which: usize, frame: &Isometry, rate: f64) -> PlaneMotion {
         let (twist, reach) = (self.spins[0].cross(self.spins[1]).length() / rate, self.reaches[which]);
         let rim_speed = self.relative * reach / rate;
         let sway = min(twist * self.left, self.relative / rate);
-        Carrier {
+        PlaneMotion {
             spin: narrow(frame.unrotate(self.spins[which]) / rate),
             swing: (self.swings[which] / rate) as f32,
             rim_speed: rim_speed as f32,
