@@ -10,7 +10,7 @@ use super::sites::{Sites, grown};
 use super::{Job, Outcome, Witness};
 use crate::clash::surfaces::{Design, Posed, SHARPEST};
 use crate::convex::{Convex, DistanceParams, Pair};
-use crate::math::{Aabb, Isometry, Plane, Vec3, max, triangle_normal};
+use crate::math::{Aabb, Isometry, Plane, Vec3, max, max_norm, rounding, triangle_normal};
 use crate::mesh::MeshPair;
 use crate::primitive::{piercing_edges, triangles_meet};
 
@@ -59,7 +59,7 @@ pub(super) fn judge(job: &Job, designs: [&Design; 2], apart: Option<Outcome>) ->
     let chord_error = designs[0].deviation + designs[1].deviation;
     overlap
         .or(doubtful)
-        .or_else(|| (chord_error > 0.0).then(|| meshes.gap(&near, gap + chord_error))?)
+        .or_else(|| (chord_error > 0.0).then(|| meshes.gap(&near, &sampling, gap + chord_error))?)
         .or(apart)
 }
 
@@ -71,14 +71,18 @@ impl Shallow {
 
 impl Meshes<'_> {
     fn overlap(&self, near: &Near, shallow: Shallow) -> Option<Outcome> {
-        let (touch, crossings) = (self.job.touch, self.crossings(near, self.job.touch));
-        let sampled = shallow.deepest.map_or(0.0, |it| it.depth);
+        let (touch, sampled) = (self.job.touch, shallow.deepest.map_or(0.0, |it| it.depth));
         // Samples end at the reach, and a sharp tip is eroded past a deeper overlap.
-        let is_shallow = crossings.is_empty() && sampled < 0.75 * near.reach;
-        if is_shallow && !near.pairs.is_empty() && !self.is_buried(touch) {
+        let is_measured = sampled < 0.75 * near.reach;
+        if is_measured && self.press_fit(near, sampled).is_some() {
             return shallow.outcome();
         }
-        if let Some(fit) = self.press_fit(near, max(sampled, self.probed_depth(&crossings))) {
+        let crossings = self.crossings(near, touch);
+        if is_measured && crossings.is_empty() && !near.pairs.is_empty() && !self.is_buried(touch) {
+            return shallow.outcome();
+        }
+        let probed = if near.excess > 0.0 { max(sampled, self.probed_depth(&crossings)) } else { 0.0 };
+        if let Some(fit) = self.press_fit(near, probed).and_then(|wider| self.sampled(&wider, 0.85 * probed)) {
             return fit.outcome();
         }
         let Some(Witness { depth, point }) = self.job.search(max(touch, sampled) + near.excess) else {
@@ -101,16 +105,15 @@ impl Meshes<'_> {
         Some(Outcome::Overlap { witness: Witness { depth, point }, sites, volume: self.job.volume() })
     }
 
-    /// The overlap of curved parts, if erosion shows it to be nowhere much deeper than `depth`.
-    fn press_fit(&self, near: &Near, depth: f64) -> Option<Shallow> {
+    /// The pairs that matter at `depth`, if erosion shows curved parts to overlap nowhere much deeper.
+    fn press_fit(&self, near: &Near, depth: f64) -> Option<Near> {
         let radius = self.parts[0].solid.surface.extent.radius.min(self.parts[1].solid.surface.extent.radius);
         let depth = 1.05 * depth;
         if near.excess == 0.0 || depth <= self.job.touch || depth > PRESS_FIT * radius {
             return None;
         }
         let wider = self.near(depth, 0.0, PAIRS_PER_TRIANGLE * near.pairs.len())?;
-        let is_shallow = self.crossings(&wider, depth).is_empty() && !self.is_buried(depth);
-        is_shallow.then(|| self.sampled(&wider, 0.8 * depth))?
+        (self.crossings(&wider, depth).is_empty() && !self.is_buried(depth)).then_some(wider)
     }
 
     /// The samples, if they reach the depth `least` and are not cut short.
@@ -130,8 +133,8 @@ impl Meshes<'_> {
     }
 
     /// The least gap between the true surfaces, if it is below `limit`.
-    fn gap(&self, near: &Near, limit: f64) -> Option<Outcome> {
-        let sampled = self.sampling(near).gap(limit + self.job.touch);
+    fn gap(&self, near: &Near, sampling: &Sampling, limit: f64) -> Option<Outcome> {
+        let sampled = sampling.gap(limit + self.job.touch);
         // Plane faces can also be nearest at their edges, without facing each other.
         let is_plane =
             |pair: &&[u32; 2]| (0..2).all(|side| self.parts[side].design.chord_errors(pair[side]).0 == 0.0);
@@ -145,8 +148,8 @@ impl Meshes<'_> {
         })
     }
 
-    fn sampling<'s>(&'s self, near: &'s Near) -> Sampling<'s> {
-        Sampling { parts: self.parts, pairs: &near.pairs, reach: near.reach, touch: self.job.touch }
+    fn sampling(&self, near: &Near) -> Sampling<'_> {
+        Sampling::new(self.parts, &near.pairs, near.reach, self.job.touch)
     }
 
     /// The pairs whose triangles may cross once eroded by `depth` in all, or whose true surfaces may be within
@@ -194,14 +197,23 @@ impl Meshes<'_> {
 
     /// The pairs that cross although the parts are eroded by `depth` in all.
     fn crossings(&self, near: &Near, depth: f64) -> Vec<[u32; 2]> {
-        let cross = |&pair: &[u32; 2]| {
-            let [a, b] = self.eroded(pair, depth);
-            Aabb::of_triangle(&a).meets(&Aabb::of_triangle(&b)) && {
-                let (edges, surely) = piercing_edges(&a, &b);
-                surely || edges != 0 && triangles_meet(&a, &b)
-            }
-        };
-        near.pairs.iter().copied().filter(cross).collect()
+        let reaches = self.parts.iter().map(|it| it.solid.surface.extent.reach + max_norm(it.pose.translation)).sum();
+        let mut found = Vec::new();
+        for pairs in near.pairs.chunk_by(|a, b| a[0] == b[0]) {
+            let own = self.parts[0].eroded(pairs[0][0], depth / 2.0);
+            let (bounds, plane) = (Aabb::of_triangle(&own), Plane::through(own[0], (own[1] - own[0]).cross(own[2] - own[0])));
+            // More than the rounding of a height above the plane, in its units.
+            let doubt = rounding(reaches) * bounds.girth() * bounds.girth();
+            found.extend(pairs.iter().filter(|pair| {
+                let other = self.parts[1].eroded(pair[1], depth / 2.0);
+                let (low, high) = plane.span(&other);
+                low <= doubt && high >= -doubt && bounds.meets(&Aabb::of_triangle(&other)) && {
+                    let (edges, surely) = piercing_edges(&own, &other);
+                    surely || edges != 0 && triangles_meet(&own, &other)
+                }
+            }));
+        }
+        found
     }
 
     /// Whether an eroded shell may be in the other part, given that it crosses none of that part's. One point

@@ -27,35 +27,38 @@ impl Polygon {
     ) -> Option<Self> {
         let turn = (base[1] - base[0]).cross(base[2] - base[0]).dot(plane.normal).signum();
         for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-            let outwards = ((base[to] - base[from]).cross(plane.normal) * turn).normalize_or_zero();
-            self = self.behind(Plane::through(base[from], outwards).raised(margin))?;
+            let outwards = (base[to] - base[from]).cross(plane.normal) * turn;
+            let margin = if margin > 0.0 { margin * outwards.length() } else { 0.0 };
+            self.clip(Plane::through(base[from], outwards).raised(margin))?;
         }
-        self.behind(plane.raised(high))?.behind(plane.raised(low).flipped())
+        self.clip(plane.raised(high))?;
+        self.clip(plane.raised(low).flipped()).map(|()| self)
     }
 
-    /// One step of Sutherland and Hodgman's clipping.
-    fn behind(self, plane: Plane) -> Option<Self> {
-        let (low, high) = plane.span(self.corners());
-        if high <= 0.0 || low > 0.0 {
-            return (high <= 0.0).then_some(self);
+    /// One step of Sutherland and Hodgman's clipping. `None` if nothing is behind the plane.
+    #[inline]
+    fn clip(&mut self, plane: Plane) -> Option<()> {
+        let (mut heights, mut in_front) = ([0.0; MOST_CORNERS], 0);
+        for (height, &corner) in heights.iter_mut().zip(self.corners()) {
+            *height = plane.height(corner);
+            in_front += usize::from(*height > 0.0);
         }
-        let mut clipped = Self { len: 0, ..self };
-        let mut push = |corner| {
-            // Only rounding can make more corners, by bending a side.
-            if clipped.len < MOST_CORNERS {
-                (clipped.corners[clipped.len], clipped.len) = (corner, clipped.len + 1);
-            }
-        };
-        for (from, to) in self.sides() {
-            let (own, next) = (plane.height(from), plane.height(to));
-            if own <= 0.0 {
-                push(from);
-            }
-            if (own <= 0.0) != (next <= 0.0) {
-                push(from.lerp(to, own / (own - next)));
-            }
+        if in_front == 0 || in_front == self.len {
+            return (in_front == 0).then_some(());
         }
-        Some(clipped)
+        let (Self { corners, len }, mut push) = (*self, |at: usize, corner| self.corners.get_mut(at).map(|it| *it = corner));
+        let (mut count, mut from) = (0, len - 1);
+        for to in 0..len {
+            // Only rounding can make more corners than fit, by bending a side.
+            if (heights[from] > 0.0) != (heights[to] > 0.0) {
+                let crossing = corners[from].lerp(corners[to], heights[from] / (heights[from] - heights[to]));
+                count += usize::from(push(count, crossing).is_some());
+            }
+            count += usize::from(heights[to] <= 0.0 && push(count, corners[to]).is_some());
+            from = to;
+        }
+        self.len = count;
+        Some(())
     }
 
     pub fn corners(&self) -> &[Vec3] {

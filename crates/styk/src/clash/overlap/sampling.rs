@@ -3,6 +3,8 @@
 //! One triangle is clipped to the prism on the other, and lifted to its true surface. The point of it that is
 //! farthest behind the other's true surface is a candidate. It counts once no neighbouring face cuts it off.
 
+use std::cell::Cell;
+
 use super::polygon::Polygon;
 use super::sites::{Sites, grown};
 use super::{Outcome, Witness};
@@ -16,11 +18,19 @@ const FACING: f64 = -0.02;
 const GAIN: f64 = 1.01;
 
 pub(super) struct Sampling<'a> {
-    pub parts: [Posed<'a>; 2],
-    /// The pairs of triangles that may be within `reach` of each other.
-    pub pairs: &'a [[u32; 2]],
-    pub reach: f64,
-    pub touch: f64,
+    parts: [Posed<'a>; 2],
+    /// The faces of each part that are in a pair.
+    faces: [Vec<Face>; 2],
+    entries: Vec<Entry>,
+    reach: f64,
+    touch: f64,
+}
+
+/// A [`Facing`] by the places of its faces, with a bound on [`Facing::behind`].
+struct Entry {
+    side: usize,
+    faces: [u32; 2],
+    bound: Cell<f64>,
 }
 
 /// The overlaps no deeper than about the reach.
@@ -34,10 +44,10 @@ pub(super) struct Shallow {
 }
 
 /// Two facets that face each other. Points are taken on that of the part `side`.
-struct Facing {
+struct Facing<'a> {
     side: usize,
-    source: Face,
-    target: Face,
+    source: &'a Face,
+    target: &'a Face,
 }
 
 /// The clipped facet, its best point, and how far that is behind the other surface.
@@ -47,7 +57,7 @@ struct Candidate {
     behind: f64,
 }
 
-impl Facing {
+impl Facing<'_> {
     #[inline]
     fn behind(&self, point: Vec3) -> f64 {
         -self.target.distance(self.source.lift(point))
@@ -68,25 +78,55 @@ impl Facing {
     }
 
     fn chord_error(&self) -> f64 {
-        [&self.source, &self.target].iter().filter(|it| it.curved.is_some()).map(|it| it.deviation).sum()
+        [self.source, self.target].iter().filter(|it| it.curved.is_some()).map(|it| it.deviation).sum()
     }
 }
 
-impl Sampling<'_> {
-    pub fn overlaps(&self) -> Shallow {
-        let mut candidates = Vec::new();
-        for (pair, facing) in self.facing().filter(|(_, facing)| facing.bound() > self.touch) {
-            let candidate = self.candidate(&facing, facing.chord_error());
-            candidates
-                .extend(candidate.filter(|it| it.behind > self.touch).map(|it| (pair, facing.side, it)));
-        }
-        candidates.sort_by(|a, b| b.2.behind.total_cmp(&a.2.behind));
-        let mut found = Shallow::default();
-        for (pair, side, candidate) in &candidates {
-            if let Some(facing) = self.faces(*pair, *side) {
-                self.take(&facing, candidate, &mut found);
+impl<'a> Sampling<'a> {
+    /// The `pairs` are all whose triangles may be within `reach` of each other.
+    pub fn new(parts: [Posed<'a>; 2], pairs: &[[u32; 2]], reach: f64, touch: f64) -> Self {
+        let mut sampling = Self { parts, faces: Default::default(), entries: Vec::new(), reach, touch };
+        // One more than the place of each triangle's face, or 0 if it is not yet known.
+        let mut places = parts.map(|part| vec![0; part.solid.surface.triangles.len()]);
+        for pair in pairs {
+            let place = |side: usize| {
+                let known = &mut places[side][pair[side] as usize];
+                if *known == 0 {
+                    sampling.faces[side].push(parts[side].face(pair[side])?);
+                    *known = sampling.faces[side].len() as u32;
+                }
+                Some(*known - 1)
+            };
+            let [Some(a), Some(b)] = [0, 1].map(place) else { continue };
+            let [own, other] = [&sampling.faces[0][a as usize], &sampling.faces[1][b as usize]];
+            if own.plane.normal.dot(other.plane.normal) < FACING {
+                // A tip shows only from its own side. Two curved surfaces have none.
+                let sides = if own.curved.is_some() && other.curved.is_some() { 1 } else { 2 };
+                for (side, (source, target)) in [(own, other), (other, own)].into_iter().enumerate().take(sides) {
+                    let bound = Cell::new(Facing { side, source, target }.bound());
+                    sampling.entries.push(Entry { side, faces: [a, b], bound });
+                }
             }
         }
+        sampling
+    }
+
+    pub fn overlaps(&self) -> Shallow {
+        let mut candidates = Vec::new();
+        for entry in self.entries.iter().filter(|entry| entry.bound.get() > self.touch) {
+            let facing = self.facing(entry);
+            // Between curved surfaces one measurement serves for the gap too.
+            let is_final = facing.source.curved.is_some() && facing.target.curved.is_some();
+            let candidate = self.candidate(&facing, if is_final { self.reach } else { facing.chord_error() });
+            if is_final {
+                entry.bound.set(candidate.as_ref().map_or(f64::NEG_INFINITY, |it| it.behind));
+            }
+            candidates.extend(candidate.filter(|it| it.behind > self.touch).map(|it| (facing, it)));
+        }
+        let mut order = Vec::from_iter(&candidates);
+        order.sort_by(|a, b| b.1.behind.total_cmp(&a.1.behind));
+        let mut found = Shallow::default();
+        order.into_iter().for_each(|(facing, candidate)| self.take(facing, candidate, &mut found));
         found
     }
 
@@ -121,17 +161,14 @@ impl Sampling<'_> {
 
     /// The narrowest gap between facing surfaces, if one is below `limit`. It stops at one that is a touch.
     pub fn gap(&self, limit: f64) -> Option<Outcome> {
-        let bounds = self.facing().map(|(pair, facing)| (facing.bound(), pair, facing.side));
-        let (mut order, mut best, mut least) = (Vec::new(), None, limit);
-        for (bound, pair, side) in bounds.filter(|it| -it.0 < limit) {
-            order.push((min(bound, 0.0), pair, side));
-        }
-        order.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (bound, pair, side) in order {
-            if least <= self.touch || -bound >= least {
+        let (mut order, mut best, mut least) = (Vec::from_iter(&self.entries), None, limit);
+        order.retain(|entry| -entry.bound.get() < limit);
+        order.sort_by(|a, b| min(b.bound.get(), 0.0).total_cmp(&min(a.bound.get(), 0.0)));
+        for entry in order {
+            if least <= self.touch || -entry.bound.get() >= least - self.touch / 4.0 {
                 break;
             }
-            let Some(facing) = self.faces(pair, side) else { continue };
+            let facing = self.facing(entry);
             let narrower = |it: &Candidate| -it.behind < least - self.touch / 4.0;
             let Some(candidate) = self.candidate(&facing, least + facing.chord_error()).filter(narrower)
             else {
@@ -142,28 +179,16 @@ impl Sampling<'_> {
             {
                 least = max(-depth.measured, 0.0);
                 let mut points = [point, if least > 0.0 { facing.target.closest(point) } else { point }];
-                points.swap(0, side);
+                points.swap(0, facing.side);
                 best = Some(Outcome::Apart { distance: least, points });
             }
         }
         best
     }
 
-    /// Each pair both ways round, since a tip shows only from its own side. Two curved surfaces have none.
-    fn facing(&self) -> impl Iterator<Item = ([u32; 2], Facing)> {
-        self.pairs.iter().filter_map(|&pair| Some((pair, self.faces(pair, 0)?))).flat_map(|(pair, facing)| {
-            let Facing { source, target, .. } = facing;
-            let has_tips = source.curved.is_none() || target.curved.is_none();
-            let reversed = has_tips.then_some((pair, Facing { side: 1, source: target, target: source }));
-            std::iter::once((pair, facing)).chain(reversed)
-        })
-    }
-
-    #[inline]
-    fn faces(&self, pair: [u32; 2], side: usize) -> Option<Facing> {
-        let (source, target) =
-            (self.parts[side].face(pair[side])?, self.parts[1 - side].face(pair[1 - side])?);
-        (source.plane.normal.dot(target.plane.normal) < FACING).then_some(Facing { side, source, target })
+    fn facing(&self, &Entry { side, faces, .. }: &Entry) -> Facing<'_> {
+        let [source, target] = [side, 1 - side].map(|side| &self.faces[side][faces[side] as usize]);
+        Facing { side, source, target }
     }
 
     /// The best point of those at most `height` above the other facet.
@@ -191,11 +216,11 @@ impl Sampling<'_> {
             if best.is_some_and(|it| it.0.measured >= behind - 0.01 * behind.abs()) {
                 continue;
             }
-            let Some(in_own) = own.depth_on(point, &facing.source, self.touch / 2.0) else { continue };
+            let Some(in_own) = own.depth_on(point, facing.source, self.touch / 2.0) else { continue };
             let in_other = match behind > self.touch {
-                true => other.depth_behind(point, &facing.target),
+                true => other.depth_behind(point, facing.target),
                 false => other
-                    .depth_on(facing.target.closest(point), &facing.target, self.touch / 2.0)
+                    .depth_on(facing.target.closest(point), facing.target, self.touch / 2.0)
                     .map(|_| Depth::exact(behind)),
             };
             let depth = in_other.map(|depth| depth.plus(in_own));

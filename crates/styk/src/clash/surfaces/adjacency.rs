@@ -20,6 +20,7 @@ pub(super) struct Adjacency<'a> {
     pub corners: Vec<[u32; 3]>,
     /// Outward. Zero for a triangle that has no area or bounds no material: it is nobody's neighbour.
     pub normals: Vec<Vec3>,
+    areas: Vec<f64>,
     /// The triangles at each welded vertex.
     pub around: Rows,
     /// Across the edge from each corner to the next; [`NONE`] unless there is exactly one.
@@ -34,6 +35,11 @@ impl<'a> Adjacency<'a> {
             let [a, b, c] = surface.triangle(triangle);
             triangle_normal(a, b, c).unwrap_or(Vec3::ZERO) * f64::from(solid.weight(triangle).signum())
         }));
+        let area = |(triangle, normal): (u32, &Vec3)| {
+            let [a, b, c] = surface.triangle(triangle);
+            0.5 * (b - a).cross(c - a).dot(*normal).abs()
+        };
+        let areas = (0..).zip(&normals).map(area).collect();
         let corners = Vec::from_iter(surface.triangles.iter().map(|it| it.map(|at| welded[at as usize])));
         let faces = triangles.clone().filter(|&triangle| normals[triangle as usize] != Vec3::ZERO);
         let around = Rows::grouped(welded.len(), faces.flat_map(|at| corners[at as usize].map(|v| (v, at))));
@@ -48,7 +54,7 @@ impl<'a> Adjacency<'a> {
             _ if normals[at as usize] == Vec3::ZERO => [NONE; 3],
             [a, b, c] => [across(at, a, b), across(at, b, c), across(at, c, a)],
         }));
-        Self { surface, welded, corners, normals, around, neighbours }
+        Self { surface, welded, corners, normals, areas, around, neighbours }
     }
 
     #[inline]
@@ -58,8 +64,7 @@ impl<'a> Adjacency<'a> {
 
     #[inline]
     pub fn area(&self, triangle: u32) -> f64 {
-        let [a, b, c] = self.surface.triangle(triangle);
-        0.5 * (b - a).cross(c - a).dot(self.normal(triangle)).abs()
+        self.areas[triangle as usize]
     }
 
     /// The edges to the neighbours whose normals are within the angle that has this `cosine`.

@@ -60,7 +60,7 @@ impl Revolved {
         let (mut current, mut best, mut stalls) = (self, (self, f64::INFINITY), 0);
         for _ in 0..MOST_STEPS {
             let error = residual(&current);
-            stalls += usize::from(error > 0.7 * best.1);
+            stalls += usize::from(error > 0.7 * best.1) + usize::from((0.7..1.4).contains(&(error / best.1)));
             if error < best.1 {
                 best = (current, error);
             }

@@ -82,12 +82,12 @@ pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
         match search.largest_patch(seed, &creases) {
             Some(patch) => {
                 search.claim(patch);
-                failures = 0;
+                failures /= 2;
             }
             // On a free-form surface every seed fails, so they are taken farther and farther apart.
             None => {
                 failures += 1;
-                let near = search.disc(seed, (failures / 4).min(4 * DISC));
+                let near = search.disc(seed, (failures / 2).min(8 * DISC));
                 near.into_iter().for_each(|triangle| is_tried[triangle as usize] = true);
             }
         }
