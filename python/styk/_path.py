@@ -28,6 +28,7 @@ class PathReport:
     verdict: str
     warnings: list[str]
     clearance: float
+    unchecked_before: float | None = None
     segment: int | None = None
     fraction: float | None = None
     time: float | None = None
@@ -42,7 +43,7 @@ class PathReport:
 
     @property
     def free(self) -> bool:
-        """Whether all of the path is proven free."""
+        """Whether all of the path is proven free. If `unchecked_before` is set, the move to it is not."""
         return self.verdict == "free"
 
     def __bool__(self) -> bool:

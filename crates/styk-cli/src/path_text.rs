@@ -24,7 +24,12 @@ pub fn summary(report: &Report) -> String {
 
 pub fn headline(report: &Report) -> String {
     match &report.verdict {
-        Verdict::Free(event, _) => format!("free: the least clearance is {}", length(event.distance)),
+        Verdict::Free(event, _) => {
+            let scope = report.path.unchecked_before.map_or(String::new(), |time| {
+                format!(" from {} on, but not checked before", time_text(report, time))
+            });
+            format!("free{scope}: the least clearance is {}", length(event.distance))
+        }
         Verdict::Contact(_) => "contact".into(),
         Verdict::Near(event) => format!("too near: {} apart", length(event.distance)),
         Verdict::Undecided(..) => "undecided: free up to here, where the work limit was reached".into(),

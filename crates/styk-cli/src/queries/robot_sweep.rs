@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use styk::Pose;
 use styk_io::json::{self, Entries, Key, ListOr, Result, array, length, list, vector, whole};
-use styk_io::path::{Fixed, Moving, Options, Waypoints};
+use styk_io::path::{Fixed, Moving, Options, Waypoints, Wrap};
 use styk_io::scene::{Bodies, Body, Files};
 use styk_robot::{Checker, Error, Outcome, Robot};
 
@@ -43,6 +43,9 @@ pub(super) const KEYS: &[&str] = &[
     "max_steps",
 ];
 
+const SHORT_WAY: &str = "this answer is for continuous joints that go the short way round; as written, the motion is \
+    free, and `wrap` says which is meant";
+
 pub(super) fn answer<const D: usize>(query: &Query, bodies: &Bodies<D>, answer: &mut Answer) -> Result<()> {
     let robot = robot(query, bodies.files)?;
     let mut warnings = Vec::from_iter(robot.warnings().iter().map(ToString::to_string));
@@ -65,13 +68,23 @@ fn straight(
     answer: &mut Answer,
 ) -> Result<()> {
     query.to.excludes(&query.fixed)?;
+    query.to_state.excludes(&query.fixed)?;
     query.moving.optional(|_| query.trajectory.get())?;
-    [&query.interpolation, &query.wrap].into_iter().try_for_each(|key| query.to.excludes(key))?;
+    query.to.excludes(&query.interpolation)?;
+    query.to_state.excludes(&query.interpolation)?;
     let zeros = vec![0.0; robot.variables().len()];
     let from = end(&query.from, &query.from_state, robot, zeros, warnings)?;
-    let to = end(&query.to, &query.to_state, robot, from.clone(), warnings)?;
+    let mut to = end(&query.to, &query.to_state, robot, from.clone(), warnings)?;
     let (checker, _) = checker(query, robot, bodies, warnings)?;
-    let outcome = checker.first_contact(&from, &to)?;
+    let mut short_way = Wrap::short_end(robot.variables(), &from, &to);
+    if let Some(wrap) = path_options(query)?.wrap {
+        to = short_way.take().filter(|_| wrap == Wrap::Short).unwrap_or(to);
+    }
+    let mut outcome = checker.first_contact(&from, &to)?;
+    if let Some(short_way) = short_way.filter(|_| outcome.is_free()) {
+        (outcome, to) = (checker.first_contact(&from, &short_way)?, short_way);
+        warnings.extend((!outcome.is_free()).then(|| SHORT_WAY.into()));
+    }
     put_outcome(&outcome, answer, |answer, _, time| answer.put("time", time));
     let at = |_, time: f64| from.iter().zip(&to).map(|(from, to)| from + (to - from) * time).collect();
     put_pairs(query, &checker, outcome, answer, at)
@@ -106,6 +119,9 @@ fn along_trajectory(
         answer.put("segment", moment.segment);
         answer.put("fraction", moment.fraction);
     });
+    if let Some(time) = path.unchecked_before {
+        answer.put("unchecked_before", time);
+    }
     put_pairs(query, &checker, outcome, answer, |segment, time| path.trajectory.configuration(segment, time))
 }
 

@@ -267,3 +267,87 @@ fn the_move_from_the_start_may_wrap_alone() {
     assert!(run.status == Some(1) && run.stderr.contains("short way round from the start"), "{}", run.stderr);
     assert_eq!(rig.report(path, &["--start", "turn=1.9,reach_out=0", "--wrap", "never"])["verdict"], "free");
 }
+
+/// A `robot_sweep` of the rig's robot, at its wall.
+fn sweep(rig: &Rig, mut line: Value) -> Value {
+    (line["query"], line["urdf"]) = (json!("robot_sweep"), json!("robot.urdf"));
+    line["obstacles"] = json!([{"type": "halfspace", "normal": [1, 0, 0], "position": [-0.5, 0, 0]}]);
+    run(styk(&["query", "-"]).current_dir(&rig.0), line.to_string()).answers().remove(0)
+}
+
+#[test]
+fn a_straight_query_must_be_free_both_ways_round() {
+    let (rig, line) = (Rig::new(), json!({"from": {"turn": 1.9}, "to": {"turn": -1.9}}));
+    assert_eq!(sweep(&rig, line.clone()), json!({"hit": false}));
+    let robot = std::fs::read_to_string(rig.0.path().join("robot.urdf")).unwrap();
+    rig.write("robot.urdf", robot.replace("revolute", "continuous"));
+    let answer = sweep(&rig, line);
+    assert_near(&answer["time"], (touch() - 1.9) / (TAU - 3.8), 1e-5);
+    assert!(answer["warnings"].to_string().contains("the short way round"), "{answer}");
+    for (end, hits) in [(-1.9, [false, true]), (TAU, [true, false])] {
+        let line = |wrap| json!({"from": {"turn": 1.9}, "to": {"turn": end}, "wrap": wrap});
+        assert_eq!(["never", "short"].map(|wrap| sweep(&rig, line(wrap))["hit"].clone()), hits);
+    }
+}
+
+#[test]
+fn a_query_between_states_refuses_the_keys_of_a_trajectory() {
+    let rig = Rig::new();
+    let srdf = "<robot name='r'><group name='arm'><joint name='turn'/></group>
+        <group_state name='out' group='arm'><joint name='turn' value='1.9'/></group_state></robot>";
+    let line = json!({"srdf": srdf, "from": {}, "to_state": "out"});
+    assert_eq!(sweep(&rig, line.clone())["hit"], false);
+    for (key, value) in [("fixed", json!({"reach_out": 0.5})), ("interpolation", json!("cubic"))] {
+        let mut line = line.clone();
+        line[key] = value;
+        assert!(sweep(&rig, line)["error"].to_string().contains(key));
+    }
+}
+
+fn goal(time: u32, stamp: u32) -> Value {
+    json!({"header": {"stamp": {"sec": stamp, "nanosec": 0}}, "joint_names": ["turn", "reach_out"],
+        "points": [{"positions": [0, 0], "time_from_start": time}]})
+}
+
+fn beside(rig: &Rig, path: Value) -> [&'static str; 2] {
+    let other = json!({"prefix": "other/", "urdf": "robot.urdf", "position": [5, 0, 0], "path": path});
+    rig.write("moving.json", json!({"robots": [other]}).to_string());
+    ["--moving", "moving.json"]
+}
+
+#[test]
+fn a_verdict_says_what_it_does_not_cover() {
+    let (rig, late) = (Rig::new(), goal(2, 0).to_string());
+    assert!(rig.check(&late, &[]).stdout.contains("free from 2 s on, but not checked before: "));
+    assert_eq!(rig.report(&late, &[])["unchecked_before"], 2.0);
+    assert_eq!(sweep(&rig, json!({"trajectory": goal(2, 0)}))["unchecked_before"].as_f64(), Some(2.0));
+    assert_eq!(rig.report(&late, &beside(&rig, goal(3, 0)))["unchecked_before"], 3.0);
+    assert!(rig.check(&late, &["--start", "*=0"]).stdout.contains("free: "));
+    assert_eq!(rig.report(goal(0, 0).to_string(), &[])["unchecked_before"], Value::Null);
+}
+
+#[test]
+fn robots_whose_stamps_differ_are_not_on_one_clock() {
+    let (rig, path) = (Rig::new(), goal(0, 100).to_string());
+    rig.assert_refused(&path, &beside(&rig, goal(0, 103)), "the stamps 100 and 103");
+    for stamp in [0, 100] {
+        assert_eq!(rig.report(&path, &beside(&rig, goal(0, stamp)))["verdict"], "free");
+    }
+}
+
+/// Upright, the spike points up from its foot, which rises below the ball at (1, 0, 0).
+#[test]
+fn a_mesh_that_was_stood_upright_stays_so_when_it_moves() {
+    let rig = Rig::new();
+    let corners = "v -0.1 0 -0.1\nv 0.1 0 -0.1\nv 0 0 0.1\nv 0 1 0\n";
+    rig.write("spike.obj", format!("{corners}f 1 2 3\nf 1 4 2\nf 2 4 3\nf 3 4 1\n"));
+    let options = ["--obstacles", "spike.obj", "--unit", "m", "--up", "y", "--moving", "moving.json"];
+    for turn in [json!({}), json!({"rpy": [0, 0, 0]}), json!({"rpy": [0, 0, 1]})] {
+        let mut poses = json!([turn, {"time": 1, "position": [1, 0, -0.6]}]);
+        (poses[0]["time"], poses[0]["position"]) = (json!(0), json!([1, 0, -1.6]));
+        rig.write("moving.json", json!({"obstacles": [{"name": "spike", "poses": poses}]}).to_string());
+        let report = rig.report("turn,reach_out\n0,0", &[&options[..], &["--html", "page.html"]].concat());
+        assert_eq!(report["verdict"], "contact");
+        assert_near(&report["points"][1][2], -0.1, 1e-5);
+    }
+}

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 use std::str::FromStr;
 
-use styk_robot::{SplineEnds, Trajectory, Waypoint};
+use styk_robot::{SplineEnds, Trajectory, Variable, Waypoint};
 
 /// The curve through a path's waypoints. It is parsed from `ros`, `linear`, `cubic` or `natural`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +42,14 @@ pub enum Wrap {
     Short,
     /// As it is written.
     Never,
+}
+
+impl Wrap {
+    /// Where a straight motion ends if its continuous joints go the short way round. `None` if they do already.
+    pub fn short_end(variables: &[Variable], from: &[f64], to: &[f64]) -> Option<Vec<f64>> {
+        let end = |(variable, (&from, &to))| if may_wrap(variable) { nearest_turn(to, from) } else { to };
+        Some(Vec::from_iter(variables.iter().zip(from.iter().zip(to)).map(end))).filter(|end| end != to)
+    }
 }
 
 impl FromStr for Wrap {
@@ -122,10 +130,17 @@ pub(super) fn long_step(states: &[State], variable: usize) -> Option<usize> {
 pub(super) fn unwrap<'a>(states: impl Iterator<Item = &'a mut State>, variable: usize) {
     let mut last = None;
     for angle in states.map(|state| &mut state[0][variable]) {
-        let step = *angle - last.unwrap_or(*angle);
-        if step.abs() > PI {
-            *angle -= TAU * (step / TAU).round();
-        }
+        *angle = nearest_turn(*angle, last.unwrap_or(*angle));
         last = Some(*angle);
     }
+}
+
+pub(super) fn may_wrap(variable: &Variable) -> bool {
+    variable.is_angle && variable.limits.is_none()
+}
+
+/// The angle, with the whole turns that bring it within half a turn of `last`.
+fn nearest_turn(angle: f64, last: f64) -> f64 {
+    let step = angle - last;
+    if step.abs() > PI { angle - TAU * (step / TAU).round() } else { angle }
 }

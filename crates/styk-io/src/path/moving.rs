@@ -72,6 +72,9 @@ pub struct Moving {
     pub warnings: Vec<String>,
     /// For each robot, and then each obstacle.
     trajectories: Vec<Trajectory>,
+    /// Of the robots' paths that have them.
+    late_starts: Vec<f64>,
+    stamps: Vec<f64>,
 }
 
 /// A robot that follows a path of its own.
@@ -145,6 +148,8 @@ impl Moving {
             .extend(warnings.map(|warning| format!("robot {}: {warning}", quoted(prefix.as_bytes()))));
         self.robots.push(OtherRobot { prefix: prefix.clone(), robot: path.robot, base });
         self.trajectories.push(path.trajectory);
+        self.late_starts.extend(path.unchecked_before);
+        self.stamps.extend(path.stamp);
         Ok(())
     }
 
@@ -181,6 +186,7 @@ impl Moving {
     /// The readings of a path, which is free only if all are: as written and then, if it may [wrap](Options::wrap), the
     /// short way round. Each has the values of all that moves after its own, from the earliest time of any to the latest.
     pub fn readings(&self, mut path: Waypoints) -> crate::Result<Vec<Waypoints>> {
+        self.check_stamps(&path)?;
         let wrapped = std::mem::take(&mut path.wrapped);
         [path].into_iter().chain(wrapped).map(|path| self.beside(path)).collect()
     }
@@ -191,6 +197,8 @@ impl Moving {
             return Ok(path);
         };
         check_timed(&path).map_err(Error::invalid)?;
+        path.unchecked_before =
+            self.late_starts.iter().copied().chain(path.unchecked_before).reduce(f64::max);
         let ends = |it: &Trajectory| [it.times()[0], it.times()[it.times().len() - 1]];
         let [start, end] = ends(&path.trajectory);
         let mut apart = self.trajectories.iter().map(ends).filter(|[from, to]| from < to && start < end);
@@ -201,6 +209,19 @@ impl Moving {
             ));
         }
         Ok(Waypoints { trajectory: path.trajectory.beside(&others), times: Some(path.clock.clone()), ..path })
+    }
+
+    /// A controller counts `time_from_start` from the stamp, but a stamp may also be only when a plan was made.
+    fn check_stamps(&self, path: &Waypoints) -> crate::Result<()> {
+        let all = Vec::from_iter(path.stamp.iter().chain(&self.stamps));
+        match all.windows(2).find(|pair| pair[0] != pair[1]) {
+            Some(pair) => Err(Error::invalid(format_args!(
+                "the robots' paths have the stamps {} and {}, so a controller starts them at different times; \
+                 set `header.stamp` to 0 in each, and count all `time_from_start` from one moment",
+                pair[0], pair[1]
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn check_size(&self, own: &Trajectory) -> crate::Result<()> {

@@ -25,6 +25,8 @@ pub struct Obstacles {
     /// The greatest that a scene asks for.
     pub(super) clearance: f64,
     pub(super) warnings: Vec<String>,
+    /// For each body, the turn that stood its file upright.
+    turns: Vec<Pose>,
 }
 
 /// A body that is attached to a link.
@@ -51,7 +53,7 @@ impl Obstacles {
         let scenes = read_scenes(&Vec::from_iter(files.clone().map(|(_, file)| file)), options)?;
         let warnings = sets.iter().filter_map(|(_, inputs)| inputs.note()).collect();
         let mut all = Self { warnings, ..Self::default() };
-        for ((link, file), scene) in files.zip(scenes) {
+        for ((link, file), (scene, turn)) in files.zip(scenes) {
             all.warnings.extend(scene.warnings.iter().cloned().chain(scene.void_note(&file.path)));
             all.clearance = all.clearance.max(scene.clearance.unwrap_or(0.0));
             for (name, (shape, pose)) in file.labelled(scene.names).zip(scene.parts) {
@@ -60,6 +62,7 @@ impl Obstacles {
                 } else {
                     all.names.push(name);
                     all.bodies.push((shape, pose));
+                    all.turns.push(turn);
                 }
             }
         }
@@ -80,8 +83,10 @@ impl Obstacles {
         let open = checker.obstacle_warning(self.names.iter().map(String::as_str));
         self.warnings.extend(open.map(|warning| warning.to_string()));
         if let Some(file) = &options.moving {
-            let body = |name: &str| Some(self.bodies[self.names.iter().position(|it| it == name)?].clone());
-            self.moving = Moving::read(file, options, &mut checker, &body)?;
+            self.moving = Moving::read(file, options, &mut checker, &|name| Some(self.upright(name)?.1))?;
+            for (at, body) in Vec::from_iter(self.moving.obstacles.iter().filter_map(|it| self.upright(it))) {
+                self.bodies[at] = body;
+            }
             self.warnings.extend_from_slice(&self.moving.warnings);
         }
         let of_others = self.moving.link_names();
@@ -90,6 +95,17 @@ impl Obstacles {
             links.chain(&of_others).chain(&self.names).chain(self.loads.iter().map(|load| &load.name));
         super::pairs::apply(&mut checker, &Vec::from_iter(names), options)?;
         Ok(checker)
+    }
+
+    /// A body's number, and the same body in a frame that was stood upright with it, so that a new pose cannot
+    /// undo that turn.
+    fn upright(&self, name: &str) -> Option<(usize, (Shape, Pose))> {
+        let at = self.names.iter().position(|it| it == name)?;
+        let ((shape, pose), turn) = (self.bodies[at].clone(), self.turns[at]);
+        if turn == Pose::IDENTITY {
+            return Some((at, (shape, pose)));
+        }
+        Some((at, (Shape::compound([(shape, turn)]).ok()?, pose.compose(&turn.inverse().ok()?).ok()?)))
     }
 
     fn make_hollow(&mut self, pattern: &str) -> Result<()> {
@@ -107,19 +123,19 @@ impl Obstacles {
     }
 }
 
-/// A scene for each file.
-fn read_scenes(files: &[&Input], options: &Options) -> Result<Vec<Scene>> {
+/// A scene for each file, with the turn that stood it upright.
+fn read_scenes(files: &[&Input], options: &Options) -> Result<Vec<(Scene, Pose)>> {
     let meshes = Vec::from_iter(files.iter().filter(|file| !file.is_scene()).map(|file| &*file.path));
     let mut of_meshes = read_meshes(&meshes, options)?.into_iter();
     let read = |file: &&Input| match (!file.is_scene()).then(|| of_meshes.next()).flatten() {
         Some(scene) => Ok(scene),
-        None => scene_in_metres(&file.path, &options.units),
+        None => Ok((scene_in_metres(&file.path, &options.units)?, Pose::IDENTITY)),
     };
     files.iter().map(read).collect()
 }
 
 /// A wrong guess at a unit or an up-axis would move an obstacle out of the way, so neither is guessed.
-fn read_meshes(paths: &[&Path], Options { units, up, .. }: &Options) -> Result<Vec<Scene>> {
+fn read_meshes(paths: &[&Path], Options { units, up, .. }: &Options) -> Result<Vec<(Scene, Pose)>> {
     if !units.iter().all(|rule| rule.concerns(paths)) {
         return Err(Error::invalid(
             "--unit applies to no mesh file of the obstacles; a JSON scene must be in metres",
@@ -138,7 +154,7 @@ fn read_meshes(paths: &[&Path], Options { units, up, .. }: &Options) -> Result<V
         let joined = assembly.joined(reading.scale * Unit::factor(reading.unit, Some(Unit::METRE)));
         let scene = joined.and_then(|joined| turned(joined, up.to_z()));
         let scene = scene.map_err(|cause| Error::invalid_file(path, cause))?;
-        Ok(Scene { warnings: std::mem::take(&mut moves), ..scene })
+        Ok((Scene { warnings: std::mem::take(&mut moves), ..scene }, up.to_z()))
     });
     scenes.collect()
 }

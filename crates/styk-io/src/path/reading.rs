@@ -5,7 +5,7 @@ use styk_robot::{Robot, Trajectory};
 use super::base::Base;
 use super::columns::{Columns, Role};
 use super::file::{Curve, TIME_FROM_START, Table};
-use super::interpolation::{State, clock, long_step, unwrap};
+use super::interpolation::{State, clock, long_step, may_wrap, unwrap};
 use super::{Fixed, Interpolation, Options, Waypoints, Wrap, warnings};
 use crate::{Error, Result};
 
@@ -15,6 +15,7 @@ struct Rows {
     states: Vec<State>,
     places: Vec<String>,
     times: Option<Vec<f64>>,
+    unchecked_before: Option<f64>,
 }
 
 /// `in_file` makes the error for a fault of the file.
@@ -56,6 +57,7 @@ pub(super) fn waypoints(
     let mut path = path.map_err(in_file)?;
     path.wrapped.iter_mut().for_each(|other| other.warnings.extend_from_slice(&notes));
     path.warnings.extend(notes);
+    path.stamp = table.stamp;
     Ok(path)
 }
 
@@ -109,7 +111,7 @@ impl Rows {
         let times = columns.others(table).find(|(role, _)| *role == Role::Time).map(|(_, times)| times);
         match times.as_ref().and_then(|times| times.windows(2).position(|pair| pair[1] < pair[0])) {
             Some(at) => Err(format!("{}: the time goes back; put the rows in order", places[at + 1])),
-            None => Ok(Self { states, places, times }),
+            None => Ok(Self { states, places, times, unchecked_before: None }),
         }
     }
 
@@ -131,9 +133,10 @@ impl Rows {
         Ok(())
     }
 
-    fn missing_start(&self, table: &Table) -> Option<String> {
+    fn missing_start(&mut self, table: &Table) -> Option<String> {
         let first = self.times.as_ref()?[0];
         (first > 0.0 && table.headings.iter().any(|heading| heading == TIME_FROM_START)).then(|| {
+            self.unchecked_before = Some(first);
             format!(
                 "{} is at {first} s, so a controller first moves there from where the robot is. That move is not \
                  checked: it needs a start, as in --start JOINT=VALUE",
@@ -150,8 +153,7 @@ impl Rows {
 
     /// Unless the options settle it, a continuous joint that may wrap gives several readings.
     fn wrapped(self, bases: &[Base], robot: &Robot, options: &Options) -> Result<Waypoints, String> {
-        let continuous =
-            robot.variables().iter().enumerate().filter(|(_, it)| it.is_angle && it.limits.is_none());
+        let continuous = robot.variables().iter().enumerate().filter(|(_, it)| may_wrap(it));
         let long =
             Vec::from_iter(continuous.filter_map(|(at, it)| Some((at, it, long_step(&self.states, at)?))));
         let Some(&(variable, joint, row)) = long.first().filter(|_| options.wrap != Some(Wrap::Never)) else {
@@ -186,7 +188,7 @@ impl Rows {
     }
 
     fn path(self, bases: &[Base], robot: &Robot, options: &Options) -> Result<Waypoints, String> {
-        let Self { states, places, times } = self;
+        let Self { states, places, times, unchecked_before } = self;
         let (clock, interpolation) = (clock(times.as_deref(), states.len()), options.interpolation);
         let mut trajectory = interpolation.through(&states, times.as_deref(), &places)?;
         let mut configurations = Vec::from_iter(states.into_iter().map(|mut state| state.swap_remove(0)));
@@ -204,6 +206,8 @@ impl Rows {
             times,
             trajectory,
             clock,
+            unchecked_before,
+            stamp: None,
             warnings: Vec::new(),
             wrapped: Vec::new(),
         };
@@ -221,6 +225,8 @@ fn of_curve(trajectory: styk_robot::Result<Trajectory>, robot: &Robot) -> Result
         times: Some(clock.clone()),
         trajectory,
         clock,
+        unchecked_before: None,
+        stamp: None,
         warnings: Vec::new(),
         wrapped: Vec::new(),
     };

@@ -39,6 +39,8 @@ struct ReportFile<'a> {
     waypoint_count: usize,
     clearance: f64,
     verdict: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unchecked_before: Option<f64>,
     #[serde(flatten)]
     moment: Option<Moment<'a>>,
     #[serde(flatten)]
@@ -96,6 +98,7 @@ impl Report {
             waypoint_count: self.path.configurations.len(),
             clearance: self.clearance,
             verdict: self.verdict.name(),
+            unchecked_before: self.path.unchecked_before,
             moment: self.verdict.moment().map(|(segment, fraction)| self.moment(segment, fraction)),
             pair: self.verdict.event().map(pair),
             pairs: self.colliding_pairs(),

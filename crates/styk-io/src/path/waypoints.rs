@@ -26,6 +26,11 @@ pub struct Waypoints {
     pub trajectory: Trajectory,
     /// What is odd about the values.
     pub warnings: Vec<String>,
+    /// The time of a first point that is later than 0 and has no start: the move to it is not checked. With other
+    /// robots, it is the latest of all.
+    pub unchecked_before: Option<f64>,
+    /// When its message says that it starts, in seconds since 1970.
+    pub(super) stamp: Option<f64>,
     /// The trajectory's time at each waypoint.
     pub(super) clock: Vec<f64>,
     /// The other readings, in which continuous joints go the short way round.

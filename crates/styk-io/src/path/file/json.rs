@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::points::{self, Point};
+use super::points::{self, Point, Time};
 use super::{Curve, Headings, Row, Table, multi_dof};
 use crate::json::{self, Entries, Error, Key, ListOr, Result, list, whole};
 use crate::json_object;
@@ -26,7 +27,7 @@ json_object! {
         multi_dof_trajectory: Box<Message>,
         goal: Box<Message>,
         version: f64,
-        header: IgnoredAny,
+        header: Value,
         goal_id: IgnoredAny,
         path_tolerance: IgnoredAny,
         goal_tolerance: IgnoredAny,
@@ -93,10 +94,17 @@ impl Message {
         self.polynomials.excludes(&self.b_spline)?;
         let names = self.joint_names.get()?;
         let curved = self.polynomials.optional(|it| it.table(names, headings))?;
-        match curved.or(self.b_spline.optional(|it| it.table(names, headings))?) {
-            Some(table) => Ok(table),
-            None => self.points.read(|all| points::table(all, names, headings)),
-        }
+        let table = match curved.or(self.b_spline.optional(|it| it.table(names, headings))?) {
+            Some(table) => table,
+            None => self.points.read(|all| points::table(all, names, headings))?,
+        };
+        Ok(Table { stamp: self.stamp(), ..table })
+    }
+
+    /// A stamp of 0 means "at once".
+    fn stamp(&self) -> Option<f64> {
+        let stamp = Time::deserialize(self.header.value.as_ref()?.get("stamp")?).ok()?;
+        Some(stamp.seconds()).filter(|&seconds| seconds != 0.0)
     }
 }
 

@@ -21,6 +21,8 @@ pub const TIME_FROM_START: &str = "time_from_start";
 
 #[derive(Default)]
 pub struct Table {
+    /// The seconds in a message's header.
+    pub stamp: Option<f64>,
     pub headings: Vec<String>,
     pub rows: Vec<Row>,
     pub curve: Curve,

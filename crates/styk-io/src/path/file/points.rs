@@ -34,12 +34,18 @@ pub enum Time {
     },
 }
 
+impl Time {
+    pub fn seconds(&self) -> f64 {
+        match *self {
+            Self::Seconds(seconds) => seconds,
+            Self::Duration { sec, nanosec } => sec + nanosec / 1e9,
+        }
+    }
+}
+
 impl Point {
     pub fn seconds(&self) -> Result<f64> {
-        Ok(match *self.time_from_start.get()? {
-            Time::Seconds(seconds) => seconds,
-            Time::Duration { sec, nanosec } => sec + nanosec / 1e9,
-        })
+        Ok(self.time_from_start.get()?.seconds())
     }
 
     /// The velocities and then the accelerations, as far as it has them. A controller ignores accelerations alone.
