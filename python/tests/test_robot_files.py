@@ -39,7 +39,7 @@ def test_mjcf_has_hulls_ellipsoids_and_ball_joints():
     robot = pickle.loads(pickle.dumps(styk.load_robot(MJCF)))
     assert [it.name for it in robot.variables] == ["j/roll", "j/pitch", "j/yaw"]
     assert styk.Checker(robot).clearance([0, 0, 0]).distance == approx(3, abs=1e-6)
-    assert 'link1="world" link2="tip" reason="Adjacent"' in robot.srdf(samples=10)
+    assert 'link1="world" link2="tip" reason="Never" proven="true"' in robot.srdf(samples=10)
 
 
 def test_a_planar_joint_moves_in_x_and_y():

@@ -86,8 +86,11 @@ fn advice(report: &Report) -> Option<String> {
     let [a, b] = event.between.each_ref().map(|name| shell_word(&printable(name)));
     let is_load = report.obstacles.loads.iter().any(|load| *load.name == *event.between[0]);
     let is_obstacle = report.obstacles.names.iter().any(|name| **name == *event.between[1]);
+    let is_still = report.obstacles.moving.obstacles.iter().all(|name| **name != *event.between[1]);
     let advice = match report.verdict {
-        _ if is_load && is_obstacle => format!("if one rests on the other, add --resting {a} {b} 1mm"),
+        _ if is_load && is_obstacle && is_still => {
+            format!("if one rests on the other, add --resting {a} {b} 1mm")
+        }
         Verdict::Near(_) if !is_obstacle => {
             "the robot's own pairs can have a smaller --self-clearance".into()
         }

@@ -32,7 +32,7 @@ const PROOF_ACCURACY: f64 = 1.0 / 64.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Relation {
-    /// They are the neighbours of a joint.
+    /// They are the neighbours of a joint, and the description lets them touch.
     Adjacent,
     /// They touch in every sample.
     Always,
@@ -57,8 +57,8 @@ pub struct SurveyedPair {
 }
 
 impl Robot {
-    /// Sorts every pair of links that have colliders, from so many random configurations and then by proof. The pairs
-    /// that the description allows play no part. The result is the same on every run.
+    /// Sorts every pair of links that have colliders, from so many random configurations and then by proof. Neighbours
+    /// that the description tests are sorted like any other pair. The result is the same on every run.
     #[doc(alias("SRDF", "allowed collision matrix", "setup assistant"))]
     pub fn survey(&self, samples: usize) -> Result<Vec<SurveyedPair>> {
         let survey = Survey::new(self);
@@ -115,7 +115,10 @@ impl<'a> Pair<'a> {
         let [a, b] = links.map(|colliders| colliders[0].placement.frame);
         let top = robot.chain.common_ancestor(a, b);
         let side = |frame| robot.chain.upwards(frame, top).filter(|it| it.1.drive != Drive::Fixed).collect();
-        let is_adjacent = robot.adjacent.binary_search(&links.map(|colliders| colliders[0].link)).is_ok();
+        let [first, second] = links.map(|colliders| colliders[0].link);
+        // MuJoCo tests a body against the floor and the walls of the world that it hangs from.
+        let is_adjacent = robot.adjacent.binary_search(&[first, second]).is_ok()
+            && (robot.allowed.contains(&[first, second]) || robot.allowed.contains(&[second, first]));
         Self { links, is_adjacent, sides: [side(a), side(b)], seen: [false; 2] }
     }
 

@@ -351,3 +351,27 @@ fn a_mesh_that_was_stood_upright_stays_so_when_it_moves() {
         assert_near(&report["points"][1][2], -0.1, 1e-5);
     }
 }
+
+#[test]
+fn a_written_srdf_keeps_the_walls_of_an_mjcf_world() {
+    let rig = Rig::new();
+    let model = "<mujoco><worldbody><geom type='box' size='0.1 1 1' pos='1 0 0'/>
+        <body><joint name='x' type='slide' axis='1 0 0' range='0 2'/><geom size='0.1'/></body></worldbody></mujoco>";
+    rig.write("robot.urdf", model);
+    let srdf = run(styk(&["srdf", "robot.urdf", "--samples", "100"]).current_dir(&rig.0), "").stdout;
+    rig.write("robot.srdf", srdf);
+    assert_near(&rig.report("x\n0\n2", &["--srdf", "robot.srdf"])["fraction"], 0.4, 1e-5);
+}
+
+#[test]
+fn resting_is_not_advised_on_what_moves() {
+    let (rig, still) = (Rig::new(), "turn,reach_out\n0,0");
+    let ball = |name, radius| json!({"parts": [{"name": name, "type": "sphere", "radius": radius}]});
+    rig.write("can.json", ball("can", 0.6).to_string());
+    rig.write("cell.json", ball("belt", 0.6).to_string());
+    rig.write("moving.json", r#"{"obstacles": [{"name": "belt", "poses": [{"time": 0}]}]}"#);
+    let options = ["--attach", "ball", "can.json", "--moving", "moving.json"];
+    assert!(rig.check(still, &options).stdout.contains("add --allow can belt"));
+    let resting = [&options[..], &["--resting", "can", "belt", "1mm"]].concat();
+    rig.assert_refused(still, &resting, "an obstacle that stands still");
+}

@@ -45,7 +45,11 @@ impl Checker {
         let (pair, sink) = (self.testable_pair(a, b)?, sink.into());
         check_values(&sink, || "the depth of a resting pair".into())?;
         if !self.is_obstacle(a) && !self.is_obstacle(b) {
-            return Err(Error::pair(a, b, "cannot rest on each other: one must be an obstacle"));
+            return Err(Error::pair(
+                a,
+                b,
+                "cannot rest on each other: one must be an obstacle that stands still",
+            ));
         }
         self.set_rule(pair, Rule::Resting(sink.into()));
         Ok(())
