@@ -49,6 +49,8 @@ pub struct Label {
     pub name: String,
     /// Such as `IfcWall`.
     pub class: Option<String>,
+    /// Every class that it counts as: its own, those of the elements that it is a part of, and their superclasses.
+    pub kinds: Vec<String>,
     /// IFC's `GlobalId`.
     pub global_id: Option<String>,
     /// The name of the storey that holds it.

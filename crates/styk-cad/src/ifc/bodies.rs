@@ -23,6 +23,10 @@ pub(super) const REPRESENTATION: usize = 6;
 const NOT_BODIES: &[&str] =
     &["Axis", "FootPrint", "Box", "Annotation", "Profile", "Clearance", "Lighting", "CoG"];
 
+/// Types of representations whose items may have area, but are no matter.
+const DRAWINGS: &[&str] =
+    &["Annotation2D", "BoundingBox", "FillArea", "GeometricCurveSet", "GeometricSet", "Surface2D", "Text"];
+
 #[derive(Clone, Copy)]
 pub(super) struct Placed {
     pub(super) item: u32,
@@ -218,11 +222,21 @@ fn is_called(representation: &DecodedEntity, identifier: &str) -> bool {
     representation.get_string(1).is_some_and(|it| it.trim().eq_ignore_ascii_case(identifier))
 }
 
-/// Those that are called `Body`, or else those whose type is that of a solid or a surface.
+/// Those that are called `Body`, or else those whose type is that of a solid or a surface, or else those of any type
+/// that is not known to have no matter.
 fn bodies_among<'a>(product: &'a DecodedEntity, all: &'a [DecodedEntity]) -> Vec<&'a DecodedEntity> {
     let bodies = Vec::from_iter(all.iter().filter(|it| is_called(it, "Body")));
     let is_matter = |it: &&DecodedEntity| !NOT_BODIES.iter().any(|name| is_called(it, name));
-    if bodies.is_empty() { meshed_representations(product, all).filter(is_matter).collect() } else { bodies }
+    let is_drawing = |it: &DecodedEntity| {
+        it.get_string(2)
+            .is_some_and(|kind| DRAWINGS.iter().any(|name| kind.trim().eq_ignore_ascii_case(name)))
+    };
+    let shapes = all.iter().filter(|it| it.ifc_type == IfcType::IfcShapeRepresentation && !is_drawing(it));
+    let typed = meshed_representations(product, all).filter(is_matter).collect();
+    [bodies, typed, shapes.filter(is_matter).collect()]
+        .into_iter()
+        .find(|it| !it.is_empty())
+        .unwrap_or_default()
 }
 
 fn has_no_area(class: &IfcType) -> bool {
@@ -230,6 +244,7 @@ fn has_no_area(class: &IfcType) -> bool {
     let classes = [
         IfcCurve,
         IfcPoint,
+        IfcCartesianPointList,
         IfcGeometricCurveSet,
         IfcPlacement,
         IfcTextLiteral,

@@ -1,5 +1,7 @@
 //! Which products are parts, and what they are called.
 
+use std::collections::BTreeSet;
+
 use hashbrown::{HashMap, HashSet};
 use ifc_lite_core::{DecodedEntity, EntityDecoder, IfcType};
 
@@ -51,7 +53,9 @@ pub(super) fn list(file: &File) -> Result<(Vec<Element>, Vec<u32>), Error> {
             Err(Fault::Element(reason)) => Err(reason),
             Err(Fault::File(error)) => return Err(error),
         };
-        elements.push(Element { label: label(&product, &containers, &mut decoder), shape });
+        let kinds = kinds(lineage(id, &parents).filter_map(|id| decoder.decode_by_id(id).ok()));
+        elements
+            .push(Element { label: Label { kinds, ..label(&product, &containers, &mut decoder) }, shape });
     }
     Ok((elements, bodies.into_items()))
 }
@@ -90,6 +94,18 @@ fn is_part(product: &DecodedEntity, decoder: &mut EntityDecoder) -> bool {
     }
 }
 
+/// The classes of the products, each with its superclasses up to `IfcElement`.
+fn kinds(products: impl Iterator<Item = DecodedEntity>) -> Vec<String> {
+    let classes = products.flat_map(|it| std::iter::successors(Some(it.ifc_type), IfcType::parent));
+    let mut kinds = BTreeSet::new();
+    for class in classes.filter(|class| class.is_subtype_of(IfcType::IfcElement)) {
+        // Its name before IFC4X3.
+        kinds.extend((class == IfcType::IfcBuiltElement).then(|| "IfcBuildingElement".into()));
+        kinds.insert(class.name().into());
+    }
+    kinds.into_iter().collect()
+}
+
 fn label(product: &DecodedEntity, containers: &HashMap<u32, u32>, decoder: &mut EntityDecoder) -> Label {
     let text = |record: &DecodedEntity, at| record.get_string(at).map(short_name).filter(|it| !it.is_empty());
     let mut above = lineage(product.id, containers).filter_map(|id| decoder.decode_by_id(id).ok());
@@ -98,6 +114,7 @@ fn label(product: &DecodedEntity, containers: &HashMap<u32, u32>, decoder: &mut 
     Label {
         name: text(product, NAME).unwrap_or_else(|| class.clone()),
         class: Some(class),
+        kinds: Vec::new(),
         global_id: text(product, GLOBAL_ID),
         storey: storey.and_then(|storey| text(&storey, NAME)),
     }

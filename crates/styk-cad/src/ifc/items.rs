@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat4, DVec3, Vec3};
-use ifc_lite_core::{AttributeValue, DecodedEntity, EntityDecoder, IfcType};
+use ifc_lite_core::{AttributeValue, DecodedEntity, EntityDecoder, IfcSchema, IfcType};
 use ifc_lite_geometry::placement::Axis2Placement;
-use ifc_lite_geometry::{BoolFailureReason, GeometryRouter, kernel, orient_mesh_outward};
+use ifc_lite_geometry::{BoolFailureReason, GeometryRouter, ProfileProcessor, kernel, orient_mesh_outward};
 
 use super::file::File;
-use super::{Reason, advanced, warnings};
+use super::{Reason, advanced, profiles, tubes, warnings};
 use crate::limits::Budget;
 use crate::model::short_name;
 use crate::{Error, Mesh, guard};
@@ -50,11 +50,13 @@ pub(super) struct ItemMesher<'a> {
     decoder: EntityDecoder<'a>,
     /// It leaves lengths in the file's unit.
     router: GeometryRouter,
+    curves: ProfileProcessor,
 }
 
 impl<'a> ItemMesher<'a> {
     pub(super) fn new(file: &'a File, budget: &'a Budget) -> Self {
-        Self { file, budget, decoder: file.decoder(), router: GeometryRouter::new() }
+        let curves = ProfileProcessor::new(IfcSchema::new());
+        Self { file, budget, decoder: file.decoder(), router: GeometryRouter::new(), curves }
     }
 
     pub(super) fn mesh(&mut self, id: u32) -> Result<Item, Reason> {
@@ -68,9 +70,11 @@ impl<'a> ItemMesher<'a> {
 
     fn try_mesh(&mut self, id: u32) -> Result<Item, Error> {
         let mut record = self.decoder.decode_by_id(id).map_err(Error::invalid)?;
-        if let Some(mesh) = advanced::tessellate(&record, &mut self.decoder, self.budget) {
+        let tube = tubes::mitred(&record, &mut self.decoder, &self.curves, self.budget)?;
+        if let Some(mesh) = tube.or_else(|| advanced::tessellate(&record, &mut self.decoder, self.budget)) {
             return Ok(Item { mesh, reach: 0.0, frame: DAffine3::IDENTITY });
         }
+        profiles::amend(&record, &mut self.decoder, &self.curves);
         let position = self.take_position(&mut record)?;
         let mut item = self.mesh_about(&record, DVec3::ZERO)?;
         let centre = item.mesh.centre();

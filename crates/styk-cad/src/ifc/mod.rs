@@ -10,6 +10,8 @@ mod file;
 mod items;
 mod map;
 mod openings;
+mod profiles;
+mod tubes;
 mod warnings;
 
 use std::sync::Arc;

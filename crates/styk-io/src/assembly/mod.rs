@@ -88,6 +88,8 @@ pub struct Part {
     pub global_id: Option<String>,
     /// The name of the storey that holds an IFC element.
     pub storey: Option<String>,
+    /// Every class that an IFC element counts as, by its superclasses and by the elements that it is a part of.
+    pub(crate) kinds: Vec<String>,
     pub(crate) rounding: Rounding,
 }
 
@@ -105,6 +107,7 @@ pub struct FailedElement {
     pub storey: Option<String>,
     /// Why its geometry could not be made.
     pub reason: String,
+    pub(crate) kinds: Vec<String>,
 }
 
 #[cfg(feature = "cad")]
@@ -161,7 +164,16 @@ impl Part {
 
     pub(crate) fn new(name: String, geometry: usize, affine: DAffine3) -> Self {
         let (transform, rounding) = (rows(affine), Rounding::default());
-        Self { name, geometry, transform, class: None, global_id: None, storey: None, rounding }
+        Self {
+            name,
+            geometry,
+            transform,
+            class: None,
+            global_id: None,
+            storey: None,
+            kinds: Vec::new(),
+            rounding,
+        }
     }
 
     fn set_affine(&mut self, affine: DAffine3) {

@@ -127,7 +127,7 @@ fn key(names: &[String; 2], ids: &Labels) -> [String; 2] {
     key
 }
 
-fn unnumbered(name: &str) -> String {
+pub(super) fn unnumbered(name: &str) -> String {
     Vec::from_iter(composed(name).split('/').map(stem)).join("/")
 }
 

@@ -24,6 +24,9 @@ pub struct Provenance {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(super) struct Attributes {
     pub class: Option<String>,
+    /// The other classes that it counts as.
+    #[serde(default)]
+    pub kinds: Vec<String>,
     pub global_id: Option<String>,
     pub storey: Option<String>,
     /// `None` for a part that no file has measured.
@@ -46,7 +49,8 @@ impl Provenance {
             }
             let (class, global_id, storey) =
                 (part.class.clone(), part.global_id.clone(), part.storey.clone());
-            (name.clone(), Attributes { class, global_id, storey, rounding: Some(rounding), defect: None })
+            let (kinds, rounding) = (part.kinds.clone(), Some(rounding));
+            (name.clone(), Attributes { class, kinds, global_id, storey, rounding, defect: None })
         };
         let mut parts: HashMap<_, _> =
             joined.names.iter().zip(&joined.parts).zip(&joined.meshes).map(described).collect();
@@ -56,7 +60,7 @@ impl Provenance {
         let failed = assembly.failed.iter().cloned().map(|it| {
             let defect = Some(format!("its geometry could not be made: {}", it.reason));
             let (class, global_id, storey) = (it.class, it.global_id, it.storey);
-            (it.name, Attributes { class, global_id, storey, rounding: None, defect })
+            (it.name, Attributes { class, kinds: it.kinds, global_id, storey, rounding: None, defect })
         });
         Self { parts, failed: failed.collect() }
     }

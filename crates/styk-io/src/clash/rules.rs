@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
+use super::comparison::unnumbered;
 use super::filter::composed;
 use super::parts::Origin;
 use crate::json::ListOr;
@@ -276,7 +277,12 @@ impl Set {
                     }
                     _ => WildMatch::new(&composed(pattern)),
                 };
-                let matches = |&part: &usize| texts[part].iter().any(|text| matcher.matches(text));
+                // Only a whole name takes subclasses: `IfcBuildingElement*` must not take all walls.
+                let is_kind = |kind: &String| key == "class" && kind.eq_ignore_ascii_case(pattern);
+                let matches = |&part: &usize| {
+                    texts[part].iter().any(|text| matcher.matches(text))
+                        || all[part].1.attributes.kinds.iter().any(is_kind)
+                };
                 let found = Vec::from_iter((0..all.len()).filter(matches));
                 notes.extend(
                     found.is_empty().then(|| format!("set {name}: no part has the {key} `{pattern}`")),
@@ -293,12 +299,13 @@ impl Set {
 }
 
 /// What the patterns of a key are matched with. A name counts also without its file's, which it has only where
-/// there are several files.
+/// there are several files, and without the numbers that tell namesakes apart.
 fn texts_of(key: &str, name: &str, origin: &Origin) -> Vec<String> {
     let file = origin.file.as_deref();
     let texts: Vec<String> = match key {
         "name" => {
-            [Some(name), name.get(origin.label_length..)].into_iter().flatten().map(Into::into).collect()
+            let names = [Some(name), name.get(origin.label_length..)].into_iter().flatten();
+            names.flat_map(|name| [name.into(), unnumbered(name)]).collect()
         }
         "class" => origin.attributes.class.iter().cloned().collect(),
         "storey" => origin.attributes.storey.iter().cloned().collect(),

@@ -1,7 +1,7 @@
 use std::io::{Cursor, Write};
 
 use styk_io::Inputs;
-use styk_io::clash::{Check, Parts, Report};
+use styk_io::clash::{Check, Parts, Report, Rules};
 
 use crate::records::{Records, assert_box, numbers, volume};
 use crate::{assembly, assert_says, names, with_file};
@@ -89,11 +89,15 @@ impl Ifc {
 }
 
 fn check(files: &[String]) -> Report {
+    Check::default().run(parts(files)).unwrap()
+}
+
+fn parts(files: &[String]) -> Parts {
     let folder = tempfile::tempdir().unwrap();
     for (number, text) in files.iter().enumerate() {
         std::fs::write(folder.path().join(format!("{number}.ifc")), text).unwrap();
     }
-    Check::default().run(Parts::read(&Inputs::list(&[folder.path()], &[]).unwrap(), &[]).unwrap()).unwrap()
+    Parts::read(&Inputs::list(&[folder.path()], &[]).unwrap(), &[]).unwrap()
 }
 
 fn zipped(entries: &[(&str, &str)]) -> Vec<u8> {
@@ -177,6 +181,83 @@ fn map_coordinates_lose_nothing_wherever_the_file_puts_them() {
     assert!(model.rounding < 1e-6);
 }
 
+/// In metres: a profile that is extruded by 1 m, so that its volume is its area.
+fn prism(profile: impl FnOnce(&mut Ifc) -> String) -> styk_io::Assembly {
+    let mut ifc = Ifc::new();
+    let profile = profile(&mut ifc);
+    let profile = ifc.add(profile);
+    let solid = ifc.add(format!("IFCEXTRUDEDAREASOLID({profile},$,#5,1000.)"));
+    ifc.element("IFCBEAM", "prism", [0.0; 3], solid);
+    assembly("a.ifc", ifc.text())
+}
+
+fn assert_area(model: &styk_io::Assembly, square_millimetres: f64, share: f64) {
+    let area = 1e6 * volume(&model.geometries[0]);
+    assert!((area / square_millimetres - 1.0).abs() < share, "{area}, not {square_millimetres}");
+}
+
+#[test]
+fn a_smooth_outline_is_not_thinned_and_a_large_arc_is_followed() {
+    use std::f64::consts::{PI, TAU};
+    let polygon = prism(|ifc| {
+        let angles = (0..=100).map(|at| TAU * f64::from(at % 100) / 100.0);
+        let points = Vec::from_iter(angles.map(|it| ifc.point(&[500.0 * it.cos(), 500.0 * it.sin()])));
+        let outline = ifc.add(format!("IFCPOLYLINE(({}))", points.join(",")));
+        format!("IFCARBITRARYCLOSEDPROFILEDEF(.AREA.,$,{outline})")
+    });
+    assert_area(&polygon, 50.0 * 500.0 * 500.0 * (TAU / 100.0).sin(), 1e-6);
+    for segments in
+        ["IFCARCINDEX((1,2,3)),IFCLINEINDEX((3,4,1))", "IFCLINEINDEX((1,4,3)),IFCARCINDEX((3,2,1))"]
+    {
+        let sector = prism(|ifc| {
+            let points =
+                ifc.add("IFCCARTESIANPOINTLIST2D(((5000.,0.),(-3000.,4000.),(0.,-5000.),(0.,0.)))".into());
+            let outline = ifc.add(format!("IFCINDEXEDPOLYCURVE({points},({segments}),$)"));
+            format!("IFCARBITRARYCLOSEDPROFILEDEF(.AREA.,$,{outline})")
+        });
+        assert_area(&sector, 0.75 * PI * 5000.0 * 5000.0, 3e-4);
+    }
+}
+
+#[test]
+fn steel_sections_have_their_hand_their_fillets_and_their_slopes() {
+    let z = prism(|_| "IFCZSHAPEPROFILEDEF(.AREA.,$,$,200.,80.,8.,12.,$,$)".into());
+    assert_area(&z, 200.0 * 8.0 + 2.0 * 72.0 * 12.0, 1e-6);
+    assert_box(&z, 0, [[-0.076, -0.1, 0.0], [0.076, 0.1, 1.0]], 1e-7);
+    let is_tip = |[x, ..]: &&[f64; 3]| x.abs() > 0.07;
+    assert!(z.geometries[0].vertices.iter().filter(is_tip).all(|[x, y, _]| x * y < 0.0));
+    let c = prism(|_| "IFCCSHAPEPROFILEDEF(.AREA.,$,$,200.,80.,4.,20.,5.)".into());
+    let sharp = 4.0 * (200.0 + 2.0 * 76.0 + 2.0 * 16.0);
+    assert_area(&c, sharp - (4.0 - std::f64::consts::PI) * (81.0 - 25.0), 1e-3);
+    let u = prism(|_| "IFCUSHAPEPROFILEDEF(.AREA.,$,$,200.,80.,8.,12.,$,$,0.08)".into());
+    assert_area(&u, 200.0 * 8.0 + 2.0 * 72.0 * (12.0 - 4.0 * 0.08_f64.tan()), 1e-6);
+}
+
+/// A mitred tube has the volume of a straight one of its length.
+#[test]
+fn a_pipe_keeps_its_width_round_sharp_corners() {
+    for (bore, squares) in [("$", 2500.0), ("40.", 900.0)] {
+        let mut ifc = Ifc::new();
+        let corners = [[0.0; 3], [9000.0, 0.0, 0.0], [9000.0, 500.0, 0.0], [9000.0, 800.0, 400.0]];
+        let points = corners.map(|it| ifc.point(&it));
+        let path = ifc.add(format!("IFCPOLYLINE(({}))", points.join(",")));
+        let pipe = ifc.add(format!("IFCSWEPTDISKSOLID({path},50.,{bore},$,$)"));
+        ifc.element("IFCPIPESEGMENT", "pipe", [0.0; 3], pipe);
+        assert_area(&assembly("a.ifc", ifc.text()), 10.0 * 12.0 * 15_f64.to_radians().sin() * squares, 1e-9);
+    }
+}
+
+#[test]
+fn a_solid_counts_whatever_its_representation_is_called() {
+    let mut ifc = Ifc::new();
+    for labels in ["$,'sweptsolid'", "'Model','Solid'", "$,$"] {
+        let block = ifc.block([0.0; 3], [1000.0; 3]);
+        let body = ifc.add(format!("IFCSHAPEREPRESENTATION(#3,{labels},({block}))"));
+        ifc.product("IFCPUMP", "pump", [0.0; 3], &[body]);
+    }
+    assert_eq!(assembly("a.ifc", ifc.text()).parts.len(), 3);
+}
+
 #[test]
 fn instances_share_a_geometry_and_only_bodies_count() {
     let mut ifc = Ifc::new();
@@ -207,6 +288,36 @@ fn an_element_whose_geometry_fails_is_named_and_the_check_is_not_clear() {
         assert_eq!((names(&model), model.failed[0].class.as_deref()), (vec!["a", "b"], Some("IfcStair")));
         let report = check(&[ifc.text()]);
         assert!(report.findings.is_empty() && report.failures() > 0);
+    }
+}
+
+#[test]
+fn a_set_takes_subclasses_the_parts_of_a_whole_and_namesakes() {
+    let (mut walls, mut pipes) = (Ifc::new(), Ifc::new());
+    let classes = ["IFCWALL", "IFCWALLSTANDARDCASE", "IFCBUILDINGELEMENTPART", "IFCBUILDINGELEMENTPROXY"];
+    let mut elements = Vec::new();
+    for (class, x) in classes.into_iter().zip([0.0, 2000.0, 4000.0, 6000.0]) {
+        let block = walls.block([0.0; 3], [1000.0; 3]);
+        elements.push(walls.element(class, if x < 3000.0 { "wall" } else { class }, [x, 0.0, 0.0], block));
+    }
+    let whole = walls.add("IFCWALL('whole',$,'layered',$,$,$,$,$,$)".into());
+    walls.add(format!("IFCRELAGGREGATES('r',$,$,$,{whole},({}))", elements[2]));
+    let block = pipes.block([0.0; 3], [9000.0, 100.0, 100.0]);
+    pipes.element("IFCPIPESEGMENT", "pipe", [-1000.0, 400.0, 400.0], block);
+    for (set, clashes) in [
+        ("class = 'ifcwall'", 3),
+        ("class = 'IfcWallStandardCase'", 1),
+        ("class = 'IfcBuildingElement'", 4),
+        ("class = 'IfcBuildingElement*'", 2),
+        ("name = 'wall'", 2),
+        ("name = 'wall #2'", 1),
+    ] {
+        let rules = format!(
+            "others = 'ignore'\nsets = {{ a = {{ {set} }}, b = {{ class = 'IfcFlowSegment' }} }}\n[[rule]]\nbetween = ['a', 'b']"
+        );
+        let mut check = Check::default();
+        check.rules = Some(with_file("rules.toml", rules, |path| Rules::read(path)).unwrap());
+        assert_eq!(check.run(parts(&[walls.text(), pipes.text()])).unwrap().failures(), clashes, "{set}");
     }
 }
 
