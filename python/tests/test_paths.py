@@ -57,3 +57,10 @@ def test_a_scene_gives_posed_shapes(tmp_path):
     file.write_text(json.dumps({"parts": [ball | {"radius": -1}]}))
     with pytest.raises(ValueError, match=r"parts\[0\].radius: expected 0 or more"):
         styk.load_scene(file)
+
+
+def test_a_late_first_point_is_in_the_report(tmp_path):
+    file, robot = tmp_path / "goal.csv", styk.load_robot(ARM / "arm.urdf", ARM / "arm.srdf")
+    file.write_text("time_from_start,turn\n2,0\n")
+    with pytest.warns(UserWarning, match="needs a start"):
+        assert styk.check_path(robot, file, fixed={"*": 0}).unchecked_before == 2
