@@ -8,7 +8,8 @@ use ifc_lite_geometry::placement::Axis2Placement;
 use ifc_lite_geometry::{BoolFailureReason, GeometryRouter, ProfileProcessor, kernel, orient_mesh_outward};
 
 use super::file::File;
-use super::{Reason, advanced, profiles, tubes, warnings};
+use super::mitres::Path;
+use super::{Reason, advanced, profiles, warnings};
 use crate::limits::Budget;
 use crate::model::short_name;
 use crate::{Error, Mesh, guard};
@@ -70,30 +71,56 @@ impl<'a> ItemMesher<'a> {
 
     fn try_mesh(&mut self, id: u32) -> Result<Item, Error> {
         let mut record = self.decoder.decode_by_id(id).map_err(Error::invalid)?;
-        let tube = tubes::mitred(&record, &mut self.decoder, &self.curves, self.budget)?;
-        if let Some(mesh) = tube.or_else(|| advanced::tessellate(&record, &mut self.decoder, self.budget)) {
+        if let Some(mesh) = advanced::tessellate(&record, &mut self.decoder, self.budget) {
             return Ok(Item { mesh, reach: 0.0, frame: DAffine3::IDENTITY });
         }
         profiles::amend(&record, &mut self.decoder, &self.curves);
         let position = self.take_position(&mut record)?;
-        let mut item = self.mesh_about(&record, DVec3::ZERO)?;
+        let mut item = match Path::of(&record, &mut self.decoder, &self.curves) {
+            Some(path) => self.mitred(&record, &path)?,
+            None => self.mesh_near_origin(&record)?,
+        };
+        item.frame = position * item.frame;
+        match item.mesh.triangles.is_empty() {
+            true => Err(Error::invalid(format_args!("this {} gives no faces", record.ifc_type.name()))),
+            false => Ok(item),
+        }
+    }
+
+    fn mitred(&mut self, record: &DecodedEntity, path: &Path) -> Result<Item, Error> {
+        let (section, reach) = if record.ifc_type == IfcType::IfcSweptDiskSolid {
+            (path.disk(record)?, 0.0)
+        } else {
+            let metre = self.file.metres_per_unit.recip();
+            let stub = path.stub(record, metre, &mut self.decoder);
+            let stub = self.mesh_near_origin(&stub)?;
+            (path.cap(&stub.placed(DAffine3::IDENTITY), metre), stub.reach)
+        };
+        Ok(Item { mesh: path.sweep(&section, self.budget)?, reach, frame: DAffine3::IDENTITY })
+    }
+
+    fn mesh_near_origin(&mut self, record: &DecodedEntity) -> Result<Item, Error> {
+        let mut item = self.mesh_about(record, DVec3::ZERO)?;
         let centre = item.mesh.centre();
         if centre.length() * self.file.metres_per_unit > FAR {
-            item = self.mesh_about(&record, centre.round())?;
+            item = self.mesh_about(record, centre.round())?;
         }
         if item.reach * self.file.metres_per_unit > TOO_FAR {
             return Err(Error::invalid("its points are too far from its origin for single precision"));
         }
-        match item.mesh.triangles.is_empty() {
-            true => Err(Error::invalid(format_args!("this {} gives no faces", record.ifc_type.name()))),
-            false => Ok(Item { frame: position * item.frame, ..item }),
-        }
+        Ok(item)
     }
 
-    /// Takes its placement from an extrusion or a revolution, to apply it in doubles.
+    /// Takes its placement from a swept profile, to apply it in doubles.
     fn take_position(&mut self, record: &mut DecodedEntity) -> Result<DAffine3, Error> {
-        let is_swept =
-            [IfcType::IfcExtrudedAreaSolid, IfcType::IfcRevolvedAreaSolid].contains(&record.ifc_type);
+        use IfcType::*;
+        let classes = [
+            IfcExtrudedAreaSolid,
+            IfcRevolvedAreaSolid,
+            IfcSurfaceCurveSweptAreaSolid,
+            IfcFixedReferenceSweptAreaSolid,
+        ];
+        let is_swept = classes.contains(&record.ifc_type);
         let Some(id) = record.get_ref(POSITION).filter(|_| is_swept) else { return Ok(DAffine3::IDENTITY) };
         Arc::make_mut(&mut record.attributes)[POSITION] = AttributeValue::Null;
         let matrix = Axis2Placement::read_id(id, &mut self.decoder).map_err(Error::invalid)?.matrix();

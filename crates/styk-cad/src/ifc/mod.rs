@@ -9,9 +9,9 @@ mod elements;
 mod file;
 mod items;
 mod map;
+mod mitres;
 mod openings;
 mod profiles;
-mod tubes;
 mod warnings;
 
 use std::sync::Arc;

@@ -248,6 +248,26 @@ fn a_pipe_keeps_its_width_round_sharp_corners() {
 }
 
 #[test]
+fn a_duct_keeps_its_section_round_sharp_corners() {
+    for (class, reference) in
+        [("FIXEDREFERENCE", "IFCDIRECTION((0.,0.,1.))"), ("SURFACECURVE", "IFCPLANE(#7)")]
+    {
+        let mut ifc = Ifc::new();
+        assert_eq!(ifc.frame([0.0; 3]), "#7");
+        let points = [[0.0; 3], [9500.0, 0.0, 0.0], [9500.0, 500.0, 0.0]].map(|it| ifc.point(&it));
+        let (path, reference) =
+            (ifc.add(format!("IFCPOLYLINE(({}))", points.join(","))), ifc.add(reference.into()));
+        let profile = ifc.add("IFCRECTANGLEHOLLOWPROFILEDEF(.AREA.,$,$,100.,40.,5.,$,$)".into());
+        let frame = ifc.frame([0.0, 0.0, 2000.0]);
+        let duct = ifc.add(format!("IFC{class}SWEPTAREASOLID({profile},{frame},{path},$,$,{reference})"));
+        ifc.element("IFCDUCTSEGMENT", "duct", [0.0; 3], duct);
+        let model = assembly("a.ifc", ifc.text());
+        assert_area(&model, 10.0 * (100.0 * 40.0 - 90.0 * 30.0), 1e-6);
+        assert_box(&model, 0, [[0.0, -0.02, 1.95], [9.52, 0.5, 2.05]], 1e-7);
+    }
+}
+
+#[test]
 fn a_solid_counts_whatever_its_representation_is_called() {
     let mut ifc = Ifc::new();
     for labels in ["$,'sweptsolid'", "'Model','Solid'", "$,$"] {

@@ -1,0 +1,148 @@
+//! A disk or a profile that is swept round sharp corners, which IFC mitres.
+//!
+//! The library puts the plain section at each corner. That pinches both legs over their whole length, and flattens a
+//! short leg that follows a long one.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+use hashbrown::HashSet;
+use ifc_lite_core::AttributeValue::{EntityRef, Float, List, Null};
+use ifc_lite_core::{DecodedEntity, EntityDecoder, IfcType};
+use ifc_lite_geometry::{ProfileProcessor, TessellationQuality};
+
+use crate::limits::Budget;
+use crate::{Error, Mesh};
+
+const SIDES: u32 = 24;
+
+/// In radians. The steps of the library's arcs are gentler.
+const SHARP: f64 = 0.42;
+
+/// The mitre of a sharper turn would reach over 8 radii beyond its corner.
+const SHARPEST: f64 = 2.9;
+
+/// In metres. The segments of a composite curve meet only to the file's digits.
+const SHORTEST_LEG: f64 = 1e-4;
+
+// Attributes of a swept profile. Those of the two parameters are a disk's too.
+const DIRECTRIX: usize = 2;
+const PARAMETERS: [usize; 2] = [3, 4];
+
+/// A directrix with a sharp corner.
+pub(super) struct Path {
+    points: Vec<DVec3>,
+    /// The direction from each point to the next.
+    legs: Vec<DVec3>,
+}
+
+impl Path {
+    /// It is `None` for an item that is no sweep, and for a smooth directrix.
+    pub(super) fn of(
+        item: &DecodedEntity,
+        decoder: &mut EntityDecoder,
+        library: &ProfileProcessor,
+    ) -> Option<Self> {
+        let directrix = match item.ifc_type {
+            IfcType::IfcSweptDiskSolid => 0,
+            IfcType::IfcSurfaceCurveSweptAreaSolid | IfcType::IfcFixedReferenceSweptAreaSolid => DIRECTRIX,
+            _ => return None,
+        };
+        let curve = decoder.decode_by_id(item.get_ref(directrix)?).ok()?;
+        let [start, end] = PARAMETERS.map(|at| item.get_float(at));
+        let points =
+            library.get_directrix_points(&curve, decoder, start, end, TessellationQuality::Medium).ok()?;
+        let mut points = Vec::from_iter(points.iter().map(|point| DVec3::new(point.x, point.y, point.z)));
+        let shortest = SHORTEST_LEG / decoder.length_unit_scale();
+        points.dedup_by(|a, b| a.distance(*b) < shortest);
+        let legs = points.windows(2).map(|leg| (leg[1] - leg[0]).try_normalize()).collect::<Option<_>>()?;
+        Some(Self { points, legs }).filter(|path| path.sharpest_turn() > SHARP)
+    }
+
+    fn sharpest_turn(&self) -> f64 {
+        self.legs.windows(2).map(|it| it[0].angle_between(it[1])).fold(0.0, f64::max)
+    }
+
+    /// The section of an `IfcSweptDiskSolid`, about the origin and facing backwards.
+    pub(super) fn disk(&self, item: &DecodedEntity) -> Result<Mesh, Error> {
+        let radius =
+            item.get_float(1).filter(|&it| it > 0.0).ok_or_else(|| Error::invalid("it has no radius"))?;
+        // A solid disk has a bore of no radius, whose collapsed triangles are dropped.
+        let bore = item.get_float(2).filter(|&bore| bore > 0.0 && bore < radius).unwrap_or(0.0);
+        let (axis, across) = (self.legs[0], self.legs[0].any_orthonormal_vector());
+        let spoke = |side: u32| {
+            DQuat::from_axis_angle(axis, TAU * f64::from(side % SIDES) / f64::from(SIDES)) * across
+        };
+        let sector = |side| {
+            let (a, b) = (spoke(side), spoke(side + 1));
+            [[a * bore, b * radius, a * radius], [a * bore, b * bore, b * radius]]
+        };
+        Ok(Mesh::welded((0..SIDES).flat_map(sector)))
+    }
+
+    /// The sweep of a profile from the start, straight on for `length`. The library knows how to turn it there.
+    pub(super) fn stub(
+        &self,
+        item: &DecodedEntity,
+        length: f64,
+        decoder: &mut EntityDecoder,
+    ) -> DecodedEntity {
+        let ([list, line], mut stub) = ([4, 5].map(|n| u32::MAX - n), item.clone());
+        let ends =
+            [0.0, length].map(|it| List((self.points[0] + self.legs[0] * it).to_array().map(Float).into()));
+        let added = [
+            DecodedEntity::new(list, IfcType::IfcCartesianPointList3D, vec![List(ends.into())]),
+            DecodedEntity::new(line, IfcType::IfcIndexedPolyCurve, vec![EntityRef(list), Null, Null]),
+        ];
+        decoder.inject_shared_cache(&added.into_iter().map(|it| (it.id, Arc::new(it))).collect());
+        for (at, value) in Arc::make_mut(&mut stub.attributes).iter_mut().enumerate() {
+            match at {
+                DIRECTRIX => *value = EntityRef(line),
+                _ if PARAMETERS.contains(&at) => *value = Null,
+                _ => {}
+            }
+        }
+        stub
+    }
+
+    /// The first cap of the mesh of a [`stub`](Self::stub), about the origin.
+    pub(super) fn cap(&self, stub: &Mesh, length: f64) -> Mesh {
+        let triangles = stub.corners().map(|corners| corners.map(|point| point - self.points[0]));
+        let cap = triangles.filter(|corners| corners.iter().all(|it| it.dot(self.legs[0]) < length / 2.0));
+        Mesh::welded(cap.map(|corners| corners.map(|it| it.reject_from_normalized(self.legs[0]))))
+    }
+
+    /// At each corner, the section is cast along its leg onto the plane that halves the corner.
+    pub(super) fn sweep(&self, section: &Mesh, budget: &Budget) -> Result<Mesh, Error> {
+        if self.sharpest_turn() > SHARPEST {
+            return Err(Error::invalid("its directrix doubles back"));
+        }
+        budget.spend((section.vertices.len() * self.points.len()) as u64)?;
+        let (mut turn, mut rings) = (DQuat::IDENTITY, Vec::new());
+        for (number, &point) in self.points.iter().enumerate() {
+            let [before, after] =
+                [number.saturating_sub(1), number.min(self.legs.len() - 1)].map(|leg| self.legs[leg]);
+            let cast = |spoke: DVec3| {
+                point + spoke - before * spoke.dot(before + after) / before.dot(before + after)
+            };
+            rings.push(Vec::from_iter(section.vertices.iter().map(|&it| cast(turn * DVec3::from(it)))));
+            turn = DQuat::from_rotation_arc(before, after) * turn;
+        }
+        let edges = || section.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+        let all = HashSet::<_>::from_iter(edges());
+        let rim = Vec::from_iter(
+            edges().filter(|&(a, b)| !all.contains(&(b, a))).map(|(a, b)| (a as usize, b as usize)),
+        );
+        let sides = rings.windows(2).flat_map(|pair| {
+            let (near, far) = (&pair[0], &pair[1]);
+            rim.iter().flat_map(move |&(a, b)| [[near[b], near[a], far[a]], [near[b], far[a], far[b]]])
+        });
+        let (first, last) = (&rings[0], &rings[rings.len() - 1]);
+        let caps = section.triangles.iter().flat_map(|triangle| {
+            let [a, b, c] = triangle.map(|at| at as usize);
+            [[first[a], first[b], first[c]], [last[a], last[c], last[b]]]
+        });
+        Ok(Mesh::welded(sides.chain(caps)))
+    }
+}
