@@ -1,6 +1,6 @@
 """IfcClash's intersections, from the files on.
 
-The job and the answer are described in contenders/styk/src/ifc.rs.
+The job and the answer are described in contenders/styk/src/clash.rs.
 """
 
 import logging

@@ -33,6 +33,20 @@ impl Mesh {
         mesh
     }
 
+    /// Merges each vertex with an earlier one in its own or a neighbouring cell of a grid.
+    pub(crate) fn stitched(&self, cell: f64) -> Self {
+        let mut kept = HashMap::new();
+        let merge = |&point: &[f64; 3]| {
+            let own = (DVec3::from(point) / cell).floor();
+            let mut around =
+                (0..27).map(|at| own + DVec3::from([at % 3, at / 3 % 3, at / 9].map(f64::from)) - 1.0);
+            let found = around.find_map(|it| kept.get(&key(it)).copied());
+            found.unwrap_or_else(|| *kept.entry(key(own)).or_insert(point))
+        };
+        let vertices = self.vertices.iter().map(merge).collect();
+        Self::welded(Self { vertices, triangles: self.triangles.clone() }.corners())
+    }
+
     pub(crate) fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> {
         self.triangles.iter().map(|triangle| triangle.map(|at| self.vertices[at as usize].into()))
     }

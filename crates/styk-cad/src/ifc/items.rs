@@ -9,7 +9,7 @@ use ifc_lite_geometry::{BoolFailureReason, GeometryRouter, ProfileProcessor, ker
 
 use super::file::File;
 use super::mitres::Path;
-use super::{Reason, advanced, profiles, warnings};
+use super::{Reason, SHARE_OF_REACH, advanced, profiles, warnings};
 use crate::limits::Budget;
 use crate::model::short_name;
 use crate::{Error, Mesh, guard};
@@ -152,6 +152,13 @@ impl<'a> ItemMesher<'a> {
         made.positions.iter_mut().filter(|x| x.abs() < noise).for_each(|x| *x = 0.0);
         orient_mesh_outward(&mut made);
         let mut mesh = from_library(&made, 1.0, DVec3::ZERO);
+        // A clipped face and its cap may round one corner differently.
+        if record.ifc_type.is_subtype_of(IfcType::IfcBooleanResult) && !mesh.is_closed() {
+            let stitched = mesh.stitched(SHARE_OF_REACH * mesh.reach());
+            if stitched.is_closed() {
+                mesh = stitched;
+            }
+        }
         if mesh.triangles.is_empty() {
             mesh.vertices = points(&made).map(|point| point.to_array()).collect();
         }

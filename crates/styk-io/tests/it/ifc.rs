@@ -268,6 +268,20 @@ fn a_duct_keeps_its_section_round_sharp_corners() {
 }
 
 #[test]
+fn a_wall_under_a_sloping_roof_is_closed() {
+    let mut ifc = Ifc::new();
+    let (block, origin) = (ifc.block([0.0; 3], [300.0, 200.0, 1000.0]), ifc.point(&[0.0, 0.0, 700.0]));
+    let [normal, across] = ["1.,0.,1.", "0.,1.,0."].map(|it| ifc.add(format!("IFCDIRECTION(({it}))")));
+    let frame = ifc.add(format!("IFCAXIS2PLACEMENT3D({origin},{normal},{across})"));
+    let plane = ifc.add(format!("IFCPLANE({frame})"));
+    let above = ifc.add(format!("IFCHALFSPACESOLID({plane},.F.)"));
+    let wall = ifc.add(format!("IFCBOOLEANCLIPPINGRESULT(.DIFFERENCE.,{block},{above})"));
+    ifc.element("IFCWALL", "wall", [0.0; 3], wall);
+    assert!(parts(&[ifc.text()]).list[0].closed);
+    assert_area(&assembly("a.ifc", ifc.text()), 300.0 * 200.0 * 0.55, 1e-6);
+}
+
+#[test]
 fn a_solid_counts_whatever_its_representation_is_called() {
     let mut ifc = Ifc::new();
     for labels in ["$,'sweptsolid'", "'Model','Solid'", "$,$"] {
