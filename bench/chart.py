@@ -19,6 +19,7 @@ JOBS = {
     "signed-distance": "signed distance",
     "field": "signed distance, from a field",
     "clash": "clashes in an assembly",
+    "clash-fits": "close fits",
     "clash-ifc": "clashes in IFC models",
     "robot-config": "a robot's configuration",
     "robot-motion": "a robot's motion",

@@ -112,7 +112,8 @@ pub(crate) fn read_whole(path: &Path) -> Result<Model, Error> {
 }
 
 fn read_model(path: &Path, progress: Progress) -> Result<Model, Error> {
-    let read = || check_is_file(path).and_then(|()| reader_for(path)?(Source::open(path)?.whole_text()?, progress));
+    let read =
+        || check_is_file(path).and_then(|()| reader_for(path)?(Source::open(path)?.whole_text()?, progress));
     read().map_err(|fault| fault.in_file(path))
 }
 

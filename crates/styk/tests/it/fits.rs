@@ -305,3 +305,46 @@ fn hairline_cracks_change_nothing() {
         expect_fit(rng, meshes, fit);
     });
 }
+
+/// The solid between a metric thread and the radius `other`, which for a bolt is 0. Its facets follow the helix.
+fn threaded(sides: usize, pitch: f64, crest: f64, [low, high]: [f64; 2], other: f64) -> Mesh {
+    // Where the crest, the flanks and the root begin, in pitches.
+    const EDGES: [f64; 4] = [0.0, 0.125, 0.4375, 0.6875];
+    let section = |side: usize| {
+        let turn = (side % sides) as f64 / sides as f64;
+        let at = move |radius: f64, z: f64| [radius * (TAU * turn).cos(), radius * (TAU * turn).sin(), z];
+        let on_thread = |row: i32| {
+            let rise = f64::from(row / 4 - 4 + (side / sides) as i32) + EDGES[row as usize % 4];
+            let z = (pitch * (rise + turn)).clamp(low * pitch, high * pitch);
+            let phase = (z / pitch - turn).rem_euclid(1.0);
+            let below_crest = (phase - EDGES[1]).min(1.0 - phase) / (EDGES[2] - EDGES[1]);
+            at(crest - 0.541 * pitch * below_crest.clamp(0.0, 1.0), z)
+        };
+        Vec::from_iter((0..40).map(on_thread).chain([high, low].map(|z| at(other, z * pitch))))
+    };
+    let mut triangles = Vec::new();
+    for (own, next) in (0..sides).map(|side| (section(side), section(side + 1))) {
+        for (from, to) in (0..own.len()).map(|at| (at, (at + 1) % own.len())) {
+            triangles.extend([[own[from], next[from], next[to]], [own[from], next[to], own[to]]]);
+        }
+    }
+    triangles.retain(|[a, b, c]| a != b && b != c && c != a);
+    let corners = (0..triangles.len() as u32).map(|it| [3 * it, 3 * it + 1, 3 * it + 2]);
+    Mesh::new(triangles.concat(), corners.collect()).unwrap()
+}
+
+#[test]
+fn a_nominal_thread_is_no_fault_but_a_tight_one_is() {
+    for_seeds(4, |rng| {
+        let (r, sides) = (rng.between(3.0, 12.0), [32 + rng.below(40), 32 + rng.below(40)]);
+        let pitch = r * rng.between(0.15, 0.33);
+        let nut = threaded(sides[0], pitch, r, [0.0, 2.0], 1.7 * r);
+        let bolt = |fit: f64| threaded(sides[1], pitch, r + fit, [-1.0, 3.0], 0.0);
+        let nominal = exported(rng, Check::new(), [nut.clone(), bolt(0.0)]).unwrap();
+        assert!(
+            matches!(nominal.kind, Kind::Touch | Kind::Tessellation),
+            "{r} {pitch} {sides:?}: {nominal:?}"
+        );
+        assert_eq!(exported(rng, Check::new(), [nut, bolt(0.03 * r)]).unwrap().kind, Kind::Clash);
+    });
+}

@@ -82,7 +82,8 @@ impl Meshes<'_> {
             return shallow.outcome();
         }
         let probed = if near.excess > 0.0 { max(sampled, self.probed_depth(&crossings)) } else { 0.0 };
-        if let Some(fit) = self.press_fit(near, probed).and_then(|wider| self.sampled(&wider, 0.85 * probed)) {
+        if let Some(fit) = self.press_fit(near, probed).and_then(|wider| self.sampled(&wider, 0.85 * probed))
+        {
             return fit.outcome();
         }
         let Some(Witness { depth, point }) = self.job.search(max(touch, sampled) + near.excess) else {
@@ -197,11 +198,13 @@ impl Meshes<'_> {
 
     /// The pairs that cross although the parts are eroded by `depth` in all.
     fn crossings(&self, near: &Near, depth: f64) -> Vec<[u32; 2]> {
-        let reaches = self.parts.iter().map(|it| it.solid.surface.extent.reach + max_norm(it.pose.translation)).sum();
+        let reaches =
+            self.parts.iter().map(|it| it.solid.surface.extent.reach + max_norm(it.pose.translation)).sum();
         let mut found = Vec::new();
         for pairs in near.pairs.chunk_by(|a, b| a[0] == b[0]) {
             let own = self.parts[0].eroded(pairs[0][0], depth / 2.0);
-            let (bounds, plane) = (Aabb::of_triangle(&own), Plane::through(own[0], (own[1] - own[0]).cross(own[2] - own[0])));
+            let (bounds, plane) =
+                (Aabb::of_triangle(&own), Plane::through(own[0], (own[1] - own[0]).cross(own[2] - own[0])));
             // More than the rounding of a height above the plane, in its units.
             let doubt = rounding(reaches) * bounds.girth() * bounds.girth();
             found.extend(pairs.iter().filter(|pair| {

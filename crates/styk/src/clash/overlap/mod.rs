@@ -88,13 +88,18 @@ pub(super) fn judge(
         }
         Relation::Meeting(point) | Relation::Inside(_, point) => (None, point),
     };
+    let faceted =
+        if let Some(Outcome::Apart { distance, points }) = apart { Some((distance, points)) } else { None };
     let found = match pieces.map(|piece| piece.design.as_deref()) {
         [Some(a), Some(b)] => meshes::judge(&job, [a, b], apart),
         [Some(design), None] => convex::judge(&job, design, apart),
         _ => job.search(touch).map(|witness| job.overlap_at(witness)),
     };
     let mut outcome = found.unwrap_or(Outcome::Apart { distance: 0.0, points: [frame.unapply(common); 2] });
-    if let Outcome::Apart { points, .. } = &mut outcome {
+    if let Outcome::Apart { distance, points } = &mut outcome {
+        // Where the facets' gap is the design's to within `touch`, it stands: it is exact for the meshes.
+        let agrees = |&(own, _): &(f64, _)| own.min(*distance) > touch && (own - *distance).abs() <= touch;
+        (*distance, *points) = faceted.filter(agrees).unwrap_or((*distance, *points));
         points.swap(0, usize::from(is_swapped));
     }
     Verdict { outcome, frame, unsettled: job.unsettled.get() }

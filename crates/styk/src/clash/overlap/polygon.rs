@@ -46,7 +46,8 @@ impl Polygon {
         if in_front == 0 || in_front == self.len {
             return (in_front == 0).then_some(());
         }
-        let (Self { corners, len }, mut push) = (*self, |at: usize, corner| self.corners.get_mut(at).map(|it| *it = corner));
+        let (Self { corners, len }, mut push) =
+            (*self, |at: usize, corner| self.corners.get_mut(at).map(|it| *it = corner));
         let (mut count, mut from) = (0, len - 1);
         for to in 0..len {
             // Only rounding can make more corners than fit, by bending a side.

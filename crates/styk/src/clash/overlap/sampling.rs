@@ -102,7 +102,9 @@ impl<'a> Sampling<'a> {
             if own.plane.normal.dot(other.plane.normal) < FACING {
                 // A tip shows only from its own side. Two curved surfaces have none.
                 let sides = if own.curved.is_some() && other.curved.is_some() { 1 } else { 2 };
-                for (side, (source, target)) in [(own, other), (other, own)].into_iter().enumerate().take(sides) {
+                for (side, (source, target)) in
+                    [(own, other), (other, own)].into_iter().enumerate().take(sides)
+                {
                     let bound = Cell::new(Facing { side, source, target }.bound());
                     sampling.entries.push(Entry { side, faces: [a, b], bound });
                 }

@@ -223,13 +223,20 @@ impl Patch {
     pub fn is_overdetermined(&self, &Growth { mesh, tolerance, .. }: &Growth) -> bool {
         /// Normals within this of one plane are those of a single band.
         const ONE_BAND: f64 = 1e-3;
+        /// Fewer triangles of a helicoid, such as a thread's flank, lie nearly on a cone.
+        const LARGE_CONE: usize = 22;
         let triangles = self.members.iter().map(|it| it.triangle);
         let corners = triangles.clone().flat_map(|triangle| mesh.surface.triangle(triangle));
         let on_surface =
             corners.map(|it| self.surface.meridian(it)).filter(|at| at.distance.abs() <= tolerance);
         if self.surface.is_ruled() {
+            let is_exact = self.members.iter().all(|it| it.residual <= tolerance / 8.0);
+            let points = triangles.clone().flat_map(|triangle| mesh.surface.triangle(triangle));
             return has_distinct(on_surface.filter(|at| at.place.x > 4.0 * tolerance).map(|at| at.radial), 5)
-                && has_distinct(triangles.map(|triangle| mesh.normal(triangle)), 4);
+                && has_distinct(triangles.map(|triangle| mesh.normal(triangle)), 4)
+                && (self.surface.is_cylinder()
+                    || self.members.len() >= LARGE_CONE
+                    || is_exact && has_distinct(points, 10));
         }
         if self.surface.is_sphere() {
             let normals = Vec::from_iter(triangles.map(|triangle| mesh.normal(triangle)));
