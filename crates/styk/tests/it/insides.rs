@@ -223,7 +223,7 @@ fn many_shells_in_a_row_or_about_one_centre_do_not_take_quadratic_time() {
     let row = (0..SHELLS).flat_map(|at| reversed(cube([f64::from(at), 0.0, 0.0], 0.25)));
     let porous = unwelded(&Vec::from_iter(row.chain(cube([0.0; 3], 1e6)))).solid();
     assert_eq!(porous.report().cavities, SHELLS as usize);
-    let layer = |at: u32| cube([0.0; 3], f64::from(at) * if at % 2 == 0 { 1.0 } else { -1.0 });
+    let layer = |at: u32| cube([0.0; 3], f64::from(at) * if at.is_multiple_of(2) { 1.0 } else { -1.0 });
     let onion = unwelded(&Vec::from_iter((1..=SHELLS).flat_map(layer))).solid();
     assert_eq!([0.5, 1.5, 2.5].map(|x| holds(&onion, [x, 0.0, 0.0])), [false, true, false]);
 }

@@ -90,7 +90,8 @@ impl Meshes<'_> {
             return shallow.outcome();
         };
         let chord_error = self.parts[0].design.deviation + self.parts[1].design.deviation;
-        let true_depth = || max(self.parts.iter().map(|part| part.depth(point)).sum(), depth - near.excess);
+        let to_surfaces = || self.parts.iter().map(|part| part.depth(point)).sum::<f64>();
+        let true_depth = || to_surfaces().clamp(depth - near.excess, depth + chord_error);
         let depth = if chord_error > 0.0 { true_depth() } else { depth };
         // The facets' volume is not the design's, and their deepest point may not be.
         if depth < FACETS_MATTER * chord_error

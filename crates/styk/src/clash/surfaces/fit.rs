@@ -55,8 +55,7 @@ impl Revolved {
     /// The surface of the same kind that fits the points best, and the largest distance of one from it. It
     /// stops once that is below `enough`.
     pub(super) fn refined(self, points: &[Vec3], enough: f64) -> (Self, f64) {
-        let residual =
-            |surface: &Self| points.iter().map(|&p| surface.distance(p).abs()).fold(0.0, |a, b| max(a, b));
+        let residual = |surface: &Self| points.iter().map(|&p| surface.distance(p).abs()).fold(0.0, max);
         let (mut current, mut best, mut stalls) = (self, (self, f64::INFINITY), 0);
         for _ in 0..MOST_STEPS {
             let error = residual(&current);
