@@ -165,8 +165,7 @@ fn faces_in_any_order_make_the_boxes_that_they_came_from() {
         (0..faces.len()).for_each(|at| faces.swap(at, rng.usize(..=at)));
         let obj = String::from_iter(faces.iter().enumerate().map(|(at, face)| format!("o f{at}\n{face}")));
         let joined = assembly("a.obj", obj).joined(1.0).unwrap();
-        // With T-junctions, the faces of two equal boxes may stay apart as sheets.
-        if seed % 2 == 1 && (!joined.unjoined.is_empty() || boxes[0] == boxes[1] && joined.names.len() > 2) {
+        if seed % 2 == 1 && !joined.unjoined.is_empty() {
             unjoined += 1;
             continue;
         }

@@ -66,7 +66,8 @@ impl Layers {
                         let height = if plan.order == 0 {
                             inward_height(&patches.list[patch as usize])
                         } else {
-                            height >> 32
+                            // To either side, or two that face apart would never change places.
+                            (height >> 32) - (1 << 29)
                         };
                         (i64::from(patches.flow(of)) * (height << 28 | patch as i64), (-flow).into())
                     }

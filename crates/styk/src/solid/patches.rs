@@ -56,7 +56,7 @@ impl Patches {
             for own in edge.chunk_by(|a, b| group(a.triangle) == group(b.triangle)) {
                 match own {
                     [a, b] if is_manifold => joiner.join(a, b),
-                    [a, b] if joiner.agree(a, b) && !(has_fans && joiner.is_folded(a, b)) => {
+                    [a, b] if joiner.agree(a, b) && !(has_fans && joiner.is_folded(a, b, FOLDED)) => {
                         joiner.join(a, b)
                     }
                     _ => joiner.loose.extend(own),
@@ -71,11 +71,15 @@ impl Patches {
             joiner.mark_t_junctions();
         }
         if has_fans {
-            joiner.join_pairs(|joiner, a, b| !joiner.is_folded(a, b));
+            joiner.join_pairs(|joiner, a, b| !joiner.is_folded(a, b, FOLDED));
             joiner.merge_copies(&edges.welded, group);
         }
+        // Faces that coincide and are wound alike are those of two bodies.
+        let are_of_one_body = |joiner: &Joiner, a: &EdgeUse, b: &EdgeUse| {
+            joiner.agree(a, b) || !joiner.is_folded(a, b, FLUSH * FLUSH / 2.0 - 1.0)
+        };
         // Each round may close a patch, which leaves just two on an edge that it shared.
-        (0..2).for_each(|_| joiner.join_pairs(|_, _, _| true));
+        (0..2).for_each(|_| joiner.join_pairs(are_of_one_body));
         joiner.patches()
     }
 
@@ -141,12 +145,12 @@ impl<'a> Joiner<'a> {
         self.given_flow(a) == -self.given_flow(b)
     }
 
-    fn is_folded(&self, a: &EdgeUse, b: &EdgeUse) -> bool {
+    fn is_folded(&self, a: &EdgeUse, b: &EdgeUse, cosine: f64) -> bool {
         let [a, b] = [a, b].map(|of| {
             let [a, b, c] = self.surface.triangle(of.triangle);
             (b - a).cross(c - a) * f64::from(of.sense)
         });
-        -a.dot(b) < FOLDED * a.length() * b.length()
+        -a.dot(b) < cosine * a.length() * b.length()
     }
 
     #[inline]

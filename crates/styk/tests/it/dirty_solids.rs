@@ -185,6 +185,24 @@ fn no_defect_changes_the_inside_or_the_volume() {
     });
 }
 
+#[test]
+fn two_sided_boxes_that_are_flush_keep_their_inside() {
+    let volume = |rng: &mut Rng, shells: &[Shell]| {
+        let found = unwelded(&soup(rng, shells, Defect::TwoSided, Pose::IDENTITY)).volume();
+        let expected = cells().filter(|&cell| is_material(shells, cell)).count() as f64;
+        assert_near(found.unwrap(), expected, 1e-9, &shells);
+    };
+    let stacks = [
+        [[[1, 3], [1, 3], [0, 2]], [[1, 3], [0, 3], [0, 2]], [[1, 3], [1, 3], [2, 3]]],
+        [[[1, 2], [2, 3], [0, 3]], [[0, 1], [1, 3], [0, 3]], [[0, 1], [2, 3], [0, 3]]],
+    ];
+    for_seeds(200, |rng| {
+        let (heap, stack) = (shells(rng, Design::Heap), rng.pick(&stacks).map(|spans| (spans, 1)));
+        volume(rng, &heap);
+        volume(rng, &stack);
+    });
+}
+
 /// The wall that the first three share has copies of two sizes, all wound alike.
 #[test]
 fn reversed_boxes_do_not_take_the_box_beside_them_along() {
