@@ -65,6 +65,8 @@ class MeshReport:
     collapsed_triangles: int
     repeated_triangles: int
     wall_triangles: int
+    hole_edges: int
+    sheet_triangles: int
 
 
 class Mesh(Shape):

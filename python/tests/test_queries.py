@@ -157,7 +157,9 @@ def test_fields(layout, cube, random, tmp_path):
 def test_meshes(cube):
     assert (cube.report().closed, cube.report().volume, len(cube.self_pairs())) == (True, 8, 0)
     assert cube.with_vertices(2 * cube.vertices).local_bounds == approx(2 * cube.local_bounds)
-    assert styk.Mesh(cube.vertices, cube.triangles[:-1]).report().boundary_edges == 3
+    holed, sheet = (styk.Mesh(cube.vertices, cube.triangles[:end]).report() for end in (-1, 1))
+    assert (holed.boundary_edges, holed.hole_edges, holed.sheet_triangles) == (3, 3, 0)
+    assert (sheet.closed, sheet.sheet_triangles) == (False, 1)
     assert styk.intersects(cube, BALL) and not styk.intersects(styk.Mesh(cube, solid=False), BALL)
     assert styk.distance(trimesh.creation.box([2, 2, 2]), BALL).distance == approx(0.5)
     assert len(BOX.polytope().faces) == 6 and styk.HalfSpace(UP).local_bounds is None

@@ -69,7 +69,7 @@ pub fn mesh_facts(shape: &Shape) -> Result<(usize, usize, usize, Option<bool>, L
 }
 
 #[pyfunction]
-pub fn mesh_report(py: Python, shape: &Shape) -> Result<(bool, Option<f64>, [usize; 8])> {
+pub fn mesh_report(py: Python, shape: &Shape) -> Result<(bool, Option<f64>, [usize; 10])> {
     let mesh = shape.mesh()?.clone();
     abandonable(py, mesh.triangles().len(), move || {
         let (it, volume) = (mesh.report(), mesh.volume());
@@ -82,6 +82,8 @@ pub fn mesh_report(py: Python, shape: &Shape) -> Result<(bool, Option<f64>, [usi
             it.collapsed_triangles,
             it.repeated_triangles,
             it.wall_triangles,
+            it.hole_edges,
+            it.sheet_triangles,
         ];
         Ok((it.closed, volume, counts))
     })
