@@ -8,6 +8,7 @@ pub struct Measures {
     pub min: [f64; 3],
     pub max: [f64; 3],
     pub area: f64,
+    pub closed: bool,
     /// `None` unless the mesh is closed.
     pub volume: Option<f64>,
 }
@@ -18,14 +19,15 @@ impl Measures {
         min: [f64::INFINITY; 3],
         max: [f64::NEG_INFINITY; 3],
         area: 0.0,
-        volume: Some(0.0),
+        closed: true,
+        volume: None,
     };
 
     /// Vertices that no triangle uses do not count.
     pub fn of(vertices: &[[f64; 3]], triangles: &[[u32; 3]], volume: Option<f64>) -> Self {
         let each =
             triangles.iter().map(|triangle| Self::of_triangle(triangle.map(|at| vertices[at as usize])));
-        Self { volume, ..each.fold(Self::NOTHING, Self::with) }
+        Self { closed: volume.is_some(), volume, ..each.fold(Self::NOTHING, Self::with) }
     }
 
     fn of_triangle([a, b, c]: [[f64; 3]; 3]) -> Self {
@@ -36,17 +38,20 @@ impl Measures {
             min: [0, 1, 2].map(|axis| a[axis].min(b[axis]).min(c[axis])),
             max: [0, 1, 2].map(|axis| a[axis].max(b[axis]).max(c[axis])),
             area: (x * x + y * y + z * z).sqrt() / 2.0,
+            closed: false,
             volume: None,
         }
     }
 
+    /// Volumes do not add up, since the two may overlap.
     pub fn with(self, other: Self) -> Self {
         Self {
             triangles: self.triangles + other.triangles,
             min: [0, 1, 2].map(|axis| self.min[axis].min(other.min[axis])),
             max: [0, 1, 2].map(|axis| self.max[axis].max(other.max[axis])),
             area: self.area + other.area,
-            volume: self.volume.zip(other.volume).map(|(a, b)| a + b),
+            closed: self.closed && other.closed,
+            volume: None,
         }
     }
 
@@ -55,7 +60,7 @@ impl Measures {
         answer.put_vector("min", self.min);
         answer.put_vector("max", self.max);
         answer.put("area", self.area);
-        answer.put("closed", self.volume.is_some());
+        answer.put("closed", self.closed);
         answer.put("volume", self.volume);
     }
 }

@@ -69,10 +69,10 @@ impl Report {
             Measures::of(&vertices, triangles, volumes[part.geometry].map(|it| it * part.determinant().abs()))
         };
         let parts: Vec<_> = assembly.parts.par_iter().map(measure).collect();
-        let mut whole = parts.iter().copied().fold(Measures::NOTHING, Measures::with);
-        // Open parts may be the faces of one solid. With instances, their union could dwarf the file.
-        if whole.volume.is_none() && parts.len() > 1 && parts.len() == assembly.geometries.len() {
-            whole.volume = volume(assembly.flatten())?;
+        let mut whole = parts.iter().copied().reduce(Measures::with).unwrap_or(Measures::NOTHING);
+        if parts.len() > 1 {
+            whole.volume = assembly.volume()?;
+            whole.closed |= whole.volume.is_some();
         }
         let self_pairs =
             assembly.geometries.par_iter().map(MeshData::count_self_pairs).collect::<Result<_, _>>()?;
@@ -101,7 +101,7 @@ impl Report {
     }
 
     fn readable(&self) -> String {
-        let Measures { triangles, min, max, area, volume } = self.whole;
+        let Measures { triangles, min, max, area, closed, volume } = self.whole;
         let lines = [
             format!("parts      {}", self.parts.len()),
             format!("triangles  {triangles}"),
@@ -109,7 +109,10 @@ impl Report {
             format!("size       {}", [0, 1, 2].map(|axis| rounded(max[axis] - min[axis])).join(" × ")),
             format!("unit       {}", self.unit()),
             format!("area       {}", rounded(area)),
-            format!("volume     {}", volume.map_or("none".into(), rounded)),
+            format!(
+                "volume     {}",
+                volume.map_or(if closed { "not measured" } else { "none" }.into(), rounded)
+            ),
             format!("closed     {}", self.closedness()),
             format!("crossings  {}", self.crossings()),
         ];

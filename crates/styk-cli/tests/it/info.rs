@@ -36,6 +36,22 @@ fn faces_in_separate_groups_still_close_a_solid() {
 }
 
 #[test]
+fn parts_that_overlap_count_once_however_they_are_wound() {
+    let corner = |name: &str, [x, y, z]: [f64; 3], side: f64| {
+        let corners = [[x, y, z], [x + side, y, z], [x, y + side, z], [x, y, z + side]];
+        let corners = String::from_iter(corners.map(|[x, y, z]| format!("v {x} {y} {z}\n")));
+        format!("o {name}\n{corners}f -4 -2 -3\nf -4 -3 -1\nf -4 -1 -2\nf -3 -2 -1\n")
+    };
+    // A negative side turns the corner inside out.
+    let cases = [([0.0; 3], 12.0, 288.0), ([6.0, 0.0, 0.0], 12.0, 540.0), ([3.0; 3], -2.0, 288.0)];
+    for (place, side, volume) in cases {
+        let answer =
+            &info(&(corner("a", [0.0; 3], 12.0) + &corner("b", place, side)), &["--json"]).answers()[0];
+        assert!((answer["volume"].as_f64().unwrap() - volume).abs() < 1e-9, "{answer}");
+    }
+}
+
+#[test]
 fn a_cavity_is_no_part_of_the_volume() {
     let inner = "f -3 -2 -1\nv 1 1 1\nv 4 1 1\nv 1 4 1\nv 1 1 4\n";
     let obj = open_corner("a", [0.0, 12.0]) + inner + FACES + "f -3 -2 -1\n";

@@ -13,6 +13,7 @@ mod seams;
 mod unit;
 mod unit_rule;
 mod up;
+mod volume;
 mod winding;
 
 use glam::{DAffine3, DVec3};
