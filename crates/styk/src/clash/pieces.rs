@@ -93,7 +93,11 @@ impl Pieces {
                 lengths[part],
             )
         };
-        Ok(Self { scales: parts.iter().enumerate().map(scale).collect(), all })
+        let mut scales = Vec::from_iter(parts.iter().enumerate().map(scale));
+        for piece in all.iter().filter(|piece| piece.deviation() > 0.0) {
+            scales[piece.part] = scales[piece.part].curved();
+        }
+        Ok(Self { scales, all })
     }
 
     pub fn count(&self, part: usize) -> usize {

@@ -6,6 +6,9 @@ use crate::math::{max, min};
 const SHARE_OF_RADIUS: f64 = 5e-6;
 const DOUBLE_SHARE_OF_RADIUS: f64 = 1e-8;
 
+/// The same where surfaces are recovered, since their fit is no more accurate.
+const CURVED_SHARE_OF_RADIUS: f64 = 1e-6;
+
 /// Of a distance from an origin: two roundings, for each of two parts.
 const SHARE_OF_REACH: f64 = 2.5e-7;
 const DOUBLE_SHARE_OF_REACH: f64 = 1e-14;
@@ -80,6 +83,11 @@ impl Scale {
             unmeasured: if rounding.length == Some(length) { 0.0 } else { length },
             posing: DOUBLE_SHARE_OF_REACH * reach,
         }
+    }
+
+    /// For a part with curved surfaces.
+    pub fn curved(self) -> Self {
+        Self { share: max(self.share, CURVED_SHARE_OF_RADIUS), ..self }
     }
 
     /// At least half of the lengths of any pair with this part, and all of those that come from it alone.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use styk::clash::{Check, Finding, Kind};
+use styk::clash::{Check, Finding, Kind, Rounding};
 use styk::{Mesh, Pose, Shape};
 use styk_oracle::Rng;
 
@@ -218,6 +218,31 @@ fn an_exact_cylinder_in_a_tessellated_bore_has_the_finding_of_its_fit() {
             [(turned(rng, &hub(r)).into(), whole), (Shape::cylinder(r + fit, 9.0).unwrap(), whole)];
         parts.swap(0, rng.below(2));
         expect(Check::new().clearance(CLEARANCE).run(&parts).unwrap().pop(), fit);
+    });
+}
+
+#[test]
+fn the_corners_of_a_polygon_have_their_fit_in_a_coarse_bore() {
+    for_seeds(80, |rng| {
+        let (r, fit, sides) = (rng.between(5.0, 30.0), rng.pick(&FITS), rng.pick(&[6, 8, 12]));
+        let bore = swept(&hub(r), &angles(rng.pick(&[16, 24, 32]), rng.between(0.0, TAU)), |_| 1.0);
+        let bar = swept(&shaft(r + fit, 9.0), &angles(sides, 0.0), |_| 1.0);
+        expect_fit(rng, [bore, bar], fit);
+    });
+}
+
+#[test]
+fn nominal_fits_in_double_precision_touch() {
+    for_seeds(40, |rng| {
+        let (r, pose) = (rng.between(3.0, 50.0), random_pose(rng, 50.0));
+        let ball = arc(rng, [0.0; 2], r, [-FRAC_PI_2, FRAC_PI_2]);
+        let meshes = match rng.below(2) {
+            0 => any_fit(rng, r, 0.0).0,
+            _ => [turned(rng, &ball), moved(&turned(rng, &shaft(r, 6.0)), at([2.0 * r, 0.0, 1.3]))],
+        };
+        let parts = meshes.map(|mesh| (moved(&mesh, pose), Pose::IDENTITY));
+        let check = Check::new().clearance(CLEARANCE).rounding(&[Rounding::DOUBLE; 2]);
+        expect(check.run(&parts).unwrap().pop(), 0.0);
     });
 }
 

@@ -90,7 +90,7 @@ impl Polygon {
 
     /// Where a function that is nearly quadratic is greatest, and its value there, to about `accuracy`.
     pub fn maximum(&self, accuracy: f64, value: impl Fn(Vec3) -> f64) -> (Vec3, f64) {
-        const MOST_ROUNDS: usize = 8;
+        const MOST_ROUNDS: usize = 64;
         let mut ends = [(Vec3::ZERO, 0.0); MOST_CORNERS];
         (0..self.len).for_each(|at| ends[at] = (self.corners[at], value(self.corners[at])));
         let ends = &ends[..self.len];
@@ -99,7 +99,7 @@ impl Polygon {
         let along = |from: (Vec3, f64), to: (Vec3, f64)| {
             let bulge = value(from.0.midpoint(to.0)) - 0.5 * (from.1 + to.1);
             let top = 0.5 + (to.1 - from.1) / (8.0 * bulge);
-            let point = (bulge > accuracy && top > 0.0 && top < 1.0).then(|| from.0.lerp(to.0, top));
+            let point = (bulge > accuracy / 64.0 && top > 0.0 && top < 1.0).then(|| from.0.lerp(to.0, top));
             (point.map_or(to, |point| higher(to, (point, value(point)))), bulge > accuracy)
         };
         let (mut best, mut is_domed) = (ends[0], false);
@@ -111,7 +111,7 @@ impl Polygon {
         for _ in 0..if is_domed { MOST_ROUNDS } else { 0 } {
             let before = best.1;
             best = ends.iter().fold(best, |best, &end| higher(best, along(best, end).0));
-            if best.1 <= before + accuracy / 4.0 {
+            if best.1 <= before + accuracy / 64.0 {
                 break;
             }
         }

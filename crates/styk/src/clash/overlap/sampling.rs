@@ -10,6 +10,7 @@ use super::sites::{Sites, grown};
 use super::{Outcome, Witness};
 use crate::clash::surfaces::{Depth, Face, Posed};
 use crate::math::{Vec3, max, min};
+use crate::primitive::ClosestPoint;
 
 /// Facets face each other if the cosine between their normals is below this. A needle's tip still does.
 const FACING: f64 = -0.02;
@@ -70,6 +71,16 @@ impl Facing<'_> {
             margin,
             heights,
         )
+    }
+
+    /// Whether lifting has taken a point out of the prism on a plane target, whose plane then says nothing about it.
+    /// The target's edge is measured from its own side.
+    fn misses_plane(&self, point: Vec3, tolerance: f64) -> bool {
+        let Self { source, target, .. } = self;
+        source.curved.is_some()
+            && target.curved.is_none()
+            && ClosestPoint::on_triangle(target.closest(point), target.corners).distance
+                > target.deviation + tolerance
     }
 
     /// At least [`Self::behind`] of any point.
@@ -216,6 +227,9 @@ impl<'a> Sampling<'a> {
                 break;
             }
             if best.is_some_and(|it| it.0.measured >= behind - 0.01 * behind.abs()) {
+                continue;
+            }
+            if facing.misses_plane(point, self.touch / 2.0) {
                 continue;
             }
             let Some(in_own) = own.depth_on(point, facing.source, self.touch / 2.0) else { continue };
