@@ -41,10 +41,12 @@ def distances(
     pose_b: PoseLike,
     accuracy: float | None,
     limit: float | None,
+    signed: bool,
 ) -> Distance:
     """What `styk.distance` hands on when an argument needs converting."""
     pairs = _Pairs(a, b, pose_a, pose_b)
-    return read_distance(_native.distances(pairs.native, (accuracy, limit)), pairs.shape, pairs.dimension)
+    rows = _native.distances(pairs.native, (accuracy, limit), signed)
+    return read_distance(rows, pairs.shape, pairs.dimension)
 
 
 def are_within(

@@ -59,7 +59,7 @@ impl Distance {
         Ok(Self(Values::Given(NAMES.iter().map(value).collect::<PyResult<_>>()?)))
     }
 
-    /// The distance. Between convex shapes that overlap it is minus the depth; other bodies that meet give 0.
+    /// The distance. Between convex shapes that overlap it is minus the depth; others that meet give 0, unless it is `signed`.
     #[getter]
     fn distance(&self, py: Python) -> PyResult<Py<PyAny>> {
         self.get(py, 0)

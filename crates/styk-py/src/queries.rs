@@ -47,8 +47,11 @@ macro_rules! each_pair {
 }
 
 #[pyfunction]
-pub fn distances<'py>(py: Python<'py>, pairs: Pairs, options: Options) -> Result<Table<'py>> {
-    each_pair!(table, py, pairs, |query, a, b| distance_row(options.query().distance(a, b)?, options.limit()))
+pub fn distances<'py>(py: Python<'py>, pairs: Pairs, options: Options, signed: bool) -> Result<Table<'py>> {
+    each_pair!(table, py, pairs, |query, a, b| distance_row(
+        options.query().signed(signed).distance(a, b)?,
+        options.limit()
+    ))
 }
 
 #[pyfunction]

@@ -21,8 +21,9 @@ type Any<'py> = Bound<'py, PyAny>;
 ///
 /// Stacks of poses broadcast against each other. The search may stop once the distance is known to within
 /// `accuracy`. A distance that is proven greater than `max_distance` is given as infinite.
+/// With `signed`, bodies of any kind that overlap give minus the length of the shortest move that parts them.
 #[pyfunction]
-#[pyo3(signature = (a, b, pose_a=None, pose_b=None, *, accuracy=None, max_distance=None))]
+#[pyo3(signature = (a, b, pose_a=None, pose_b=None, *, accuracy=None, max_distance=None, signed=false))]
 pub fn distance<'py>(
     a: &Any<'py>,
     b: &Any<'py>,
@@ -30,10 +31,11 @@ pub fn distance<'py>(
     pose_b: Option<&Any<'py>>,
     accuracy: Option<f64>,
     max_distance: Option<f64>,
+    signed: bool,
 ) -> PyResult<Any<'py>> {
-    match plain(Options(accuracy, max_distance), [a, b], [pose_a, pose_b])? {
+    match plain((Options(accuracy, max_distance), signed), [a, b], [pose_a, pose_b])? {
         Some(found) => found.into_bound_py_any(a.py()),
-        None => general(a.py(), "distances", (a, b, pose_a, pose_b, accuracy, max_distance)),
+        None => general(a.py(), "distances", (a, b, pose_a, pose_b, accuracy, max_distance, signed)),
     }
 }
 
@@ -76,12 +78,13 @@ trait Ask: Copy + Send {
     fn ask<const D: usize>(self, a: Body<D>, b: Body<D>) -> Result<Self::Answer>;
 }
 
-impl Ask for Options {
+/// With whether the distance is signed.
+impl Ask for (Options, bool) {
     type Answer = Distance;
 
     #[inline]
     fn ask<const D: usize>(self, a: Body<D>, b: Body<D>) -> Result<Distance> {
-        Ok(Distance::of(distance_row(self.query().distance(a, b)?, self.limit())))
+        Ok(Distance::of(distance_row(self.0.query().signed(self.1).distance(a, b)?, self.0.limit())))
     }
 }
 

@@ -34,6 +34,10 @@ pub struct Arguments {
     #[arg(long)]
     solid: bool,
 
+    /// Give the depth of any overlap: the shortest move that parts the bodies
+    #[arg(long)]
+    signed: bool,
+
     /// Print one line of JSON: `hit`, and the answer of the distance query
     #[arg(long)]
     json: bool,
@@ -63,9 +67,10 @@ impl Arguments {
             }
         }
         let hit = styk::intersects(a.body(), b.body());
-        let found = styk::distance(a.body(), b.body());
+        let signed = styk::Query::new().signed(self.signed).distance(a.body(), b.body());
+        let found = signed.ok().flatten().expect("no option is out of range, and no limit is set");
         if !self.json {
-            return readable(hit, &found, [&a, &b]).into_bytes();
+            return readable(hit, self.signed, &found, [&a, &b]).into_bytes();
         }
         let mut answer = Answer::new();
         answer.put("hit", hit);
@@ -86,10 +91,17 @@ fn solid<const D: usize>(body: &Placed<D>) -> Option<&Mesh> {
     body.shape.as_mesh().filter(|mesh| mesh.is_solid())
 }
 
-fn readable<const D: usize>(hit: bool, found: &Distance<D>, [a, b]: [&Placed<D>; 2]) -> String {
+fn readable<const D: usize>(
+    hit: bool,
+    is_signed: bool,
+    found: &Distance<D>,
+    [a, b]: [&Placed<D>; 2],
+) -> String {
     let verdict = match hit {
         false => format!("apart by {}", rounded(found.distance)),
-        true if found.upper < 0.0 => format!("overlapping by {}", rounded(-found.distance)),
+        true if found.upper < 0.0 || (is_signed && found.distance < 0.0) => {
+            format!("overlapping by {}", rounded(-found.distance))
+        }
         true if solid(a).is_some() && found.part_a.is_none() => "B, or a piece of it, is inside A".into(),
         true if solid(b).is_some() && found.part_b.is_none() => "A, or a piece of it, is inside B".into(),
         true if found.part_a.or(found.part_b).is_some() => "touching or crossing".into(),

@@ -37,7 +37,7 @@ struct Kind<const D: usize>(
 impl<const D: usize> Kind<D> {
     const ALL: &'static [Self] = &[
         Kind("intersect", &["a", "b", "budget"], proximity::intersect),
-        Kind("distance", &["a", "b", "accuracy", "max_distance", "budget"], proximity::distance),
+        Kind("distance", &["a", "b", "accuracy", "max_distance", "signed", "budget"], proximity::distance),
         Kind("within", &["a", "b", "distance"], proximity::within),
         Kind("pairs", &["a", "b"], proximity::pairs),
         Kind("self_pairs", &["a"], deform::self_pairs),

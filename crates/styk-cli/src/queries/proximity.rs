@@ -2,7 +2,7 @@
 
 use styk::Distance;
 use styk::budget::{Budget, DistanceSearch, HitSearch};
-use styk_io::json::{Result, length};
+use styk_io::json::{Error, Result, length};
 use styk_io::scene::Bodies;
 
 use super::Query;
@@ -30,14 +30,18 @@ pub(super) fn distance<const D: usize>(query: &Query, bodies: &Bodies<D>, answer
     let accuracy = query.accuracy.optional(length)?;
     let limit = query.max_distance.optional(length)?.unwrap_or(f64::INFINITY);
     let (budget, [a, b]) = (query.budget()?, query.pair(bodies)?);
+    let is_signed = query.signed.value == Some(true);
     let found = if let Some(budget) = budget {
+        if is_signed {
+            return Err(Error::new("a `signed` distance takes no `budget`"));
+        }
         let search = DistanceSearch::new(a.shape, a.pose, b.shape, b.pose);
         let mut search = accuracy.into_iter().try_fold(search, DistanceSearch::accuracy)?;
         Some(spend(budget, |budget| search.resume(budget))).filter(|found| found.lower <= limit)
     } else {
         let options =
             accuracy.into_iter().fold(styk::Query::new().max_distance(limit), styk::Query::accuracy);
-        options.distance(a.body(), b.body())?
+        options.signed(is_signed).distance(a.body(), b.body())?
     };
     match found {
         Some(found) => put_distance(&found, answer),
@@ -85,4 +89,5 @@ pub fn put_distance<const D: usize>(found: &Distance<D>, answer: &mut Answer) {
     answer.put_vector("normal", found.normal);
     answer.put_some("part_a", found.part_a);
     answer.put_some("part_b", found.part_b);
+    answer.put_some("twist", Some(found.twist).filter(|&twist| twist != 0.0));
 }

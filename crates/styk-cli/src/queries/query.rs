@@ -22,6 +22,7 @@ json_object! {
         b: Box<Body>,
         accuracy: f64,
         max_distance: f64,
+        signed: bool,
         distance: f64,
         budget: Limits,
         origin: Vec<f64>,

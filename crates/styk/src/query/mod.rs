@@ -12,6 +12,7 @@ mod interior;
 mod intersect;
 mod options;
 mod parts;
+mod penetration;
 mod project;
 mod raycast;
 mod sat;
@@ -44,7 +45,7 @@ use distance::Separation;
 pub struct Distance<const D: usize = 3> {
     /// The distance. Between convex shapes and half-spaces it is signed: where they overlap, it is
     /// minus the length of the shortest translation that parts them. From a point to a solid mesh it is
-    /// signed too. Other bodies that meet give 0.
+    /// signed too. Other bodies that meet give 0, unless the query is [`signed`](Query::signed).
     /// So do two half-spaces, unless they face each other to within rounding: no translation parts them.
     pub distance: f64,
     /// The true distance is at least this, all rounding included.
@@ -61,6 +62,9 @@ pub struct Distance<const D: usize = 3> {
     pub part_a: Option<u32>,
     /// The same for `point_b`.
     pub part_b: Option<u32>,
+    /// The rate at which the distance grows as b turns about `normal`, in length per radian. It is 0 unless several
+    /// contacts share a [`signed`](Query::signed) depth; the points then lie between those.
+    pub twist: f64,
 }
 
 impl<const D: usize> Distance<D> {
@@ -77,6 +81,7 @@ impl<const D: usize> Distance<D> {
             normal: lower(gap.normal * (1.0 - 2.0 * f64::from(swapped))),
             part_a: a.1,
             part_b: b.1,
+            twist: 0.0,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Queries with options.
 
 use super::distance::in_fixed_order;
-use super::{Distance, Manifold, QueryParams, contacts, in_order, intersect};
+use super::{Distance, Manifold, QueryParams, contacts, in_order, intersect, penetration};
 use crate::convex::{DistanceParams, WarmStart};
 use crate::error::{Result, check_length};
 use crate::shape::{Body, Placed};
@@ -25,6 +25,7 @@ use crate::shape::{Body, Placed};
 pub struct Query<'w> {
     accuracy: Option<f64>,
     max_distance: Option<f64>,
+    is_signed: bool,
     warm_start: Option<&'w mut WarmStart>,
 }
 
@@ -47,6 +48,25 @@ impl<'w> Query<'w> {
         Self { max_distance: Some(max_distance), ..self }
     }
 
+    /// Makes [`Self::distance`] negative wherever bodies of any kind overlap: minus the length of the shortest
+    /// translation that parts them.
+    ///
+    /// Moving b by `-distance` along `normal` is proven to part them, and no move shorter than `-upper` does.
+    ///
+    /// ```
+    /// use styk::{Pose, Query, Shape};
+    ///
+    /// let cube = Shape::cuboid([0.5; 3])?.tessellated(0.0)?.solid();
+    /// let gap = Query::new().signed(true).distance(&cube, cube.at(Pose::at([0.0, 0.0, 0.75])?))?;
+    /// assert!(gap.is_some_and(|gap| (gap.distance + 0.25).abs() < 1e-9));
+    /// # Ok::<(), styk::Error>(())
+    /// ```
+    #[doc(alias = "penetration depth", alias = "minimum translation")]
+    #[inline]
+    pub fn signed(self, is_signed: bool) -> Self {
+        Self { is_signed, ..self }
+    }
+
     /// Starts from where the last query on this pair of convex shapes ended, and updates `warm_start`.
     #[inline]
     pub fn warm_start(self, warm_start: &'w mut WarmStart) -> Self {
@@ -61,7 +81,11 @@ impl<'w> Query<'w> {
         b: impl Into<Body<'a, D>>,
     ) -> Result<Option<Distance<D>>> {
         let params = self.params("max_distance", self.max_distance.unwrap_or(f64::INFINITY))?;
-        Ok(distance(&a.into().0, &b.into().0, params, self.warm_start))
+        let (a, b) = (&a.into().0, &b.into().0);
+        Ok(match self.is_signed {
+            true => penetration::signed(a, b, QueryParams::new::<D>(params), self.warm_start),
+            false => distance(a, b, params, self.warm_start),
+        })
     }
 
     /// As [`intersects`](crate::intersects).

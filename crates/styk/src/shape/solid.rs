@@ -63,6 +63,11 @@ impl Mesh {
         self.shared.prepared().report()
     }
 
+    /// Whether the mesh is closed and encloses its convex hull, but for dents of 1e-6 of its size. It need not be solid.
+    pub fn is_convex(&self) -> bool {
+        self.shared.own_hull().is_some()
+    }
+
     /// The volume of a closed mesh: that of the union of its bodies, without their cavities. It need not be solid.
     pub fn volume(&self) -> Option<f64> {
         self.shared.prepared().volume()

@@ -7,6 +7,7 @@ mod bodies;
 mod boundary;
 mod clusters;
 mod continuity;
+mod convexity;
 mod cracks;
 mod crossings;
 mod cuts;
@@ -63,6 +64,7 @@ pub(crate) struct SolidMesh {
     pub surface: Surface,
     pub rule: Rule,
     interior: OnceLock<Arc<Interior>>,
+    hull: OnceLock<Option<Arc<convexity::OwnHull>>>,
 }
 
 impl From<Surface> for SolidMesh {
@@ -73,7 +75,7 @@ impl From<Surface> for SolidMesh {
 
 impl SolidMesh {
     pub fn new(surface: Surface, rule: Rule) -> Self {
-        Self { surface, rule, interior: OnceLock::new() }
+        Self { surface, rule, interior: OnceLock::new(), hull: OnceLock::new() }
     }
 
     /// The first call works out the interior, on this thread alone. Later ones cost nothing.
@@ -86,6 +88,7 @@ impl SolidMesh {
     /// The surface, to move its vertices. The interior is dropped.
     pub fn surface_mut(&mut self) -> &mut Surface {
         self.interior.take();
+        self.hull.take();
         &mut self.surface
     }
 

@@ -169,7 +169,7 @@ fn cut_damaged_and_newer_bytes_are_refused() {
     for at in 1..bytes.len() {
         assert!(matches!(fault(&bytes[..at]), FieldFault::Truncated { .. }));
         let mut flipped = bytes.clone();
-        flipped[at] ^= 2;
+        flipped[at] ^= 4;
         assert_eq!(matches!(fault(&flipped), FieldFault::Newer { .. }), (8..12).contains(&at));
     }
 }

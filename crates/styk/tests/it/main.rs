@@ -39,6 +39,7 @@ mod scene_edits;
 mod scenes;
 mod self_pairs;
 mod separating;
+mod signed;
 mod solids;
 mod sweep_cases;
 mod sweeps;

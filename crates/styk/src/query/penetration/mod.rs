@@ -1,0 +1,82 @@
+//! The signed distance between bodies of any two classes: where they overlap, minus the length of the shortest
+//! translation that parts them.
+
+mod pairs;
+mod program;
+mod search;
+
+use super::distance::{Separation, in_any_order, in_fixed_order};
+use super::{Distance, QueryParams, in_order};
+use crate::convex::{Gap, WarmStart};
+use crate::math::{max, min};
+use crate::shape::{Class, Placed};
+use search::WayOutSearch;
+
+/// `None` if the distance is proven beyond the limit.
+#[inline(never)]
+pub(super) fn signed<const D: usize>(
+    a: &Placed,
+    b: &Placed,
+    params: QueryParams,
+    warm: Option<&mut WarmStart>,
+) -> Option<Distance<D>> {
+    let (a, b, swapped) = in_order(a, b);
+    let is_plain = |body: &Placed| matches!(body.class, Class::Convex(_) | Class::HalfSpace(_));
+    if is_plain(a) && is_plain(b) {
+        return Some(Distance::new(in_fixed_order(a, b, params, warm)?, swapped));
+    }
+    let (found, twist) = match (as_convex(a), as_convex(b)) {
+        (Some(own), Some(other)) => (between_hulls([a, b], [own, other], params)?, 0.0),
+        _ => match in_fixed_order(a, b, params, None)? {
+            meeting if meeting.gap.distance == 0.0 => way_out(a, b, params, meeting),
+            found => (found, 0.0),
+        },
+    };
+    Some(Distance { twist, ..Distance::new(found, swapped) })
+}
+
+/// A body as one convex shape, and by how much that may stand out from it.
+fn as_convex<'a>(body: &Placed<'a>) -> Option<(Placed<'a>, f64)> {
+    if let Class::Convex(_) | Class::HalfSpace(_) = body.class {
+        return Some((*body, 0.0));
+    }
+    let hull = body.class.solid()?.own_hull()?;
+    Some((Placed { class: Class::Convex(&hull.convex), ..*body }, hull.dent))
+}
+
+fn between_hulls([a, b]: [&Placed; 2], hulls: [(Placed, f64); 2], params: QueryParams) -> Option<Separation> {
+    let Separation { gap, parts } = in_any_order(&hulls[0].0, &hulls[1].0, params)?;
+    let upper = gap.upper + hulls[0].1 + hulls[1].1;
+    if upper < 0.0 {
+        return Some(Separation { gap: Gap { upper, ..gap }, parts });
+    }
+    let found = in_fixed_order(a, b, params, None)?;
+    let touching = Gap { distance: min(gap.distance, 0.0), lower: min(gap.lower, 0.0), upper, ..gap };
+    Some(if found.gap.distance == 0.0 { Separation { gap: touching, ..found } } else { found })
+}
+
+/// The depth of two bodies that meet, and the twist.
+fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> (Separation, f64) {
+    let mut search = WayOutSearch::new(a, b, params);
+    search.run(a.pose.unrotate(meeting.gap.normal));
+    let (least, margin) = (search.least, search.margin());
+    let upper = if least > margin { margin / 2.0 - least } else { meeting.gap.upper };
+    let Some(best) = search.best else {
+        // Between half-spaces there may be no way out.
+        let gap = Gap { distance: min(upper, 0.0), lower: f64::MIN, upper, ..meeting.gap };
+        return (Separation { gap, ..meeting }, 0.0);
+    };
+    let (gap, twist) = best.resultant();
+    let lower = gap.distance - margin;
+    let has_volume = |body: &Placed| !matches!(body.class, Class::Surface(_));
+    let only_touches = least <= margin
+        && (best.length() <= 4.0 * margin
+            || params.planar
+            || has_volume(a) && has_volume(b) && !search.shares_volume(1e-3 * best.length()));
+    if only_touches {
+        let gap = if best.length() <= 4.0 * margin { gap.moved(&a.pose) } else { meeting.gap };
+        return (Separation { gap: Gap { distance: 0.0, lower, upper, ..gap }, ..meeting }, 0.0);
+    }
+    let gap = Gap { lower, upper: max(upper, gap.distance), ..gap }.moved(&a.pose);
+    (Separation { gap, parts: best.main_contact().parts }, twist)
+}

@@ -1,0 +1,182 @@
+//! Signed distances of bodies that are not convex, against closed forms, EPA, brute force and finite differences.
+
+use styk::{Body, Distance, Mesh, Pose, Query, Shape};
+use styk_oracle::{Rng, meshes};
+
+use crate::checks::{assert_near, for_seeds};
+use crate::clashes::{Point, at, block, random_pose};
+use crate::fits::{angles, hub, joined, moved, shaft, swept};
+
+fn signed<'a, const D: usize>(a: impl Into<Body<'a, D>>, b: impl Into<Body<'a, D>>) -> Distance<D> {
+    let found = Query::new().signed(true).distance(a, b).unwrap().unwrap();
+    assert!(found.lower <= found.distance && found.distance <= found.upper, "{found:?}");
+    found
+}
+
+fn shifted(pose: Pose, direction: Point, length: f64) -> Pose {
+    at(direction.map(|x| x * length)).compose(&pose).unwrap()
+}
+
+fn dot(a: Point, b: Point) -> f64 {
+    (0..3).map(|axis| a[axis] * b[axis]).sum()
+}
+
+fn any_body(rng: &mut Rng) -> Shape {
+    match rng.below(5) {
+        0 => swept(&hub(0.7).map(|[r, z]| [r, z / 12.0]), &angles(10, 0.0), |_| 1.0).solid().into(),
+        1 => joined([block([1.0, 0.2, 0.2]), moved(&block([0.2, 0.8, 0.2]), at([0.8, 0.6, 0.0]))])
+            .solid()
+            .into(),
+        2 => {
+            let part = |_| (Shape::cuboid([0.5, 0.3, 0.2]).unwrap(), random_pose(rng, 0.5));
+            Shape::compound(Vec::from_iter((0..3).map(part))).unwrap()
+        }
+        3 => Shape::capsule(0.3, 0.5).unwrap(),
+        _ => {
+            let (vertices, triangles) = meshes::bumpy_sphere(rng, 8, 0.25);
+            Mesh::new(vertices, triangles).unwrap().solid().into()
+        }
+    }
+}
+
+/// A pose of b that is `depth` past its first contact with a.
+fn pressed(rng: &mut Rng, a: &Shape, b: &Shape, depth: f64) -> Option<Pose> {
+    let (mut pose, towards) = (random_pose(rng, 0.3), rng.direction::<3>());
+    pose = shifted(pose, towards, -4.0);
+    for _ in 0..200 {
+        let gap = styk::distance(a, b.at(pose)).distance;
+        if !(1e-4..8.0).contains(&gap) {
+            return (gap < 1.0).then(|| shifted(pose, towards, depth));
+        }
+        pose = shifted(pose, towards, gap);
+    }
+    None
+}
+
+/// The shortest way out that random directions and a random descent find.
+fn by_brute_force(rng: &mut Rng, a: &Shape, b: &Shape, pose: Pose, mut best: f64) -> f64 {
+    let mut known = [0.0; 3];
+    for round in 0..1200 {
+        let spread = if round < 600 || known == [0.0; 3] { 1e3 } else { 0.3 * 0.99_f64.powi(round - 600) };
+        let (noise, is_free) =
+            (rng.direction::<3>(), |way, length| !styk::intersects(a, b.at(shifted(pose, way, length))));
+        let way: Point = std::array::from_fn(|axis| known[axis] + spread * noise[axis]);
+        let way = way.map(|x| x / dot(way, way).sqrt());
+        while is_free(way, 0.997 * best) {
+            (best, known) = (0.997 * best, way);
+        }
+    }
+    best
+}
+
+#[test]
+fn a_shallow_overlap_has_the_depth_of_the_shortest_way_out() {
+    for_seeds(60, |rng| {
+        let (a, b, depth) = (any_body(rng), any_body(rng), rng.between(0.002, 0.08));
+        let Some(pose) = pressed(rng, &a, &b, depth) else { return };
+        let found = signed(&a, b.at(pose));
+        assert_eq!(found.distance <= 0.0, styk::intersects(&a, b.at(pose)), "{found:?}");
+        assert_eq!(signed(b.at(pose), &a).distance, found.distance);
+        if found.distance < 0.0 {
+            assert!(
+                !styk::intersects(&a, b.at(shifted(pose, found.normal, 1e-5 - found.distance))),
+                "{found:?}"
+            );
+            let shortest = by_brute_force(rng, &a, &b, pose, -1.5 * found.distance);
+            assert!(shortest >= -0.99 * found.distance, "{shortest} {found:?} {a:?} {b:?}");
+        }
+    });
+}
+
+#[test]
+fn any_overlap_has_a_way_out_and_bounds() {
+    for_seeds(60, |rng| {
+        let (a, b, pose) = (any_body(rng), any_body(rng), random_pose(rng, 0.5));
+        let found = signed(&a, b.at(pose));
+        assert_eq!(found.distance < 0.0, styk::intersects(&a, b.at(pose)), "{found:?}");
+        if found.distance < 0.0 {
+            assert!(
+                !styk::intersects(&a, b.at(shifted(pose, found.normal, 1e-5 - found.distance))),
+                "{found:?}"
+            );
+            for _ in 0..50 {
+                let way = shifted(pose, rng.direction(), -0.999 * found.upper.min(0.0));
+                assert!(styk::intersects(&a, b.at(way)), "{found:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn the_normal_and_the_twist_are_the_gradient() {
+    const STEP: f64 = 1e-7;
+    for_seeds(60, |rng| {
+        let (a, b, depth) = (any_body(rng), any_body(rng), rng.between(0.01, 0.15));
+        let Some(pose) = pressed(rng, &a, &b, depth) else { return };
+        let (found, axis, direction) = (signed(&a, b.at(pose)), rng.direction::<3>(), rng.direction::<3>());
+        // A screw about a line through `point_b`.
+        let value = |step: f64| {
+            let half = axis.map(|x| x * step / 2.0);
+            let turn =
+                Pose::<3>::from_quaternion_xyzw(found.point_b, [half[0], half[1], half[2], 1.0]).unwrap();
+            let turned = turn.compose(&shifted(pose, found.point_b, -1.0)).unwrap();
+            signed(&a, b.at(shifted(turned, direction, step))).distance
+        };
+        let expected = dot(found.normal, direction) + found.twist * dot(found.normal, axis);
+        assert_near((value(STEP) - value(-STEP)) / (2.0 * STEP), expected, 0.01, &(found, &a, &b));
+    });
+}
+
+#[test]
+fn convex_meshes_have_the_depth_of_their_hulls() {
+    for_seeds(40, |rng| {
+        let hulls = [0, 1].map(|_| Shape::<3>::hull(rng.points::<3>(20, 1.0)).unwrap());
+        let [a, b] = hulls.each_ref().map(|hull| hull.tessellated(0.0).unwrap().solid());
+        let pose = random_pose(rng, 1.0);
+        assert!(a.is_convex() && !joined([a.clone(), moved(&b, at([1.0; 3]))]).is_convex());
+        let expected = styk::distance(&hulls[0], hulls[1].at(pose)).distance;
+        assert_near(signed(&a, b.at(pose)).distance, expected, 1e-8, &pose);
+        // A compound takes the general search.
+        let wrapped = Shape::compound(vec![(Shape::from(a), Pose::IDENTITY)]).unwrap();
+        let found = signed(&wrapped, b.at(pose));
+        assert!(found.lower <= expected + 1e-8 && expected - 1e-8 <= found.upper, "{found:?} {expected}");
+        assert_near(found.distance, expected, if expected > -0.2 { 1e-8 } else { -0.1 * expected }, &found);
+    });
+}
+
+#[test]
+fn flush_faces_overlap_but_a_pin_in_its_bore_only_touches() {
+    for_seeds(12, |rng| {
+        let (whole, depth) = (if rng.below(2) == 0 { Pose::IDENTITY } else { random_pose(rng, 3.0) }, 0.01);
+        let ell = joined([block([0.5; 3]), moved(&block([0.5; 3]), at([3.0, 0.0, 0.0]))]);
+        for mesh in [ell.clone().solid(), ell] {
+            let found = signed(mesh.at(whole), mesh.at(whole.compose(&at([0.0, 0.0, 1.0 - depth])).unwrap()));
+            assert_near(found.distance, -depth, 1e-9, &found);
+        }
+        let round = |profile: &[[f64; 2]]| swept(profile, &angles(12, 0.0), |_| 1.0).solid();
+        let (bore, pin, thin) = (round(&hub(2.0)), round(&shaft(2.0, 9.0)), round(&shaft(1.99, 9.0)));
+        assert_eq!(signed(bore.at(whole), pin.at(whole)).distance, 0.0);
+        let (sine, cosine) = (std::f64::consts::PI / 12.0).sin_cos();
+        let found =
+            signed(bore.at(whole), thin.at(whole.compose(&at([0.05 * cosine, 0.05 * sine, 0.0])).unwrap()));
+        assert_near(found.distance, 0.01 * cosine - 0.05, 1e-9, &found);
+    });
+}
+
+#[test]
+fn what_is_buried_or_wedged_has_its_closed_form() {
+    let ell = joined([block([2.0, 1.0, 1.0]), moved(&block([1.0, 2.0, 1.0]), at([-1.0, 3.0, 0.0]))]).solid();
+    let ball = Shape::ball(0.1).unwrap();
+    assert_near(signed(&ell, ball.at(at([1.0, 0.0, 0.6]))).distance, -0.5, 1e-9, &"buried");
+    let wedged = signed(&ell, ball.at(at([0.07, 1.06, 0.0])));
+    assert_near(wedged.distance, -0.05, 1e-9, &wedged);
+    assert_near(dot(wedged.normal, [0.6, 0.8, 0.0]), 1.0, 1e-9, &wedged);
+    let floor = Shape::half_space([0.0, 0.0, 1.0]).unwrap();
+    assert_near(signed(&floor, ell.at(at([0.0, 0.0, 0.25]))).distance, -0.75, 1e-9, &"floor");
+    let cloud = Shape::point_cloud([[1.0, 0.0, 0.9], [1.5, 0.2, 0.8], [9.0; 3]], 0.01).unwrap();
+    assert_near(signed(&ell, &cloud).distance, -0.21, 1e-9, &"cloud");
+    let outline =
+        Shape::polygon([[0.0, 0.0], [4.0, 0.0], [4.0, 1.0], [1.0, 1.0], [1.0, 4.0], [0.0, 4.0]]).unwrap();
+    let square = Shape::cuboid([0.5; 2]).unwrap();
+    assert_near(signed(&outline, square.at(Pose::at([1.2, 1.1]).unwrap())).distance, -0.5, 1e-9, &"corner");
+}
