@@ -56,3 +56,13 @@ fn a_bad_end_pose_is_an_error() {
         assert!(answer["error"].as_str().is_some_and(|error| error.contains(cause)), "{answer}");
     }
 }
+
+#[test]
+fn a_long_turn_in_space_is_followed_or_refused() {
+    let hand = |to: &str| format!(r#""type":"segment","points":[[0,0,0],[2,0,0]],"to":{{{to}}}"#);
+    let pin = r#""type":"point","position":[0,1,0]"#;
+    assert_time(&sweep(&hand(r#""turn":[0,0,5]"#), pin, ""), 0.1 * PI);
+    assert_time(&sweep(&hand(r#""rpy":[0,0,3]"#), pin, ""), PI / 6.0);
+    let refused = sweep(&hand(r#""rpy":[0,0,5]"#), pin, "");
+    assert!(refused["error"].as_str().is_some_and(|text| text.contains("`turn`")), "{refused}");
+}

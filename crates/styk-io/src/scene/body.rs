@@ -19,6 +19,7 @@ crate::json_object! {
         quaternion_xyzw: Vec<f64>,
         rpy: Vec<f64>,
         angle: f64,
+        turn: Vec<f64>,
         to: Box<Body>,
         margin: f64,
         radius: f64,
@@ -85,8 +86,8 @@ pub struct Bodies<'a, const D: usize> {
     pub(super) pose_keys: &'static [&'static str],
     /// The rotation that a body gives, if any, at a position.
     turned: fn(&Body, [f64; D]) -> Result<Option<Pose<D>>>,
-    /// Sets the angle of a turn in 2D, where it may be more than half a turn.
-    turning: for<'b> fn(Moving<'b, D>, f64, [f64; D]) -> styk::Result<Moving<'b, D>>,
+    /// Sets the turn from a body to its `to` about a point, where it may be more than half a revolution.
+    turning: for<'b> fn(Moving<'b, D>, [&Body; 2], [f64; D]) -> Result<Moving<'b, D>>,
 }
 
 impl<'a> Bodies<'a, 2> {
@@ -98,7 +99,7 @@ impl<'a> Bodies<'a, 2> {
             own_kinds: IN_2D,
             pose_keys: &["position", "angle"],
             turned: |body, at| Ok(body.angle.value.map(|angle| Pose::from_angle(at, angle)).transpose()?),
-            turning: |moving, angle, centre| moving.turning(angle, centre),
+            turning: turning_in_plane,
         }
     }
 }
@@ -113,7 +114,7 @@ impl<'a> Bodies<'a, 3> {
             own_kinds: IN_3D,
             pose_keys,
             turned: turned_in_space,
-            turning: |it, _, _| Ok(it),
+            turning: turning_in_space,
         }
     }
 }
@@ -124,6 +125,39 @@ fn turned_in_space(body: &Body, position: [f64; 3]) -> Result<Option<Pose<3>>> {
         Some(quaternion) => Some(Pose::from_quaternion_xyzw(position, quaternion)?),
         None => body.rpy.optional(vector::<3>)?.map(|rpy| Pose::from_rpy(position, rpy)).transpose()?,
     })
+}
+
+fn turning_in_plane<'b>(
+    moving: Moving<'b, 2>,
+    [from, to]: [&Body; 2],
+    centre: [f64; 2],
+) -> Result<Moving<'b, 2>> {
+    let Some(end) = to.angle.value else { return Ok(moving) };
+    to.angle.check(moving.turning(end - from.angle.value.unwrap_or(0.0), centre))
+}
+
+/// Angles that differ by more than half a revolution may mean that turn, or only the pose that it ends in.
+fn turning_in_space<'b>(
+    moving: Moving<'b, 3>,
+    [from, to]: [&Body; 2],
+    centre: [f64; 3],
+) -> Result<Moving<'b, 3>> {
+    /// Half a revolution, as it is rounded up to a few digits.
+    const HALF_TURN: f64 = std::f64::consts::PI + 1e-4;
+    to.turn.excludes(&to.rpy)?;
+    to.turn.excludes(&to.quaternion_xyzw)?;
+    let start = from.rpy.optional(vector::<3>)?.unwrap_or_default();
+    to.rpy.optional(|rpy| {
+        let end = vector::<3>(rpy)?;
+        match (0..3).map(|axis| end[axis] - start[axis]).find(|change| change.abs() > HALF_TURN) {
+            None => Ok(()),
+            Some(change) => Err(Error::new(format_args!(
+                "an angle changes by {change}, which is more than half a revolution; give `turn` in its place, as \
+                 an axis times an angle, or angles that go the short way round"
+            ))),
+        }
+    })?;
+    Ok(to.turn.optional(|turn| Ok(moving.turning(vector::<3>(turn)?, centre)?))?.unwrap_or(moving))
 }
 
 impl<const D: usize> Bodies<'_, D> {
@@ -142,14 +176,9 @@ impl<const D: usize> Bodies<'_, D> {
     /// The motion of a built body to the pose in its `to`.
     pub fn motion<'b>(&self, body: &Body, placed: &'b Placed<D>) -> Result<Moving<'b, D>> {
         let motion = body.to.optional(|to| {
-            to.allow_keys(&[self.pose_keys])?;
+            to.allow_keys(&[self.pose_keys, if D == 3 { &["turn"] } else { &[] }])?;
             let moving = placed.body().moving_to(self.pose(to, placed.pose)?);
-            let Some(end) = to.angle.value else { return Ok(moving) };
-            to.angle.check((self.turning)(
-                moving,
-                end - body.angle.value.unwrap_or(0.0),
-                placed.pose.position(),
-            ))
+            (self.turning)(moving, [body, to], placed.pose.position())
         })?;
         Ok(motion.unwrap_or_else(|| placed.body().into()))
     }

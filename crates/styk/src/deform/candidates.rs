@@ -79,13 +79,23 @@ impl Stream<'_> {
             vectorized!(simd => for pairs in batch.chunks(4) {
                 let apart = stay_apart(self.gather(simd, pairs), self.are_edges, horizon, self.reach);
                 for lane in LaneSet(LaneSet::first(pairs.len()).0 & !apart.0) {
-                    if horizon >= 0.0 {
+                    if horizon >= 0.0 && !self.share_a_seam(pairs[lane]) {
                         narrow_phase(self.in_order(pairs[lane]), &mut horizon);
                     }
                 }
             });
             horizon
         });
+    }
+
+    /// Whether two elements of one body have vertices that start and end in one place, and so are one vertex.
+    #[inline(never)]
+    fn share_a_seam(&self, slots: [u32; 2]) -> bool {
+        let (split, [start, end]) = (1 + usize::from(self.are_edges), self.vertices[0]);
+        let vertices =
+            self.layout().map(|(side, corner)| self.items[side].vertex(slots[side], corner) as usize);
+        let are_one = |a: usize, b: usize| start[a] == start[b] && end[a] == end[b];
+        self.is_within && vertices[..split].iter().any(|&a| vertices[split..].iter().any(|&b| are_one(a, b)))
     }
 
     /// The side and corner of each of a pair's four points: the vertex and then the face, or one edge and then the other.

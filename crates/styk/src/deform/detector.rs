@@ -46,13 +46,15 @@ impl Detector {
 
     /// The most that the gap at a reported time may exceed the thickness by, rounding aside.
     ///
-    /// The default is 1e-6 of the longest side of the larger body's box at the start. With 0, times are as
+    /// The default is 1e-6 of the longest side of the smaller body's box at the start. With 0, times are as
     /// late as can be proven, which leaves the caller no room for rounding.
     pub fn tolerance(self, tolerance: f64) -> Result<Self> {
         Ok(Self { tolerance: Some(check_length("tolerance", tolerance)?), ..self })
     }
 
     /// The first contact of a body with itself, between elements that share no vertex. The step is safe up to its time.
+    ///
+    /// Vertices that start and end in one place, as along an unwelded seam, are one vertex.
     #[doc(alias("self collision"))]
     pub fn first<const D: usize>(&self, motion: &Motion<D>) -> Option<Impact> {
         self.impacts(motion, None).first()
@@ -105,7 +107,8 @@ impl Detector {
     ) -> Impacts<'a> {
         let bodies =
             Bodies { first: first.moving(), second: second.map(Motion::moving), reach: self.thickness };
-        let size = bodies.first.size().max(bodies.second.map_or(0.0, |second| second.size()));
+        let (own, other) = (bodies.first.size(), bodies.second.unwrap_or(bodies.first).size());
+        let size = if own.min(other) > 0.0 { own.min(other) } else { own.max(other) };
         Impacts { bodies, tolerance: self.tolerance.unwrap_or(TOLERANCE * size) }
     }
 }

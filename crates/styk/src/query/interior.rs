@@ -39,7 +39,7 @@ pub(super) fn first_contained(a: &Placed, b: &Placed) -> Option<Contained> {
 }
 
 /// A point of a convex shape, towards its middle.
-fn point_of(convex: &Convex) -> Vec3 {
+pub(super) fn point_of(convex: &Convex) -> Vec3 {
     convex.core.farthest(Vec3::ONE).0.midpoint(convex.core.farthest(Vec3::NEG_ONE).0)
 }
 

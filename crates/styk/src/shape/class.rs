@@ -45,6 +45,12 @@ impl<'a> Class<'a> {
         }
     }
 
+    /// Whether it is a solid mesh or a field, or has one among its parts.
+    #[inline]
+    pub fn may_hold_solid(&self) -> bool {
+        if let Self::Compound(compound) = self { compound.holds_solid } else { self.solid().is_some() }
+    }
+
     /// The triangles of a mesh or a field, without any interior.
     #[inline(always)]
     pub fn surface(&self) -> Option<&'a Surface> {

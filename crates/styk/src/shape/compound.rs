@@ -38,6 +38,7 @@ pub(crate) struct Compound {
     /// The parts that are, or hold, half-spaces.
     pub unbounded: Vec<u32>,
     pub reach: f64,
+    pub holds_solid: bool,
     nesting: usize,
 }
 
@@ -59,6 +60,7 @@ impl Compound {
         let (tree, leaves) = if boxes.is_empty() { (None, Vec::new()) } else { tree_over(&boxes)? };
         let reach = tree.as_ref().map_or(reach, |tree| reach.max(tree.extent.reach));
         Ok(Self {
+            holds_solid: parts.iter().any(|(geometry, _)| geometry.class().may_hold_solid()),
             parts: Members::Listed(parts),
             tree,
             fill: OnceLock::new(),
@@ -95,6 +97,7 @@ impl Compound {
             leaves,
             unbounded: Vec::new(),
             reach: extent.reach,
+            holds_solid: false,
             nesting: 1,
         })
     }

@@ -27,16 +27,20 @@ impl Solid<'_> {
     /// measured down the gradient of the winding number, so it is never too short.
     pub fn distance_to_hole(&self, point: Vec3, limit: f64) -> Option<f64> {
         const HALVINGS: usize = 40;
-        let step = 1e-3 * limit;
-        let rise = |axis: Vec3| {
-            Some(self.winding(point + axis * step)?.abs() - self.winding(point - axis * step)?.abs())
-        };
-        let down = -unit(Vec3::new(rise(Vec3::X)?, rise(Vec3::Y)?, rise(Vec3::Z)?))?;
+        let down = self.downhill(point, 1e-3 * limit)?;
         let halve = |(inside, outside): (f64, f64), _| {
             let middle = inside.midpoint(outside);
             if self.contains(point + down * middle) { (middle, outside) } else { (inside, middle) }
         };
         (!self.contains(point + down * limit)).then(|| (0..HALVINGS).fold((0.0, limit), halve).1)
+    }
+
+    /// The direction in which the winding number falls fastest, by differences over `step`.
+    pub fn downhill(&self, point: Vec3, step: f64) -> Option<Vec3> {
+        let rise = |axis: Vec3| {
+            Some(self.winding(point + axis * step)?.abs() - self.winding(point - axis * step)?.abs())
+        };
+        unit(-Vec3::new(rise(Vec3::X)?, rise(Vec3::Y)?, rise(Vec3::Z)?))
     }
 
     /// The whole number nearest to the winding number; `None` on a triangle.

@@ -40,6 +40,7 @@ mod scenes;
 mod self_pairs;
 mod separating;
 mod signed;
+mod slides;
 mod solids;
 mod sweep_cases;
 mod sweeps;

@@ -159,11 +159,17 @@ impl<'a> Search<'a> {
 
     fn sweep(&self, [a, b]: [&Bounded; 2]) -> Result<Option<Contact>> {
         let (moving, fixed) = (self.motion.of(a.hull.at(Pose::IDENTITY).0)?, Moving::from(&b.hull));
-        Ok(match Sweep::new().tolerance(self.accuracy).until(&moving, &fixed, self.until().min(1.0)) {
-            Swept::Free => None,
-            Swept::Hit(impact) => Some(Contact { time: impact.time, point: lift(impact.point_b) }),
-            Swept::FreeUntil(time) => Some(Contact { time, point: b.patch.points()[0] }),
-        })
+        Ok(
+            match Sweep::new().tolerance(self.accuracy).without_way_out().until(
+                &moving,
+                &fixed,
+                self.until().min(1.0),
+            ) {
+                Swept::Free => None,
+                Swept::Hit(impact) => Some(Contact { time: impact.time, point: lift(impact.point_b) }),
+                Swept::FreeUntil(time) => Some(Contact { time, point: b.patch.points()[0] }),
+            },
+        )
     }
 
     /// The hulls of the pair meet at `contact`.

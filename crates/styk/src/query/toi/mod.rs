@@ -5,6 +5,7 @@
 
 mod advance;
 mod frontier;
+mod holes;
 mod lanes;
 mod moving;
 mod node;
@@ -20,10 +21,12 @@ pub use moving::{MAX_TURN, Moving};
 pub use outcome::{Impact, Swept};
 
 use super::distance::{Separation, in_fixed_order};
-use super::{Distance, QueryParams, intersect};
+use super::{Distance, QueryParams, intersect, penetration};
+use crate::convex::Gap;
 use crate::error::{Result, check_length};
-use crate::math::Isometry;
-use crate::shape::{Class, Placed};
+use crate::math::{Isometry, Vec3};
+use crate::shape::Placed;
+use holes::HoleSearch;
 use relative_motion::{Margins, RelativeMotion};
 use search::ToiSearch;
 
@@ -33,7 +36,8 @@ const DEFAULT_MAX_STEPS: u64 = 10_000_000;
 /// The first contact between two bodies, either or both of which move while time goes from 0 to 1.
 ///
 /// No contact is missed, however fast or thin the bodies are, and starting in contact is a hit at 0. At the
-/// hit the gap is at most 1e-6 of the larger body's size, so a pass closer than that may count as one.
+/// hit the gap is at most 1e-6 of the smaller body's size, so a pass closer than that may count as one.
+/// Bodies that overlap at the start get their depth and the way out.
 ///
 /// ```
 /// use styk::{Pose, Shape};
@@ -71,6 +75,7 @@ pub struct Sweep {
     pub(crate) clearance: f64,
     tolerance: Option<f64>,
     ignores_parting: bool,
+    finds_way_out: bool,
     max_steps: u64,
 }
 
@@ -83,7 +88,13 @@ impl Default for Sweep {
 impl Sweep {
     /// The defaults of [`sweep`].
     pub const fn new() -> Self {
-        Self { clearance: 0.0, tolerance: None, ignores_parting: false, max_steps: DEFAULT_MAX_STEPS }
+        Self {
+            clearance: 0.0,
+            tolerance: None,
+            ignores_parting: false,
+            finds_way_out: true,
+            max_steps: DEFAULT_MAX_STEPS,
+        }
     }
 
     /// Counts coming within this distance as contact.
@@ -97,7 +108,7 @@ impl Sweep {
     }
 
     /// Ignores a contact at the start that is parting or sliding, for as long as it gets no deeper than it
-    /// was by more than the tolerance. Other contacts count as ever.
+    /// was by more than the tolerance. That does not add up over many sweeps. Other contacts count as ever.
     pub fn ignore_parting(self, ignores_parting: bool) -> Self {
         Self { ignores_parting, ..self }
     }
@@ -106,6 +117,11 @@ impl Sweep {
     /// The default is ten million.
     pub fn max_steps(self, max_steps: u64) -> Self {
         Self { max_steps, ..self }
+    }
+
+    /// A hit at 0 gives any contact, and not the way out.
+    pub(crate) fn without_way_out(self) -> Self {
+        Self { finds_way_out: false, ..self }
     }
 
     /// As [`sweep`].
@@ -150,23 +166,48 @@ impl Sweep {
         let mut search = ToiSearch::new(margins, planar, self.max_steps);
         let surfaces_touch = self.ignores_parting && search.note_start(&motion, pivoted);
         // The search sees only surfaces. A body that starts outside a solid has to cross one to get in.
+        let way_out = || self.way_out(bodies, &margins, planar);
         if !surfaces_touch && let Some(found) = overlap(bodies, planar) {
-            return Swept::Hit((0.0, found));
+            return Swept::Hit((0.0, way_out().unwrap_or(found)));
         }
         let end = end.min(motion.period());
-        let swept = search.run(&motion, pivoted, end);
+        let mut swept = search.run(&motion, pivoted, end);
+        if bodies.iter().any(|body| body.class.may_hold_solid()) {
+            let (until, steps) = (swept.time_or(end, |&(time, _)| time), search.steps_left());
+            let (motion, margins) = (&motion, &margins);
+            swept =
+                HoleSearch { motion, margins, spares_surfaces: surfaces_touch, steps, until, found: swept }
+                    .run(&pivoted);
+        }
         // One that starts on a solid's surface may have parted from it inwards.
         let halfway = 0.5 * swept.time_or(end, |&(time, _)| time);
         if surfaces_touch && halfway > 0.0 && self.is_contained(&motion, pivoted, halfway, (margins, planar))
         {
-            let found = in_fixed_order(bodies[0], bodies[1], unsigned(planar), None);
+            let found = way_out().or_else(|| in_fixed_order(bodies[0], bodies[1], unsigned(planar), None));
             return Swept::Hit((0.0, found.expect("no distance is beyond an infinite limit")));
         }
         swept.map(|(time, found)| {
             debug_assert!((0.0..=end).contains(&time), "a hit lies outside the interval searched");
             let origin = Isometry::shift(paths[0].pivot + paths[0].velocity * time);
-            (time, Separation { gap: found.gap.moved(&origin), ..found })
+            // The search stops at any two pieces that touch. A contact that is being ignored must not take their place.
+            let blocks = |out: &Separation| {
+                let velocity = motion.velocity_at(out.gap.point_a - origin.translation, 0.0);
+                !surfaces_touch || out.gap.normal.dot(velocity) < -margins.tolerance(1.0)
+            };
+            let has_pieces = time == 0.0 && found.parts != [None; 2];
+            let out = has_pieces.then(way_out).flatten().filter(blocks);
+            (time, out.unwrap_or(Separation { gap: found.gap.moved(&origin), ..found }))
         })
+    }
+
+    /// The signed distance of bodies that start in contact, unless it is 0, which tells no direction.
+    fn way_out(&self, [a, b]: [&Placed; 2], margins: &Margins, planar: bool) -> Option<Separation> {
+        let limit = self.clearance + margins.tolerance(0.0);
+        let params = QueryParams { limit, signed: true, ..unsigned(planar) };
+        let Distance { distance, lower, upper, point_a, normal, part_a, part_b, .. } =
+            self.finds_way_out.then(|| penetration::signed::<3>(a, b, params, None))??;
+        let gap = Gap { distance, lower, upper, point_a: Vec3::from(point_a), normal: Vec3::from(normal) };
+        (distance != 0.0 && distance <= limit).then_some(Separation { gap, parts: [part_a, part_b] })
     }
 
     /// Whether the bodies overlap at a time while their surfaces are apart.
@@ -190,8 +231,7 @@ fn unsigned(planar: bool) -> QueryParams {
 
 /// A common point of two bodies, if either may have an inside that its pieces do not fill.
 fn overlap([a, b]: [&Placed; 2], planar: bool) -> Option<Separation> {
-    let may_be_solid =
-        |body: &Placed| matches!(body.class, Class::Compound(_)) || body.class.solid().is_some();
+    let may_be_solid = |body: &Placed| body.class.may_hold_solid();
     let params = unsigned(planar);
     let meet = (may_be_solid(a) || may_be_solid(b)) && intersect::is_within(a, b, params.of_parts(0.0), None);
     let found = meet.then(|| in_fixed_order(a, b, params, None))??;

@@ -57,11 +57,19 @@ impl<'a> Pieces<'a> {
         self.gap_by(posed, |pair| pair.gap(params(pair))).expect("no distance is beyond an infinite limit")
     }
 
-    /// The gap along a direction. `None` with a half-space, which only its own normal parts from anything.
-    pub fn gap_along(&self, [a, b]: &[Placed; 2], normal: Vec3) -> Option<f64> {
+    /// The same pieces with the second one moved.
+    pub fn lifted(&self, by: Vec3) -> Self {
+        Self { motion: RelativeMotion { offset: self.motion.offset + by, ..self.motion }, ..*self }
+    }
+
+    /// The gap along any direction. `None` with a half-space, which only its own normal parts from anything.
+    pub fn gaps_along<'p>(&self, [a, b]: &'p [Placed; 2]) -> Option<impl Fn(Vec3) -> f64 + use<'p>> {
         let (Class::Convex(own), Class::Convex(other)) = (a.class, b.class) else { return None };
-        let (pair, local) = (Pair::new(own, &a.pose, other, &b.pose, self.planar), a.pose.unrotate(normal));
-        Some(local.dot(pair.lowest(local).point) - pair.radii())
+        let (pair, pose) = (Pair::new(own, &a.pose, other, &b.pose, self.planar), a.pose);
+        Some(move |normal| {
+            let local = pose.unrotate(normal);
+            local.dot(pair.lowest(local).point) - pair.radii()
+        })
     }
 
     /// As [`SeparatingPlane::step`].

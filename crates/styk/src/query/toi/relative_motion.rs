@@ -3,11 +3,14 @@
 use super::Sweep;
 use super::moving::{Path, rotation};
 use crate::convex::{Convex, Core};
-use crate::math::{Isometry, Vec3, max, max_norm, rounding};
+use crate::math::{Isometry, Vec3, max, max_norm, min, rounding};
 use crate::shape::{Class, Placed};
 
-/// The default tolerance, as a share of the larger body's size.
+/// The default tolerance, as a share of the smaller body's size.
 const DEFAULT_TOLERANCE: f64 = 1e-6;
+
+/// A point has no size, and counts as this share of the other body.
+const POINT_SIZE: f64 = 1e-3;
 
 /// The tolerance is at least this many times the rounding. It is spent in these shares.
 const LEAST_TOLERANCE: f64 = 8.0;
@@ -119,6 +122,8 @@ fn runout(convex: &Convex, start: &Isometry, axis: Vec3) -> f64 {
 #[derive(Clone, Copy)]
 pub(super) struct Margins {
     pub clearance: f64,
+    /// Of the smaller body.
+    pub size: f64,
     tolerance: f64,
     rounding: f64,
     /// What the rounding of lengths grows by in the whole motion.
@@ -144,9 +149,10 @@ impl Margins {
         // An angle's error moves a body by its own arm, but a half-space's reaches as far as the other body.
         let are_bounded = turn == 0.0 || pivoted.iter().all(|body| body.class.bounds().is_some());
         let arm = if are_bounded { reaches } else { scale + speed };
-        let size = max(size(pivoted[0].class), size(pivoted[1].class));
+        let size = smaller_size(pivoted[0].class, pivoted[1].class);
         Self {
             clearance: options.clearance,
+            size,
             tolerance: options.tolerance.unwrap_or(DEFAULT_TOLERANCE * size),
             // The last terms are for the caller, whose poses are rounded in the world.
             rounding: rounding(scale) + f64::EPSILON * max_norm(first.pivot),
@@ -160,6 +166,16 @@ impl Margins {
         max(self.tolerance, LEAST_TOLERANCE * (self.rounding + self.growth * time))
     }
 
+    /// What rounding can take from a gap that stays the same through the whole motion.
+    pub fn noise(&self) -> f64 {
+        self.rounding + 4.0 * self.drift
+    }
+
+    /// With so many times the tolerance.
+    pub fn widened(self, factor: f64) -> Self {
+        Self { tolerance: factor * self.tolerance(0.0), ..self }
+    }
+
     #[inline]
     pub fn band(&self, time: f64) -> Band {
         let (clearance, tolerance) = (self.clearance, self.tolerance(time));
@@ -171,7 +187,21 @@ impl Margins {
     }
 }
 
+/// A body that holds a half-space is the larger one.
+#[inline]
+fn smaller_size(a: Class, b: Class) -> f64 {
+    let (own, other) = (size(a), size(b));
+    let least = match (a.bounds(), b.bounds()) {
+        (Some(_), Some(_)) => min(own, other),
+        (Some(_), None) => own,
+        (None, Some(_)) => other,
+        (None, None) => max(own, other),
+    };
+    if least > 0.0 { least } else { POINT_SIZE * max(own, other) }
+}
+
 /// The longest side of the box about a shape, half-spaces aside.
+#[inline]
 fn size(class: Class) -> f64 {
     match class {
         Class::Compound(compound) => {

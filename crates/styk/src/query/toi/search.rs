@@ -8,11 +8,12 @@ use super::advance::{Progress, TimeInterval};
 use super::frontier::{Entry, Frontier, Known};
 use super::lanes::Eight;
 use super::node::{Node, Side, children};
-use super::parting::InitialContacts;
+use super::parting::{InitialContacts, RESTING, Verdict};
 use super::pieces::Pieces;
 use super::relative_motion::{Band, Margins, RelativeMotion};
 use super::step::LONG_TURN;
 use super::view::View;
+use crate::convex::Gap;
 use crate::math::max;
 use crate::math::simd::LANES;
 use crate::query::distance::Separation;
@@ -43,10 +44,12 @@ impl ToiSearch {
 
     /// Finds the contacts at the start, to ignore those that part. Whether there may be any.
     pub fn note_start(&mut self, motion: &RelativeMotion, pivoted: [Placed; 2]) -> bool {
-        (self.initial, self.is_noting) = (Some(InitialContacts::new()), true);
+        let margins = self.margins;
+        self.initial = Some(InitialContacts::new(margins, &pivoted, self.planar));
+        (self.margins, self.is_noting) = (margins.widened(RESTING), true);
         let is_complete = self.run(motion, pivoted, f64::MIN_POSITIVE).is_free();
         self.initial.take_if(|initial| !initial.has_contact);
-        self.is_noting = false;
+        (self.margins, self.is_noting) = (margins, false);
         self.initial.is_some() || !is_complete
     }
 
@@ -59,6 +62,10 @@ impl ToiSearch {
         (self.until, self.found) = (until, Swept::Free);
         self.bodies(motion, [Side::whole(a), Side::whole(b)], 0.0);
         self.found
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        self.steps
     }
 
     fn give_up(&mut self, time: f64) {
@@ -210,23 +217,32 @@ impl ToiSearch {
             Progress::Reached(time) if self.steps > 0 => return time,
             Progress::Reached(time) | Progress::Stalled(time) => self.give_up(time),
             Progress::Contact(time, gap) => {
-                if let Some(initial) = &mut self.initial {
-                    if self.is_noting {
-                        initial.note(pieces, &margins);
-                        return f64::INFINITY;
-                    }
-                    let later = time + initial.step(pieces, &margins, time, self.until - time);
-                    if later > time {
-                        return later;
-                    }
-                }
+                let normal = match self.verdict(pieces, time) {
+                    Verdict::Ignored(step) => return time + step,
+                    Verdict::Hit(normal) => normal,
+                };
                 let gap =
                     gap.unwrap_or_else(|| pieces.signed_gap(&pieces.at(time), margins.band(time).accuracy));
+                let gap = Gap { normal: normal.unwrap_or(gap.normal), ..gap };
                 let found = Separation { gap, parts: [sides[0].part(), sides[1].part()] };
                 (self.until, self.found) = (time, Swept::Hit((time, found)));
             }
         }
         f64::INFINITY
+    }
+
+    fn verdict(&mut self, pieces: &Pieces, time: f64) -> Verdict {
+        let Some(mut initial) = self.initial.take() else { return Verdict::Hit(None) };
+        let verdict = if self.is_noting {
+            initial.note(pieces);
+            Verdict::Ignored(f64::INFINITY)
+        } else {
+            let left = self.until - time;
+            initial
+                .judge(pieces, time, left, &mut |lifted, band| self.advance(lifted, time, &|_| band, false))
+        };
+        self.initial = Some(initial);
+        verdict
     }
 }
 
