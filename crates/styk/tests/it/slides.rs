@@ -228,3 +228,25 @@ fn an_unwelded_seam_is_no_contact() {
     let motion = Deformable::polyline(&rod(0.0), &[[0, 1], [2, 3]]).unwrap().moving_to(&rod(1.0)).unwrap();
     assert_eq!(Detector::new().first(&motion), None);
 }
+
+#[test]
+fn a_shaft_turns_in_its_bush_in_few_steps() {
+    for_seeds(4, |rng| {
+        let shaft =
+            turned(&[[0.0, 0.0], [5.0, 0.0], [5.0, 20.0], [8.0, 20.0], [8.0, 22.0], [0.0, 22.0]], 200);
+        let frame = Pose::from_rpy(rng.point::<3>(9.0), rng.point::<3>(3.0)).unwrap();
+        let axis = minus(frame.transform([0.0, 0.0, 1.0]), frame.position());
+        // The bore's flats are 6.2e-4 nearer to the axis than its corners, and the collar starts 10 above the bush.
+        for (bore, drop, is_free) in [(5.001, 9.0, true), (5.0005, 0.0, false), (5.001, 11.0, false)] {
+            let bush = turned(&[[bore, 0.0], [9.0, 0.0], [9.0, 10.0], [bore, 10.0]], 200);
+            let turn = shaft
+                .at(frame)
+                .moving_by(times(axis, -drop))
+                .unwrap()
+                .turning(times(axis, 0.2), frame.position());
+            let options = Sweep::new().max_steps(if is_free { 5000 } else { 20_000 });
+            let swept = options.run(turn.unwrap(), bush.at(frame)).unwrap();
+            assert_eq!(swept.is_free(), is_free, "{bore} {drop}: {swept:?}");
+        }
+    });
+}

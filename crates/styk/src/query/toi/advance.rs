@@ -2,6 +2,7 @@
 //! it keeps them apart, and repeat.
 
 use super::pieces::Pieces;
+use super::ray::DifferenceRay;
 use super::relative_motion::Band;
 use super::step::time_to_close;
 use crate::convex::{Gap, Pair, WarmStart};
@@ -47,11 +48,18 @@ impl Pieces<'_> {
         let [first, second] = self.at(0.0);
         let pair = Pair::new(a, &first.pose, b, &second.pose, self.planar);
         let (start, velocity) = (pair.pose.translation, first.pose.unrotate(self.motion.velocity));
-        let mut ray = Straight { pair, start, velocity, drift: self.drift, warm: WarmStart::default() };
-        if ray.passes_beside(interval) {
-            return Progress::Clear;
+        let (band, drift, until) = ((interval.band)(interval.from), self.drift, interval.until);
+        let mut progress = Progress::Reached(interval.from);
+        if !interval.is_rough && interval.steps > 1 && band.touch == (interval.band)(until).touch {
+            interval.steps -= 1;
+            progress = DifferenceRay { pair: &pair, velocity, drift, band, until }.cast(interval.from);
         }
-        match approach(&mut ray, interval, coarse, fine) {
+        if let Progress::Reached(time) = progress {
+            interval.from = time;
+            let mut stepper = Straight { pair, start, velocity, drift, warm: WarmStart::default() };
+            progress = approach(&mut stepper, interval, coarse, fine);
+        }
+        match progress {
             Progress::Contact(time, gap) => Progress::Contact(time, gap.map(|gap| gap.moved(&first.pose))),
             other => other,
         }
@@ -100,7 +108,7 @@ fn approach(stepper: &mut impl Stepper, interval: &mut TimeInterval, mut coarse:
     Progress::Reached(time)
 }
 
-/// Pure translation, as a ray against the Minkowski difference. GJK keeps its simplex from step to step, and
+/// Pure translation, where the ray cast gives up. GJK keeps its simplex from step to step, and
 /// each step is Newton's on a convex function, so it is exact on a flat side.
 struct Straight<'a> {
     pair: Pair<'a>,
@@ -108,20 +116,6 @@ struct Straight<'a> {
     velocity: Vec3,
     drift: f64,
     warm: WarmStart,
-}
-
-impl Straight<'_> {
-    /// Whether the plane along the ray that faces the centre proves a miss, as it does for most.
-    fn passes_beside(&mut self, interval: &TimeInterval) -> bool {
-        self.pair.pose.translation = self.start + self.velocity * interval.from;
-        let (pair, along) = (&self.pair, self.velocity.normalize_or_zero());
-        let offset = pair.pose.apply(pair.b.center) - pair.a.center;
-        let Some(normal) = along.cross(offset).cross(along).try_normalize() else { return false };
-        let (gap, band) =
-            (normal.dot(pair.lowest(normal).point) - pair.radii(), (interval.band)(interval.from));
-        gap > band.touch
-            && interval.from + self.step(normal, gap - band.aim, interval.from, 0.0) >= interval.until
-    }
 }
 
 impl Stepper for Straight<'_> {

@@ -2,8 +2,10 @@
 //!
 //! `search` goes down both trees in order of time, with `lanes` bounding eight children at once.
 //! `advance` takes two convex pieces from plane to plane, by the steps that `step` proves safe.
+//! Translations have quicker ways: `straight` and `ray` for convex shapes, and `descent` for one of those in a tree.
 
 mod advance;
+mod descent;
 mod frontier;
 mod holes;
 mod lanes;
@@ -12,9 +14,12 @@ mod node;
 mod outcome;
 mod parting;
 mod pieces;
+mod ray;
 mod relative_motion;
+mod revolution;
 mod search;
 mod step;
+mod straight;
 mod view;
 
 pub use moving::{MAX_TURN, Moving};
@@ -28,7 +33,7 @@ use crate::math::{Isometry, Vec3};
 use crate::shape::Placed;
 use holes::HoleSearch;
 use relative_motion::{Margins, RelativeMotion};
-use search::ToiSearch;
+use search::{STEPS_IN_A_ROW, ToiSearch};
 
 /// Enough for two fine meshes that rub past each other all over, yet it ends in seconds.
 const DEFAULT_MAX_STEPS: u64 = 10_000_000;
@@ -146,7 +151,14 @@ impl Sweep {
     pub(crate) fn until<const D: usize>(&self, a: &Moving<D>, b: &Moving<D>, end: f64) -> Swept<Impact<D>> {
         let swapped = a.body.comes_after(&b.body);
         let (a, b) = if swapped { (b, a) } else { (a, b) };
-        self.in_fixed_order([&a.body, &b.body], [&a.path, &b.path], end, D == 2).map(|(time, found)| {
+        let (bodies, paths) = ([&a.body, &b.body], [&a.path, &b.path]);
+        let is_plain = !self.ignores_parting && self.max_steps >= STEPS_IN_A_ROW;
+        let quick = if is_plain { straight::cast(self, bodies, paths, end, D == 2) } else { None };
+        let swept = match quick {
+            Some(swept) => swept.map(|(time, gap)| (time, Separation { gap, parts: [None; 2] })),
+            None => self.in_fixed_order(bodies, paths, end, D == 2),
+        };
+        swept.map(|(time, found)| {
             let Distance { distance, point_a, point_b, normal, part_a, part_b, .. } =
                 Distance::new(found, swapped);
             Impact { time, distance, point_a, point_b, normal, part_a, part_b }

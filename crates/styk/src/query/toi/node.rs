@@ -117,6 +117,11 @@ impl<'a> Side<'a> {
         }
     }
 
+    /// Whether the side is a convex shape whose core fills its box.
+    pub fn fills_its_box(&self) -> bool {
+        matches!(self.body.class, Class::Convex(Convex { core: Core::Cuboid(_) | Core::Point, .. }))
+    }
+
     /// Whether the side's box says little about how near it is to a box of this girth.
     pub fn is_loose_beside(&self, girth: f64) -> bool {
         let class = match (self.body.class, self.node) {
@@ -145,11 +150,7 @@ pub(super) fn children<'a>(
         return (Eight::Boxes(boxes), lanes, from_fn(|lane| Node::Slot(first + lane as u32)));
     }
     let (leaf, lanes) = slot.leaf();
-    let eight = match composite {
-        Composite::Mesh(surface) => Eight::Triangles(&surface.leaves, leaf),
-        Composite::Compound(compound) => Eight::Parts(compound, leaf),
-    };
-    (eight, lanes, from_fn(|lane| Node::Item(composite.number(leaf, lane))))
+    (Eight::of_leaf(composite, leaf), lanes, from_fn(|lane| Node::Item(composite.number(leaf, lane))))
 }
 
 /// Axes that were stored in single precision, made square by one Newton step.

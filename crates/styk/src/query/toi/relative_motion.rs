@@ -38,15 +38,18 @@ pub(super) struct RelativeMotion {
 impl RelativeMotion {
     pub const STILL: Self = Self { offset: Vec3::ZERO, velocity: Vec3::ZERO, spins: [Vec3::ZERO; 2] };
 
+    #[inline]
     pub fn new([a, b]: [&Path; 2]) -> Self {
         Self { offset: b.pivot - a.pivot, velocity: b.velocity - a.velocity, spins: [a.spin, b.spin] }
     }
 
+    #[inline]
     pub fn is_straight(&self) -> bool {
         self.spins == [Vec3::ZERO; 2]
     }
 
     /// The faster rate of turn.
+    #[inline]
     pub fn turn(&self) -> f64 {
         max(self.spins[0].length_squared(), self.spins[1].length_squared()).sqrt()
     }
@@ -86,7 +89,11 @@ impl RelativeMotion {
     }
 
     /// Without the spin of a ball about its centre, or of a wheel about its axle.
+    #[inline]
     pub fn without_idle_spins(mut self, bodies: [&Placed; 2], margins: &Margins) -> Self {
+        if self.is_straight() {
+            return self;
+        }
         for (spin, body) in self.spins.iter_mut().zip(bodies) {
             if let (Class::Convex(convex), Some(axis)) = (body.class, spin.try_normalize())
                 && 2.0 * runout(convex, &body.pose, axis) <= IDLE * margins.tolerance(0.0)
@@ -144,12 +151,24 @@ impl Margins {
     pub fn new(options: &Sweep, motion: &RelativeMotion, pivoted: &[Placed; 2], first: &Path) -> Self {
         let reach = |body: &Placed| max_norm(body.pose.translation) + body.class.reach();
         let reaches = reach(&pivoted[0]) + reach(&pivoted[1]);
+        let are_bounded = pivoted.iter().all(|body| body.class.bounds().is_some());
+        let size = smaller_size(pivoted[0].class, pivoted[1].class);
+        Self::of_lengths(options, motion, first, [reaches, size], are_bounded)
+    }
+
+    /// From the sum of the bodies' reaches from their pivots, and the smaller one's size.
+    #[inline(always)]
+    pub fn of_lengths(
+        options: &Sweep,
+        motion: &RelativeMotion,
+        first: &Path,
+        [reaches, size]: [f64; 2],
+        are_bounded: bool,
+    ) -> Self {
         let scale = max_norm(motion.offset) + reaches + options.clearance;
         let (speed, turn) = (max_norm(motion.velocity), motion.turn());
         // An angle's error moves a body by its own arm, but a half-space's reaches as far as the other body.
-        let are_bounded = turn == 0.0 || pivoted.iter().all(|body| body.class.bounds().is_some());
         let arm = if are_bounded { reaches } else { scale + speed };
-        let size = smaller_size(pivoted[0].class, pivoted[1].class);
         Self {
             clearance: options.clearance,
             size,

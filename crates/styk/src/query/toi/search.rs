@@ -5,25 +5,33 @@
 
 use super::Swept;
 use super::advance::{Progress, TimeInterval};
+use super::descent::Descent;
 use super::frontier::{Entry, Frontier, Known};
 use super::lanes::Eight;
 use super::node::{Node, Side, children};
 use super::parting::{InitialContacts, RESTING, Verdict};
 use super::pieces::Pieces;
 use super::relative_motion::{Band, Margins, RelativeMotion};
+use super::revolution;
 use super::step::LONG_TURN;
 use super::view::View;
 use crate::convex::Gap;
 use crate::math::max;
 use crate::math::simd::LANES;
 use crate::query::distance::Separation;
-use crate::shape::{Class, Placed};
+use crate::shape::{Class, Composite, Placed};
 
 /// A pair takes so many steps and then waits its turn, as another may show that it need not go on.
-const STEPS_IN_A_ROW: u64 = 24;
+pub(super) const STEPS_IN_A_ROW: u64 = 24;
 
 /// A box is opened once it is nearer than this share of its girth.
 const NEAR: f64 = 0.25;
+
+/// From farther off than so many of a tree's radii, one view is too coarse for all its boxes.
+const FARTHEST_VIEW: f64 = 64.0;
+
+/// A descent proves no time until it ends, so it needs this many steps to spare.
+const STEPS_OF_A_DESCENT: u64 = 10_000;
 
 pub(super) struct ToiSearch {
     margins: Margins,
@@ -98,20 +106,83 @@ impl ToiSearch {
         }
         if sides.iter().any(|side| side.node != Node::Whole) {
             let motion = motion.without_idle_spins([&sides[0].body, &sides[1].body], &self.margins);
-            return self.trees(&motion, sides, from);
+            if self.descend(&motion, sides, from).is_none() {
+                self.trees(&motion, sides, from);
+            }
+            return;
         }
-        let (pieces, mut time) =
-            (Pieces::new([sides[0].body, sides[1].body], motion, &self.margins, self.planar), from);
+        let pieces = Pieces::new([sides[0].body, sides[1].body], motion, &self.margins, self.planar);
+        self.finish(&pieces, &sides, from);
+    }
+
+    /// Sweeps a convex shape that translates through a tree. `None` leaves that to [`Self::trees`].
+    fn descend(&mut self, motion: &RelativeMotion, sides: [Side; 2], from: f64) -> Option<()> {
+        let own = usize::from(sides[0].node != Node::Slot(0));
+        let (composite, Class::Convex(convex)) =
+            (sides[own].body.class.composite()?, sides[1 - own].body.class)
+        else {
+            return None;
+        };
+        let tree = composite.tree().filter(|_| motion.is_straight() && sides[own].node == Node::Slot(0))?;
+        // A shape that is loose in its box needs tests of its own among parts that are much smaller.
+        let count =
+            if let Composite::Mesh(surface) = composite { surface.triangles.len() } else { usize::MAX };
+        let is_tight = sides[1 - own].fills_its_box()
+            || convex.size() * (count as f64).sqrt() < 8.0 * tree.extent.radius;
+        if !is_tight || self.steps < 2 * STEPS_OF_A_DESCENT {
+            return None;
+        }
+        let view = &View::new(&sides, own, motion, (&self.margins, self.planar), [from, self.until])?;
+        if view.length(1.0) > FARTHEST_VIEW * tree.extent.radius {
+            return None;
+        }
+        let (until, allowed) = (self.until, self.steps / 2);
+        let visit = &mut |number, time| {
+            let mut sides = sides;
+            sides[own].node = Node::Item(number);
+            match sides[own].nested() {
+                Some(inner) => self.bodies(motion, with(sides, own, inner), time),
+                None => {
+                    let piece = sides[own].piece();
+                    let pivoted = with([sides[1 - own].body; 2], own, piece.under(&sides[own].body.pose));
+                    self.finish(&Pieces::new(pivoted, motion, &self.margins, self.planar), &sides, time);
+                }
+            }
+            self.until
+        };
+        let mut descent = Descent { composite, view, from, until, steps: allowed, visit };
+        let (is_complete, spent) = (descent.run(tree), allowed - descent.steps);
+        self.steps = self.steps.saturating_sub(spent);
+        is_complete.then_some(())
+    }
+
+    fn finish(&mut self, pieces: &Pieces, sides: &[Side; 2], mut time: f64) {
         while time < self.until {
-            time = self.pieces(&pieces, &sides, time);
+            time = self.pieces(pieces, sides, time);
         }
     }
 
     fn trees(&mut self, motion: &RelativeMotion, mut sides: [Side; 2], from: f64) {
+        // Turning meshes get one try at a proof for all their triangles, once the search has cost as much as that does.
+        let surfaces = sides[0].body.class.surface().zip(sides[1].body.class.surface());
+        let mut patience = surfaces
+            .filter(|_| !motion.is_straight())
+            .map(|(a, b)| (a.triangles.len() + b.triangles.len()) / 4);
         let mut frontier = Frontier::new();
         frontier.push(from, [sides[0].node, sides[1].node], Known::Nothing);
         while let Some(Entry { time, nodes, known, .. }) = frontier.pop_before(self.until) {
             let Some(steps) = self.steps.checked_sub(1) else { return self.give_up(time) };
+            if let (Some(0), Some((a, b))) = (patience, surfaces)
+                && revolution::stay_apart(
+                    [(a, &sides[0].body.pose), (b, &sides[1].body.pose)],
+                    motion,
+                    &self.margins,
+                    self.until,
+                )
+            {
+                return;
+            }
+            patience = patience.and_then(|left| left.checked_sub(1));
             (self.steps, sides[0].node, sides[1].node) = (steps, nodes[0], nodes[1]);
             if let Some(inner) = (0..2).find_map(|which| Some(with(sides, which, sides[which].nested()?))) {
                 self.bodies(motion, inner, time);

@@ -14,6 +14,9 @@ use crate::shape::Class;
 /// What rounding does to a speed or an acceleration of at most a few units.
 pub(super) const RATE_ERROR: f32 = 32.0 * f32::EPSILON;
 
+/// In radii of the piece: see [`View::slight`].
+const SLIGHT: f64 = 2.0;
+
 pub(super) enum One {
     Box(Cuboid),
     Triangle([[f32; 3]; 3]),
@@ -35,6 +38,8 @@ pub(super) struct View {
     pub per_scale: f32,
     /// Things farther apart than this are clear.
     pub padding: f32,
+    /// Beside boxes that are all larger than this, only their own normals are worth a test.
+    pub slight: f32,
     pub velocity: [f32; 3],
     pub spin: [f32; 3],
     pub speed_error: f32,
@@ -92,6 +97,7 @@ impl View {
             per_scale: precision.per_scale,
             // The slack covers a test at one time. Following the motion errs by as much again.
             padding: ((apart + 2.0 * precision.slack) * per_scale) as f32,
+            slight: (SLIGHT * (radius + apart) * per_scale) as f32,
             velocity: narrow(frame.unrotate(velocity) / rate),
             spin: narrow(frame.unrotate(spins[1] - spins[0]) / rate),
             speed_error: RATE_ERROR + (drift / rate) as f32,
