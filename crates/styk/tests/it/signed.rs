@@ -53,6 +53,12 @@ fn pressed(rng: &mut Rng, a: &Shape, b: &Shape, depth: f64) -> Option<Pose> {
     None
 }
 
+/// A curved body needs a little more than the way out, which in a wedge may be too much.
+fn check_way_out(a: &Shape, b: &Shape, pose: Pose, found: &Distance) {
+    let is_free = |more: &f64| !styk::intersects(a, b.at(shifted(pose, found.normal, more - found.distance)));
+    assert!([0.0, 1e-5].iter().any(is_free), "{found:?}");
+}
+
 /// The shortest way out that random directions and a random descent find.
 fn by_brute_force(rng: &mut Rng, a: &Shape, b: &Shape, pose: Pose, mut best: f64) -> f64 {
     let mut known = [0.0; 3];
@@ -78,10 +84,7 @@ fn a_shallow_overlap_has_the_depth_of_the_shortest_way_out() {
         assert_eq!(found.distance <= 0.0, styk::intersects(&a, b.at(pose)), "{found:?}");
         assert_eq!(signed(b.at(pose), &a).distance, found.distance);
         if found.distance < 0.0 {
-            assert!(
-                !styk::intersects(&a, b.at(shifted(pose, found.normal, 1e-5 - found.distance))),
-                "{found:?}"
-            );
+            check_way_out(&a, &b, pose, &found);
             let shortest = by_brute_force(rng, &a, &b, pose, -1.5 * found.distance);
             assert!(shortest >= -0.99 * found.distance, "{shortest} {found:?} {a:?} {b:?}");
         }
@@ -95,10 +98,7 @@ fn any_overlap_has_a_way_out_and_bounds() {
         let found = signed(&a, b.at(pose));
         assert_eq!(found.distance < 0.0, styk::intersects(&a, b.at(pose)), "{found:?}");
         if found.distance < 0.0 {
-            assert!(
-                !styk::intersects(&a, b.at(shifted(pose, found.normal, 1e-5 - found.distance))),
-                "{found:?}"
-            );
+            check_way_out(&a, &b, pose, &found);
             for _ in 0..50 {
                 let way = shifted(pose, rng.direction(), -0.999 * found.upper.min(0.0));
                 assert!(styk::intersects(&a, b.at(way)), "{found:?}");
