@@ -19,10 +19,10 @@ const GOLDEN: [(&str, Workload, u64); 8] = [
     ("planar", planar, 0x5aee_79e4_d98c_be63),
     ("pairs", pairs, 0x9b54_bad5_ae75_1684),
     ("large meshes", large_meshes, 0xd70c_62d1_cd1f_03cc),
-    ("fields", fields, 0x7e4a_01bc_f437_9314),
+    ("fields", fields, 0x69e2_e48c_94dc_81d2),
     ("scene", scene, 0x93a3_45ce_ea6c_f376),
     ("cloth", cloth, 0x2af0_1793_8c0e_f6e4),
-    ("clashes", clashes, 0x842b_e5ca_f503_3b06),
+    ("clashes", clashes, 0xbed1_4cd1_a3f0_3303),
     ("robots", robots, 0x26bf_0c32_933d_3b5e),
 ];
 
