@@ -16,7 +16,7 @@ import os as _os
 from . import _native, _opencascade, _pickling, deform
 from ._answers import Contacts, Projection, RayHit, SeparatingAxis
 from ._budgets import DistanceSearch, HitSearch, Verdict
-from ._checker import Checker, Clearance, LeastClearance, Outcome
+from ._checker import Checker, Clearance, Distances, LeastClearance, Outcome
 from ._clash import Assembly, Element, Finding, Findings, IncompleteCheckError, Site, clash, load_assembly
 from ._field import Field, Lookup, load_field
 from ._mesh import Layout, Mesh, MeshReport, load_mesh
@@ -78,6 +78,7 @@ __all__ = [
     "Contacts",
     "Cylinder",
     "Distance",
+    "Distances",
     "DistanceSearch",
     "Element",
     "Ellipsoid",

@@ -77,8 +77,8 @@ class Listing:
     """Any number of findings. Each attribute has a row for each."""
 
     @classmethod
-    def _read(cls, table: Floats, dimension: int = 3, **rest: Any) -> Self:
-        return cls(**_values(cls, table, (len(table),), dimension, ()), **rest)
+    def _read(cls, table: Floats, dimension: int = 3, names: Sequence[str] = (), **rest: Any) -> Self:
+        return cls(**_values(cls, table, (len(table),), dimension, names), **rest)
 
     def __len__(self) -> int:
         return len(next(iter(vars(self).values())))

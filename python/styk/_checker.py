@@ -11,8 +11,21 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._answers import Answer, answer, column, named
-from ._arrays import Batch, Floats, Stack, Stacked, argument, count, finite, floats, integers, native, number
+from ._answers import Answer, Listing, answer, column, named
+from ._arrays import (
+    Batch,
+    Floats,
+    Integers,
+    Stack,
+    Stacked,
+    argument,
+    count,
+    finite,
+    floats,
+    integers,
+    native,
+    number,
+)
 from ._mesh import ShapeLike, as_shape
 from ._pickling import Saved
 from ._poses import PoseLike, one_pose
@@ -35,8 +48,8 @@ _MOVING = "\0moving"
 class Clearance(Answer):
     """The nearest tested pair: their names (an obstacle second), nearest points, and bounds that hold.
 
-    `gradient` is the derivative of `distance` by each variable. With no pair to test, the distance is
-    infinite.
+    An overlap is minus its depth. `gradient` is the derivative of `distance` by each variable. With no pair
+    to test, the distance is infinite.
     """
 
     distance: Stacked = column()
@@ -46,6 +59,29 @@ class Clearance(Answer):
     points: Floats = column(float, 2, 3)
     normal: Floats = column(float, 3)
     gradient: Floats
+
+
+@answer
+class Distances(Listing):
+    """The pairs of shapes within a margin, a row for each. An overlap is minus its depth.
+
+    `query` is the place in the batch of `batch_shape`, flattened. `between` has their names, an obstacle
+    second, and `parts` says which shape of each it is. `gradient` is the derivative of `distance` by each
+    variable. For a motion, a pair is nearest at `time`, and `gradient[:, 0]` is by the start and
+    `gradient[:, 1]` by the end.
+    """
+
+    query: Integers = column(int)
+    between: Stacked = column(str, 2)
+    parts: Integers = column(int, 2)
+    distance: Floats = column()
+    lower: Floats = column()
+    upper: Floats = column()
+    time: Floats = column()
+    points: Floats = column(float, 2, 3)
+    normal: Floats = column(float, 3)
+    gradient: Floats
+    batch_shape: tuple[int, ...]
 
 
 @answer
@@ -162,10 +198,12 @@ class Checker(Saved):
         self._robots.append((name, None, np.eye(4)))
         self._objects[name] = _MOVING, own, np.eye(4)
         self._width += 6
+        self._warn_about(name)
 
     def attach(self, name: str, link: str, shape: ShapeLike, pose: PoseLike = None) -> None:
         """Fixes a body to a link, at `pose` in its frame. Use `allow` for the fingers that hold it."""
         self._add(name, link, shape, pose)
+        self._warn_about(name)
 
     def _add(self, name: str, link: str | None, given: ShapeLike, at: PoseLike) -> None:
         shape, pose = as_shape("shape", given), one_pose("pose", at)
@@ -178,11 +216,13 @@ class Checker(Saved):
 
     def set_shape(self, name: str, shape: ShapeLike) -> None:
         """Gives an obstacle or an attached object another shape. It keeps its pose and its pairs' rules."""
-        own = as_shape("shape", shape)
-        self._native.set_shape(name, own)
-        link, _, pose = self._objects[name]
-        self._objects[name] = link, own, pose
+        self._set_shape(name, as_shape("shape", shape))
         self._warn_about(name)
+
+    def _set_shape(self, name: str, shape: Shape) -> None:
+        self._native.set_shape(name, shape)
+        link, _, pose = self._objects[name]
+        self._objects[name] = link, shape, pose
 
     def set_points(self, name: str, points: ArrayLike, radius: float, pose: PoseLike = None) -> None:
         """Makes an obstacle of a sensor's points, each a ball of this `radius`, with the sensor at `pose`.
@@ -278,6 +318,49 @@ class Checker(Saved):
         gradient = gradients.reshape(*batch.shape, self._width)
         return Clearance._read(table, batch.shape, 3, names, gradient=gradient)
 
+    def distances(self, configuration: ArrayLike, margin: float) -> Distances:
+        """Every tested pair of shapes whose signed distance is at most `margin`, with its gradient.
+
+        An infinite margin gives the same rows in every configuration. The required clearance plays no part.
+        """
+        batch = self._batch(configuration=configuration)
+        (table, names), rates = self._native.distances(batch.count, batch.stacks[0], number("margin", margin))
+        gradient = rates.reshape(len(table), self._width)
+        return Distances._read(table, 3, names, gradient=gradient, batch_shape=batch.shape)
+
+    def motion_distances(
+        self, start: ArrayLike, end: ArrayLike, margin: float, *, accuracy: float = 1e-4
+    ) -> Distances:
+        """As `distances`, with each pair's least distance during the motion, and its gradient in both ends.
+
+        No moment is nearer by more than `accuracy`. Only where shapes that are not convex overlap is the
+        deepest moment sought by samples, and `lower` is then minus infinity.
+        """
+        batch, lengths = (
+            self._batch(start=start, end=end),
+            (number("margin", margin), number("accuracy", accuracy)),
+        )
+        (table, names), rates = self._native.motion_distances(
+            batch.count, batch.stacks[0], batch.stacks[1], *lengths
+        )
+        gradient = rates.reshape(len(table), 2, self._width)
+        return Distances._read(table, 3, names, gradient=gradient, batch_shape=batch.shape)
+
+    def link_pose(self, configuration: ArrayLike, name: str) -> Floats:
+        """The pose in the world of a link or an attached object, with the shape (..., 4, 4)."""
+        batch = self._batch(configuration=configuration)
+        return self._native.link_pose(batch.count, batch.stacks[0], name).reshape(*batch.shape, 4, 4)
+
+    def jacobian(self, configuration: ArrayLike, name: str, point: ArrayLike = (0, 0, 0)) -> Floats:
+        """The geometric Jacobian of a link or an attached object, with the shape (..., 6, variables).
+
+        Its rows are the velocity of `point`, which is given in the link's frame, and then the angular
+        velocity. Both are along the world's axes.
+        """
+        batch, place = self._batch(configuration=configuration), finite("point", point, 3).tolist()
+        columns = self._native.jacobian(batch.count, batch.stacks[0], name, place)
+        return columns.reshape(*batch.shape, self._width, 6).swapaxes(-1, -2)
+
     def is_motion_free(self, start: ArrayLike, end: ArrayLike) -> Stacked:
         """Whether the motion is proven free, its ends included. This is the quick test for planners."""
         if (found := self._native.plain_is_motion_free(start, end)) is not None:
@@ -355,7 +438,7 @@ class Checker(Saved):
                 checker.add_robot(name, other, base)
         for name, (link, body, pose) in state["objects"].items():
             if link == _MOVING:
-                checker.set_shape(name, body)
+                checker._set_shape(name, body)
                 checker.set_pose(name, pose)
             elif isinstance(body, tuple):
                 put = checker.set_points if body[0].dtype.kind == "f" else checker.set_voxels

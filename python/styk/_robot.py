@@ -35,12 +35,17 @@ class Collider:
 
 @dataclass(frozen=True, match_args=False)
 class Link:
-    """A rigid part. One that `has_visual` and no collider is warned of."""
+    """A rigid part. One that `has_visual` and no collider is warned of.
+
+    One that `is_world` is the surroundings, as in MJCF. It and each tree of links that hangs from it count as
+    robots of their own, so the self clearance does not hold between them.
+    """
 
     name: str
     colliders: Sequence[Collider] = ()
     _: KW_ONLY
     has_visual: bool = False
+    is_world: bool = False
 
 
 @dataclass(frozen=True, match_args=False)
@@ -169,8 +174,8 @@ class Robot(Saved):
         self._links, self._joints = tuple(map(_own_link, links)), tuple(map(_own_joint, joints))
         self._allowed = tuple((a, b) for a, b in allowed)
         plain_links = [
-            (link.name, [_plain_collider(link.name, each) for each in link.colliders], link.has_visual)
-            for link in self._links
+            (it.name, [_plain_collider(it.name, each) for each in it.colliders], it.has_visual, it.is_world)
+            for it in self._links
         ]
         plain_joints = [
             ((it.name, it.kind, it.parent, it.child), (it.xyz, it.rpy), it.axis, it.limits, it.mimic)
@@ -284,8 +289,9 @@ def _robot_of(plain: tuple[Any, ...]) -> Robot:
                 link,
                 [Collider(_shape_of(*shape), xyz=xyz, rpy=rpy) for *shape, (xyz, rpy) in colliders],
                 has_visual=visual,
+                is_world=is_world,
             )
-            for link, colliders, visual in links
+            for link, colliders, visual, is_world in links
         ],
         [
             Joint(*names, xyz=xyz, rpy=rpy, axis=axis, limits=tuple(limits) if limits else None, mimic=mimic)

@@ -1,8 +1,10 @@
 import math
+import pickle
+import runpy
 
 import numpy as np
 import pytest
-from conftest import rod_checker
+from conftest import EXAMPLES, rod_checker
 from pytest import approx
 
 import styk
@@ -77,3 +79,68 @@ def test_a_urdf_file(tmp_path):
     checker = styk.Checker(robot)
     checker.add_obstacle("ceiling", styk.HalfSpace([0, 0, -1]), styk.pose([0, 0, 4]))
     assert checker.clearance(np.zeros((2, 1))).distance == approx([1, 1])
+
+
+def test_distances():
+    checker = rod_checker()
+    checker.attach("tool", "rod", styk.Sphere(0.1), styk.pose([0.8, 0, 0]))
+    near = checker.distances([[[0.5]], [[1.5]]], 0.05)
+    assert (near.batch_shape, near.query.tolist(), near.parts.tolist()) == ((2, 1), [1, 1], [[0, 0]] * 2)
+    assert near.between.tolist() == [["rod", "wire"], ["tool", "wire"]]
+    half = (math.pi / 2 - 1.5) / 2
+    assert near.distance == approx([0.8 * math.cos(1.5) - 0.011, 1.6 * math.sin(half) - 0.101], abs=1e-6)
+    assert near.gradient[:, 0] == approx([-0.8 * math.sin(1.5), -0.8 * math.cos(half)], abs=1e-5)
+    assert near.points[:, 1] - near.points[:, 0] == approx(near.distance[:, None] * near.normal)
+    assert len(checker.distances([0], math.inf)) == 2
+    none = checker.distances([0], 0.05)
+    assert (len(none), none.gradient.shape, none.between.shape) == (0, (0, 1), (0, 2))
+    with pytest.raises(ValueError, match="margin"):
+        checker.distances([0], -1)
+
+
+def test_motion_distances():
+    near = rod_checker().motion_distances([0], [[1], [1.5], [3]], 0.05)
+    assert (near.query.tolist(), near.gradient.shape) == ([1, 2], (2, 2, 1))
+    assert near.distance == approx([0.8 * math.cos(1.5) - 0.011, -0.011], abs=1e-6)
+    assert near.time == approx([1, math.pi / 6], abs=1e-5)
+    assert near.gradient[..., 0] == approx(np.array([[0, -0.8 * math.sin(1.5)], [0, 0]]), abs=1e-5)
+
+
+def test_link_poses_and_jacobians():
+    checker, quarter = rod_checker(), [math.pi / 2]
+    checker.set_base(0, styk.pose([0, 0, 2]))
+    assert checker.link_pose([quarter], "rod")[0] @ [1, 0, 0, 1] == approx([0, 1, 2, 1])
+    jacobians = checker.jacobian([[0], quarter], "rod", [1, 0, 0])
+    assert jacobians[..., 0] == approx(np.array([[0, 1, 0, 0, 0, 1], [-1, 0, 0, 0, 0, 1]]))
+    with pytest.raises(ValueError, match="no link or attached object named `wire`"):
+        checker.jacobian([0], "wire")
+
+
+def test_the_world_of_a_model_is_an_obstacle():
+    robot = styk.load_robot("""<mujoco><worldbody><geom type="box" size="0.1 1 1" pos="0.21 0 0"/>
+      <body name="ball"><joint/><geom size="0.1"/></body></worldbody></mujoco>""")
+    for each in robot, pickle.loads(pickle.dumps(robot)):
+        assert styk.Checker(each, clearance=0.02, self_clearance=0).collides([0])
+        assert not styk.Checker(each, self_clearance=0.02, self_collision=False).collides([0])
+
+
+def test_what_moves_is_warned_of_if_it_has_holes():
+    checker, lid = rod_checker(), styk.Mesh(np.eye(3), [[0, 1, 2]])
+    with pytest.warns(UserWarning, match="`lid` is not closed"):
+        checker.attach("lid", "rod", lid)
+    with pytest.warns(UserWarning, match="`flap` is not closed"):
+        checker.add_moving_obstacle("flap", lid)
+
+
+def test_the_example_of_inverse_kinematics():
+    example = runpy.run_path(str(EXAMPLES / "reach_into_shelf.py"))
+    checker, solution = example["checker"], example["solution"]
+    assert checker.collides(example["naive"]) and checker.clearance(solution).distance > 0.0099
+    assert example["miss"](solution) == approx([0, 0, 0], abs=1e-5)
+
+
+def test_the_example_of_an_optimised_path():
+    example = runpy.run_path(str(EXAMPLES / "optimise_out_of_shelf.py"))
+    checker = example["checker"]
+    assert checker.least_clearance(example["straight"]).distance == 0
+    assert checker.check_path(example["path"]).free

@@ -1,6 +1,7 @@
 // Pinocchio's kinematics with Coal's tests, behind its dynamic-tree manager. The variant `pairs` goes through
 // the list of pairs instead.
 #include "cell.hpp"
+#include "distances.hpp"
 #include "edits.hpp"
 
 using Eigen::MatrixXd;
@@ -51,6 +52,7 @@ int main(int count, char** arguments) {
   Request request(count, arguments);
   Cell cell(request);
   if (serve_edits(request, cell)) return 0;
+  if (request.task == "robot-distances") return serve_distances(request, cell), 0;
   if (request.find("points")) set_scan(cell, points_of(request, "points"), *request.find("size"));
   const pin::Model& model = cell.model;
   auto collides = [&](const VectorXd& values) { return cell.collides(values); };

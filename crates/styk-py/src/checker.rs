@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use styk_robot::{LeastClearance, Outcome};
+use styk_robot::{Distances, LeastClearance, Outcome};
 
 use crate::batch::{collect, table};
 use crate::error::{Error, Result, named};
+use crate::files::matrix_of;
 use crate::input::{Rows, Stack, plain_row, rows_of};
 use crate::output::{Columns, Table, listed, table_of};
 use crate::robot::Robot;
@@ -46,12 +47,13 @@ type Named<'py> = (Table<'py>, Vec<String>);
 struct Names(HashMap<Arc<str>, usize>, Vec<String>);
 
 impl Names {
-    fn pair(&mut self, names: [Arc<str>; 2]) -> [Option<usize>; 2] {
-        names.map(|name| {
-            Some(*self.0.entry(name).or_insert_with_key(|name| {
-                self.1.push(name.to_string());
-                self.1.len() - 1
-            }))
+    fn pair(&mut self, names: [impl AsRef<str>; 2]) -> [Option<usize>; 2] {
+        names.each_ref().map(AsRef::as_ref).map(|name| {
+            self.0.get(name).copied().or_else(|| {
+                self.0.insert(name.into(), self.1.len());
+                self.1.push(name.into());
+                Some(self.1.len() - 1)
+            })
         })
     }
 }
@@ -104,6 +106,18 @@ fn least_row(least: Option<LeastClearance>, names: &mut Names) -> impl Columns +
         None => ([f64::INFINITY; 2], None, 0.0, [None; 2], [[0.0; 3]; 2]),
         Some(it) => ([it.distance, it.lower], Some(it.segment), it.time, names.pair(it.between), it.points),
     }
+}
+
+/// A row for each pair, led by its query's number; and their gradients.
+fn distance_rows<'py>(py: Python<'py>, answers: &[Distances]) -> (Named<'py>, Table<'py>) {
+    let (lists, mut names) = (answers.iter().enumerate(), Names::default());
+    let rows = lists.flat_map(|(query, pairs)| pairs.iter().map(move |it| (query, it))).map(|(query, it)| {
+        let (lengths, points) =
+            ([it.distance, it.lower, it.upper, it.time], [it.points[0], it.points[1], it.normal]);
+        (query, names.pair(it.between), it.parts, lengths, points)
+    });
+    let table = listed(py, rows);
+    ((table, names.1), table_of(py, 1, answers.iter().flat_map(Distances::gradients).copied().collect()))
 }
 
 fn ask<T>(rows: Rows, query: usize, question: impl FnOnce(&[f64]) -> styk_robot::Result<T>) -> Result<T> {
@@ -288,6 +302,59 @@ impl Checker {
             ),
         });
         Ok((named, gradients))
+    }
+
+    fn distances<'py>(
+        &self,
+        py: Python<'py>,
+        count: usize,
+        configurations: Stack,
+        margin: f64,
+    ) -> Result<(Named<'py>, Table<'py>)> {
+        let rows = configurations.rows()?;
+        let answers = collect(py, count, |query| Ok(self.0.distances(rows.finite(query)?, margin)?))?;
+        Ok(distance_rows(py, &answers))
+    }
+
+    fn motion_distances<'py>(
+        &self,
+        py: Python<'py>,
+        count: usize,
+        start: Stack,
+        end: Stack,
+        margin: f64,
+        accuracy: f64,
+    ) -> Result<(Named<'py>, Table<'py>)> {
+        let (start, end) = (start.rows()?, end.rows()?);
+        let answers = collect(py, count, |query| {
+            Ok(self.0.motion_distances(start.finite(query)?, end.finite(query)?, margin, accuracy)?)
+        })?;
+        Ok(distance_rows(py, &answers))
+    }
+
+    fn link_pose<'py>(
+        &self,
+        py: Python<'py>,
+        count: usize,
+        configurations: Stack,
+        name: &str,
+    ) -> Result<Table<'py>> {
+        let rows = configurations.rows()?;
+        table(py, count, |query| Ok(matrix_of(self.0.link_pose(rows.finite(query)?, name)?)))
+    }
+
+    /// A row for each variable of each configuration.
+    fn jacobian<'py>(
+        &self,
+        py: Python<'py>,
+        count: usize,
+        configurations: Stack,
+        name: &str,
+        point: [f64; 3],
+    ) -> Result<Table<'py>> {
+        let rows = configurations.rows()?;
+        let columns = collect(py, count, |query| Ok(self.0.jacobian(rows.finite(query)?, name, point)?))?;
+        Ok(listed(py, columns.into_iter().flatten()))
     }
 
     fn is_motion_free<'py>(

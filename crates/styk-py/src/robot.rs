@@ -18,8 +18,8 @@ use crate::threads::{ANY_SIZE, abandonable};
 type PlainOrigin = ([f64; 3], [f64; 3]);
 /// A kind with its sizes, or a mesh; and the origin.
 type PlainCollider<S> = (String, Vec<f64>, Option<S>, PlainOrigin);
-/// The name, the colliders, and whether there is something to draw.
-type PlainLink<S> = (String, Vec<PlainCollider<S>>, bool);
+/// The name, the colliders, whether there is something to draw, and whether it is the world.
+type PlainLink<S> = (String, Vec<PlainCollider<S>>, bool, bool);
 /// The name, kind, parent and child; the origin, the axis, the limits, and what it mimics.
 type PlainJoint = ([String; 4], PlainOrigin, [f64; 3], Option<[f64; 2]>, Option<(String, f64, f64)>);
 type Values = Vec<(String, f64)>;
@@ -134,9 +134,9 @@ impl Robot {
     }
 }
 
-fn link_of((name, colliders, has_visual): PlainLink<PyRef<Shape>>) -> Result<Link> {
+fn link_of((name, colliders, has_visual, is_world): PlainLink<PyRef<Shape>>) -> Result<Link> {
     let mut link = Link::new(name);
-    link.has_visual = has_visual;
+    (link.has_visual, link.is_world) = (has_visual, is_world);
     for (kind, sizes, mesh, (xyz, rpy)) in colliders {
         let geometry = match (kind.as_str(), &sizes[..], mesh) {
             ("box", &[x, y, z], _) => Geometry::Box { half_extents: [x, y, z] },
@@ -177,7 +177,7 @@ fn plain_link(link: Link) -> Result<PlainLink<Shape>> {
         };
         Ok((kind.into(), sizes, mesh, (collider.origin.xyz, collider.origin.rpy)))
     });
-    Ok((link.name, colliders.collect::<Result<_>>()?, link.has_visual))
+    Ok((link.name, colliders.collect::<Result<_>>()?, link.has_visual, link.is_world))
 }
 
 fn plain_joint(joint: Joint) -> PlainJoint {

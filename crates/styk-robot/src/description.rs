@@ -112,12 +112,15 @@ pub struct Link {
     pub colliders: Vec<Collider>,
     /// Whether there is something to draw. If there is, and no collider, the robot has a warning.
     pub has_visual: bool,
+    /// Whether it is the surroundings, as MJCF's world body is. It and each tree of links that hangs from it then
+    /// count as robots of their own: the self clearance and the switch for self collision do not reach between them.
+    pub is_world: bool,
 }
 
 impl Link {
     /// A link with no geometry.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), colliders: Vec::new(), has_visual: false }
+        Self { name: name.into(), colliders: Vec::new(), has_visual: false, is_world: false }
     }
 
     /// The link with one more collider.

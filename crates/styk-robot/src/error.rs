@@ -106,6 +106,12 @@ pub enum Error {
          geometry, or allow fewer pairs"
     )]
     Untested,
+    /// A query that has no way to be undecided reached the work limit.
+    #[error(
+        "the motion needs more than {steps} steps: shorten it, ask for a coarser accuracy, or raise the most steps"
+    )]
+    #[non_exhaustive]
+    OutOfWork { steps: u64 },
 }
 
 /// Something that is allowed, but may make an answer mean less than it seems to.
@@ -121,7 +127,7 @@ pub enum Warning {
     /// Allowed pairs name these links, which the robot lacks.
     #[non_exhaustive]
     UnknownInAllowed { links: Vec<String> },
-    /// These obstacles are meshes with holes, and so enclose nothing.
+    /// These obstacles or attached objects are meshes with holes, and so enclose nothing.
     #[non_exhaustive]
     OpenMeshes { obstacles: Vec<String> },
     /// One of the description's [notes](crate::Description::notes).
@@ -148,7 +154,7 @@ impl fmt::Display for Warning {
             }
             Self::OpenMeshes { obstacles } => {
                 let verb = if obstacles.len() == 1 { "is" } else { "are" };
-                write!(f, "{} {verb} not closed, so a link that is wholly inside counts as free", listed(obstacles))
+                write!(f, "{} {verb} not closed, so a body that is wholly inside counts as free", listed(obstacles))
             }
             Self::Note(note) => f.write_str(note),
             Self::BeyondLimits { joint, value, limits: [lower, upper] } => {

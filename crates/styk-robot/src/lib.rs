@@ -56,7 +56,7 @@ mod continuous;
 pub use checker::{Bounds, Checker, Method};
 pub use continuous::{Contact, Effort, LeastClearance, Outcome};
 pub use description::{Collider, Description, Geometry, Group, Joint, JointKind, Link, Mimic, Origin, State};
-pub use discrete::Clearance;
+pub use discrete::{Clearance, Distances, PairDistance};
 pub use error::{Error, MAX_COLLIDERS, MAX_LINKS, MAX_VALUE, Result, Warning};
 pub use model::{Robot, Variable};
 pub use survey::{Relation, SurveyedPair};

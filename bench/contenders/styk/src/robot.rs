@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use protocol::{Arrays, Request, serve, serve_queries};
 use styk::{Pose, Shape};
-use styk_robot::{Bounds, Checker, Effort, Method, Trajectory, Waypoint};
+use styk_robot::{Bounds, Checker, Distances, Effort, Geometry, Method, Robot, Trajectory, Waypoint};
 
 /// The variants, in the order of the driver's list.
 fn methods() -> [(&'static str, Method); 5] {
@@ -31,6 +31,14 @@ pub fn serve_task(Request { task, job, variant }: &Request) {
         }),
         "robot-config" => {
             serve_queries(&rows(width), |values| checker.collides(values).map_or(f64::NAN, f64::from))
+        }
+        "robot-distances" => {
+            let (margin, mut found) = (job.number("margin").expect("a margin"), Distances::default());
+            serve_queries(&rows(width), |values| {
+                checker.distances_into(values, margin, &mut found).expect("a valid configuration");
+                let mean = |gradient: &[f64]| gradient.iter().sum::<f64>() / width as f64;
+                found.iter().map(|pair| (margin - pair.distance) * (1.0 + mean(pair.gradient))).sum()
+            })
         }
         "robot-motion" => serve_queries(&rows(2 * width), |ends| {
             checker
@@ -85,8 +93,14 @@ pub fn text(job: &Arrays, name: &str) -> String {
 
 pub fn checker(job: &Arrays) -> Checker {
     let [urdf, srdf, packages] = ["urdf", "srdf", "packages"].map(|name| text(job, name));
-    let robot = styk_io::Urdf::new(urdf).srdf(srdf).package_path(packages).load().expect("a valid robot");
-    let mut checker = Checker::new(&robot);
+    let mut robot = styk_io::Urdf::new(urdf).srdf(srdf).package_path(packages).read().expect("valid files");
+    // Where distances are asked for, the peer takes each mesh as its hull.
+    for collider in robot.links.iter_mut().flat_map(|link| &mut link.colliders) {
+        if let (Geometry::Mesh(mesh), Some(_)) = (&collider.geometry, job.get("margin")) {
+            collider.geometry = Geometry::Hull { points: mesh.vertices().to_vec() };
+        }
+    }
+    let mut checker = Checker::new(&Robot::new(robot).expect("a valid robot"));
     for (number, &[a, b, c, x, y, z, turn @ ..]) in job.rows::<10>("boxes").expect("boxes").iter().enumerate()
     {
         let pose = Pose::from_quaternion_xyzw([x, y, z], turn).expect("a valid pose");

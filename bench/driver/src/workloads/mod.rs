@@ -13,6 +13,7 @@ mod python;
 mod refit;
 mod robot;
 mod robot_cell;
+mod robot_distances;
 mod signed_distance;
 mod warm_start;
 
@@ -43,6 +44,7 @@ pub const WORKLOADS: &[Workload] = &[
     robot::METHODS,
     robot_cell::CLOUD,
     robot_cell::EDIT,
+    robot_distances::DISTANCES,
     deform::SELF_PAIRS,
     deform::CLOTH_STEP,
     python::CALL,

@@ -1,6 +1,7 @@
 //! An arm in a cell that changes: a camera's frames, and edits.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
@@ -75,13 +76,18 @@ fn edit(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
         ),
         one_each("load".into(), "robot-load", cell, &configurations[..LOADS]),
     ];
-    if let Some(robots) = session.options.data.as_ref().map(|data| data.join("robots")) {
-        let folder = robots.join("example-robot-data/robots/ur_description");
-        let files = [folder.join("urdf/ur5_robot.urdf"), folder.join("srdf/ur5.srdf"), robots];
+    if let Some(files) = ur5_files(session) {
         let (cell, configurations) = scene_of(session, files)?;
         parts.push(one_each("load-ur5".into(), "robot-load", cell, &configurations[..LOADS]));
     }
     run_wanted(session, workload, parts)
+}
+
+/// The URDF, the SRDF and the folder of packages, if there are data.
+pub fn ur5_files(session: &Session) -> Option<[PathBuf; 3]> {
+    let robots = session.options.data.as_ref()?.join("robots");
+    let folder = robots.join("example-robot-data/robots/ur_description");
+    Some([folder.join("urdf/ur5_robot.urdf"), folder.join("srdf/ur5.srdf"), robots])
 }
 
 fn one_each(name: String, task: &'static str, cell: Arrays, configurations: &[Vec<f64>]) -> Part {

@@ -245,7 +245,8 @@ fn checker(
             body.link.read(|link| checker.attach(&name, link, placed.shape, placed.pose))
         })
     })?;
-    warnings.extend(checker.obstacle_warning(obstacles.iter().map(String::as_str)).map(|it| it.to_string()));
+    let objects = Vec::from_iter(obstacles.into_iter().chain((0..loads).map(|at| format!("attached:{at}"))));
+    warnings.extend(checker.obstacle_warning(objects.iter().map(String::as_str)).map(|it| it.to_string()));
     let moving = add_moving(&mut checker, query, bodies)?;
     warnings.extend_from_slice(&moving.warnings);
     add_rules(&mut checker, query)?;
@@ -271,16 +272,12 @@ fn add_moving(checker: &mut Checker, query: &Query, bodies: &Bodies<3>) -> Resul
     Ok(moving?.unwrap_or_default())
 }
 
-/// A sensor may see nothing, though no shape is empty.
 fn add_obstacle(checker: &mut Checker, name: &str, body: &Body, bodies: &Bodies<3>) -> Result<()> {
-    let is_empty = |kind, samples: &Key<Vec<Vec<f64>>>| {
-        body.is(kind) && samples.value.as_ref().is_some_and(Vec::is_empty)
-    };
-    if is_empty("pointcloud", &body.points) || is_empty("voxels", &body.cells) {
-        return Ok(checker.set_points(name, &[], 0.0, Pose::IDENTITY)?);
+    match bodies.build_unless_empty(body, &[])? {
+        Some(placed) => checker.add_obstacle(name, placed.shape, placed.pose)?,
+        None => checker.set_points(name, &[], 0.0, Pose::IDENTITY)?,
     }
-    let placed = bodies.build(body, &[])?;
-    Ok(checker.add_obstacle(name, placed.shape, placed.pose)?)
+    Ok(())
 }
 
 /// Of several rules for a pair, the stricter comes later and so wins.

@@ -134,3 +134,44 @@ fn all_pairs_that_are_too_near_at_the_start_are_listed() {
     assert_eq!(pairs(&["--clearance", "10mm", "--self-clearance", "0"]), 0);
     assert!(example("free.csv", &["--clearance", "0.3"]).stdout.contains("\n  also "));
 }
+
+#[test]
+fn the_surroundings_in_a_model_keep_the_clearance_of_obstacles() {
+    let rig = Rig::new();
+    rig.write(
+        "cell.json",
+        json!({"parts": [{"name": "far", "type": "point", "position": [9, 9, 9]}]}).to_string(),
+    );
+    // The ball is 10 mm from the wall, which is the world's, a body in the world, or the robot's own.
+    let wall = r#"<geom type="box" size="0.1 1 1" pos="0.21 0 0"/>"#;
+    let body = format!(r#"<body name="wall">{wall}</body>"#);
+    for (in_world, in_base, verdict) in [(wall, "", "near"), (&body, "", "near"), ("", wall, "free")] {
+        let ball = r#"<body name="ball"><joint name="turn"/><geom size="0.1"/></body>"#;
+        let robot = format!(r#"<body name="base">{in_base}{ball}</body>"#);
+        rig.write("robot.urdf", format!("<mujoco><worldbody>{in_world}{robot}</worldbody></mujoco>"));
+        let report = rig.report("turn\n0\n1\n", &["--clearance", "20mm", "--self-clearance", "0"]);
+        assert_eq!(report["verdict"], verdict, "{report}");
+    }
+}
+
+#[test]
+fn a_sensor_may_have_seen_nothing() {
+    let rig = Rig::new();
+    let cloud = json!({"name": "camera", "type": "pointcloud", "points": [], "radius": 0.01});
+    let map = json!({"name": "map", "type": "voxels", "cells": [], "size": 0.01});
+    let wall = json!({"name": "wall", "type": "halfspace", "normal": [1, 0, 0], "position": [-0.5, 0, 0]});
+    rig.write("cell.json", json!({"parts": [cloud, map, wall]}).to_string());
+    let report = rig.report(HIT, &["--allow", "ball", "camera"]);
+    assert_eq!(report["between"], json!(["ball", "wall"]));
+    assert!(report["warnings"].to_string().contains("`map` is empty"), "{report}");
+    rig.write("cell.json", json!({"parts": [cloud]}).to_string());
+    assert_eq!(rig.report(HIT, &[])["verdict"], "untested");
+}
+
+#[test]
+fn a_load_with_holes_is_warned_of() {
+    let rig = Rig::new();
+    rig.write("lid.obj", "v 0 0 0\nv 0.1 0 0\nv 0 0.1 0\nf 1 2 3\n");
+    let report = rig.report(STILL, &["--attach", "ball", "lid.obj", "--unit", "m"]);
+    assert!(report["warnings"].to_string().contains("is not closed"), "{report}");
+}

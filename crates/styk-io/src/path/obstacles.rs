@@ -25,6 +25,8 @@ pub struct Obstacles {
     /// The greatest that a scene asks for.
     pub(super) clearance: f64,
     pub(super) warnings: Vec<String>,
+    /// The names of the clouds and voxel sets that hold nothing. Rules may still name them.
+    empty: Vec<String>,
     /// For each body, the turn that stood its file upright.
     turns: Vec<Pose>,
 }
@@ -56,6 +58,7 @@ impl Obstacles {
         for ((link, file), (scene, turn)) in files.zip(scenes) {
             all.warnings.extend(scene.warnings.iter().cloned().chain(scene.void_note(&file.path)));
             all.clearance = all.clearance.max(scene.clearance.unwrap_or(0.0));
+            all.empty.extend(file.labelled(scene.empty).filter(|_| link.is_none()));
             for (name, (shape, pose)) in file.labelled(scene.names).zip(scene.parts) {
                 if let Some(link) = link.cloned() {
                     all.loads.push(Load { name, link, shape, pose });
@@ -76,11 +79,19 @@ impl Obstacles {
         for (name, (shape, pose)) in self.names.iter().zip(&self.bodies) {
             checker.add_obstacle(name, shape.clone(), *pose).map_err(Error::invalid)?;
         }
+        for name in &self.empty {
+            // `set_points` would replace an obstacle of that name.
+            let added = checker.add_obstacle(name, Shape::point(), Pose::IDENTITY);
+            added
+                .and_then(|()| checker.set_points(name, &[], 0.0, Pose::IDENTITY))
+                .map_err(Error::invalid)?;
+        }
         for Load { name, link, shape, pose } in &self.loads {
             let attached = checker.attach(name, link, shape.clone(), *pose);
             attached.map_err(|error| Error::invalid(format_args!("--attach: {error}")))?;
         }
-        let open = checker.obstacle_warning(self.names.iter().map(String::as_str));
+        let objects = self.names.iter().chain(&self.empty).chain(self.loads.iter().map(|load| &load.name));
+        let open = checker.obstacle_warning(objects.clone().map(String::as_str));
         self.warnings.extend(open.map(|warning| warning.to_string()));
         if let Some(file) = &options.moving {
             self.moving = Moving::read(file, options, &mut checker, &|name| Some(self.upright(name)?.1))?;
@@ -91,8 +102,7 @@ impl Obstacles {
         }
         let of_others = self.moving.link_names();
         let links = robot.description().links.iter().map(|link| &link.name);
-        let names =
-            links.chain(&of_others).chain(&self.names).chain(self.loads.iter().map(|load| &load.name));
+        let names = links.chain(&of_others).chain(objects);
         super::pairs::apply(&mut checker, &Vec::from_iter(names), options)?;
         Ok(checker)
     }

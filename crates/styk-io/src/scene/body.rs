@@ -6,7 +6,7 @@ use styk::{Layout, Moving, Pose, Shape};
 
 use super::Files;
 use super::kinds::{IN_2D, IN_3D, Kind};
-use crate::json::{Error, ListOr, Result, length, vector};
+use crate::json::{Error, Key, ListOr, Result, length, vector};
 use crate::text::quoted;
 
 crate::json_object! {
@@ -47,6 +47,13 @@ impl Body {
     /// Whether its `type` is this.
     pub fn is(&self, kind: &str) -> bool {
         self.kind.value.as_deref() == Some(kind)
+    }
+
+    /// Whether it is a point cloud with no points, or a voxel set with no cells. A sensor may see nothing, though
+    /// no shape is empty.
+    fn is_empty(&self) -> bool {
+        let lacks = |samples: &Key<Vec<Vec<f64>>>| samples.value.as_ref().is_some_and(Vec::is_empty);
+        (self.is("pointcloud") && lacks(&self.points)) || (self.is("voxels") && lacks(&self.cells))
     }
 
     /// Whether any of its coordinates have two components, or its type exists only in 2D.
@@ -163,14 +170,26 @@ fn turning_in_space<'b>(
 impl<const D: usize> Bodies<'_, D> {
     /// Builds a body. It may have the `further_keys`, such as `name` or `to`, which are the caller's to read.
     pub fn build(&self, body: &Body, further_keys: &[&str]) -> Result<Placed<D>> {
-        let kind = body.kind.read(|name| self.kind(name))?;
-        body.allow_keys(&[&["type"], kind.keys, &["margin"], self.pose_keys, further_keys])?;
-        let pose = self.pose(body, Pose::IDENTITY)?;
+        let (kind, pose) = self.kind_and_pose(body, further_keys)?;
         let mut shape = (kind.build)(body, self)?;
         if let Some(margin) = body.margin.optional(length)? {
             shape = body.margin.check(shape.with_margin(margin))?;
         }
         Ok(Placed { shape, pose })
+    }
+
+    /// As [`Self::build`], but a point cloud with no points or a voxel set with no cells gives `None`.
+    pub fn build_unless_empty(&self, body: &Body, further_keys: &[&str]) -> Result<Option<Placed<D>>> {
+        match body.is_empty() {
+            true => self.kind_and_pose(body, further_keys).map(|_| None),
+            false => self.build(body, further_keys).map(Some),
+        }
+    }
+
+    fn kind_and_pose(&self, body: &Body, further_keys: &[&str]) -> Result<(&'static Kind<D>, Pose<D>)> {
+        let kind = body.kind.read(|name| self.kind(name))?;
+        body.allow_keys(&[&["type"], kind.keys, &["margin"], self.pose_keys, further_keys])?;
+        Ok((kind, self.pose(body, Pose::IDENTITY)?))
     }
 
     /// The motion of a built body to the pose in its `to`.

@@ -57,6 +57,8 @@ pub struct Scene {
     pub names: Vec<String>,
     /// In file order.
     pub parts: Vec<(Shape, Pose)>,
+    /// The names of the point clouds and voxel sets that hold nothing. They are not among the parts.
+    pub empty: Vec<String>,
     /// The unit of length, if the file states one.
     pub unit: Option<Unit>,
     /// The depth up to which an overlap counts as a touch.
@@ -83,7 +85,7 @@ impl Scene {
 
     /// Builds a list of bodies that each have a unique `name`.
     pub fn of_parts(parts: &Key<Vec<Body>>, bodies: &Bodies<3>) -> Result<Self> {
-        let mut seen = HashSet::new();
+        let (mut seen, mut empty) = (HashSet::new(), Vec::new());
         let named = |part: &Body| {
             let name = part.name.get()?;
             if !seen.insert(name.clone()) {
@@ -92,12 +94,17 @@ impl Scene {
                     quoted(name.as_bytes())
                 )));
             }
-            bodies.build(part, &["name"]).map(|placed| (name.clone(), (placed.shape, placed.pose)))
+            let placed = bodies.build_unless_empty(part, &["name"])?;
+            empty.extend(placed.is_none().then(|| name.clone()));
+            Ok(placed.map(|placed| (name.clone(), (placed.shape, placed.pose))))
         };
-        let (names, built) = parts.read(|parts| list(parts, named))?.into_iter().unzip();
+        let (names, built) = parts.read(|parts| list(parts, named))?.into_iter().flatten().unzip();
+        let note = |name: &String| format!("{} is empty, so nothing can touch it", quoted(name.as_bytes()));
         Ok(Self {
             names,
             parts: built,
+            warnings: empty.iter().map(note).collect(),
+            empty,
             unscaled: Unscaled::among(parts.get()?, bodies.files),
             ..Self::default()
         })
@@ -121,9 +128,9 @@ impl Scene {
         let file: SceneFile = json::parse_versioned(text, VERSION)?;
         let (touch, clearance) = (file.touch.optional(length)?, file.clearance.optional(length)?);
         let unit = file.unit.optional(|name| name.parse().map_err(Error::new))?;
-        let scene = Self::of_parts(&file.parts, &Bodies::in_space(files, Layout::new()))?;
-        let (allow_touch, warnings) = (file.allow_touch.value == Some(true), files.take_warnings());
-        Ok(Self { unit, touch, clearance, allow_touch, warnings, ..scene })
+        let mut scene = Self::of_parts(&file.parts, &Bodies::in_space(files, Layout::new()))?;
+        scene.warnings.extend(files.take_warnings());
+        Ok(Self { unit, touch, clearance, allow_touch: file.allow_touch.value == Some(true), ..scene })
     }
 }
 

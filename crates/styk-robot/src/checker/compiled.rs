@@ -9,12 +9,12 @@ use styk::Pose;
 use styk_kernel::math::Sphere;
 use styk_kernel::math::simd::LANES;
 
-use super::Checker;
 use super::objects::Object;
 use super::obstacles::ObstacleTree;
 use super::pairs::Rule;
 use super::rules::RuleTable;
 use super::single::ProxyF32;
+use super::{Checker, Mechanism};
 use crate::kinematics::single::ChainF32;
 use crate::kinematics::{Chain, ROOT, Rigid};
 use crate::model::Placement;
@@ -29,6 +29,8 @@ pub(crate) struct Piece {
     pub proxy: Arc<LinkProxy>,
     /// The number of its name.
     pub owner: usize,
+    /// Its number among the pieces of that name.
+    pub part: usize,
     pub frame: usize,
     pub place: Place,
     /// In the frame.
@@ -37,7 +39,7 @@ pub(crate) struct Piece {
 }
 
 pub(crate) enum Place {
-    Carried { offset: Rigid, robot: usize },
+    Carried { offset: Rigid, mechanism: Mechanism },
     Static { pose: Pose, rounding: f64 },
 }
 
@@ -53,8 +55,8 @@ impl Piece {
 
     /// `None` for an obstacle.
     #[inline(always)]
-    fn robot(&self) -> Option<usize> {
-        if let Place::Carried { robot, .. } = self.place { Some(robot) } else { None }
+    fn mechanism(&self) -> Option<Mechanism> {
+        if let Place::Carried { mechanism, .. } = self.place { Some(mechanism) } else { None }
     }
 
     /// What an obstacle adds to the chain's bound on rounding.
@@ -87,7 +89,9 @@ pub(crate) struct Model {
     pub tests_any_pair: bool,
     /// By owner: the links, the attached objects, the obstacles that move, the others, and a copy of an obstacle for
     /// each that rests on it.
-    names: Vec<Arc<str>>,
+    pub names: Arc<Vec<Arc<str>>>,
+    /// By robot, the number of its first frame.
+    pub first_frames: Vec<usize>,
     rules: RuleTable,
     clearance: f64,
     self_clearance: f64,
@@ -100,9 +104,7 @@ impl Model {
         let self_clearance = checker.self_clearance.unwrap_or(checker.clearance);
         let mut model = Self { clearance: checker.clearance, self_clearance, ..Self::default() };
         let mut allowed = Vec::new();
-        let first_frames = Vec::from_iter(
-            (0..checker.robots.len()).map(|robot| model.add_robot(checker, robot, &mut allowed)),
-        );
+        (0..checker.robots.len()).for_each(|robot| model.add_robot(checker, robot, &mut allowed));
         let mut first_moving = 0;
         for is_obstacle in [false, true] {
             first_moving = model.names.len();
@@ -110,8 +112,8 @@ impl Model {
                 if let Some([robot, link]) = object.link
                     && checker.robots[robot].is_obstacle == is_obstacle
                 {
-                    let placement = checker.robots[robot].robot.0.links[link];
-                    model.add_attached(name, object, placement.renumbered(first_frames[robot]), robot);
+                    let placement = model.placement(checker, [robot, link]);
+                    model.add_attached(name, object, placement, checker.mechanism([robot, link]));
                 }
             }
         }
@@ -173,7 +175,7 @@ impl Model {
     fn own_clearance(&self, [a, b]: [usize; 2]) -> f64 {
         match self.rule([a, b]) {
             Some(Rule::Clearance(own)) => own,
-            _ if self.pieces[a].robot() == self.pieces[b].robot() => self.self_clearance,
+            _ if self.pieces[a].mechanism() == self.pieces[b].mechanism() => self.self_clearance,
             _ => self.clearance,
         }
     }
@@ -200,17 +202,23 @@ impl Model {
         own as usize + (0..self.carried).map(tested).sum::<usize>()
     }
 
-    /// Gives the number of its first frame, and adds the owners that its description lets touch to `allowed`.
-    fn add_robot(&mut self, checker: &Checker, number: usize, allowed: &mut Vec<[usize; 2]>) -> usize {
+    /// Of a robot's link.
+    pub fn placement(&self, checker: &Checker, [robot, link]: [usize; 2]) -> Placement {
+        checker.robots[robot].robot.0.links[link].renumbered(self.first_frames[robot])
+    }
+
+    /// It adds the owners that its description lets touch to `allowed`.
+    fn add_robot(&mut self, checker: &Checker, number: usize, allowed: &mut Vec<[usize; 2]>) {
         let mounted = &checker.robots[number];
         let (robot, first_name) = (&mounted.robot.0, self.names.len());
         let first_frame = self.chain.mount(&robot.chain, mounted.base.into(), mounted.first_variable);
-        self.names.extend_from_slice(&mounted.link_names);
+        Arc::make_mut(&mut self.names).extend_from_slice(&mounted.link_names);
         allowed.extend(robot.allowed.iter().map(|pair| pair.map(|link| link + first_name)));
         let first_piece = self.pieces.len();
         for collider in &robot.colliders {
             let placement = collider.placement.renumbered(first_frame);
-            self.add_carried(&collider.proxy, first_name + collider.link, placement, number);
+            let mechanism = checker.mechanism([number, collider.link]);
+            self.add_carried(&collider.proxy, first_name + collider.link, placement, mechanism);
         }
         for ([a, b], table) in robot.tables() {
             let frames = table.frames().map(|frame| frame + first_frame);
@@ -220,24 +228,44 @@ impl Model {
                 table: table.clone(),
             });
         }
-        first_frame
+        self.first_frames.push(first_frame);
     }
 
-    fn add_attached(&mut self, name: &Arc<str>, object: &Object, link: Placement, robot: usize) {
+    fn add_attached(&mut self, name: &Arc<str>, object: &Object, link: Placement, mechanism: Mechanism) {
         let placement = link.moved(object.pose.into());
         for part in &object.parts {
             self.chain.reach = self.chain.reach.max(placement.length + part.length + part.proxy.reach());
-            self.add_carried(&part.proxy, self.names.len(), placement.moved(part.pose.into()), robot);
+            self.add_carried(&part.proxy, self.names.len(), placement.moved(part.pose.into()), mechanism);
         }
         self.chain.steps += 1 + object.parts.iter().map(|part| part.levels).max().unwrap_or(0);
-        self.names.push(name.clone());
+        Arc::make_mut(&mut self.names).push(name.clone());
     }
 
-    fn add_carried(&mut self, proxy: &Arc<LinkProxy>, owner: usize, at: Placement, robot: usize) {
+    fn add_carried(&mut self, proxy: &Arc<LinkProxy>, owner: usize, at: Placement, mechanism: Mechanism) {
         let Placement { frame, offset, .. } = at;
         let sphere = Sphere { center: offset.apply(proxy.sphere().center), ..proxy.sphere() };
-        let place = Place::Carried { offset, robot };
-        self.pieces.push(Piece { proxy: proxy.clone(), owner, frame, place, sphere, tables: Vec::new() });
+        self.add_piece(proxy, owner, frame, Place::Carried { offset, mechanism }, sphere);
+    }
+
+    /// The pieces of one owner are added together.
+    fn add_piece(
+        &mut self,
+        proxy: &Arc<LinkProxy>,
+        owner: usize,
+        frame: usize,
+        place: Place,
+        sphere: Sphere,
+    ) {
+        let part = self.pieces.last().filter(|last| last.owner == owner).map_or(0, |last| last.part + 1);
+        self.pieces.push(Piece {
+            proxy: proxy.clone(),
+            owner,
+            part,
+            frame,
+            place,
+            sphere,
+            tables: Vec::new(),
+        });
     }
 
     fn add_obstacle(&mut self, name: &Arc<str>, object: &Object, shift: DVec3) {
@@ -248,11 +276,10 @@ impl Model {
             let pose = if part.levels == 0 { whole } else { whole.compose(&part.pose).expect(IN_RANGE) };
             let reach = position.length() + shift.length() + part.length + part.proxy.reach();
             let rounding = ROUNDING_OF_OBSTACLE * f64::EPSILON * reach * (1 + part.levels) as f64;
-            let (proxy, place) = (part.proxy.clone(), Place::Static { pose, rounding });
-            let (owner, sphere) = (self.names.len(), Sphere::default());
-            self.pieces.push(Piece { proxy, owner, frame: ROOT, place, sphere, tables: Vec::new() });
+            let place = Place::Static { pose, rounding };
+            self.add_piece(&part.proxy, self.names.len(), ROOT, place, Sphere::default());
         }
-        self.names.push(name.clone());
+        Arc::make_mut(&mut self.names).push(name.clone());
     }
 
     /// The user's rules come before the pairs that the descriptions allow.
@@ -280,7 +307,9 @@ impl Model {
         let own = &self.pieces[piece];
         let is_tested = |&other: &usize| match (self.rule([other, piece]), &self.pieces[other]) {
             (Some(rule), _) => !matches!(rule, Rule::Allowed),
-            (None, other) => other.frame != own.frame && (self_collision || other.robot() != own.robot()),
+            (None, other) => {
+                other.frame != own.frame && (self_collision || other.mechanism() != own.mechanism())
+            }
         };
         let mut blocks: Vec<(usize, u8)> = Vec::new();
         for other in (0..piece).filter(is_tested) {

@@ -23,6 +23,7 @@ use objects::Object;
 use pairs::Rule;
 
 use crate::error::{MAX_COLLIDERS, MAX_VALUE, check_count, check_values};
+use crate::model::Placement;
 use crate::{Error, Result, Robot, Variable};
 
 /// One or more robots, what they carry and the obstacles around them, ready for queries.
@@ -56,6 +57,14 @@ struct Mounted {
     first_variable: usize,
     /// It only carries a moving obstacle.
     is_obstacle: bool,
+}
+
+/// What the self clearance holds within: a robot or, if that has a [world](crate::Link::is_world), the world or one
+/// tree of links in it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Mechanism {
+    robot: usize,
+    first_link: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -176,6 +185,26 @@ impl Checker {
     pub(crate) fn tested_model(&self) -> Result<&Model> {
         let model = self.model();
         if model.tests_any_pair { Ok(model) } else { Err(Error::Untested) }
+    }
+
+    /// The robot and the link that have this name, or carry the object that has.
+    fn link_of(&self, name: &str) -> Option<[usize; 2]> {
+        self.links.get(name).copied().or_else(|| self.objects.get(name)?.link)
+    }
+
+    fn mechanism(&self, [robot, link]: [usize; 2]) -> Mechanism {
+        Mechanism { robot, first_link: self.robots[robot].robot.0.first_links[link] }
+    }
+
+    /// Where a link or an attached object is in the model's chain.
+    pub(crate) fn placement(&self, name: &str) -> Result<Placement> {
+        let Some(link) = self.link_of(name) else {
+            let known = self.links.keys().chain(self.objects.keys()).map(|name| &**name);
+            let known = known.filter(|name| self.link_of(name).is_some());
+            return Err(Error::unknown("link or attached object", name, known));
+        };
+        let placement = self.model().placement(self, link);
+        Ok(self.objects.get(name).map_or(placement, |object| placement.moved(object.pose.into())))
     }
 
     fn edit(&mut self) -> &mut Self {

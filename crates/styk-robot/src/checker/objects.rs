@@ -119,11 +119,10 @@ impl Checker {
         Ok(())
     }
 
-    /// What a user should be told about the obstacles with these names: which are meshes with holes, and were
-    /// made neither solid nor hollow.
+    /// What a user should be told about the obstacles and attached objects with these names: which are meshes with
+    /// holes, and were made neither solid nor hollow.
     pub fn obstacle_warning<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Option<Warning> {
-        let is_open =
-            |object: &Object| object.link.is_none() && object.parts.iter().any(|it| it.proxy.is_open());
+        let is_open = |object: &Object| object.parts.iter().any(|it| it.proxy.is_open());
         let open = names.into_iter().filter(|&name| self.objects.get(name).is_some_and(is_open));
         let obstacles = Vec::from_iter(open.map(String::from));
         (!obstacles.is_empty()).then_some(Warning::OpenMeshes { obstacles })

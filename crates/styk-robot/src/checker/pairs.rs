@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Checker, check_length};
+use super::{Checker, Mechanism, check_length};
 use crate::error::check_values;
 use crate::{Error, Result};
 
@@ -88,7 +88,9 @@ impl Checker {
         Ok(match (self.rules.get(&self.pair_named(a, b)?), self.self_clearance) {
             (Some(&Rule::Clearance(own)), _) => own,
             (Some(Rule::Resting(_)), _) => 0.0,
-            (_, Some(within)) if self.robot_of(a).is_some() && self.robot_of(a) == self.robot_of(b) => within,
+            (_, Some(within)) if !self.is_obstacle(a) && self.mechanism_of(a) == self.mechanism_of(b) => {
+                within
+            }
             _ => self.clearance,
         })
     }
@@ -115,13 +117,12 @@ impl Checker {
     }
 
     /// `None` for an obstacle.
-    fn robot_of(&self, name: &str) -> Option<usize> {
-        let [robot, _] = self.links.get(name).copied().or_else(|| self.objects.get(name)?.link)?;
-        Some(robot)
+    fn mechanism_of(&self, name: &str) -> Option<Mechanism> {
+        self.link_of(name).map(|link| self.mechanism(link))
     }
 
     fn is_obstacle(&self, name: &str) -> bool {
-        self.robot_of(name).is_none()
+        self.link_of(name).is_none()
     }
 
     fn testable_pair(&self, a: &str, b: &str) -> Result<[Arc<str>; 2]> {

@@ -9,14 +9,14 @@ use super::joint_motion::Segment;
 use super::pair::Pair;
 use super::search::{MotionSearch, spread_times};
 use crate::checker::check_accuracy;
-use crate::discrete::{Margin, Nearest};
+use crate::discrete::{Margin, Nearest, Overlaps};
 use crate::{Checker, Result, Trajectory};
 
 /// The first step in the search for a local minimum, as a share of the motion. Each further one goes twice as far.
 const FIRST_LOOK: f64 = 1.0 / 4096.0;
 
 /// The share of the accuracy that is left unproven. Each distance may err by a quarter of that again.
-const SEARCH_SHARE: f64 = 0.75;
+pub(super) const SEARCH_SHARE: f64 = 0.75;
 
 struct Record {
     pair: [usize; 2],
@@ -111,8 +111,13 @@ impl MotionSearch<'_> {
                 return;
             }
             self.configure(time);
-            let nearest =
-                self.space.nearest(self.motion.model, lowest.distance(), self.motion.rounding, accuracy);
+            let nearest = self.space.nearest(
+                self.motion.model,
+                lowest.distance(),
+                self.motion.rounding,
+                accuracy,
+                Overlaps::Unmeasured,
+            );
             if let Some(Nearest { pair, gap }) = nearest {
                 lowest.offer(pair, segment, time, &gap);
             }

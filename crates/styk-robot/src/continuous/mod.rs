@@ -8,6 +8,7 @@ mod advance;
 mod answers;
 mod cull;
 mod curve;
+mod distances;
 mod intervals;
 mod joint_motion;
 mod least;
@@ -17,6 +18,7 @@ mod search;
 mod shape_cast;
 mod spans;
 mod taylor;
+mod valley;
 
 use styk_kernel::math::{Pool, Scratch};
 

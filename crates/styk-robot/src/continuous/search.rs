@@ -8,6 +8,7 @@ use styk::Distance;
 use super::Effort;
 use super::advance::{AdvanceParams, Advancer, Step};
 use super::cull::Suspect;
+use super::distances::Visit;
 use super::joint_motion::{Curves, JointMotion, Segment};
 use super::pair::Pair;
 use super::spans::Spans;
@@ -27,6 +28,7 @@ pub(super) struct Lists {
     pub suspects: Vec<Suspect>,
     /// A pair, and the times between which it was not culled, in the order of the first.
     pub intervals: Vec<([f64; 2], [usize; 2])>,
+    pub visits: Vec<Visit>,
     advancers: Vec<Advancer>,
     /// The advancers by their times. Times are not negative, so their bits sort as they do.
     queue: BinaryHeap<Reverse<(u64, usize)>>,

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
 use styk::Distance;
 
+use super::distances::FARTHEST;
 use super::{Margin, Workspace};
 use crate::checker::compiled::Model;
 use crate::checker::in_parallel;
-use crate::kinematics::Drive;
-
 use crate::{Checker, Result};
 
 /// The search starts with the pairs within this share of the robot's reach.
@@ -22,7 +20,7 @@ const RANKING_ACCURACY: f64 = 1.0 / 16.0;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Clearance {
-    /// Their distance. Where two convex shapes overlap it is minus the depth; other shapes that meet give 0.
+    /// Their distance. Where they overlap, it is minus the length of the shortest translation that parts them.
     pub distance: f64,
     /// No tested pair is nearer than this, all rounding included.
     pub lower: f64,
@@ -35,7 +33,7 @@ pub struct Clearance {
     /// The unit direction from the first to the second.
     pub normal: [f64; 3],
     /// The derivative of `distance` by each value of the configuration. Where the nearest points are not
-    /// unique it is that for `points`, and where a mesh overlaps something it is zero.
+    /// unique it is that for `points`.
     pub gradient: Vec<f64>,
 }
 
@@ -46,15 +44,29 @@ pub(crate) struct Nearest {
     pub gap: Distance,
 }
 
+/// Whether to find the depth where shapes that are not convex overlap, which is costly. If not, it counts as 0.
+#[derive(Clone, Copy)]
+pub(crate) enum Overlaps {
+    Measured,
+    Unmeasured,
+}
+
 impl Checker {
     /// The nearest of the tested pairs, or `None` if no pair is tested. The required clearance plays no part.
     #[doc(alias("signed distance", "minimum distance"))]
     pub fn clearance(&self, configuration: &[f64]) -> Result<Option<Clearance>> {
         self.at(configuration, |space, model, rounding| {
-            let nearest = space.nearest(model, f64::INFINITY, rounding, self.settings.accuracy())?;
+            let nearest = space.nearest(
+                model,
+                f64::INFINITY,
+                rounding,
+                self.settings.accuracy(),
+                Overlaps::Measured,
+            )?;
             let Distance { distance, lower, upper, point_a, point_b, normal, .. } = nearest.gap;
             let (between, points) = (model.names(nearest.pair), [point_a, point_b]);
-            let gradient = space.gradient(model, &nearest, configuration.len());
+            let mut gradient = vec![0.0; configuration.len()];
+            space.each_rate(model, nearest.pair, &nearest.gap, |variable, rate| gradient[variable] += rate);
             Some(Clearance { distance, lower, upper, between, points, normal, gradient })
         })
     }
@@ -70,14 +82,20 @@ impl Checker {
 
 impl Workspace {
     /// The nearest pair as configured, unless all are farther apart than `limit`.
-    pub fn nearest(&mut self, model: &Model, limit: f64, rounding: f64, accuracy: f64) -> Option<Nearest> {
+    pub fn nearest(
+        &mut self,
+        model: &Model,
+        limit: f64,
+        rounding: f64,
+        accuracy: f64,
+        overlaps: Overlaps,
+    ) -> Option<Nearest> {
         self.place(model);
-        // No two things in range are this far apart.
-        let limit = limit.min(8.0 * styk::MAX_COORDINATE);
+        let limit = limit.min(FARTHEST);
         let (mut margin, mut growth) = ((FIRST_MARGIN * model.chain.reach).max(accuracy), 2.0);
         loop {
             margin = margin.min(limit);
-            let found = self.nearest_within(model, margin, rounding, accuracy);
+            let found = self.nearest_within(model, margin, rounding, accuracy, overlaps);
             match found {
                 Some(nearest) if nearest.gap.upper <= margin => return found,
                 _ if margin >= limit => return found,
@@ -93,6 +111,7 @@ impl Workspace {
         margin: f64,
         rounding: f64,
         accuracy: f64,
+        overlaps: Overlaps,
     ) -> Option<Nearest> {
         let error = |pair: [usize; 2]| rounding + model.pieces[pair[1]].rounding();
         self.filter_f32(model, Margin::Same(margin), rounding, false);
@@ -110,7 +129,11 @@ impl Workspace {
                 break;
             }
             let poses = self.poses(model, pair);
-            let gap = model.posed(pair, &poses).distance(limit + error(pair), accuracy);
+            let (posed, reach) = (model.posed(pair, &poses), limit + error(pair));
+            let gap = match overlaps {
+                Overlaps::Measured => posed.signed_distance(reach, accuracy),
+                Overlaps::Unmeasured => posed.distance(reach, accuracy),
+            };
             let Some(mut gap) = gap else { continue };
             gap.upper += error(pair);
             (lower, limit) = (lower.min(gap.lower - error(pair)), limit.min(gap.upper));
@@ -120,28 +143,5 @@ impl Workspace {
         }
         best.as_mut()?.gap.lower = lower;
         best
-    }
-
-    /// Each joint between the two pieces moves one of the points, and the gap changes by its part along the normal.
-    fn gradient(&self, model: &Model, Nearest { pair, gap }: &Nearest, variables: usize) -> Vec<f64> {
-        let mut gradient = vec![0.0; variables];
-        let [a, b] = pair.map(|piece| &model.pieces[piece]);
-        if gap.distance == 0.0 && !(a.proxy.is_convex() && b.proxy.is_convex()) {
-            return gradient;
-        }
-        let top = model.chain.common_ancestor(a.frame, b.frame);
-        for (piece, point, sign) in [(a, gap.point_a, -1.0), (b, gap.point_b, 1.0)] {
-            for (index, frame) in model.chain.upwards(piece.frame, top) {
-                let axis = self.frames[index].rotate(frame.axis);
-                let velocity = match frame.drive {
-                    Drive::Fixed => continue,
-                    Drive::Slide => axis,
-                    Drive::Turn => axis.cross(DVec3::from(point) - self.frames[index].translation),
-                };
-                gradient[frame.source.variable] +=
-                    sign * frame.source.multiplier * velocity.dot(gap.normal.into());
-            }
-        }
-        gradient
     }
 }

@@ -4,7 +4,9 @@
 pub(crate) mod broad_phase;
 mod clearance;
 mod collision;
+mod distances;
 mod early;
+mod jacobian;
 mod mid_phase;
 mod self_filter;
 
@@ -14,7 +16,9 @@ use styk_kernel::math::simd::vectorized;
 use styk_kernel::math::{Pool, Scratch};
 
 pub use clearance::Clearance;
-pub(crate) use clearance::Nearest;
+pub(crate) use clearance::{Nearest, Overlaps};
+pub(crate) use distances::check_margin;
+pub use distances::{Distances, PairDistance};
 
 use crate::checker::compiled::Model;
 use crate::checker::single::ProxyF32;

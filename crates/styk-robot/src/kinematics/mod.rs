@@ -146,6 +146,27 @@ impl Chain {
         })
     }
 
+    /// For each moving joint from `frame` up to `top`: its variable, and the velocity of `point` and the angular
+    /// velocity that a unit rate of that gives. `poses` are those of [`Self::place`], and all is in the root's frame.
+    #[inline]
+    pub fn velocities(
+        &self,
+        poses: &[Rigid],
+        frame: usize,
+        top: usize,
+        point: DVec3,
+    ) -> impl Iterator<Item = (usize, [DVec3; 2])> {
+        self.upwards(frame, top).filter_map(move |(index, frame)| {
+            let axis = poses[index].rotate(frame.axis) * frame.source.multiplier;
+            let velocities = match frame.drive {
+                Drive::Fixed => return None,
+                Drive::Slide => [axis, DVec3::ZERO],
+                Drive::Turn => [axis.cross(point - poses[index].translation), axis],
+            };
+            Some((frame.source.variable, velocities))
+        })
+    }
+
     pub fn common_ancestor(&self, mut a: usize, mut b: usize) -> usize {
         while a != b {
             (a, b) = (a.min(b), self.frames[a.max(b)].parent);

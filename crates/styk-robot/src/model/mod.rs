@@ -34,6 +34,8 @@ pub(crate) struct Prepared {
     pub chain: Chain,
     /// In the order of the description's links.
     pub links: Vec<Placement>,
+    /// By link, the first link of the robot or the world that it is part of.
+    pub first_links: Vec<usize>,
     pub colliders: Vec<PreparedCollider>,
     /// Links by number.
     pub allowed: Vec<[usize; 2]>,
@@ -99,7 +101,7 @@ impl Robot {
         )?;
         let numbers = numbered("link", description.links.iter().map(|link| &*link.name))?;
         let variables = Variables::new(&description)?;
-        let tree::Tree { mut chain, placements: links, ends } =
+        let tree::Tree { mut chain, placements: links, first_links, ends } =
             tree::Tree::new(&description, &numbers, &variables)?;
         let mut colliders = Vec::new();
         for (number, link) in description.links.iter().enumerate() {
@@ -128,6 +130,7 @@ impl Robot {
             variables,
             chain,
             links,
+            first_links,
             colliders,
             allowed,
             adjacent,

@@ -12,6 +12,8 @@ pub(super) struct Tree {
     pub chain: Chain,
     /// By link.
     pub placements: Vec<Placement>,
+    /// By link, the nearest at or above it that is the root, a world or a child of a world.
+    pub first_links: Vec<usize>,
     /// The parent and the child of each joint.
     pub ends: Vec<[usize; 2]>,
 }
@@ -27,6 +29,7 @@ impl Tree {
         let mut chain = Chain::default();
         let mut placements =
             vec![Placement { frame: ROOT, offset: Rigid::IDENTITY, length: 0.0 }; links.len()];
+        let mut first_links = Vec::from_iter(0..links.len());
         let mut pending = vec![(root(description, &adjacent)?, 0)];
         while let Some((link, steps)) = pending.pop() {
             chain.steps = chain.steps.max(steps);
@@ -34,10 +37,13 @@ impl Tree {
                 let (child, frames) = (adjacent[joint][1], chain.frames.len());
                 placements[child] =
                     add_joint(&joints[joint], &variables.inputs[joint], placements[link], &mut chain)?;
+                if !description.links[link].is_world && !description.links[child].is_world {
+                    first_links[child] = first_links[link];
+                }
                 pending.push((child, steps + (chain.frames.len() - frames).max(1)));
             }
         }
-        Ok(Self { chain, placements, ends: adjacent })
+        Ok(Self { chain, placements, first_links, ends: adjacent })
     }
 }
 

@@ -166,9 +166,9 @@ impl LinkProxy {
         matches!(self.form, Form::Cluster(_))
     }
 
-    /// Whether an obstacle is a surface only because it has holes.
+    /// Whether an obstacle or an attached shape is a surface only because it has holes.
     pub fn is_open(&self) -> bool {
-        matches!(&self.form, Form::Hulled(it) if it.shape.as_mesh().is_some_and(is_unspecified))
+        !self.is_cluster() && self.shape().as_mesh().is_some_and(is_unspecified)
     }
 
     #[inline]

@@ -7,6 +7,9 @@ use super::{Form, LinkProxy};
 /// The box of a cluster stands for its samples until a link is within this share of its own radius.
 const NEAR_BOX: f64 = 1.0 / 32.0;
 
+/// A point of an outer hull counts as one of its mesh within this share of the accuracy.
+const ON_MESH: f64 = 1.0 / 1024.0;
+
 const UNLIMITED: &str = "no distance is beyond an infinite limit";
 
 /// Two proxies in one frame. Only the second can be an obstacle.
@@ -69,6 +72,39 @@ impl Posed<'_> {
     /// `None` if it is proven greater than `limit`.
     pub fn distance(&self, limit: f64, accuracy: f64) -> Option<Distance> {
         self.measure(self.proxies.map(LinkProxy::shape), limit, accuracy)
+    }
+
+    /// As [`Self::distance`], and negative wherever they overlap.
+    #[inline]
+    pub fn signed_distance(&self, limit: f64, accuracy: f64) -> Option<Distance> {
+        let hulls = self.hull_distance(limit, accuracy)?;
+        if self.are_convex() { Some(hulls) } else { self.within_hulls(hulls, limit, accuracy) }
+    }
+
+    /// The shapes are no nearer than their outer hulls. So if the hulls' nearest points are points of the shapes, as
+    /// they mostly are for links, no triangles need be searched.
+    fn within_hulls(&self, mut hulls: Distance, limit: f64, accuracy: f64) -> Option<Distance> {
+        let (dot, reach) = (Shape::point(), ON_MESH * accuracy);
+        let bodies = [0, 1].map(|side| self.proxies[side].shape().at(self.poses[side]));
+        let holds = |side: usize, point: [f64; 3]| {
+            self.proxies[side].is_convex()
+                || Pose::at(point).is_ok_and(|at| {
+                    Query::new().accuracy(reach).within(bodies[side], dot.at(at), reach) == Ok(true)
+                })
+        };
+        if hulls.lower > 0.0 && holds(1, hulls.point_b) && holds(0, hulls.point_a) {
+            // `within` allows for its accuracy too, and for rounding, which the width of the bounds covers.
+            hulls.upper += 2.0 * (2.0 * reach + hulls.upper - hulls.lower);
+            return Some(hulls);
+        }
+        let query = Query::new().accuracy(accuracy).signed(true).max_distance(limit.max(0.0));
+        let found = query.distance(bodies[0], bodies[1]).expect("neither option is negative")?;
+        // What parts the hulls parts the shapes, so no longer way out is taken. The searches rely on that.
+        if found.distance < hulls.lower.min(0.0) - accuracy {
+            hulls.upper = found.upper.max(hulls.upper);
+            return Some(hulls);
+        }
+        Some(found)
     }
 
     pub fn unlimited_distance(&self, accuracy: f64) -> Distance {

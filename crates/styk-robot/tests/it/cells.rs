@@ -169,9 +169,13 @@ fn a_closed_mesh_buries_a_link_unless_it_is_hollow() {
         assert_eq!(checker.obstacle_warning(["room"]).is_some(), is_warned);
 
         checker.set_shape("room", Shape::point()).unwrap();
-        checker.attach("load", "bob", shape, Pose::IDENTITY).unwrap();
+        checker.attach("load", "bob", shape.clone(), Pose::IDENTITY).unwrap();
         assert_eq!(checker.collides(&[0.0]), Ok(is_buried));
         assert_eq!(checker.first_contact(&[0.0], &[1.0]).unwrap().is_free(), !is_buried);
+        checker.add_moving_obstacle("crate", shape).unwrap();
+        assert!(
+            ["load", "crate"].iter().all(|&name| checker.obstacle_warning([name]).is_some() == is_warned)
+        );
     }
 }
 

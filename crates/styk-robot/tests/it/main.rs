@@ -3,6 +3,7 @@
 mod cells;
 mod closed_forms;
 mod configurations;
+mod distances;
 mod golden;
 mod motions;
 mod sensors;

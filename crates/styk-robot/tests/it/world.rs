@@ -114,6 +114,44 @@ impl World {
         pairs
     }
 
+    /// The tested pairs of shapes within a margin: their names, their numbers within those, and their signed distance.
+    pub fn shape_pairs(&self, configuration: &[f64], margin: f64) -> Vec<([String; 2], [usize; 2], f64)> {
+        let (links, mut shapes, mut pairs) = (self.link_poses(configuration), Vec::new(), Vec::new());
+        for own in self.colliders.chunk_by(|a, b| a.0 == b.0) {
+            for (part, (link, shape, pose)) in own.iter().enumerate() {
+                shapes.push((
+                    Some(*link),
+                    link.to_string(),
+                    part,
+                    shape.clone(),
+                    links[*link].compose(pose).unwrap(),
+                ));
+            }
+        }
+        for (number, (shape, pose)) in self.obstacles.iter().enumerate() {
+            let members = shape.compound_parts().unwrap_or_else(|| vec![(shape.clone(), Pose::IDENTITY)]);
+            for (part, (member, local)) in members.into_iter().enumerate() {
+                shapes.push((
+                    None,
+                    format!("obstacle {number}"),
+                    part,
+                    member,
+                    pose.compose(&local).unwrap(),
+                ));
+            }
+        }
+        for (at, b) in shapes.iter().enumerate() {
+            for a in &shapes[..at] {
+                if a.0.is_some_and(|link| b.0.is_none_or(|other| self.is_tested(link, other))) {
+                    let query = styk::Query::new().signed(true).accuracy(1e-9).max_distance(margin);
+                    let gap = query.distance(a.3.at(a.4), b.3.at(b.4)).unwrap();
+                    pairs.extend(gap.map(|gap| ([a.1.clone(), b.1.clone()], [a.2, b.2], gap.distance)));
+                }
+            }
+        }
+        pairs
+    }
+
     /// Adds an obstacle to the brute force alone, named as the next would be.
     pub fn expect_obstacle(&mut self, shape: Shape, pose: Pose) -> String {
         self.obstacles.push((shape, pose));

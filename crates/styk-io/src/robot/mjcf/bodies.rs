@@ -230,6 +230,7 @@ impl<'a> Reader<'a> {
     fn add_contents(&mut self, body: usize, members: Vec<Member<'a>>) -> Result<Pending<'a>, Fault> {
         let (link, first_part) = (self.model.description.links.len(), self.model.parts.len());
         self.model.description.links.push(Link::new(&self.model.bodies[body].name));
+        self.model.description.links[link].is_world = body == 0;
         let mut children = Vec::new();
         for member in members {
             member.element.check(LINKS.check(self.model.description.links.len() as u64))?;
