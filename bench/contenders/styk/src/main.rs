@@ -67,6 +67,9 @@ fn serve<const D: usize>(request: &Request, [a, b]: &[Shape<D>; 2], poses: &[[Po
     match (request.task.as_str(), request.job.number("accuracy")) {
         ("intersect", _) => serve_queries(poses, |&[p, q]| styk::intersects(a.at(p), b.at(q)).into()),
         ("pairs", _) => serve_queries(poses, |&[p, q]| digest_pairs(&styk::crossing_pairs(a.at(p), b.at(q)))),
+        ("signed", _) => {
+            serve_queries(poses, |&[p, q]| value(&Query::new().signed(true).distance(a.at(p), b.at(q))))
+        }
         ("distance", None) => {
             serve_queries(poses, |&[p, q]| black_box(&styk::distance(a.at(p), b.at(q))).distance)
         }

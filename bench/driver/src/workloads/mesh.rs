@@ -29,9 +29,14 @@ pub const DISTANCE: Workload =
     })
     .floor_and_goal(4.0, 15.0);
 
+/// No peer has a depth for meshes.
+pub const DEPTH: Workload =
+    Workload::new("mesh-depth", &[], |session, workload| run(session, workload, "signed"));
+
 fn run(session: &Session, workload: &Workload, task: &'static str) -> Result<Vec<Outcome>> {
     let scene = crate::mesh::scene(session)?;
-    let job = scene.job(&near(&scene.random_contacts(session, POSES)?, Side::Mixed, BAND * scene.reach));
+    let (side, band) = if task == "signed" { (Side::Overlapping, BAND / 10.0) } else { (Side::Mixed, BAND) };
+    let job = scene.job(&near(&scene.random_contacts(session, POSES)?, side, band * scene.reach));
     let tolerance = if task == "distance" { 2.0 * ACCURACY * scene.reach } else { 0.0 };
     let part = Part { name: workload.name.into(), task, job, queries: POSES, tolerance, referee: None };
     Ok(vec![session.run(workload, &part)?])

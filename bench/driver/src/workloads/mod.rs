@@ -28,6 +28,7 @@ pub const WORKLOADS: &[Workload] = &[
     mesh::INTERSECT,
     mesh::PAIRS,
     mesh::DISTANCE,
+    mesh::DEPTH,
     build::BUILD,
     broad_phase::BROAD_PHASE,
     signed_distance::SIGNED_DISTANCE,
