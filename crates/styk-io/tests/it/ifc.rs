@@ -350,7 +350,7 @@ fn a_set_takes_subclasses_the_parts_of_a_whole_and_namesakes() {
             "others = 'ignore'\nsets = {{ a = {{ {set} }}, b = {{ class = 'IfcFlowSegment' }} }}\n[[rule]]\nbetween = ['a', 'b']"
         );
         let mut check = Check::default();
-        check.rules = Some(with_file("rules.toml", rules, |path| Rules::read(path)).unwrap());
+        check.rules = Some(with_file("rules.toml", rules, Rules::read).unwrap());
         assert_eq!(check.run(parts(&[walls.text(), pipes.text()])).unwrap().failures(), clashes, "{set}");
     }
 }

@@ -61,7 +61,8 @@ pub struct Finding {
     pub depth: Option<f64>,
     /// For [`Kind::Tessellation`], how much of the `depth` the facets can explain.
     pub chord_error: Option<f64>,
-    /// For a clash or a contained part, the volume that is in both parts.
+    /// For a clash or a contained part, the volume that is in both parts. `None` where there is none to
+    /// measure, as with a sheet.
     pub volume: Option<f64>,
     /// For a clash or a contained part, the separate places where they overlap.
     pub sites: Vec<Site>,

@@ -64,9 +64,14 @@ impl<'a> Pair<'a> {
             ([self.parts[inner], self.parts[1 - inner]], BTreeSet::from_iter(inside.map(|it| it.0)));
         (numbers.len() == self.pieces.count(parts[0])).then(|| {
             let pieces = Vec::from_iter(numbers.iter().map(|&number| &self.pieces.all[number]));
-            let volume = pieces.iter().map(|piece| volume::own(piece.placed())).sum();
+            let volume = pieces.iter().map(|piece| volume::own(piece.placed())).sum::<f64>();
             let sites = pieces.iter().filter_map(|piece| whole_site(piece, point)).collect();
-            Finding { parts, volume: Some(volume), sites, ..self.found(Kind::Contained, point) }
+            Finding {
+                parts,
+                volume: (volume > 0.0).then_some(volume),
+                sites,
+                ..self.found(Kind::Contained, point)
+            }
         })
     }
 
@@ -79,7 +84,7 @@ impl<'a> Pair<'a> {
         let &(deepest, .., frame) = overlaps.first()?;
         Some(Finding {
             depth: Some(deepest.depth),
-            volume: Some(overlaps.iter().map(|it| it.2).sum()),
+            volume: Some(overlaps.iter().map(|it| it.2).sum()).filter(|&volume| volume > 0.0),
             sites: overlaps.iter().flat_map(|(_, sites, _, frame)| sites.posed(frame)).collect(),
             ..self.found(Kind::Clash, frame.apply(deepest.point))
         })

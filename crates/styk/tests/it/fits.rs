@@ -10,7 +10,7 @@ use crate::checks::{assert_near, for_seeds};
 use crate::clashes::{Point, at, block, random_pose};
 
 /// Interferences on the radius. A negative one is a running clearance.
-const FITS: [f64; 7] = [-0.05, -0.003, 0.0, 0.0, 0.003, 0.01, 0.05];
+pub const FITS: [f64; 7] = [-0.05, -0.003, 0.0, 0.0, 0.003, 0.01, 0.05];
 
 const CLEARANCE: f64 = 0.1;
 
@@ -38,17 +38,17 @@ pub fn angles(sides: u32, phase: f64) -> Vec<f64> {
 }
 
 /// With 24 to 1,000 facets, at any phase.
-fn turned(rng: &mut Rng, profile: &[[f64; 2]]) -> Mesh {
+pub fn turned(rng: &mut Rng, profile: &[[f64; 2]]) -> Mesh {
     let most = if profile.len() > 12 { 64.0 } else { 1000.0_f64 };
     let sides = (24.0 * (most / 24.0).powf(rng.between(0.0, 1.0).powi(2))) as u32;
     swept(profile, &angles(sides, rng.between(0.0, TAU)), |_| 1.0)
 }
 
-fn arc(rng: &mut Rng, [r, z]: [f64; 2], radius: f64, [from, to]: [f64; 2]) -> Vec<[f64; 2]> {
+pub fn arc(rng: &mut Rng, [r, z]: [f64; 2], radius: f64, [from, to]: [f64; 2]) -> Vec<[f64; 2]> {
     let steps = ((to - from).abs() / rng.between(0.12, 0.27)).ceil();
     let angles = (0..=steps as u32).map(|step| from + (to - from) * f64::from(step) / steps);
     Vec::from_iter(
-        angles.map(|angle| [r + radius * (angle.cos() * 1e15).round() / 1e15, z + radius * angle.sin()]),
+        angles.map(|angle| [r + radius * (angle.cos() * 1e14).round() / 1e14, z + radius * angle.sin()]),
     )
 }
 
@@ -67,7 +67,7 @@ pub fn joined(meshes: impl IntoIterator<Item = Mesh>) -> Mesh {
 }
 
 /// The finding once both are turned, moved, saved in single precision and put in any order.
-fn exported(rng: &mut Rng, check: Check, meshes: [Mesh; 2]) -> Option<Finding> {
+pub fn exported(rng: &mut Rng, check: Check, meshes: [Mesh; 2]) -> Option<Finding> {
     let (baked, whole) = (random_pose(rng, 50.0), random_pose(rng, 1000.0));
     let mut parts = meshes.map(|mesh| {
         let vertices = mesh.vertices().iter().map(|&it| baked.transform(it).map(|x| f64::from(x as f32)));
@@ -92,7 +92,7 @@ fn expect(found: Option<Finding>, interference: f64) -> Finding {
     found
 }
 
-fn expect_fit(rng: &mut Rng, meshes: [Mesh; 2], interference: f64) -> Finding {
+pub fn expect_fit(rng: &mut Rng, meshes: [Mesh; 2], interference: f64) -> Finding {
     expect(exported(rng, Check::new().clearance(CLEARANCE), meshes), interference)
 }
 

@@ -12,6 +12,7 @@ mod compounds;
 mod contacts;
 mod convex;
 mod curved;
+mod cut_fits;
 mod deformables;
 mod degenerate_contacts;
 mod dirty_solids;

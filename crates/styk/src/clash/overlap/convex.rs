@@ -44,13 +44,13 @@ pub(super) fn judge(job: &Job, design: &Design, apart: Option<Outcome>) -> Optio
 /// The overlap or the gap at the point of the true surface that is deepest in the other shape.
 fn sampled(job: &Job, mesh: &Posed, other: &Placed, near: &[(u32, Gap)]) -> Option<Outcome> {
     let (mut best, mut sites, mut volume) = (None::<(Depth, Vec3)>, Sites::default(), 0.0);
-    let rank = |(depth, _): (Depth, Vec3)| (depth.certain > job.touch, depth.measured);
+    let rank = |(depth, _): (Depth, Vec3)| depth.rank(job.touch);
     for (triangle, gap) in near {
         let Some(face) = mesh.face(*triangle) else { continue };
         let Some(found @ (depth, point)) = deepest(job, mesh, &face, other, gap) else { continue };
         if depth.certain > job.touch {
             sites.add(grown(shared_box(face.corners, other), job.touch), point);
-            let thickness = |point| max(depth_in(other, face.lift(point)), 0.0);
+            let thickness = |point| depth_in(other, face.lift(point));
             volume += Polygon::triangle(face.corners).integral(face.plane.normal, thickness);
         }
         best = best.filter(|&best| rank(best) >= rank(found)).or(Some(found));

@@ -74,8 +74,13 @@ impl Meshes<'_> {
         let (touch, sampled) = (self.job.touch, shallow.deepest.map_or(0.0, |it| it.depth));
         // Samples end at the reach, and a sharp tip is eroded past a deeper overlap.
         let is_measured = sampled < 0.75 * near.reach;
-        if is_measured && self.press_fit(near, sampled).is_some() {
-            return shallow.outcome();
+        if is_measured && let Some(wider) = self.press_fit(near, sampled) {
+            if !self.shows_more(&wider, near, &shallow) {
+                return shallow.outcome();
+            }
+            if let Some(fit) = self.sampled(&wider, sampled) {
+                return fit.outcome();
+            }
         }
         let crossings = self.crossings(near, touch);
         if is_measured && crossings.is_empty() && !near.pairs.is_empty() && !self.is_buried(touch) {
@@ -87,7 +92,11 @@ impl Meshes<'_> {
             return fit.outcome();
         }
         let Some(Witness { depth, point }) = self.job.search(max(touch, sampled) + near.excess) else {
-            return shallow.outcome();
+            // Plane faces can overlap by less than the chord error of others, and yet be no near pair.
+            let is_open = near.excess > 0.0 && !crossings.is_empty();
+            let wider =
+                is_open.then(|| self.near(max(touch, sampled) + near.excess, 0.0, usize::MAX)).flatten();
+            return wider.and_then(|wider| self.sampled(&wider, sampled)).unwrap_or(shallow).outcome();
         };
         let chord_error = self.parts[0].design.deviation + self.parts[1].design.deviation;
         let to_surfaces = || self.parts.iter().map(|part| part.depth(point)).sum::<f64>();
@@ -116,6 +125,17 @@ impl Meshes<'_> {
         }
         let wider = self.near(depth, 0.0, PAIRS_PER_TRIANGLE * near.pairs.len())?;
         (self.crossings(&wider, depth).is_empty() && !self.is_buried(depth)).then_some(wider)
+    }
+
+    /// Whether the pairs that only `wider` has overlap deeper or elsewhere. The plane faces of a key and its way
+    /// are no near pair, and erosion by a press fit's depth can part them.
+    fn shows_more(&self, wider: &Near, near: &Near, known: &Shallow) -> bool {
+        let mut pairs = wider.pairs.clone();
+        pairs.retain(|pair| near.pairs.binary_search(pair).is_err());
+        let more = self.sampling(&Near { pairs, ..*wider }).overlaps();
+        more.deepest.zip(known.deepest).is_some_and(|(new, old)| {
+            new.depth > 1.02 * old.depth || !known.sites.meets(&Aabb::of([new.point]))
+        })
     }
 
     /// The samples, if they reach the depth `least` and are not cut short.

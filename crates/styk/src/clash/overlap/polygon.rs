@@ -78,43 +78,95 @@ impl Polygon {
         Aabb::of(self.corners().iter().copied())
     }
 
-    /// The integral of a function over the polygon's projection along `normal`; exact for a quadratic.
+    /// The triangles at its first corner.
+    fn fan(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.corners()[1..].windows(2).map(|side| [self.corners[0], side[0], side[1]])
+    }
+
+    /// The integral of a function's positive part over the polygon's projection along `normal`.
     pub fn integral(&self, normal: Vec3, value: impl Fn(Vec3) -> f64) -> f64 {
-        let apex = self.corners[0];
-        let over = |(from, to): (Vec3, Vec3)| {
-            let samples = [apex.midpoint(from), from.midpoint(to), to.midpoint(apex)].map(&value);
-            (from - apex).cross(to - apex).dot(normal).abs() * samples.iter().sum::<f64>() / 6.0
+        const HALVINGS: u32 = 4;
+        let over = |corners @ [a, b, c]: [Vec3; 3]| {
+            let area = 0.5 * (b - a).cross(c - a).dot(normal).abs();
+            area * positive_mean(corners.map(|it| (it, value(it))), HALVINGS, &value)
         };
-        self.sides().skip(1).take(self.len.saturating_sub(2)).map(over).sum()
+        self.fan().map(over).sum()
     }
 
     /// Where a function that is nearly quadratic is greatest, and its value there, to about `accuracy`.
-    pub fn maximum(&self, accuracy: f64, value: impl Fn(Vec3) -> f64) -> (Vec3, f64) {
+    pub fn maximum(&self, accuracy: f64, value: impl Fn(Vec3) -> f64) -> Sample {
         const MOST_ROUNDS: usize = 64;
         let mut ends = [(Vec3::ZERO, 0.0); MOST_CORNERS];
         (0..self.len).for_each(|at| ends[at] = (self.corners[at], value(self.corners[at])));
         let ends = &ends[..self.len];
-        let higher = |a: (Vec3, f64), b: (Vec3, f64)| if b.1 > a.1 { b } else { a };
-        // The top of the parabola through the ends and the middle of a segment.
-        let along = |from: (Vec3, f64), to: (Vec3, f64)| {
-            let bulge = value(from.0.midpoint(to.0)) - 0.5 * (from.1 + to.1);
-            let top = 0.5 + (to.1 - from.1) / (8.0 * bulge);
-            let point = (bulge > accuracy / 64.0 && top > 0.0 && top < 1.0).then(|| from.0.lerp(to.0, top));
-            (point.map_or(to, |point| higher(to, (point, value(point)))), bulge > accuracy)
-        };
         let (mut best, mut is_domed) = (ends[0], false);
         for at in 0..self.len {
-            let (top, bulges) = along(ends[at], ends[(at + 1) % self.len]);
+            let (top, bulges) = along(ends[at], ends[(at + 1) % self.len], accuracy, &value);
             (best, is_domed) = (higher(best, top), is_domed || bulges);
         }
+        if !is_domed {
+            return best;
+        }
         // A dome, as of a ball on a plane, can have its top inside.
-        for _ in 0..if is_domed { MOST_ROUNDS } else { 0 } {
+        best =
+            ends[1..].windows(2).filter_map(|it| summit([ends[0], it[0], it[1]], &value)).fold(best, higher);
+        for _ in 0..MOST_ROUNDS {
             let before = best.1;
-            best = ends.iter().fold(best, |best, &end| higher(best, along(best, end).0));
+            best = ends.iter().fold(best, |best, &end| higher(best, along(best, end, accuracy, &value).0));
             if best.1 <= before + accuracy / 64.0 {
                 break;
             }
         }
         best
     }
+
+    /// The middle of the ridge along which such a function is at least `least`, if that reaches the sides.
+    pub fn ridge(&self, least: f64, accuracy: f64, value: impl Fn(Vec3) -> f64) -> Option<Vec3> {
+        let top = |(from, to)| along((from, value(from)), (to, value(to)), accuracy, &value).0;
+        let high = self.sides().map(top).filter(|top| top.1 >= least);
+        let (sum, count) = high.fold((Vec3::ZERO, 0.0), |(sum, count), top| (sum + top.0, count + 1.0));
+        (count > 1.0).then(|| sum / count)
+    }
+}
+
+/// A point, and a function's value there.
+type Sample = (Vec3, f64);
+
+fn higher(a: Sample, b: Sample) -> Sample {
+    if b.1 > a.1 { b } else { a }
+}
+
+/// The top of the parabola through the ends and the middle of a segment, or else `to`; and whether it bulges.
+#[inline]
+fn along(from: Sample, to: Sample, accuracy: f64, value: &impl Fn(Vec3) -> f64) -> (Sample, bool) {
+    let bulge = value(from.0.midpoint(to.0)) - 0.5 * (from.1 + to.1);
+    let top = 0.5 + (to.1 - from.1) / (8.0 * bulge);
+    let point = (bulge > accuracy / 64.0 && top > 0.0 && top < 1.0).then(|| from.0.lerp(to.0, top));
+    (point.map_or(to, |point| higher(to, (point, value(point)))), bulge > accuracy)
+}
+
+/// The top of the quadratic through a triangle's corners and the middles of its sides, if it is inside.
+fn summit([a, b, c]: [Sample; 3], value: &impl Fn(Vec3) -> f64) -> Option<Sample> {
+    let [ab, bc, ca] =
+        [(a, b), (b, c), (c, a)].map(|(p, q)| 4.0 * value(p.0.midpoint(q.0)) - 2.0 * (p.1 + q.1));
+    // At a + s(b − a) + t(c − a) it has risen by us + vt − ab·s² − mixed·st − ca·t².
+    let (u, v, mixed) = (b.1 - a.1 + ab, c.1 - a.1 + ca, ab + ca - bc);
+    let determinant = 4.0 * ab * ca - mixed * mixed;
+    let (s, t) = ((2.0 * ca * u - mixed * v) / determinant, (2.0 * ab * v - mixed * u) / determinant);
+    let point = a.0 + (b.0 - a.0) * s + (c.0 - a.0) * t;
+    (s >= 0.0 && t >= 0.0 && s + t <= 1.0).then(|| (point, value(point)))
+}
+
+/// The mean of a function's positive part over a triangle. The rule of the sides' middles is exact for a quadratic,
+/// so the triangle is quartered only if the Bézier coefficients of that differ in sign.
+fn positive_mean([a, b, c]: [Sample; 3], halvings: u32, value: &impl Fn(Vec3) -> f64) -> f64 {
+    let sides = [(a, b), (b, c), (c, a)];
+    let middles @ [ab, bc, ca] = sides.map(|(p, q)| p.0.midpoint(q.0)).map(|it| (it, value(it)));
+    let coefficients = (0..3).map(|at| 2.0 * middles[at].1 - 0.5 * (sides[at].0.1 + sides[at].1.1));
+    let positive = coefficients.chain([a.1, b.1, c.1]).filter(|&it| it > 0.0).count();
+    if halvings == 0 || positive == 0 || positive == 6 {
+        return middles.iter().map(|it| it.1.max(0.0)).sum::<f64>() / 3.0;
+    }
+    let quarters = [[a, ab, ca], [ab, b, bc], [ca, bc, c], middles];
+    quarters.into_iter().map(|it| positive_mean(it, halvings - 1, value)).sum::<f64>() / 4.0
 }

@@ -64,6 +64,10 @@ impl Facing<'_> {
         -self.target.distance(self.source.lift(point))
     }
 
+    fn is_curved(&self) -> bool {
+        self.source.curved.is_some() && self.target.curved.is_some()
+    }
+
     fn clipped(&self, margin: f64, heights: [f64; 2]) -> Option<Polygon> {
         Polygon::triangle(self.source.corners).in_prism(
             &self.target.corners,
@@ -129,7 +133,7 @@ impl<'a> Sampling<'a> {
         for entry in self.entries.iter().filter(|entry| entry.bound.get() > self.touch) {
             let facing = self.facing(entry);
             // Between curved surfaces one measurement serves for the gap too.
-            let is_final = facing.source.curved.is_some() && facing.target.curved.is_some();
+            let is_final = facing.is_curved();
             let candidate = self.candidate(&facing, if is_final { self.reach } else { facing.chord_error() });
             if is_final {
                 entry.bound.set(candidate.as_ref().map_or(f64::NEG_INFINITY, |it| it.behind));
@@ -139,37 +143,45 @@ impl<'a> Sampling<'a> {
         let mut order = Vec::from_iter(&candidates);
         order.sort_by(|a, b| b.1.behind.total_cmp(&a.1.behind));
         let mut found = Shallow::default();
-        order.into_iter().for_each(|(facing, candidate)| self.take(facing, candidate, &mut found));
+        // Each part's facets cover the overlap once, but may show less of it than the other's.
+        let mut volumes = [0.0; 2];
+        for (facing, candidate) in order {
+            let volume = self.take(facing, candidate, &mut found).unwrap_or(0.0);
+            volumes[facing.side] += volume;
+            volumes[1] += if facing.is_curved() { volume } else { 0.0 };
+        }
+        found.volume = max(volumes[0], volumes[1]);
         found
     }
 
-    fn take(&self, facing: &Facing, candidate: &Candidate, found: &mut Shallow) {
+    /// Enters a candidate, and gives the volume at its facet if it counts.
+    fn take(&self, facing: &Facing, candidate: &Candidate, found: &mut Shallow) -> Option<f64> {
         let beats = |best: Option<Witness>| best.is_none_or(|best| candidate.behind > GAIN * best.depth);
         let is_doubtful = candidate.behind <= self.touch + facing.source.doubt + facing.target.doubt;
         if is_doubtful && (found.deepest.is_some() || !beats(found.doubtful.map(|it| it.0))) {
-            return;
+            return None;
         }
         let (bounds, mut point) = (grown(candidate.polygon.bounds(), self.reach), candidate.point);
-        if beats(found.deepest) || !found.sites.meets(&bounds) {
-            let Some((Depth { measured, certain }, place)) = self.confirmed(facing, candidate) else {
-                return;
+        let is_new_site = !found.sites.meets(&bounds);
+        if is_new_site || beats(found.deepest) {
+            let matters = |Depth { measured, certain }| match found.deepest {
+                Some(best) => certain > self.touch && (is_new_site || measured > best.depth),
+                None => certain > self.touch || measured > found.doubtful.map_or(self.touch, |it| it.0.depth),
             };
+            let (Depth { measured, certain }, place) = self.confirmed(facing, candidate, matters)?;
             let witness = Witness { depth: measured, point: place };
             if certain <= self.touch {
                 if measured > found.doubtful.map_or(self.touch, |it| it.0.depth) {
                     found.doubtful = Some((witness, measured - certain));
                 }
-                return;
+                return None;
             }
             found.deepest = Some(found.deepest.filter(|best| best.depth >= measured).unwrap_or(witness));
             point = place;
         }
         found.sites.add(bounds, point);
-        if let Some(deepest) = found.deepest.filter(|_| facing.side == 0) {
-            let thickness = |point| facing.behind(point).clamp(0.0, deepest.depth);
-            let polygon = facing.clipped(0.0, [-self.reach, facing.chord_error()]);
-            found.volume += polygon.map_or(0.0, |it| it.integral(facing.target.plane.normal, thickness));
-        }
+        let (deepest, polygon) = (found.deepest?, facing.clipped(0.0, [-self.reach, facing.chord_error()])?);
+        Some(polygon.integral(facing.target.plane.normal, |point| min(facing.behind(point), deepest.depth)))
     }
 
     /// The narrowest gap between facing surfaces, if one is below `limit`. It stops at one that is a touch.
@@ -188,7 +200,7 @@ impl<'a> Sampling<'a> {
                 continue;
             };
             if let Some((depth, point)) =
-                self.confirmed(&facing, &candidate).filter(|it| -it.0.measured < least)
+                self.confirmed(&facing, &candidate, |_| true).filter(|it| -it.0.measured < least)
             {
                 least = max(-depth.measured, 0.0);
                 let mut points = [point, if least > 0.0 { facing.target.closest(point) } else { point }];
@@ -213,35 +225,62 @@ impl<'a> Sampling<'a> {
         Some(Candidate { polygon, point, behind })
     }
 
-    /// The depth at the candidate's point. That may be on the edge of a part, so points nearer the middle are
-    /// tried too, for as long as they promise more.
-    fn confirmed(&self, facing: &Facing, candidate: &Candidate) -> Option<(Depth, Vec3)> {
+    /// The depth at the candidate's point. That may be on the edge of a part, so the middle of its ridge and
+    /// points nearer the polygon's middle are tried too, for as long as they promise more.
+    /// A depth that the caller says does not matter may be overstated.
+    fn confirmed(
+        &self,
+        facing: &Facing,
+        candidate: &Candidate,
+        matters: impl Fn(Depth) -> bool,
+    ) -> Option<(Depth, Vec3)> {
         let (own, other) = (&self.parts[facing.side], &self.parts[1 - facing.side]);
         let (middle, mut best) = (candidate.polygon.middle(), None::<(Depth, Vec3)>);
-        for share in [0.0, 1.0, 0.2, 0.02] {
-            let point = facing.source.lift(candidate.point.lerp(middle, share));
+        let ridge = std::iter::once_with(|| {
+            let least = candidate.behind - 0.01 * candidate.behind.abs();
+            candidate.polygon.ridge(least, self.touch / 8.0, |point| facing.behind(point))
+        });
+        let inwards = [1.0, 0.2, 0.02].map(|share| (candidate.point.lerp(middle, share), share < 1.0));
+        for (point, is_last_resort) in
+            [candidate.point].into_iter().chain(ridge.flatten()).map(|it| (it, false)).chain(inwards)
+        {
+            let point = facing.source.lift(point);
             let behind = -facing.target.distance(point);
-            let is_hopeless =
-                candidate.behind > self.touch && best.is_none_or(|it| it.0.measured <= self.touch / 4.0);
-            if share < 1.0 && share > 0.0 && is_hopeless {
+            let is_hopeless = |Depth { measured, certain }| {
+                measured <= self.touch / 4.0
+                    || !matters(Depth { measured: 4.0 * measured, certain: certain + 3.0 * measured })
+            };
+            if is_last_resort && candidate.behind > self.touch && best.is_none_or(|it| is_hopeless(it.0)) {
                 break;
             }
-            if best.is_some_and(|it| it.0.measured >= behind - 0.01 * behind.abs()) {
+            let at_most =
+                Depth { measured: behind, certain: behind - facing.source.doubt - facing.target.doubt };
+            // A free-form neighbour's doubt ends where that face does.
+            let promises = |known: Depth| {
+                let is_surer = known.certain <= self.touch && at_most.certain > self.touch;
+                is_surer || matters(at_most) && known.measured < behind - 0.01 * behind.abs()
+            };
+            if best.is_some_and(|it| !promises(it.0)) {
                 continue;
             }
             if facing.misses_plane(point, self.touch / 2.0) {
                 continue;
             }
-            let Some(in_own) = own.depth_on(point, facing.source, self.touch / 2.0) else { continue };
             let in_other = match behind > self.touch {
                 true => other.depth_behind(point, facing.target),
                 false => other
                     .depth_on(facing.target.closest(point), facing.target, self.touch / 2.0)
                     .map(|_| Depth::exact(behind)),
             };
-            let depth = in_other.map(|depth| depth.plus(in_own));
+            let depth = in_other.and_then(|depth| {
+                let uncut = depth.plus(Depth { measured: 0.0, certain: -facing.source.doubt });
+                match matters(uncut) {
+                    true => Some(depth.plus(own.depth_on(point, facing.source, self.touch / 2.0)?)),
+                    false => Some(uncut),
+                }
+            });
             best = depth
-                .filter(|depth| best.is_none_or(|it| depth.measured > it.0.measured))
+                .filter(|depth| best.is_none_or(|it| depth.rank(self.touch) > it.0.rank(self.touch)))
                 .map(|it| (it, point))
                 .or(best);
         }

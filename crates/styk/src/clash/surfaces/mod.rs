@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod cracks;
+mod cut;
 mod fit;
 mod freeform;
 mod patch;

@@ -22,6 +22,8 @@ pub(super) const FLAT: f64 = 9.0;
 pub(super) struct Patch {
     pub surface: Revolved,
     pub members: Vec<Member>,
+    /// The triangles that join it smoothly, but are not on the surface.
+    pub border: Vec<u32>,
 }
 
 /// A triangle of a patch.
@@ -127,7 +129,7 @@ impl<'a> Growth<'a> {
             done = members.len();
             border.retain(|&triangle| self.member(&surface, triangle).map(|it| members.push(it)).is_none());
         }
-        Some(Patch { surface, members })
+        Some(Patch { surface, members, border })
     }
 
     /// Whether a corner that is off the surface may yet be on one of its facets.
@@ -144,12 +146,23 @@ impl<'a> Growth<'a> {
     }
 
     /// `None` unless the triangle is on a facet of the surface, and that is no coarser than exporters make them.
-    fn member(&self, surface: &Revolved, triangle: u32) -> Option<Member> {
+    pub fn member(&self, surface: &Revolved, triangle: u32) -> Option<Member> {
         self.displaced_member(surface, triangle, 0.0)
     }
 
     /// The same, where corners may be off the surface by up to `most`.
     pub fn displaced_member(&self, surface: &Revolved, triangle: u32, most: f64) -> Option<Member> {
+        self.measured(surface, triangle, most, |vertex, at| self.is_on_facet(surface, triangle, vertex, at))
+    }
+
+    /// The same, with the caller's test of the vertices that are farther off.
+    pub fn measured(
+        &self,
+        surface: &Revolved,
+        triangle: u32,
+        most: f64,
+        is_on_facet: impl Fn(u32, &Meridian) -> bool,
+    ) -> Option<Member> {
         let (corners, facet) = (self.mesh.surface.triangle(triangle), self.mesh.normal(triangle));
         let seen = corners.map(|corner| surface.meridian(corner));
         let (mut residual, mut offset, mut outside, mut displacement) = (0.0, 0.0, 0.0, 0.0);
@@ -158,7 +171,7 @@ impl<'a> Growth<'a> {
                 residual = max(residual, at.distance.abs());
             } else if at.distance.abs() <= most {
                 displacement = max(displacement, at.distance.abs());
-            } else if self.is_on_facet(surface, triangle, vertex, at) {
+            } else if is_on_facet(vertex, at) {
                 (offset, outside) =
                     (max(offset, at.distance.abs()), max(outside, at.distance * surface.sign));
             } else {
@@ -223,20 +236,18 @@ impl Patch {
     pub fn is_overdetermined(&self, &Growth { mesh, tolerance, .. }: &Growth) -> bool {
         /// Normals within this of one plane are those of a single band.
         const ONE_BAND: f64 = 1e-3;
-        /// Fewer triangles of a helicoid, such as a thread's flank, lie nearly on a cone.
-        const LARGE_CONE: usize = 22;
         let triangles = self.members.iter().map(|it| it.triangle);
         let corners = triangles.clone().flat_map(|triangle| mesh.surface.triangle(triangle));
         let on_surface =
             corners.map(|it| self.surface.meridian(it)).filter(|at| at.distance.abs() <= tolerance);
         if self.surface.is_ruled() {
-            let is_exact = self.members.iter().all(|it| it.residual <= tolerance / 8.0);
-            let points = triangles.clone().flat_map(|triangle| mesh.surface.triangle(triangle));
-            return has_distinct(on_surface.filter(|at| at.place.x > 4.0 * tolerance).map(|at| at.radial), 5)
-                && has_distinct(triangles.map(|triangle| mesh.normal(triangle)), 4)
-                && (self.surface.is_cylinder()
-                    || self.members.len() >= LARGE_CONE
-                    || is_exact && has_distinct(points, 10));
+            let rulings = on_surface.filter(|at| at.place.x > 4.0 * tolerance).map(|at| at.radial);
+            let normals = triangles.map(|triangle| mesh.normal(triangle));
+            let has = |creases, facets| {
+                has_distinct(rulings.clone(), creases) && has_distinct(normals.clone(), facets)
+            };
+            return (has(5, 4) || has(4, 5) && self.is_regular(mesh))
+                && !self.only_osculates(mesh, tolerance);
         }
         if self.surface.is_sphere() {
             let normals = Vec::from_iter(triangles.map(|triangle| mesh.normal(triangle)));
@@ -247,6 +258,35 @@ impl Patch {
                 && plane_normal(&normals, middle).is_some_and(|axis| offsets(axis) > ONE_BAND);
         }
         has_distinct(on_surface.map(|at| at.place.extend(0.0)), 5)
+    }
+
+    /// Whether the facets' planes are all as far from the origin, as turned copies of one facet are.
+    fn is_regular(&self, mesh: &Adjacency) -> bool {
+        let offset = |&Member { triangle, .. }: &Member| {
+            mesh.normal(triangle).dot(mesh.surface.triangle(triangle)[0] - self.surface.origin)
+        };
+        let deviation = self.members.iter().map(|it| it.deviation).fold(0.0, max);
+        self.members.iter().all(|it| (offset(it) - offset(&self.members[0])).abs() <= deviation / 32.0)
+    }
+
+    /// Whether it is a short arc of a cone that the mesh leaves by degrees. Any narrow band, such as a thread's
+    /// flank, follows some cone for a while. Past the end of a true one, vertices are off by about a chord error.
+    fn only_osculates(&self, mesh: &Adjacency, tolerance: f64) -> bool {
+        let corners = |triangle: u32| mesh.surface.triangle(triangle).map(|it| self.surface.meridian(it));
+        let is_short = || {
+            let mut radials = self.members.iter().flat_map(|it| corners(it.triangle)).map(|at| at.radial);
+            radials.next().is_some_and(|first| radials.all(|radial| radial.dot(first) >= 0.0))
+        };
+        let is_close = |deviation: f64| {
+            self.border.iter().any(|&triangle| {
+                self.members.iter().all(|it| it.triangle != triangle)
+                    && (tolerance..deviation / 2.0 + 4.0 * tolerance)
+                        .contains(&corners(triangle).iter().map(|at| at.distance.abs()).fold(0.0, max))
+            })
+        };
+        !self.surface.is_cylinder()
+            && is_short()
+            && is_close(self.members.iter().map(|it| it.deviation).fold(0.0, max))
     }
 }
 

@@ -47,6 +47,11 @@ impl Depth {
         Self { measured: depth, certain: depth }
     }
 
+    /// An overlap that is certain comes before any that is not.
+    pub fn rank(self, touch: f64) -> (bool, f64) {
+        (self.certain > touch, self.measured)
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self { measured: self.measured + other.measured, certain: self.certain + other.certain }
     }

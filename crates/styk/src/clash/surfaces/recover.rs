@@ -4,6 +4,8 @@
 //! two fillets; or, for an irregular mesh, a disc of triangles. A torus or a sphere in rings is found as one
 //! of its bands, which is a cone and gives the axis.
 
+use std::collections::BTreeMap;
+
 use super::adjacency::{Adjacency, Edge, LARGEST_STEP, NONE};
 use super::fit::{guess_ruled, guess_sphere, guess_torus, mean, plane_normal};
 use super::patch::{FLAT, Growth, LARGEST_DIAGONAL, Member, Patch};
@@ -23,6 +25,9 @@ const TRIAL: usize = 80;
 
 /// Neighbours whose areas differ by more than this factor are likely to be on different surfaces.
 const LIKE_AREA: f64 = 12.0;
+
+/// The steps round an arc are equal to within this share.
+const EVEN: f64 = 0.02;
 
 /// A cone has six unknowns.
 const FEWEST_POINTS: usize = 6;
@@ -69,7 +74,8 @@ impl Recovered {
 pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
     let count = mesh.normals.len();
     let found = Recovered { surfaces: Vec::new(), owners: vec![NONE; count], members: vec![None; count] };
-    let mut search = Recovery { growth: Growth::new(mesh, tolerance), found, sizes: Vec::new() };
+    let mut search =
+        Recovery { growth: Growth::new(mesh, tolerance), found, sizes: Vec::new(), arcs: BTreeMap::new() };
     let (mut is_tried, mut failures) = (vec![false; count], 0);
     for seed in 0..count as u32 {
         if is_tried[seed as usize] || search.found.owners[seed as usize] != NONE {
@@ -92,8 +98,23 @@ pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
             }
         }
     }
+    // These come last, since each sector of a fillet is such an arc too.
+    for creases in std::mem::take(&mut search.arcs).into_values() {
+        if let Some(patch) = search.short_arc(creases) {
+            search.claim(patch);
+        }
+    }
     search.claim_displaced();
     search.found
+}
+
+/// Triangles in a row, across the way that the surface bends.
+struct Strip {
+    triangles: Vec<u32>,
+    /// How many of them make a short strip.
+    short: usize,
+    /// The creases that it crosses, in their order, each with the triangle that it is an edge of.
+    creases: Vec<(u32, Edge)>,
 }
 
 struct Recovery<'a> {
@@ -101,6 +122,9 @@ struct Recovery<'a> {
     found: Recovered,
     /// The triangles of each surface, when it was found.
     sizes: Vec<usize>,
+    /// Even creases of strips that fit nothing, by the triangles at the middle one. An arc can be too short for a
+    /// strip, which then runs on into the faces beside it.
+    arcs: BTreeMap<[u32; 2], [(u32, Edge); 3]>,
 }
 
 impl Recovery<'_> {
@@ -112,10 +136,13 @@ impl Recovery<'_> {
             if best.as_ref().is_some_and(is_covered) {
                 continue;
             }
-            let (strip, short) = self.strip(seed, crease);
+            let Strip { triangles: strip, short, creases: its_creases } = self.strip(seed, crease);
             let Some(band) =
                 self.ruled(&strip).or_else(|| (short < strip.len()).then(|| self.ruled(&strip[..short]))?)
             else {
+                let triples = its_creases.windows(3).map(|it| [it[0], it[1], it[2]]);
+                let even = triples.filter(|it| are_even(self.growth.mesh, it));
+                self.arcs.extend(even.map(|it| ([it[1].0, it[1].1.neighbour], it)));
                 continue;
             };
             let torus = self.torus(&band.surface, seed, creases);
@@ -124,12 +151,29 @@ impl Recovery<'_> {
         best.or_else(|| {
             let disc = Some(self.disc(seed, DISC)).filter(|disc| disc.len() >= DISC / 2)?;
             let points = self.curved_points(&disc)?;
-            self.ruled(&disc).or_else(|| self.fitted(guess_sphere(&points)?, &points, seed))
+            self.ruled_through(&points, &disc)
+                .or_else(|| self.fitted(guess_sphere(&points)?, &points, seed))
+                .or_else(|| self.small_cap(seed))
         })
     }
 
+    /// The sphere through a triangle and its neighbours, for a cap on which every disc reaches a cut rim. So few
+    /// points lie near a sphere on any smooth surface, so the patch must fit far better than it has to.
+    fn small_cap(&mut self, seed: u32) -> Option<Patch> {
+        let (mesh, tolerance) = (self.growth.mesh, self.growth.tolerance);
+        let beside = mesh.smooth_edges(seed, LARGEST_DIAGONAL).map(|edge| edge.neighbour);
+        let mut vertices = Vec::from_iter(beside.flat_map(|it| mesh.corners[it as usize]));
+        vertices.sort_unstable();
+        vertices.dedup();
+        vertices.get(FEWEST_POINTS - 1)?;
+        let points = Vec::from_iter(vertices.into_iter().map(|it| mesh.place(it)));
+        let patch = self.fitted(guess_sphere(&points)?, &points, seed)?;
+        let mut whole = patch.members.iter().filter(|it| !it.divides_facet);
+        whole.all(|it| it.residual <= tolerance / 4.0).then_some(patch)
+    }
+
     /// A triangle takes the largest patch that it lies on.
-    fn claim(&mut self, Patch { surface, members }: Patch) {
+    fn claim(&mut self, Patch { surface, members, .. }: Patch) {
         let Recovered { surfaces, owners, members: places } = &mut self.found;
         for member in &members {
             let owner = &mut owners[member.triangle as usize];
@@ -168,16 +212,16 @@ impl Recovery<'_> {
     }
 
     /// Walks both ways from the seed, each time across the edge that is most nearly parallel to the last crease.
-    /// It also gives how many of the triangles make a short strip.
-    fn strip(&mut self, seed: u32, crease: &Edge) -> (Vec<u32>, usize) {
+    fn strip(&mut self, seed: u32, crease: &Edge) -> Strip {
         let (mesh, mut strip) = (self.growth.mesh, vec![seed]);
-        let (mut creases, mut short, mut largest) = (0, 0, mesh.area(seed));
+        let (mut creases, mut short, mut largest) = (Vec::new(), 0, mesh.area(seed));
         let has_turned = |last| mesh.normal(last).distance(mesh.normal(seed)) > STRIP_TURN;
         self.growth.begin_walk(seed);
         for _ in 0..2 {
+            creases.reverse();
             let (mut last, mut ruling, mut previous) =
                 (seed, crease.vector().normalize(), strip.get(1).copied());
-            while strip.len() < LONGEST_STRIP && (creases < SHORT_STRIP || !has_turned(last)) {
+            while strip.len() < LONGEST_STRIP && (creases.len() < SHORT_STRIP || !has_turned(last)) {
                 let alignment = |edge: &Edge| edge.vector().dot(ruling).abs() / edge.vector().length();
                 let onwards =
                     mesh.smooth_edges(last, LARGEST_STEP).filter(|edge| Some(edge.neighbour) != previous);
@@ -188,16 +232,17 @@ impl Recovery<'_> {
                 {
                     break;
                 }
+                strip.push(edge.neighbour);
+                short = if creases.len() < SHORT_STRIP { strip.len() } else { short };
+                if is_crease {
+                    ruling = edge.vector().normalize();
+                    creases.push((last, edge));
+                }
                 (previous, last, largest) =
                     (Some(last), edge.neighbour, max(largest, mesh.area(edge.neighbour)));
-                strip.push(last);
-                short = if creases < SHORT_STRIP { strip.len() } else { short };
-                if is_crease {
-                    (ruling, creases) = (edge.vector().normalize(), creases + 1);
-                }
             }
         }
-        (strip, short)
+        Strip { triangles: strip, short, creases }
     }
 
     /// Up to `size` triangles round the seed.
@@ -224,10 +269,20 @@ impl Recovery<'_> {
     }
 
     fn ruled(&mut self, triangles: &[u32]) -> Option<Patch> {
-        let points = self.curved_points(triangles)?;
+        self.ruled_through(&self.curved_points(triangles)?, triangles)
+    }
+
+    /// The surface through three creases at equal steps.
+    fn short_arc(&mut self, creases: [(u32, Edge); 3]) -> Option<Patch> {
+        let sides = [1, 0, 2].map(|at| [creases[at].0, creases[at].1.neighbour]);
+        sides[0].iter().all(|&it| self.found.owners[it as usize] == NONE).then_some(())?;
+        self.ruled_through(creases.map(|it| it.1.ends).as_flattened(), sides.as_flattened())
+    }
+
+    /// It grows from the first of the triangles.
+    fn ruled_through(&mut self, points: &[Vec3], triangles: &[u32]) -> Option<Patch> {
         let normals = Vec::from_iter(triangles.iter().map(|&triangle| self.growth.mesh.normal(triangle)));
-        let fit =
-            |is_tapered| self.fitted(guess_ruled(&points, &normals, is_tapered)?, &points, triangles[0]);
+        let fit = |is_tapered| self.fitted(guess_ruled(points, &normals, is_tapered)?, points, triangles[0]);
         [false, true].into_iter().find_map(fit)
     }
 
@@ -257,6 +312,15 @@ impl Recovery<'_> {
     fn grown(&mut self, surface: Revolved, seed: u32) -> Option<Patch> {
         let mut patch = self.growth.grow(surface, seed, usize::MAX)?;
         patch.drop_flats(self.growth.mesh);
+        patch.members.extend(self.growth.cut_facets(&patch));
         patch.is_overdetermined(&self.growth).then_some(patch)
     }
+}
+
+/// Whether three creases in a row bend alike and are as far apart, as those of an arc are.
+fn are_even(mesh: &Adjacency, creases: &[(u32, Edge); 3]) -> bool {
+    let are_equal = |a: f64, b: f64| (a - b).abs() <= EVEN * a;
+    let [a, b, c] = creases.map(|(own, edge)| mesh.normal(own).distance(mesh.normal(edge.neighbour)));
+    let step = |edge: &Edge| (creases[1].1.ends[0] - edge.ends[0]).reject_from(edge.vector()).length();
+    are_equal(b, a) && are_equal(b, c) && are_equal(step(&creases[0].1), step(&creases[2].1))
 }
