@@ -83,6 +83,7 @@ impl<'a> WayOutSearch<'a> {
         if !self.is_settled() {
             self.try_directions(hint);
             self.measure_points();
+            self.try_tilts();
         }
         if let Some(best) = self.best.filter(|_| !self.is_settled()) {
             self.best = Some(self.refined(best, COARSE_SHARE, LAST_SHARE));
@@ -169,6 +170,20 @@ impl<'a> WayOutSearch<'a> {
                 return;
             }
             length *= 2.0;
+        }
+    }
+
+    /// Among facets there are many minima close together, so guesses round the best look for a lower one.
+    fn try_tilts(&mut self) {
+        const TILT: f64 = 0.3;
+        let Some(Solution { translation, .. }) = self.best.filter(|_| !self.is_settled()) else { return };
+        let Some(direction) = unit(translation) else { return };
+        let first = if self.params.planar { Vec3::Z } else { direction.any_orthonormal_vector() };
+        let across = translation.cross(first);
+        let tilts = [across, -across, across.cross(direction), direction.cross(across)];
+        for tilt in tilts.into_iter().take(if self.params.planar { 2 } else { 4 }) {
+            let known = self.best.map_or(f64::INFINITY, |best| best.length());
+            self.best = self.project(translation + tilt * TILT, known - self.margin).or(self.best);
         }
     }
 
