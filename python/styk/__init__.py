@@ -15,6 +15,7 @@ import os as _os
 
 from . import _native, _opencascade, _pickling, deform
 from ._answers import Contacts, Projection, RayHit, SeparatingAxis
+from ._approximate import Decomposition, SphereCover, approximate_file, cover_with_spheres, decompose
 from ._budgets import DistanceSearch, HitSearch, Verdict
 from ._checker import Checker, Clearance, Distances, LeastClearance, Outcome
 from ._clash import Assembly, Element, Finding, Findings, IncompleteCheckError, Site, clash, load_assembly
@@ -82,6 +83,11 @@ __all__ = [
     "DistanceSearch",
     "Element",
     "Ellipsoid",
+    "Decomposition",
+    "SphereCover",
+    "approximate_file",
+    "cover_with_spheres",
+    "decompose",
     "Field",
     "Finding",
     "Findings",

@@ -11,7 +11,7 @@ from conftest import ROOT
 import styk
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/approximate.md"])
 def test_the_examples_run(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     examples, names = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S), {}

@@ -80,6 +80,13 @@ impl<'a> Session<'a> {
         Ok(Entry::new("styk", self.start("styk", task, None)?.pass(queries)?)?.answers().to_vec())
     }
 
+    /// One timed query, for a peer that is too slow to take turns.
+    pub fn ask_once(&self, name: &'static str, task: &str, job: &Arrays) -> Result<Entry> {
+        anyhow::ensure!(self.programs.contains_key(name), "{task} needs {name} to run");
+        fs::write(&self.job_file, job.to_bytes())?;
+        Entry::new(name, self.start(name, task, None)?.pass(1)?)
+    }
+
     /// Times the workload's contenders on one part, judges their answers and prints the result.
     pub fn run(&self, workload: &Workload, part: &Part) -> Result<Outcome> {
         let mut peers = self.entries(workload, part).with_context(|| part.name.clone())?;

@@ -18,6 +18,7 @@
     unnameable_types
 )]
 
+pub mod approximate;
 mod assembly;
 #[cfg(feature = "cad")]
 mod cad;

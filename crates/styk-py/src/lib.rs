@@ -19,6 +19,7 @@ mod either;
 
 mod shape;
 
+mod approximate;
 mod budget;
 mod clash;
 mod deform;
@@ -63,6 +64,7 @@ fn simd_level() -> String {
 mod _native {
     #[pymodule_export]
     use crate::{
+        approximate::{approximate_file, cover_with_spheres, decompose},
         budget::{DistanceSearch, HitSearch},
         checker::Checker,
         clash::{clash_files, clash_shapes},

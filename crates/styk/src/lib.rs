@@ -21,6 +21,7 @@
 //! | rigid motions | [`sweep`] |
 //! | cloth and rods | [`deform`] |
 //! | assemblies | [`clash`] |
+//! | convex pieces or spheres that cover a shape | [`approximate`] |
 //! | the best answer in a given time | [`budget`] |
 //! | other kinds of tree | [`Layout`], [`tune`] |
 //! | building blocks | [`bounding`], [`enclosure`], [`minkowski`], [`closest_on_triangle`] |
@@ -60,6 +61,8 @@ pub mod tune;
 pub mod deform;
 
 pub mod clash;
+
+pub mod approximate;
 
 pub use bvh::{Arity, Build, Counts, Layout, Volume};
 pub use convex::{Feature, WarmStart};

@@ -43,6 +43,11 @@ fn main() -> ExitCode {
         deform::serve_self_pairs(job);
     } else if request.task == "cloth-step" {
         deform::serve_cloth_step(job);
+    } else if request.task == "decompose" {
+        let options =
+            styk::approximate::Approximator::new().tolerance(job.number("tolerance").expect("a tolerance"));
+        let pieces = |mesh: Mesh| options.convex(&mesh.into()).expect("a decomposition").pieces.len() as f64;
+        serve_queries(&[mesh_input(job)], |input| pieces(build_mesh(input.clone())));
     } else if request.task == "refit" {
         let mut mesh = build_mesh(mesh_input(job));
         let frames = Vec::from_iter(job.rows("frames").expect("frames").chunks(mesh.vertices().len()));

@@ -7,6 +7,7 @@ mod clash_fits;
 mod clash_ifc;
 mod convex;
 mod convex_2d;
+mod decompose;
 mod deform;
 mod mesh;
 mod python;
@@ -38,6 +39,7 @@ pub const WORKLOADS: &[Workload] = &[
     clash::CLASH,
     clash_fits::CLASH_FITS,
     clash_ifc::CLASH_IFC,
+    decompose::DECOMPOSE,
     refit::REFIT,
     robot::CONFIG,
     robot::MOTION,

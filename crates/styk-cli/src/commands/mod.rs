@@ -1,5 +1,6 @@
 //! The subcommands. Each is a file with its arguments and a `run`.
 
+mod approximate;
 mod clash;
 mod clash_files;
 mod clash_movement;
@@ -34,6 +35,7 @@ pub enum Command {
     Tune(tune::Arguments),
     Explain(Box<explain::Arguments>),
     Field(field::Arguments),
+    Approximate(Box<approximate::Arguments>),
 }
 
 impl Command {
@@ -47,6 +49,7 @@ impl Command {
             Self::Query(arguments) => arguments.run(),
             Self::Tune(arguments) => arguments.run(),
             Self::Field(arguments) => arguments.run(),
+            Self::Approximate(arguments) => arguments.run(),
             Self::Explain(arguments) => arguments.run(),
         }
     }

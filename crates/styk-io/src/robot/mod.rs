@@ -1,6 +1,7 @@
 //! Robots from URDF, xacro and MJCF, with what an SRDF adds.
 
 mod document;
+mod editing;
 mod element;
 mod meshes;
 mod mjcf;
@@ -20,6 +21,7 @@ use styk_robot::{Description, Robot};
 use crate::error::Fault;
 use crate::{Cause, Error};
 use document::{Document, Input};
+pub(crate) use editing::{Editable, Inertial, NewShapes, Tag};
 pub use meshes::ColladaUnit;
 use meshes::Meshes;
 use packages::Packages;
@@ -150,6 +152,6 @@ fn expanded(input: &Input, packages: &Packages, context: &mut Context) -> Result
     if is_mjcf { mjcf::with_includes(&document) } else { Ok(document) }
 }
 
-fn folder_of(file: &Path) -> &Path {
+pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }

@@ -1,5 +1,6 @@
 //! Tests of the readers, through files as a user has them.
 
+mod approximations;
 mod assembly;
 mod clash_baselines;
 mod clash_models;

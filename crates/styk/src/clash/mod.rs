@@ -29,6 +29,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+pub(crate) use depth::piercing;
 pub use finding::{Finding, Kind, Site};
 pub use motion::{Axis, Motion, Stop};
 pub use touch::Rounding;

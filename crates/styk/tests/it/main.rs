@@ -2,6 +2,7 @@
 
 mod allocation;
 mod api;
+mod approximations;
 mod bodies;
 mod bounding;
 mod budgets;

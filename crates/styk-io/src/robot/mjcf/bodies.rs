@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::{DAffine3, DVec3};
 use styk_robot::{Description, Joint, JointKind, Link, Origin};
 
-use super::defaults::{Attributes, Defaults, MAIN};
+use super::defaults::{Attributes, CONTACT, Defaults, MAIN};
 use super::geoms::{Geoms, PLANE_REACH};
 use super::poses::{self, origin};
 use super::{FLAG, Settings, unsupported, within};
@@ -47,10 +47,23 @@ pub(super) struct Filter {
     pub paired: Option<String>,
 }
 
+/// A collider as the file has it.
+pub(in crate::robot) struct Geom {
+    pub link: usize,
+    /// That of its element.
+    pub offset: usize,
+    /// Its own or inherited.
+    pub contact: Vec<(&'static str, String)>,
+    pub is_plane: bool,
+    pub is_in_world: bool,
+    pub is_paired: bool,
+}
+
 pub(super) struct Model {
     pub description: Description,
     pub bodies: Vec<Body>,
     pub parts: Vec<Part>,
+    pub geoms: Vec<Geom>,
 }
 
 /// A child of a body, with the pose and the class that the frames around it give.
@@ -80,6 +93,7 @@ impl Model {
                 description,
                 bodies: vec![Body { name: WORLD.into(), weld: 0, parent_weld: 0 }],
                 parts: Vec::new(),
+                geoms: Vec::new(),
             },
             settings,
             defaults: &defaults,
@@ -256,6 +270,7 @@ impl<'a> Reader<'a> {
         let mask = |key| Ok::<_, Fault>(attributes.numbers(key)?.map_or(1, |[mask]| mask as i64));
         let name = geom.get("name")?;
         let paired = name.clone().filter(|name| self.paired.contains(name));
+        let is_paired = paired.is_some();
         let filter = Filter { contype: mask("contype")?, conaffinity: mask("conaffinity")?, paired };
         if filter == (Filter { contype: 0, conaffinity: 0, paired: None }) {
             self.model.description.links[link].has_visual = true;
@@ -275,7 +290,11 @@ impl<'a> Reader<'a> {
                 self.model.parts.push(Part { link, body, filter });
             }
         }
-        if attributes.get("type")?.as_deref() == Some("plane") {
+        let is_plane = attributes.get("type")?.as_deref() == Some("plane");
+        let contact = CONTACT.into_iter().filter_map(|key| Some((key, attributes.get(key).ok()??))).collect();
+        let (offset, is_in_world) = (geom.offset, body == 0);
+        self.model.geoms.push(Geom { link, offset, contact, is_plane, is_in_world, is_paired });
+        if is_plane {
             self.note(format!("a plane is checked only within {PLANE_REACH} m of its origin"));
         }
         let (geometry, pose) = self.geoms.shape(geom, &attributes)?;

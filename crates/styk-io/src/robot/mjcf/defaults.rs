@@ -11,7 +11,21 @@ use crate::text::quoted;
 const ORIENTATIONS: [&str; 5] = ["quat", "euler", "axisangle", "xyaxes", "zaxis"];
 
 /// The other attributes that are read.
-const READ: &str = "type pos size fromto mesh contype conaffinity axis range limited ref scale";
+const READ: &str = "type pos size fromto mesh axis range limited ref scale";
+
+/// What a geom that takes the place of another has from it.
+pub(super) const CONTACT: [&str; 10] = [
+    "contype",
+    "conaffinity",
+    "condim",
+    "friction",
+    "solref",
+    "solimp",
+    "solmix",
+    "margin",
+    "gap",
+    "priority",
+];
 
 /// Refuses an attribute that MuJoCo does not know, since a misspelt one would quietly leave a default.
 pub(super) fn check_keys(element: Element) -> Result<(), Fault> {
@@ -60,7 +74,8 @@ impl<'a> Attributes<'a> {
         } else if ORIENTATIONS.iter().any(has) {
             self.givers.retain(|key, _| !ORIENTATIONS.contains(key));
         }
-        self.givers.extend(READ.split(' ').chain(ORIENTATIONS).filter(has).map(|key| (key, element)));
+        self.givers
+            .extend(READ.split(' ').chain(ORIENTATIONS).chain(CONTACT).filter(has).map(|key| (key, element)));
         if has(&"size") {
             let size = element.list("size")?;
             let own = self

@@ -4,18 +4,18 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use glam::{DAffine3, DVec3};
-use styk::Shape;
+use styk::{Mesh, Shape};
 use styk_robot::Geometry;
 
 use super::defaults::{Attributes, Defaults, MAIN};
 use super::{Settings, first_file, poses, within};
-use crate::Cause;
 use crate::error::Fault;
 use crate::limits::ROBOT_TRIANGLES;
 use crate::robot::document::Document;
 use crate::robot::element::Element;
 use crate::robot::folder_of;
 use crate::text::quoted;
+use crate::{Cause, MeshData};
 
 /// A link cannot be unbounded, so a plane is the top of a cube with this half-extent in metres.
 pub(super) const PLANE_REACH: f64 = 1000.0;
@@ -69,6 +69,7 @@ impl<'a> Geoms<'a> {
         }
         let [radius, half_height, _] = size;
         let (geometry, sizes) = match (&*kind, attributes.get("mesh")?) {
+            ("mesh", Some(name)) if self.settings.keeps_triangles => (self.solid(&name, geom)?, 0),
             ("mesh", Some(name)) => (Geometry::Hull { points: self.hull(&name, geom)? }, 0),
             ("mesh", None) => return Err(geom.lacks("attribute", "mesh")),
             (_, Some(_)) => {
@@ -95,13 +96,24 @@ impl<'a> Geoms<'a> {
         }
     }
 
+    /// The triangles of a mesh's file. A mesh that is a list of vertices is its hull.
+    fn solid(&mut self, name: &str, geom: Element) -> Result<Geometry, Fault> {
+        let points = self.hull(name, geom)?;
+        let (vertices, triangles) = self.vertices(self.assets[name])?;
+        if triangles.is_empty() {
+            return Ok(Geometry::Hull { points });
+        }
+        let mesh = Mesh::new(vertices.iter().map(DVec3::to_array).collect(), triangles);
+        geom.check(mesh.map(Geometry::Mesh).map_err(Cause::invalid))
+    }
+
     /// MuJoCo collides the convex hull of a mesh.
     fn hull(&mut self, name: &str, geom: Element) -> Result<Vec<[f64; 3]>, Fault> {
         if !self.hulls.contains_key(name) {
             let unknown =
                 || geom.invalid(format_args!("has the mesh {}, which is no asset", quoted(name.as_bytes())));
             let mesh = *self.assets.get(name).ok_or_else(unknown)?;
-            let vertices = self.vertices(mesh)?;
+            let (vertices, _) = self.vertices(mesh)?;
             self.points += vertices.len() as u64;
             let hull = mesh.check(Shape::hull(vertices).map_err(Cause::invalid))?;
             self.hulls.insert(name.into(), hull.polytope().map(|it| it.vertices).unwrap_or_default());
@@ -111,30 +123,36 @@ impl<'a> Geoms<'a> {
         Ok(self.hulls[name].clone())
     }
 
-    fn vertices(&self, mesh: Element<'a>) -> Result<Vec<DVec3>, Fault> {
+    /// With the triangles, if it has a file.
+    fn vertices(&self, mesh: Element<'a>) -> Result<(Vec<DVec3>, Vec<[u32; 3]>), Fault> {
         if let Some(plugin) = mesh.children().next() {
             return Err(super::unsupported(plugin));
         }
         let scale = DVec3::from(self.defaults.of(mesh, MAIN)?.numbers("scale")?.unwrap_or([1.0; 3]));
         let shift = DVec3::from(mesh.numbers("refpos")?.unwrap_or_default());
         let turn = poses::quaternion(mesh.numbers("refquat")?.unwrap_or([1.0, 0.0, 0.0, 0.0])).conjugate();
-        let vertices = match mesh.get("file")? {
-            Some(file) => mesh.check(self.read_file(&file.replace('\\', "/"), mesh))?,
+        let (vertices, triangles) = match mesh.get("file")? {
+            Some(file) => mesh
+                .check(self.read_file(&file.replace('\\', "/"), mesh))
+                .map(|it| (it.vertices, it.triangles))?,
             None => match mesh.list("vertex")?.as_chunks() {
-                (vertices, []) => vertices.to_vec(),
+                (vertices, []) => (vertices.to_vec(), Vec::new()),
                 _ => return Err(mesh.invalid("needs three numbers for each `vertex`")),
             },
         };
-        Ok(vertices.into_iter().map(|vertex| turn * (DVec3::from(vertex) - shift) * scale).collect())
+        Ok((
+            vertices.into_iter().map(|vertex| turn * (DVec3::from(vertex) - shift) * scale).collect(),
+            triangles,
+        ))
     }
 
-    fn read_file(&self, name: &str, mesh: Element) -> Result<Vec<[f64; 3]>, Cause> {
+    fn read_file(&self, name: &str, mesh: Element) -> Result<MeshData, Cause> {
         let name = name.rsplit('/').next().filter(|_| self.settings.strips_paths).unwrap_or(name);
         let usual = folder_of(&self.document.path).join(&self.settings.mesh_folder);
         let path = first_file(
             name,
             [&usual, folder_of(self.document.file_of(mesh))].map(|folder| folder.join(name)),
         )?;
-        Ok(crate::read_mesh(path).map_err(|error| Cause::Included(Box::new(error)))?.vertices)
+        crate::read_mesh(path).map_err(|error| Cause::Included(Box::new(error)))
     }
 }

@@ -18,6 +18,7 @@ use super::element::Element;
 use crate::Cause;
 use crate::error::Fault;
 use crate::text::quoted;
+pub(super) use bodies::Geom;
 pub(super) use includes::with_includes;
 
 /// Those after the first six hold nothing that changes where a geom is.
@@ -35,15 +36,26 @@ struct Settings {
     strips_paths: bool,
     aligns_free_bodies: bool,
     filters_parents: bool,
+    /// Not from the file: whether a mesh is its triangles, and not its hull.
+    keeps_triangles: bool,
 }
 
 pub(super) fn read(root: Element, document: &Document) -> Result<Description, Fault> {
+    read_geoms(root, document, false).map(|(description, _)| description)
+}
+
+/// Also gives the colliding geoms, those of each link in the order of its colliders.
+pub(super) fn read_geoms(
+    root: Element,
+    document: &Document,
+    keeps_triangles: bool,
+) -> Result<(Description, Vec<Geom>), Fault> {
     if let Some(section) = root.children().find(|it| !SECTIONS.split(' ').any(|name| name == it.name())) {
         return Err(unsupported(section));
     } else if let Some(flex) = within(root, "deformable", "flex").next() {
         return Err(unsupported(flex));
     }
-    let settings = Settings::read(root)?;
+    let settings = Settings { keeps_triangles, ..Settings::read(root)? };
     let mut model = bodies::Model::read(root, document, &settings)?;
     model.description.allowed = pairs::allowed(root, &model, &settings)?;
     let mut description = model.description;
@@ -59,7 +71,7 @@ pub(super) fn read(root: Element, document: &Document) -> Result<Description, Fa
             }
         }
     }
-    Ok(description)
+    Ok((description, model.geoms))
 }
 
 /// The elements of one name in all sections of one name.
@@ -100,6 +112,7 @@ impl Settings {
             strips_paths: false,
             aligns_free_bodies: false,
             filters_parents: true,
+            keeps_triangles: false,
         };
         for compiler in named(root, "compiler") {
             defaults::check_keys(compiler)?;

@@ -16,6 +16,7 @@ mod side;
 use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub(crate) use pierce::piercing;
 pub(super) use side::Side;
 
 use crate::math::{Isometry, Plane, Vec3, max, max_norm, min, rounding};

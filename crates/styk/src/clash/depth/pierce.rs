@@ -12,7 +12,7 @@ use crate::primitive::triangle_lanes::span;
 
 /// A triangle with some area that [`ConvexRegion::meets`]. Those towards the region's middle are tried first.
 /// The surface has the `pose` in the region's frame.
-pub(super) fn piercing(
+pub(crate) fn piercing(
     surface: &Surface,
     [pose, inverse]: [&Isometry; 2],
     region: &ConvexRegion,
