@@ -23,6 +23,9 @@ const TOO_FAR: f64 = 16_000.0;
 /// Of the greatest coordinate. An arc that ends at 1e-16 where a line begins at 0 would leave a solid open.
 const NOISE: f32 = 1e-8;
 
+/// Added lists of points are numbered up from here, where no file is likely to be.
+const POINT_LISTS: u32 = 3 << 30;
+
 /// The attribute of an `IfcSweptAreaSolid`.
 const POSITION: usize = 1;
 
@@ -70,11 +73,47 @@ impl<'a> ItemMesher<'a> {
     }
 
     fn try_mesh(&mut self, id: u32) -> Result<Item, Error> {
-        let mut record = self.decoder.decode_by_id(id).map_err(Error::invalid)?;
+        let record = self.decoder.decode_by_id(id).map_err(Error::invalid)?;
         if let Some(mesh) = advanced::tessellate(&record, &mut self.decoder, self.budget) {
             return Ok(Item { mesh, reach: 0.0, frame: DAffine3::IDENTITY });
         }
         profiles::amend(&record, &mut self.decoder, &self.curves);
+        self.mitre_operands(&record)?;
+        self.whole(record)
+    }
+
+    /// Stands a mesh in for each operand of a Boolean result that the library would pinch.
+    fn mitre_operands(&mut self, record: &DecodedEntity) -> Result<(), Error> {
+        use AttributeValue::{EntityRef, Float, Integer, List, Null};
+        let (mut pending, mut seen) = (vec![record.clone()], hashbrown::HashSet::new());
+        let mut list = POINT_LISTS;
+        while let Some(node) = pending.pop() {
+            if [IfcType::IfcBooleanResult, IfcType::IfcCsgSolid]
+                .into_iter()
+                .any(|it| node.ifc_type.is_subtype_of(it))
+            {
+                let operands = (0..3).filter_map(|at| node.get_ref(at)).filter(|&id| seen.insert(id));
+                pending.extend(operands.filter_map(|id| self.decoder.decode_by_id(id).ok()));
+            } else if node.id != record.id && Path::of(&node, &mut self.decoder, &self.curves).is_some() {
+                let id = node.id;
+                list += 1;
+                let mesh = self.whole(node)?.placed(DAffine3::IDENTITY);
+                let points = mesh.vertices.iter().map(|it| List(it.map(Float).into())).collect();
+                let faces =
+                    mesh.triangles.iter().map(|it| List(it.map(|at| Integer(i64::from(at) + 1)).into()));
+                let attributes = vec![EntityRef(list), Null, Null, List(faces.collect()), Null];
+                let added = [
+                    DecodedEntity::new(list, IfcType::IfcCartesianPointList3D, vec![List(points)]),
+                    DecodedEntity::new(id, IfcType::IfcTriangulatedFaceSet, attributes),
+                ];
+                self.decoder
+                    .inject_shared_cache(&added.into_iter().map(|it| (it.id, Arc::new(it))).collect());
+            }
+        }
+        Ok(())
+    }
+
+    fn whole(&mut self, mut record: DecodedEntity) -> Result<Item, Error> {
         let position = self.take_position(&mut record)?;
         let mut item = match Path::of(&record, &mut self.decoder, &self.curves) {
             Some(path) => self.mitred(&record, &path)?,

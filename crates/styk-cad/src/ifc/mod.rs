@@ -12,6 +12,7 @@ mod map;
 mod mitres;
 mod openings;
 mod profiles;
+mod sections;
 mod warnings;
 
 use std::sync::Arc;

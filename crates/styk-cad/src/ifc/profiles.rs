@@ -1,8 +1,8 @@
 //! Stands in for the profiles that the library would draw wrongly.
 //!
 //! It thins smooth outlines by up to 10 mm, gives an indexed arc at most 16 steps however large it is, mirrors and
-//! widens a Z section, and leaves out some fillets and slopes. The stand-ins go into the decoder's cache, under the
-//! numbers of the profiles.
+//! widens a Z section, leaves out some fillets and slopes, and lacks ellipses and trapezia. The stand-ins go into the
+//! decoder's cache, under the numbers of the profiles.
 
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
@@ -12,6 +12,8 @@ use hashbrown::HashSet;
 use ifc_lite_core::AttributeValue::{self, EntityRef, Enum, Float, List, Null};
 use ifc_lite_core::{DecodedEntity, EntityDecoder, IfcType};
 use ifc_lite_geometry::{ProfileProcessor, TessellationQuality};
+
+use super::sections::{Corner, section};
 
 /// The library's bounds for its other arcs: the chord error in metres, the angle of a step, and their number.
 const CHORD_ERROR: f64 = 0.0005;
@@ -29,9 +31,6 @@ const ENLARGEMENT: f64 = (1 << 24) as f64;
 const FIRST_NUMBER: u32 = u32::MAX - 16;
 
 type Outline = Vec<DVec2>;
-
-/// A corner, and the radius of its fillet.
-type Corner = (DVec2, f64);
 
 /// Replaces the profiles of an item until the decoder's cache is cleared.
 pub(super) fn amend(item: &DecodedEntity, decoder: &mut EntityDecoder, library: &ProfileProcessor) {
@@ -64,7 +63,12 @@ fn outlines(
 ) -> Option<Vec<Outline>> {
     let error = CHORD_ERROR / decoder.length_unit_scale();
     if !profile.ifc_type.is_subtype_of(IfcType::IfcArbitraryClosedProfileDef) {
-        let outline = filleted(&section(profile, decoder.plane_angle_to_radians())?, error);
+        let outline = match profile.ifc_type {
+            IfcType::IfcEllipseProfileDef => {
+                ellipse(dvec2(profile.get_float(3)?, profile.get_float(4)?), error)?
+            }
+            _ => filleted(&section(profile, decoder.plane_angle_to_radians())?, error),
+        };
         let (origin, x) = match profile.get_ref(2) {
             Some(id) => frame(&decoder.decode_by_id(id).ok()?, decoder)?,
             None => (DVec2::ZERO, DVec2::X),
@@ -101,52 +105,6 @@ fn frame(placement: &DecodedEntity, decoder: &mut EntityDecoder) -> Option<(DVec
     Some((vector(0)?, vector(1).map_or(Some(DVec2::X), DVec2::try_normalize)?))
 }
 
-/// The corners of a steel section about the centre of its box, counter-clockwise.
-fn section(profile: &DecodedEntity, radians_per_unit: f64) -> Option<Vec<Corner>> {
-    use IfcType::*;
-    let given = |at| profile.get_float(at).filter(|&value| value > 0.0);
-    let radius = |at| given(at).unwrap_or(0.0);
-    let slope = |at| given(at).map(|angle| (angle * radians_per_unit).tan());
-    let [a, b, c, d] = [given(3)?, given(4)?, given(5)?, given(6)?];
-    let corner = |x, y, radius| (dvec2(x, y), radius);
-    let with_mirror = |lower: &[Corner]| {
-        let upper = lower.iter().rev().map(|&(point, radius)| (point.with_y(-point.y), radius));
-        Vec::from_iter(lower.iter().copied().chain(upper))
-    };
-    let with_half_turn = |half: &[Corner]| {
-        Vec::from_iter(half.iter().copied().chain(half.iter().map(|&(point, radius)| (-point, radius))))
-    };
-    match profile.ifc_type {
-        IfcZShapeProfileDef => {
-            let (y, web, tip) = (a / 2.0, c / 2.0, b - c / 2.0);
-            let inner = [corner(tip, d - y, radius(8)), corner(web, d - y, radius(7))];
-            Some(with_half_turn(&[[corner(-web, -y, 0.0), corner(tip, -y, 0.0)], inner].concat()))
-        }
-        IfcCShapeProfileDef => {
-            let (x, y, inner) = (b / 2.0, a / 2.0, given(7)?);
-            Some(with_mirror(&[
-                corner(-x, -y, inner + c),
-                corner(x, -y, inner + c),
-                corner(x, d - y, 0.0),
-                corner(x - c, d - y, 0.0),
-                corner(x - c, c - y, inner),
-                corner(c - x, c - y, inner),
-            ]))
-        }
-        // The flange has its thickness at half of its width.
-        IfcUShapeProfileDef => {
-            let (x, y, slope) = (b / 2.0, a / 2.0, slope(9)?);
-            Some(with_mirror(&[
-                corner(-x, -y, 0.0),
-                corner(x, -y, 0.0),
-                corner(x, d - y - slope * x, radius(8)),
-                corner(c - x, d - y + slope * (x - c), radius(7)),
-            ]))
-        }
-        _ => None,
-    }
-}
-
 /// A fillet that does not fit on half of each of its edges is made smaller.
 fn filleted(corners: &[Corner], error: f64) -> Outline {
     let (count, mut outline) = (corners.len(), Vec::new());
@@ -166,6 +124,14 @@ fn filleted(corners: &[Corner], error: f64) -> Outline {
     }
     outline.dedup_by(|a, b| a.distance(*b) < 1e-6 * error);
     outline
+}
+
+/// Squeezing a circle makes no chord error larger.
+fn ellipse(radii: DVec2, error: f64) -> Option<Outline> {
+    let radius = Some(radii.max_element()).filter(|_| radii.min_element() > 0.0)?;
+    let starts = [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].map(|axis| axis * radius);
+    let quarter = |start| std::iter::once(start).chain(arc(DVec2::ZERO, start, PI / 2.0, error));
+    Some(starts.into_iter().flat_map(quarter).map(|point| point * radii / radius).collect())
 }
 
 /// The points between the ends of an arc.

@@ -231,6 +231,43 @@ fn steel_sections_have_their_hand_their_fillets_and_their_slopes() {
     assert_area(&c, sharp - (4.0 - std::f64::consts::PI) * (81.0 - 25.0), 1e-3);
     let u = prism(|_| "IFCUSHAPEPROFILEDEF(.AREA.,$,$,200.,80.,8.,12.,$,$,0.08)".into());
     assert_area(&u, 200.0 * 8.0 + 2.0 * 72.0 * (12.0 - 4.0 * 0.08_f64.tan()), 1e-6);
+    let slope = 0.1_f64.tan();
+    // An outstand of 46 has its mean thickness 2 nearer to the tip than the stated one.
+    let i = prism(|_| "IFCISHAPEPROFILEDEF(.AREA.,$,$,100.,200.,8.,12.,$,$,0.1)".into());
+    assert_area(&i, 200.0 * 8.0 + 4.0 * 46.0 * (12.0 - 2.0 * slope), 1e-6);
+    let t = prism(|_| "IFCTSHAPEPROFILEDEF(.AREA.,$,$,200.,100.,8.,12.,$,$,$,$,0.1)".into());
+    assert_area(&t, 200.0 * 8.0 + 2.0 * 46.0 * (12.0 - 2.0 * slope), 1e-6);
+    // Twice the part of one leg that is below the diagonal, whose root is at (r, r) from the heel.
+    let l = prism(|_| "IFCLSHAPEPROFILEDEF(.AREA.,$,$,100.,$,12.,$,$,0.1)".into());
+    let root = (12.0 + 50.0 * slope) / (1.0 + slope);
+    assert_area(&l, root * root + (100.0 - root) * (root + 12.0 - 50.0 * slope), 1e-6);
+    let crane =
+        prism(|_| "IFCASYMMETRICISHAPEPROFILEDEF(.AREA.,$,$,100.,200.,8.,12.,10.,60.,20.,5.,$,$,$,$)".into());
+    let fillets = (2.0 - std::f64::consts::PI / 2.0) * (100.0 + 25.0);
+    assert_area(&crane, 200.0 * 8.0 + 92.0 * 12.0 + 52.0 * 20.0 + fillets, 1e-3);
+    assert_box(&crane, 0, [[-0.05, -0.1, 0.0], [0.05, 0.1, 1.0]], 1e-7);
+}
+
+#[test]
+fn ellipses_and_trapezia_are_read() {
+    let ellipse = prism(|_| "IFCELLIPSEPROFILEDEF(.AREA.,$,$,400.,150.)".into());
+    assert_area(&ellipse, std::f64::consts::PI * 400.0 * 150.0, 2e-3);
+    assert_box(&ellipse, 0, [[-0.4, -0.15, 0.0], [0.4, 0.15, 1.0]], 1e-7);
+    let trapezium = prism(|_| "IFCTRAPEZIUMPROFILEDEF(.AREA.,$,$,300.,200.,100.,150.)".into());
+    assert_area(&trapezium, 250.0 * 100.0, 1e-6);
+    assert_box(&trapezium, 0, [[-0.175, -0.05, 0.0], [0.175, 0.05, 1.0]], 1e-7);
+}
+
+#[test]
+fn a_pipe_that_is_cut_short_is_still_mitred() {
+    let mut ifc = Ifc::new();
+    let points = [[0.0; 3], [2000.0, 0.0, 0.0], [2000.0, 500.0, 0.0]].map(|it| ifc.point(&it));
+    let path = ifc.add(format!("IFCPOLYLINE(({}))", points.join(",")));
+    let pipe = ifc.add(format!("IFCSWEPTDISKSOLID({path},50.,$,$,$)"));
+    let block = ifc.block([-100.0; 3], [600.0, 200.0, 200.0]);
+    let rest = ifc.add(format!("IFCBOOLEANRESULT(.DIFFERENCE.,{pipe},{block})"));
+    ifc.element("IFCPIPESEGMENT", "pipe", [0.0; 3], rest);
+    assert_area(&assembly("a.ifc", ifc.text()), 2.0 * 12.0 * 15_f64.to_radians().sin() * 2500.0, 1e-5);
 }
 
 /// A mitred tube has the volume of a straight one of its length.
