@@ -47,6 +47,29 @@ impl Mesh {
         Self::welded(Self { vertices, triangles: self.triangles.clone() }.corners())
     }
 
+    /// Its shells if each is a solid of its own, and else the whole.
+    pub(crate) fn into_solids(self) -> Vec<Self> {
+        fn root(parents: &mut [u32], mut at: u32) -> u32 {
+            while parents[at as usize] != at {
+                parents[at as usize] = parents[parents[at as usize] as usize];
+                at = parents[at as usize];
+            }
+            at
+        }
+        let mut parents = Vec::from_iter(0..self.vertices.len() as u32);
+        for (a, b) in self.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (a, c)]) {
+            let [a, b] = [a, b].map(|it| root(&mut parents, it));
+            parents[b as usize] = a;
+        }
+        let mut shells = std::collections::BTreeMap::<_, Vec<_>>::new();
+        for (triangle, corners) in self.triangles.iter().zip(self.corners()) {
+            shells.entry(root(&mut parents, triangle[0])).or_default().push(corners);
+        }
+        let shells = Vec::from_iter(shells.into_values().map(Self::welded));
+        let are_solids = shells.len() > 1 && shells.iter().all(|it| it.is_closed() && it.volume() > 0.0);
+        if are_solids { shells } else { vec![self] }
+    }
+
     pub(crate) fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> {
         self.triangles.iter().map(|triangle| triangle.map(|at| self.vertices[at as usize].into()))
     }

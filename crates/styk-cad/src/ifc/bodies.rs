@@ -114,7 +114,9 @@ impl<'a> Bodies<'a> {
         for opening in openings {
             self.item_budget.spend(1)?;
             let opening = self.decode(Some(opening))?;
-            let representations = self.representations(&opening)?;
+            let mut representations = self.representations(&opening)?;
+            // This only shows a hole that the body already has.
+            representations.retain(|it| !is_called(it, "Reference"));
             if let Some((items, placement)) = self.body(&opening, &representations)? {
                 self.append(&mut cutters, &items, inverse * placement)?;
             }
@@ -152,9 +154,14 @@ impl<'a> Bodies<'a> {
         representations: &[DecodedEntity],
     ) -> Result<Option<Instance>, Fault> {
         let mut records = Vec::new();
-        for representation in bodies_among(product, representations) {
-            self.measure(representation.id)?;
-            records.extend(self.decode_all(representation, 3)?);
+        for choice in bodies_among(product, representations) {
+            for representation in choice {
+                self.measure(representation.id)?;
+                records.extend(self.decode_all(representation, 3)?);
+            }
+            if !records.iter().all(|record| has_no_area(&record.ifc_type)) {
+                break;
+            }
         }
         let (items, mapping) = match &records[..] {
             [only] if only.ifc_type == IfcType::IfcMappedItem => self.mapped(only)?,
@@ -222,9 +229,9 @@ fn is_called(representation: &DecodedEntity, identifier: &str) -> bool {
     representation.get_string(1).is_some_and(|it| it.trim().eq_ignore_ascii_case(identifier))
 }
 
-/// Those that are called `Body`, or else those whose type is that of a solid or a surface, or else those of any type
-/// that is not known to have no matter.
-fn bodies_among<'a>(product: &'a DecodedEntity, all: &'a [DecodedEntity]) -> Vec<&'a DecodedEntity> {
+/// By preference: those that are called `Body`, those whose type is that of a solid or a surface, and those of any
+/// type that is not known to have no matter.
+fn bodies_among<'a>(product: &'a DecodedEntity, all: &'a [DecodedEntity]) -> [Vec<&'a DecodedEntity>; 3] {
     let bodies = Vec::from_iter(all.iter().filter(|it| is_called(it, "Body")));
     let is_matter = |it: &&DecodedEntity| !NOT_BODIES.iter().any(|name| is_called(it, name));
     let is_drawing = |it: &DecodedEntity| {
@@ -234,9 +241,6 @@ fn bodies_among<'a>(product: &'a DecodedEntity, all: &'a [DecodedEntity]) -> Vec
     let shapes = all.iter().filter(|it| it.ifc_type == IfcType::IfcShapeRepresentation && !is_drawing(it));
     let typed = meshed_representations(product, all).filter(is_matter).collect();
     [bodies, typed, shapes.filter(is_matter).collect()]
-        .into_iter()
-        .find(|it| !it.is_empty())
-        .unwrap_or_default()
 }
 
 fn has_no_area(class: &IfcType) -> bool {

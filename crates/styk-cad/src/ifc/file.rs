@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ifc_lite_core::{EntityDecoder, EntityIndex, EntityScanner, IfcType};
 
+use super::units;
 use crate::Error;
 
 /// A record's number and the range of its bytes.
@@ -114,14 +115,11 @@ impl<'a> File<'a> {
 
     fn read_units(&mut self) -> Result<(), Error> {
         let mut decoder = EntityDecoder::with_arc_index(self.text, self.index.clone());
-        let mut units = self.projects.iter().map(|&project| {
-            let length = ifc_lite_core::extract_length_unit_scale(&mut decoder, project)?;
-            Ok((length, ifc_lite_core::extract_plane_angle_to_radians(&mut decoder, project)?))
+        let mut all = self.projects.iter().map(|&project| {
+            Ok((units::length(project, &mut decoder)?, units::angle(project, &mut decoder)?))
         });
-        let unreadable = |error: ifc_lite_core::Error| Error::invalid(format_args!("its units: {error}"));
-        let first = units.next().ok_or_else(|| Error::invalid("it has no IfcProject to give its units"))?;
-        let first = first.map_err(unreadable)?;
-        if !units.all(|other| other.is_ok_and(|other| other == first)) {
+        let first = all.next().ok_or_else(|| Error::invalid("it has no IfcProject to give its units"))??;
+        if !all.all(|other: Result<_, Error>| other.is_ok_and(|other| other == first)) {
             return Err(Error::invalid("it has several projects, with different units"));
         }
         (self.metres_per_unit, self.radians_per_unit) = first;

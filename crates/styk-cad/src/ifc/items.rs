@@ -29,6 +29,9 @@ const POINT_LISTS: u32 = 3 << 30;
 /// The attribute of an `IfcSweptAreaSolid`.
 const POSITION: usize = 1;
 
+/// The attribute of a B-rep with voids.
+const VOIDS: usize = 1;
+
 pub(super) struct Item {
     pub(super) mesh: Mesh,
     /// The greatest coordinate that was rounded to single precision.
@@ -119,11 +122,33 @@ impl<'a> ItemMesher<'a> {
             Some(path) => self.mitred(&record, &path)?,
             None => self.mesh_near_origin(&record)?,
         };
+        self.add_voids(&record, &mut item)?;
         item.frame = position * item.frame;
         match item.mesh.triangles.is_empty() {
             true => Err(Error::invalid(format_args!("this {} gives no faces", record.ifc_type.name()))),
             false => Ok(item),
         }
+    }
+
+    /// The library makes only the outer shell of a B-rep.
+    fn add_voids(&mut self, record: &DecodedEntity, item: &mut Item) -> Result<(), Error> {
+        let class = match record.ifc_type {
+            IfcType::IfcFacetedBrepWithVoids => IfcType::IfcFacetedBrep,
+            IfcType::IfcAdvancedBrepWithVoids => IfcType::IfcAdvancedBrep,
+            _ => return Ok(()),
+        };
+        let mut corners = Vec::from_iter(item.mesh.corners());
+        for shell in record.get_refs(VOIDS).unwrap_or_default() {
+            let solid = DecodedEntity::new(shell, class.clone(), vec![AttributeValue::EntityRef(shell)]);
+            let void = self.mesh_near_origin(&solid)?;
+            let mut mesh = void.placed(item.frame.inverse());
+            if mesh.volume() > 0.0 {
+                mesh.reverse();
+            }
+            corners.extend(mesh.corners());
+        }
+        item.mesh = Mesh::welded(corners);
+        Ok(())
     }
 
     fn mitred(&mut self, record: &DecodedEntity, path: &Path) -> Result<Item, Error> {

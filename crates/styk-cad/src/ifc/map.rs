@@ -1,13 +1,20 @@
 //! Where a model says that it lies on the map.
 
 use glam::{DAffine3, DMat3, DVec3};
-use ifc_lite_core::{GeoRefExtractor, GeoRefSource};
+use ifc_lite_core::{GeoRefExtractor, GeoRefSource, GeoReference, IfcType};
 
 use super::file::File;
+use super::units;
 use crate::Error;
 
 /// A projection's scale is this close to 1. One that is not comes from an exporter that mistook the units.
 const MOST_DISTORTION: f64 = 0.01;
+
+/// In metres. No map reaches so far, even with the number of its zone before each easting.
+const OFF_THE_MAP: f64 = 1e8;
+
+/// The attribute of an `IfcProjectedCRS`.
+const MAP_UNIT: usize = 6;
 
 /// In metres. It is `None` without a conversion, and for the identity, which exporters write in place of none.
 pub(super) fn to_map(file: &File) -> Result<Option<DAffine3>, Error> {
@@ -16,7 +23,7 @@ pub(super) fn to_map(file: &File) -> Result<Option<DAffine3>, Error> {
     let is_conversion =
         |source| matches!(source, GeoRefSource::MapConversion | GeoRefSource::EPSetMapConversion);
     let Some(map) = found.filter(|it| it.source.is_some_and(is_conversion)) else { return Ok(None) };
-    let map_unit = map.map_unit_scale.unwrap_or(file.metres_per_unit);
+    let map_unit = map_unit(file, &map);
     let scale =
         DVec3::new(map.factor_x, map.factor_y, map.factor_z) * map.scale * map_unit / file.metres_per_unit;
     let scale = if scale.abs_diff_eq(DVec3::ONE, MOST_DISTORTION) { scale } else { DVec3::ONE };
@@ -25,4 +32,18 @@ pub(super) fn to_map(file: &File) -> Result<Option<DAffine3>, Error> {
     let shift = DVec3::new(map.eastings, map.northings, map.orthogonal_height) * map_unit;
     let conversion = DAffine3::from_mat3_translation(turn * DMat3::from_diagonal(scale), shift);
     Ok((!conversion.abs_diff_eq(DAffine3::IDENTITY, 1e-12)).then_some(conversion))
+}
+
+/// The unit of the eastings and northings, in metres. Exporters leave it out, or write them in the project's.
+fn map_unit(file: &File, map: &GeoReference) -> f64 {
+    let (project, mut decoder) = (file.metres_per_unit, file.decoder());
+    let systems = file.georeferences.iter().filter(|it| it.1 == IfcType::IfcProjectedCRS);
+    let mut units = systems.filter_map(|&(id, _)| {
+        units::metres(decoder.decode_by_id(id).ok()?.get_ref(MAP_UNIT)?, &mut decoder).ok()
+    });
+    let is_near = |a: f64, b: f64| (a / b - 1.0).abs() < MOST_DISTORTION;
+    let stated = map.map_unit_scale.map(|rough| units.find(|&it| is_near(it, rough)).unwrap_or(rough));
+    let unit =
+        stated.unwrap_or(if is_near(map.scale, project) && !is_near(1.0, project) { 1.0 } else { project });
+    if unit * map.eastings.hypot(map.northings) > OFF_THE_MAP { project.min(unit) } else { unit }
 }

@@ -13,6 +13,7 @@ mod mitres;
 mod openings;
 mod profiles;
 mod sections;
+mod units;
 mod warnings;
 
 use std::sync::Arc;
@@ -102,6 +103,11 @@ fn build(shape: &Shape, items: &Items, metres_per_unit: f64) -> Result<(Mesh, f6
     let mut solids = shape.items.iter().map(&mut place).collect::<Result<Vec<_>, Reason>>()?;
     let cutters = shape.openings.iter().map(&mut place).collect::<Result<Vec<_>, Reason>>();
     let cutters = cutters.map_err(|reason| format!("an opening: {reason}"))?;
+    // The kernel cannot cut solids that cross each other, or cut with them.
+    let cutters = Vec::from_iter(cutters.into_iter().flat_map(Mesh::into_solids));
+    if !cutters.is_empty() {
+        solids = solids.into_iter().flat_map(Mesh::into_solids).collect();
+    }
     for solid in &mut solids {
         let moved = guard::catching(|| openings::cut(solid, &cutters, metres_per_unit));
         rounding = rounding.max(moved.map_err(|error| error.to_string())?);

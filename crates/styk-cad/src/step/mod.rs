@@ -5,6 +5,7 @@ mod products;
 mod records;
 pub(crate) mod shells;
 mod tolerances;
+mod usages;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 

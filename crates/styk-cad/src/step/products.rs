@@ -7,26 +7,31 @@ use hashbrown::{HashMap, HashSet};
 use stepmesh::internals::{Instance, Model, Units, decode_model};
 use stepmesh::p21::{Exchange, Value};
 
-use super::records::{self, first, named, reference, text};
+use super::records::{self, first, items, named, reference, text};
+use super::usages::{self, USAGE};
 use crate::model::short_name;
 use crate::{Error, Label, Part};
 
-const USAGE: &str = "NEXT_ASSEMBLY_USAGE_OCCURRENCE";
-
 /// Every record that must end up in a part.
-const SOLIDS: &[&str] = &[
-    "MANIFOLD_SOLID_BREP",
-    "BREP_WITH_VOIDS",
-    "FACETED_BREP",
-    "TESSELLATED_SOLID",
+const SOLIDS: &[&str] = &["MANIFOLD_SOLID_BREP", "BREP_WITH_VOIDS", "FACETED_BREP", "TESSELLATED_SOLID"];
+
+/// Solids without faces. OpenCASCADE would leave them out.
+const PROCEDURAL_SOLIDS: &[&str] = &[
     "CSG_SOLID",
     "EXTRUDED_AREA_SOLID",
     "EXTRUDED_FACE_SOLID",
     "REVOLVED_AREA_SOLID",
     "REVOLVED_FACE_SOLID",
-    "SWEPT_DISK_SOLID",
+    "RULED_SURFACE_SWEPT_AREA_SOLID",
     "SOLID_REPLICA",
+    "SURFACE_CURVE_SWEPT_AREA_SOLID",
+    "SURFACE_CURVE_SWEPT_FACE_SOLID",
+    "SWEPT_DISK_SOLID",
 ];
+
+/// Parts of the names of the surfaces that have a size of their own.
+const BOUNDED_SURFACES: &[&str] =
+    &["BOUNDED_SURFACE", "TRIMMED_SURFACE", "COMPOSITE_SURFACE", "B_SPLINE_SURFACE"];
 
 /// The library reports one component without a shape at a time, and each costs a pass over the file.
 const MAX_EMPTY_COMPONENTS: usize = 100;
@@ -48,6 +53,8 @@ enum Member {
 
 /// The bodies, and the parts that place them, in millimetres.
 pub(super) fn unfold(file: &mut Exchange) -> Result<(Vec<Body>, Vec<Part>), Error> {
+    check_kinds(file)?;
+    usages::rewrite(file)?;
     let surfaces = records::rewrite(file);
     let products = number_products(file);
     let model = decode(file)?;
@@ -68,6 +75,28 @@ pub(super) fn unfold(file: &mut Exchange) -> Result<(Vec<Body>, Vec<Part>), Erro
     let bodies = keep_placed(tree.bodies, &mut parts);
     check_all_placed(file, &bodies, &tree.surfaces)?;
     Ok((bodies, parts))
+}
+
+/// Refuses the shapes that the library would take for wires, or skip.
+fn check_kinds(file: &Exchange) -> Result<(), Error> {
+    if let Some((id, solid)) = named(file, PROCEDURAL_SOLIDS).first() {
+        let class = &solid.name;
+        return Err(Error::invalid(format_args!(
+            "#{id} is a {class}, which has no faces; export it as a B-rep"
+        )));
+    }
+    let shapes = named(file, &["GEOMETRICALLY_BOUNDED_SURFACE_SHAPE_REPRESENTATION", "SHAPE_REPRESENTATION"]);
+    let mut listed = BTreeSet::from_iter(shapes.iter().flat_map(|&(id, _)| items(file, id)));
+    let is_set = |id: &&u64| first(file, **id).is_some_and(|it| it.name == "GEOMETRIC_SET");
+    listed.extend(Vec::from_iter(listed.iter().filter(is_set).flat_map(|&set| items(file, set))));
+    let is_surface = |id: &&u64| {
+        let mut records = file.entities.get(id).into_iter().flat_map(|entity| &entity.records);
+        records.any(|record| BOUNDED_SURFACES.iter().any(|kind| record.name.contains(kind)))
+    };
+    match listed.iter().find(is_surface) {
+        Some(id) => Err(Error::unsupported(format_args!("surface #{id} is in no face"))),
+        None => Ok(()),
+    }
 }
 
 /// The library tells products only by name, so each is named by its number. Returns the true names.

@@ -25,6 +25,13 @@ pub(super) fn reference(record: &Record, index: usize) -> Option<u64> {
     if let Value::Ref(id) = record.params.get(index)? { Some(*id) } else { None }
 }
 
+/// The items of a representation, or the members of a set.
+pub(super) fn items(file: &Exchange, id: u64) -> impl Iterator<Item = u64> {
+    let list = first(file, id).and_then(|record| record.params.get(1));
+    let values = if let Some(Value::List(values)) = list { &values[..] } else { &[] };
+    values.iter().filter_map(|value| if let Value::Ref(id) = value { Some(*id) } else { None })
+}
+
 /// It is empty if there is none.
 pub(super) fn text(record: &Record, index: usize) -> &str {
     if let Some(Value::Str(text)) = record.params.get(index) { text.trim() } else { "" }
@@ -51,12 +58,14 @@ pub(super) fn rewrite(file: &mut Exchange) -> BTreeSet<u64> {
     for (&id, entity) in &mut file.entities {
         let [record] = &mut entity.records[..] else { continue };
         let name = match (&*record.name, &record.params[..]) {
-            ("SHELL_BASED_SURFACE_MODEL", [name, Value::List(shells)]) if !shells.is_empty() => {
+            ("SHELL_BASED_SURFACE_MODEL" | "FACE_BASED_SURFACE_MODEL", [name, Value::List(shells)])
+                if !shells.is_empty() =>
+            {
                 record.params = vec![name.clone(), shells[0].clone(), Value::List(shells[1..].to_vec())];
                 surfaces.insert(id);
                 "BREP_WITH_VOIDS"
             }
-            ("OPEN_SHELL", _) => "CLOSED_SHELL",
+            ("OPEN_SHELL" | "CONNECTED_FACE_SET", _) => "CLOSED_SHELL",
             ("ORIENTED_OPEN_SHELL", _) => "ORIENTED_CLOSED_SHELL",
             ("PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS", _) => "PRODUCT_DEFINITION",
             // Only the outer part is parametrised as a torus is.

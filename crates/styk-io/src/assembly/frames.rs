@@ -20,12 +20,15 @@ pub(crate) fn align<'a>(files: impl Iterator<Item = (&'a Path, &'a mut Assembly)
     }
     let (name, mut notes) = (|path: &Path| printable(&path.to_string_lossy()), Vec::new());
     if let Some((first, to_map, home)) =
-        models.iter().find_map(|(path, it)| Some((*path, it.to_map?, it.centre())))
+        models.iter().find_map(|(path, it)| Some((*path, it.to_map?, it.bounds())))
     {
         for (path, model) in &mut models {
             let centre = model.centre();
             // A model without a conversion is drawn either in the project's frame or in that of the map.
-            let is_on_map = centre.distance(to_map.transform_point3(home)) < 0.01 * centre.distance(home);
+            let (bounds, middle) = (model.bounds(), home.0.midpoint(home.1));
+            let shift = to_map.transform_point3(middle) - middle;
+            let is_on_map = centre.distance(middle + shift) < 0.01 * centre.distance(middle)
+                || are_close(bounds, (home.0 + shift, home.1 + shift)) && !are_close(bounds, home);
             let own = model.to_map.or(is_on_map.then_some(DAffine3::IDENTITY)).filter(|&own| own != to_map);
             if let Some(motion) = own.map(|own| to_map.inverse() * own) {
                 model.transform(motion);

@@ -9,6 +9,7 @@ use uuid::Uuid;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use super::camera::Cameras;
 use super::{Finding, Part, Report};
 use crate::text::{counted, figure, printable};
 use crate::{Error, Result, Unit};
@@ -22,13 +23,7 @@ const NAMESPACE: Uuid = Uuid::from_u128(0x6d1f_43c2_8a57_4b0e_9c3a_51e7_f2b8_04d
 /// Red and blue, as RGB.
 const COLOURS: [&str; 2] = ["E5484D", "3E63DD"];
 
-/// The camera looks down a diagonal with z up, from this many radii of what it shows.
-const DIRECTION: DVec3 = DVec3::new(-2.0 / 3.0, 2.0 / 3.0, -1.0 / 3.0);
-const RADII_AWAY: f64 = 4.0;
 const FIELD_OF_VIEW: u8 = 60;
-
-/// Of the smaller part's radius: the least that the camera shows.
-const LEAST_SHOWN: f64 = 0.25;
 
 const GLOBAL_ID_LENGTH: usize = 22;
 
@@ -49,7 +44,8 @@ impl Report {
         let unit = self
             .unit
             .ok_or_else(|| Error::invalid("BCF is in metres, so --unit must name the files' unit"))?;
-        let faults = self.findings.iter().filter(|it| it.is_fault).map(|it| self.topic(it, unit));
+        let cameras = Cameras::new(&self.parts).map_err(Error::invalid)?;
+        let faults = self.findings.iter().filter(|it| it.is_fault).map(|it| self.topic(it, &cameras, unit));
         let unchecked = self.unchecked.iter().map(|cause| Topic {
             identity: cause.clone(),
             title: "Not checked".into(),
@@ -60,7 +56,7 @@ impl Report {
         archive(faults.chain(unchecked)).map_err(Error::invalid)
     }
 
-    fn topic(&self, finding: &Finding, unit: Unit) -> Topic {
+    fn topic(&self, finding: &Finding, cameras: &Cameras, unit: Unit) -> Topic {
         let parts = finding.numbers.map(|part| &self.parts[part]);
         let mut identities = parts.map(|part| part.global_id().unwrap_or(&part.name));
         identities.sort_unstable();
@@ -71,7 +67,7 @@ impl Report {
             title: format!("{}: {} and {}", finding.kind, parts[0].name, parts[1].name),
             description: description(finding, parts, unit),
             labels: labels.into_iter().flatten().map(Into::into).collect(),
-            viewpoint: Some(components(parts) + &camera(finding, parts, unit)),
+            viewpoint: Some(components(parts) + &camera(cameras.of(finding), unit)),
         }
     }
 }
@@ -153,14 +149,9 @@ fn components(parts: [&Part; 2]) -> String {
     )
 }
 
-fn camera(finding: &Finding, parts: [&Part; 2], unit: Unit) -> String {
-    let smaller = parts.iter().filter_map(|part| Some(part.bounding_ball()?.1)).reduce(f64::min);
-    let sizes =
-        [finding.sites.first().map(|site| site.radius), smaller.map(|it| LEAST_SHOWN * it), finding.distance];
-    let radius = sizes.into_iter().flatten().fold(0.0, f64::max);
-    let eye = (DVec3::from(finding.location) - DIRECTION * RADII_AWAY * radius) * unit.metres;
-    let up = DVec3::Z.reject_from(DIRECTION).normalize();
-    let vectors = [("CameraViewPoint", eye), ("CameraDirection", DIRECTION), ("CameraUpVector", up)];
+fn camera((eye, direction): (DVec3, DVec3), unit: Unit) -> String {
+    let (eye, up) = (eye * unit.metres, DVec3::Z.reject_from(direction).normalize());
+    let vectors = [("CameraViewPoint", eye), ("CameraDirection", direction), ("CameraUpVector", up)];
     let vector =
         |(name, DVec3 { x, y, z }): (&str, DVec3)| format!("<{name}><X>{x}</X><Y>{y}</Y><Z>{z}</Z></{name}>");
     format!(

@@ -14,6 +14,7 @@
 
 mod baseline;
 mod bcf;
+mod camera;
 mod comparison;
 mod coverage;
 mod filter;

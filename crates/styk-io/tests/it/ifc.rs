@@ -51,6 +51,35 @@ impl Ifc {
         self.extrusion([0.0; 2], at, size)
     }
 
+    /// The faces of a box.
+    fn shell(&mut self, at: [f64; 3], size: [f64; 3], is_inward: bool) -> Vec<String> {
+        let corner = |n: usize| [0, 1, 2].map(|axis| at[axis] + size[axis] * (n >> axis & 1) as f64);
+        let points = Vec::from_iter((0..8).map(|n| self.point(&corner(n))));
+        let face = |corners: [usize; 4]| {
+            let ring = self.add(format!("IFCPOLYLOOP(({}))", corners.map(|n| &*points[n]).join(",")));
+            let bound =
+                self.add(format!("IFCFACEOUTERBOUND({ring},.{}.)", if is_inward { 'F' } else { 'T' }));
+            self.add(format!("IFCFACE(({bound}))"))
+        };
+        [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]].map(face).into()
+    }
+
+    /// One item of several boxes.
+    fn brep(&mut self, boxes: &[([f64; 3], [f64; 3])]) -> String {
+        let faces = Vec::from_iter(boxes.iter().flat_map(|&(at, size)| self.shell(at, size, false)));
+        let shell = self.add(format!("IFCCLOSEDSHELL(({}))", faces.join(",")));
+        self.add(format!("IFCFACETEDBREP({shell})"))
+    }
+
+    /// Whether a small block in the middle of the first metre is a fault.
+    fn holds_middle(mut self) -> bool {
+        let block = self.block([450.0; 3], [100.0; 3]);
+        self.element("IFCBEAM", "probe", [0.0; 3], block);
+        let report = check(&[self.text()]);
+        assert!(report.parts.iter().all(|part| part.closed) && report.unchecked.is_empty());
+        report.failures() > 0
+    }
+
     fn representation(&mut self, identifier: &str, items: &[String]) -> String {
         self.add(format!("IFCSHAPEREPRESENTATION(#3,'{identifier}','SweptSolid',({}))", items.join(",")))
     }
@@ -159,6 +188,138 @@ fn openings_take_their_own_volume_and_no_more() {
             "{found} with {} cells cut",
             cut.len()
         );
+    }
+}
+
+#[test]
+fn the_voids_of_a_brep_are_empty_however_they_are_wound() {
+    for (is_inward, side) in [(true, 800.0), (false, 800.0), (true, 200.0)] {
+        let mut ifc = Ifc::new();
+        let shells = [ifc.shell([0.0; 3], [1000.0; 3], false), ifc.shell([100.0; 3], [side; 3], is_inward)];
+        let [outer, void] = shells.map(|faces| ifc.add(format!("IFCCLOSEDSHELL(({}))", faces.join(","))));
+        let tank = ifc.add(format!("IFCFACETEDBREPWITHVOIDS({outer},({void}))"));
+        ifc.element("IFCTANK", "tank", [0.0; 3], tank);
+        assert_area(&assembly("a.ifc", ifc.text()), 1e6 - side * side * side / 1000.0, 1e-6);
+        assert_eq!(ifc.holds_middle(), side < 450.0);
+    }
+}
+
+#[test]
+fn shells_that_cross_are_cut_and_cut_and_a_reference_cuts_nothing() {
+    let (whole, hole) = ([([0.0; 3], [1000.0; 3])], [([100.0, -50.0, 100.0], [800.0, 1100.0, 800.0])]);
+    let halves = [([0.0; 3], [600.0, 1000.0, 1000.0]), ([400.0, 10.0, 10.0], [600.0, 980.0, 980.0])];
+    let slot = [([100.0, -50.0, 100.0], [800.0, 1100.0, 200.0])];
+    let holes =
+        [([100.0, -50.0, 100.0], [500.0, 1100.0, 800.0]), ([400.0, -60.0, 120.0], [500.0, 1150.0, 800.0])];
+    for (wall, opening, identifier, is_fault) in [
+        (&halves[..], &slot[..], "Body", true),
+        (&halves, &hole, "Body", false),
+        (&whole, &holes, "Body", false),
+        (&whole, &hole, "Reference", true),
+    ] {
+        let mut ifc = Ifc::new();
+        let (wall, opening) = (ifc.brep(wall), ifc.brep(opening));
+        let (wall, shape) =
+            (ifc.element("IFCWALL", "wall", [0.0; 3], wall), ifc.representation(identifier, &[opening]));
+        let opening = ifc.product("IFCOPENINGELEMENT", "hole", [0.0; 3], &[shape]);
+        ifc.add(format!("IFCRELVOIDSELEMENT('v',$,$,$,{wall},{opening})"));
+        assert_eq!(ifc.holds_middle(), is_fault);
+    }
+}
+
+#[test]
+fn a_body_of_curves_gives_way_to_a_solid() {
+    let mut ifc = Ifc::new();
+    let (ends, block) = ([0.0, 1.0].map(|x| ifc.point(&[x; 3])), ifc.block([0.0; 3], [1000.0; 3]));
+    let line = ifc.add(format!("IFCPOLYLINE(({}))", ends.join(",")));
+    let shapes = [ifc.representation("Body", &[line]), ifc.representation("Body-FallBack", &[block])];
+    ifc.product("IFCWALL", "wall", [0.0; 3], &shapes);
+    assert!(ifc.holds_middle());
+}
+
+#[test]
+fn a_unit_is_what_its_factors_make_it() {
+    let with_units = |chain: &[(&str, f64)]| {
+        let (mut ifc, mut unit) = (Ifc::new(), "#1".to_owned());
+        ifc.cube("cube", [0.0; 3]);
+        for (name, factor) in chain {
+            let measure = ifc.add(format!("IFCMEASUREWITHUNIT(IFCLENGTHMEASURE({factor:?}),{unit})"));
+            unit = ifc.add(format!("IFCCONVERSIONBASEDUNIT(*,.LENGTHUNIT.,'{name}',{measure})"));
+        }
+        ifc.text().replace("ASSIGNMENT((#1))", &format!("ASSIGNMENT(({unit}))"))
+    };
+    for (chain, metres) in [
+        (&[("inch", 25.4), ("ft", 12.0), ("yd", 3.0)][..], 0.9144),
+        (&[("FOOT", 1.2e6 / 3937.0)], 1200.0 / 3937.0),
+        (&[("FOOT", 0.3048)], 0.3048),
+    ] {
+        assert!(
+            (assembly("a.ifc", with_units(chain)).applied_scale / metres - 1.0).abs() < 1e-12,
+            "{chain:?}"
+        );
+    }
+    assert_says("a.ifc", with_units(&[("rod", 0.0)]), "gives no length");
+    assert_says("a.ifc", with_units(&[]).replace("((#1))", "((#999))"), "#999 cannot be read");
+}
+
+#[test]
+fn a_rounded_degree_is_a_degree() {
+    let mut ifc = Ifc::new();
+    let radian = ifc.add("IFCSIUNIT(*,.PLANEANGLEUNIT.,$,.RADIAN.)".into());
+    let measure = ifc.add(format!("IFCMEASUREWITHUNIT(IFCPLANEANGLEMEASURE(1.745E-2),{radian})"));
+    let degree = ifc.add(format!("IFCCONVERSIONBASEDUNIT(*,.PLANEANGLEUNIT.,'DEGREE',{measure})"));
+    let (centre, up) = (ifc.point(&[10_000.0, 0.0, 0.0]), ifc.add("IFCDIRECTION((0.,1.,0.))".into()));
+    let axis = ifc.add(format!("IFCAXIS1PLACEMENT({centre},{up})"));
+    let profile = ifc.add("IFCRECTANGLEPROFILEDEF(.AREA.,$,$,100.,100.)".into());
+    let arch = ifc.add(format!("IFCREVOLVEDAREASOLID({profile},$,{axis},180.)"));
+    ifc.element("IFCBEAM", "arch", [0.0; 3], arch);
+    let model = assembly("a.ifc", ifc.text().replace("((#1))", &format!("((#1,{degree}))")));
+    let is_foot = |[x, _, z]: &&[f64; 3]| *x > 19.0 && z.abs() < 1e-4;
+    assert_eq!(model.geometries[0].vertices.iter().filter(is_foot).count(), 4);
+}
+
+#[test]
+fn models_meet_however_their_eastings_are_given() {
+    let model = |at: [f64; 3], [east, north]: [f64; 2], has_unit: bool, scale: &str| {
+        let mut ifc = Ifc::new();
+        let block = ifc.block([0.0; 3], [80_000.0, 80_000.0, 1000.0]);
+        ifc.element("IFCSLAB", "slab", at, block);
+        let unit = if has_unit { ifc.add("IFCSIUNIT(*,.LENGTHUNIT.,$,.METRE.)".into()) } else { "$".into() };
+        let map = ifc.add(format!("IFCPROJECTEDCRS('EPSG:32632',$,$,$,$,$,{unit})"));
+        ifc.add(format!("IFCMAPCONVERSION(#3,{map},{east:?},{north:?},0.,1.,0.,{scale})"));
+        ifc.text()
+    };
+    let depth = |files: [String; 2]| check(&files).findings[0].depth.unwrap();
+    for (metre, has_unit, scale) in
+        [(1.0, true, "0.001"), (1.0, false, "0.001"), (1e3, true, "$"), (1e3, false, "$")]
+    {
+        let first = model([0.0; 3], [5e5 * metre, 6e6 * metre], has_unit, scale);
+        let second = model([-120_100.0, 0.0, 0.0], [500_200.0 * metre, 6e6 * metre], has_unit, scale);
+        assert!((depth([first, second]) - 0.1).abs() < 0.01, "{metre} {has_unit} {scale}");
+    }
+    // A site's own grid has small numbers.
+    let on_grid = model([1_079_900.0, 2e6, 0.0], [0.0; 2], true, "0.001");
+    assert!((depth([model([0.0; 3], [1e3, 2e3], true, "0.001"), on_grid]) - 0.1).abs() < 0.01);
+}
+
+/// A pipe clashes with a wall near the corner of a low room, which is turned each way.
+#[test]
+fn a_bcf_camera_stands_in_the_room() {
+    for [x, y] in [[1.0_f64, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]] {
+        let mut ifc = Ifc::new();
+        let mut add = |low: [f64; 3], size: [f64; 3]| {
+            let side = |sign: f64, axis: usize| if sign > 0.0 { low[axis] } else { -low[axis] - size[axis] };
+            let block = ifc.block([side(x, 0), side(y, 1), low[2]], size);
+            ifc.element("IFCWALL", "part", [0.0; 3], block);
+        };
+        add([-3000.0, -3000.0, 0.0], [3000.0, 9000.0, 2000.0]);
+        add([0.0, -3000.0, 0.0], [6000.0, 3000.0, 2000.0]);
+        add([-3000.0, -3000.0, 2000.0], [9000.0, 9000.0, 3000.0]);
+        add([-20.0, 200.0, 1700.0], [3000.0, 100.0, 100.0]);
+        let mut zip = zip::ZipArchive::new(Cursor::new(check(&[ifc.text()]).to_bcf().unwrap())).unwrap();
+        let view = std::io::read_to_string(zip.by_index(2).unwrap()).unwrap();
+        let first = |tag| view.split(tag).nth(1).unwrap().split('<').next().unwrap().parse::<f64>().unwrap();
+        assert!(first("<X>") * x > 0.0 && first("<Y>") * y > 0.0 && first("<Z>") < 2.0, "{view}");
     }
 }
 

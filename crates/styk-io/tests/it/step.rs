@@ -147,6 +147,85 @@ fn every_solid_and_surface_of_a_product_is_read() {
 }
 
 #[test]
+fn a_component_is_in_its_place_however_the_file_says_so() {
+    const AT: [f64; 3] = [10.0, 20.0, 30.0];
+    let assert_placed = |text: String| {
+        let model = assembly("a.step", &text);
+        assert_eq!(names(&model), ["pin"], "{text}");
+        assert_box(&model, 0, [[9.0, 19.0, 30.0], [11.0, 21.0, 32.0]], 0.01);
+    };
+    let usage = |step: &mut Step, class: &str, top: &Product, pin: &Product| {
+        let usage = step.add(format!("{class}('','','',{},{},$)", top.0, pin.0));
+        step.add(format!("PRODUCT_DEFINITION_SHAPE('','',{usage})"))
+    };
+    let transformed = |class: &str, order: usize| {
+        let mut step = Step::new(1.0);
+        let (pin, frame) = (step.pin(), step.frame(AT));
+        let top = step.product("top", std::slice::from_ref(&frame));
+        let shape = usage(&mut step, class, &top, &pin);
+        let (mut frames, mut shapes) = ([step.origin.clone(), frame], [pin.1, top.1]);
+        frames.swap(0, order % 2);
+        shapes.swap(0, order / 2);
+        let motion = step.add(format!("ITEM_DEFINED_TRANSFORMATION('','',{})", frames.join(",")));
+        let relation = step.add(format!(
+            "(REPRESENTATION_RELATIONSHIP('','',{}) REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION({motion}))",
+            shapes.join(",")
+        ));
+        step.add(format!("CONTEXT_DEPENDENT_SHAPE_REPRESENTATION({relation},{shape})"));
+        step.text()
+    };
+    for class in ["NEXT_ASSEMBLY_USAGE_OCCURRENCE", "ASSEMBLY_COMPONENT_USAGE"] {
+        (0..4).for_each(|order| assert_placed(transformed(class, order)));
+    }
+    assert_says("a.step", transformed("SPECIFIED_HIGHER_USAGE_OCCURRENCE", 0), "within one instance");
+    for [is_in_top, is_in_usage, is_linked] in (1..8).map(|n| [1, 2, 4].map(|bit| n & bit != 0)) {
+        let mut step = Step::new(1.0);
+        let (solid, frame) = (step.cylinder(1.0, 2.0), step.frame(AT));
+        let pin = step.product("pin", &Vec::from_iter((!is_linked).then(|| solid.clone())));
+        let mut mapped = pin.1.clone();
+        if is_linked {
+            mapped = step.add(format!("ADVANCED_BREP_SHAPE_REPRESENTATION('',({solid}),{})", step.context));
+            step.add(format!("SHAPE_REPRESENTATION_RELATIONSHIP('','',{},{mapped})", pin.1));
+        }
+        let map = step.add(format!("REPRESENTATION_MAP({},{mapped})", step.origin));
+        let item = step.add(format!("MAPPED_ITEM('',{map},{frame})"));
+        let top = step.product("top", &Vec::from_iter((is_in_top || !is_in_usage).then(|| item.clone())));
+        let shape = usage(&mut step, "NEXT_ASSEMBLY_USAGE_OCCURRENCE", &top, &pin);
+        if is_in_usage {
+            let own = step.add(format!("SHAPE_REPRESENTATION('',({item}),{})", step.context));
+            step.add(format!("SHAPE_DEFINITION_REPRESENTATION({shape},{own})"));
+        }
+        assert_placed(step.text());
+    }
+}
+
+#[test]
+fn a_component_of_a_rare_kind_is_not_left_out() {
+    let with = |item: &dyn Fn(&mut Step) -> String| {
+        let mut step = Step::new(1.0);
+        let item = item(&mut step);
+        let item = step.add(item);
+        let (pin, rare, top) = (step.pin(), step.product("rare", &[item]), step.product("top", &[]));
+        [pin, rare].iter().for_each(|child| step.place("", &top, child, [0.0; 3]));
+        step.text()
+    };
+    let faces = with(&|step| {
+        let faces = step.faces(2.0, 1.0).join(",");
+        format!("FACE_BASED_SURFACE_MODEL('',({}))", step.add(format!("CONNECTED_FACE_SET('',({faces}))")))
+    });
+    assert_eq!(names(&assembly("a.step", faces)), ["pin", "rare"]);
+    let set = with(&|step| {
+        let plane = step.add(format!("PLANE('',{})", step.origin));
+        let patch = step.add(format!("RECTANGULAR_TRIMMED_SURFACE('',{plane},0.,1.,0.,1.,.T.,.T.)"));
+        format!("GEOMETRIC_SET('',({patch}))")
+    });
+    assert_says("a.step", set, "is in no face");
+    for class in ["SURFACE_CURVE_SWEPT_AREA_SOLID", "CSG_SOLID"] {
+        assert_says("a.step", with(&|_| format!("{class}('',$)")), "export it as a B-rep");
+    }
+}
+
+#[test]
 fn a_solid_that_cannot_be_made_is_refused_with_the_command_that_helps() {
     let mut step = Step::new(1.0);
     let faces = step.faces(1.0, 2.0);
