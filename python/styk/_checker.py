@@ -90,11 +90,12 @@ class Outcome(Answer):
 
     Otherwise it is proven free before `time`, from 0 to 1 along the motion numbered `segment`. If `hit`, the
     rest is the contact there; if not, the work limit was reached. A free path has an infinite time and
-    segment -1.
+    segment -1. With `short_way`, all this is for continuous joints that go the short way round.
     """
 
     free: Stacked = column(bool)
     hit: Stacked = column(bool)
+    short_way: Stacked = column(bool)
     segment: Stacked = column(int)
     time: Stacked = column()
     distance: Stacked = column()
@@ -107,7 +108,7 @@ class Outcome(Answer):
 class LeastClearance(Answer):
     """Where a path comes nearest to a contact. No tested pair is ever nearer than `lower`.
 
-    An overlap counts as 0, whatever its depth.
+    An overlap counts as 0, whatever its depth. `short_way` is as in `Outcome`.
     """
 
     distance: Stacked = column()
@@ -116,6 +117,7 @@ class LeastClearance(Answer):
     time: Stacked = column()
     between: Stacked = column(str, 2)
     points: Floats = column(float, 2, 3)
+    short_way: Stacked = column(bool)
 
 
 class Checker(Saved):
@@ -125,6 +127,9 @@ class Checker(Saved):
     if given. A pass within `tolerance` (by default 1e-6) of that may count as a contact. A motion is
     undecided after `max_steps`, by default a million. If no pair is tested, a query that could say "free"
     raises a `ValueError`.
+
+    If a continuous joint makes a step of more than half a turn, the motion must be free both as written and
+    the short way round, unless `wrap` is "never" or "short".
     """
 
     __slots__ = ("__weakref__", "_native", "_objects", "_robots", "_rules", "_settings", "_width")
@@ -139,11 +144,12 @@ class Checker(Saved):
         tolerance: float | None = None,
         self_collision: bool = True,
         max_steps: int | None = None,
+        wrap: str | None = None,
     ) -> None:
         pose = one_pose("base", base)
         self._native = _native.Checker(native("robot", robot, Robot), pose.stack())
         self._native.configure(
-            clearance, self_clearance, tolerance, self_collision, count("max_steps", max_steps)
+            clearance, self_clearance, tolerance, self_collision, count("max_steps", max_steps), wrap
         )
         self._settings = dict(
             clearance=clearance,
@@ -151,6 +157,7 @@ class Checker(Saved):
             tolerance=tolerance,
             self_collision=self_collision,
             max_steps=max_steps,
+            wrap=wrap,
         )
         self._robots: list[tuple[str, Robot | None, Floats]] = [("", robot, pose.array)]
         self._objects: dict[str, tuple[str | None, _Body, Floats]] = {}

@@ -37,6 +37,8 @@ class Space:
         limits: Mapping[str, tuple[float, float]] | None = None,
     ) -> None:
         self.checker, variables, fixed, limits = checker, checker.variables, fixed or {}, limits or {}
+        if checker._settings["wrap"] == "short":
+            raise ValueError("OMPL's motions never wrap, so the checker's `wrap` must not be 'short'")
         names = [each.name for each in variables]
         if unknown := sorted({*fixed, *limits} - {*names}):
             raise ValueError(f"there is no variable {unknown[0]!r}; the variables are {', '.join(names)}")

@@ -1,6 +1,7 @@
 import math
 import pickle
 import runpy
+import warnings
 
 import numpy as np
 import pytest
@@ -144,3 +145,26 @@ def test_the_example_of_an_optimised_path():
     checker = example["checker"]
     assert checker.least_clearance(example["straight"]).distance == 0
     assert checker.check_path(example["path"]).free
+
+
+def test_a_continuous_joint_is_proven_both_ways_round_as_by_the_command(tmp_path):
+    rod = styk.Link("rod", [styk.Collider(styk.Sphere(0.1), xyz=(1, 0, 0))])
+    turn = styk.Joint("turn", "revolute", "base", "rod", axis=(0, 0, 1))
+    robot, path = styk.Robot("arm", [styk.Link("base"), rod], [turn]), [[2], [-2]]
+    (tmp_path / "path.csv").write_text("turn\n2\n-2\n")
+    post = styk.Mesh([[-1, 0, 0], [-1.01, 0, 0], [-1, 0, 0.01]], [[0, 1, 2]], solid=False)
+    (tmp_path / "post.obj").write_text("v -1 0 0\nv -1.01 0 0\nv -1 0 0.01\nf 1 2 3\n")
+    for wrap, free in [(None, False), ("never", True), ("short", False)]:
+        checker = styk.Checker(robot, wrap=wrap)
+        checker.add_obstacle("post", post)
+        checker = pickle.loads(pickle.dumps(checker))
+        with warnings.catch_warnings(action="ignore"):
+            cell = {"obstacles": tmp_path / "post.obj", "unit": "m"}
+            assert styk.check_path(robot, tmp_path / "path.csv", wrap=wrap, **cell).free == free
+        assert checker.is_motion_free(*path) == free
+        for each in path, styk.Trajectory.cubic_spline([0, 1], path):
+            outcome = checker.check_path(each)
+            assert outcome.free == free and outcome.short_way != free
+            assert checker.least_clearance(each).short_way != free
+    with pytest.raises(ValueError, match="wrap: expected short or never"):
+        styk.Checker(robot, wrap="always")

@@ -86,25 +86,25 @@ impl Paths<'_> {
     }
 }
 
-/// Whether it is free and whether it is a hit; the segment; time and distance; names; points and normal.
+/// Whether it is free, a hit, and on the short way round; the segment; time and distance; names; points and normal.
 fn outcome_row(outcome: Outcome, names: &mut Names) -> impl Columns + use<> {
     let nowhere = [[0.0; 3]; 3];
     match outcome {
-        Outcome::Free => ([true, false], None, [f64::INFINITY; 2], [None; 2], nowhere),
-        Outcome::Undecided { segment, time, .. } => {
-            ([false; 2], Some(segment), [time, f64::INFINITY], [None; 2], nowhere)
+        Outcome::Free => ([true, false, false], None, [f64::INFINITY; 2], [None; 2], nowhere),
+        Outcome::Undecided { segment, time, short_way, .. } => {
+            ([false, false, short_way], Some(segment), [time, f64::INFINITY], [None; 2], nowhere)
         }
         Outcome::Contact(it) => {
             let points = [it.points[0], it.points[1], it.normal];
-            ([false, true], Some(it.segment), [it.time, it.distance], names.pair(it.between), points)
+            ([false, true, it.short_way], Some(it.segment), [it.time, it.distance], names.pair(it.between), points)
         }
     }
 }
 
 fn least_row(least: Option<LeastClearance>, names: &mut Names) -> impl Columns + use<> {
     match least {
-        None => ([f64::INFINITY; 2], None, 0.0, [None; 2], [[0.0; 3]; 2]),
-        Some(it) => ([it.distance, it.lower], Some(it.segment), it.time, names.pair(it.between), it.points),
+        None => ([f64::INFINITY; 2], None, 0.0, [None; 2], ([[0.0; 3]; 2], false)),
+        Some(it) => ([it.distance, it.lower], Some(it.segment), it.time, names.pair(it.between), (it.points, it.short_way)),
     }
 }
 
@@ -226,12 +226,14 @@ impl Checker {
         tolerance: Option<f64>,
         self_collision: bool,
         max_steps: Option<u64>,
+        wrap: Option<&str>,
     ) -> Result<()> {
         self.edit().require_clearance(clearance)?;
         self_clearance.map_or(Ok(()), |clearance| self.edit().require_self_clearance(clearance))?;
         tolerance.map_or(Ok(()), |tolerance| self.edit().set_tolerance(tolerance))?;
         self.edit().set_self_collision(self_collision);
         max_steps.inspect(|&steps| self.edit().set_max_steps(steps));
+        wrap.map(str::parse).transpose().map_err(named("wrap"))?.inspect(|&wrap| self.edit().set_wrap(wrap));
         Ok(())
     }
 

@@ -278,7 +278,7 @@ impl Joint {
 pub enum JointKind {
     /// Not at all.
     Fixed,
-    /// About its axis, by an angle in radians. Angles never wrap, and one with no limits is URDF's `continuous`.
+    /// About its axis, by an angle in radians. One with no limits is URDF's `continuous`.
     Revolute,
     /// Along its axis.
     Prismatic,

@@ -60,4 +60,4 @@ pub use discrete::{Clearance, Distances, PairDistance};
 pub use error::{Error, MAX_COLLIDERS, MAX_LINKS, MAX_VALUE, Result, Warning};
 pub use model::{Robot, Variable};
 pub use survey::{Relation, SurveyedPair};
-pub use trajectory::{MAX_DEGREE, SplineEnds, Trajectory, Waypoint};
+pub use trajectory::{MAX_DEGREE, SplineEnds, Trajectory, Waypoint, Wrap};

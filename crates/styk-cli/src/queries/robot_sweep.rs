@@ -7,7 +7,7 @@ use styk::Pose;
 use styk_io::json::{self, Entries, Key, ListOr, Result, array, length, list, vector, whole};
 use styk_io::path::{Fixed, Moving, Options, Waypoints, Wrap};
 use styk_io::scene::{Bodies, Body, Files};
-use styk_robot::{Checker, Error, Outcome, Robot};
+use styk_robot::{Checker, Contact, Error, Outcome, Robot};
 
 use super::Query;
 use super::query::PairRule;
@@ -75,15 +75,12 @@ fn straight(
     let zeros = vec![0.0; robot.variables().len()];
     let from = end(&query.from, &query.from_state, robot, zeros, warnings)?;
     let mut to = end(&query.to, &query.to_state, robot, from.clone(), warnings)?;
-    let (checker, _) = checker(query, robot, bodies, warnings)?;
-    let mut short_way = Wrap::short_end(robot.variables(), &from, &to);
-    if let Some(wrap) = path_options(query)?.wrap {
-        to = short_way.take().filter(|_| wrap == Wrap::Short).unwrap_or(to);
-    }
-    let mut outcome = checker.first_contact(&from, &to)?;
-    if let Some(short_way) = short_way.filter(|_| outcome.is_free()) {
-        (outcome, to) = (checker.first_contact(&from, &short_way)?, short_way);
-        warnings.extend((!outcome.is_free()).then(|| SHORT_WAY.into()));
+    let (mut checker, _) = checker(query, robot, bodies, warnings)?;
+    let wrap = path_options(query)?.wrap.inspect(|&wrap| checker.set_wrap(wrap));
+    let outcome = checker.first_contact(&from, &to)?;
+    if let Outcome::Contact(Contact { short_way: true, .. }) | Outcome::Undecided { short_way: true, .. } = outcome {
+        to = Wrap::short_end(robot.variables(), &from, &to).collect();
+        warnings.extend(wrap.is_none().then(|| SHORT_WAY.into()));
     }
     put_outcome(&outcome, answer, |answer, _, time| answer.put("time", time));
     let at = |_, time: f64| from.iter().zip(&to).map(|(from, to)| from + (to - from) * time).collect();

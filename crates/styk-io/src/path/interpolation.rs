@@ -1,9 +1,9 @@
 //! How the joints get from one waypoint to the next.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 use std::str::FromStr;
 
-use styk_robot::{SplineEnds, Trajectory, Variable, Waypoint};
+use styk_robot::{SplineEnds, Trajectory, Waypoint, Wrap};
 
 /// The curve through a path's waypoints. It is parsed from `ros`, `linear`, `cubic` or `natural`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,36 +30,6 @@ impl FromStr for Interpolation {
             "cubic" => Ok(Self::Cubic),
             "natural" => Ok(Self::Natural),
             _ => Err("expected ros, linear, cubic or natural"),
-        }
-    }
-}
-
-/// How a continuous joint takes a step of more than half a turn. It is parsed from `short` or `never`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// The short way round, as MoveIt means it.
-    Short,
-    /// As it is written.
-    Never,
-}
-
-impl Wrap {
-    /// Where a straight motion ends if its continuous joints go the short way round. `None` if they do already.
-    pub fn short_end(variables: &[Variable], from: &[f64], to: &[f64]) -> Option<Vec<f64>> {
-        let end = |(variable, (&from, &to))| if may_wrap(variable) { nearest_turn(to, from) } else { to };
-        Some(Vec::from_iter(variables.iter().zip(from.iter().zip(to)).map(end))).filter(|end| end != to)
-    }
-}
-
-impl FromStr for Wrap {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text {
-            "short" => Ok(Self::Short),
-            "never" => Ok(Self::Never),
-            _ => Err("expected short or never"),
         }
     }
 }
@@ -108,7 +78,8 @@ impl Interpolation {
                 Trajectory::new(&Vec::from_iter(waypoints))
             }
         };
-        trajectory.map_err(|error| match error {
+        // Each way round is a reading of its own.
+        trajectory.map(Trajectory::as_written).map_err(|error| match error {
             styk_robot::Error::At { index, cause, .. } => format!("{}: {cause}", places[index]),
             _ => error.to_string(),
         })
@@ -130,17 +101,7 @@ pub(super) fn long_step(states: &[State], variable: usize) -> Option<usize> {
 pub(super) fn unwrap<'a>(states: impl Iterator<Item = &'a mut State>, variable: usize) {
     let mut last = None;
     for angle in states.map(|state| &mut state[0][variable]) {
-        *angle = nearest_turn(*angle, last.unwrap_or(*angle));
+        *angle = Wrap::nearest_turn(*angle, last.unwrap_or(*angle));
         last = Some(*angle);
     }
-}
-
-pub(super) fn may_wrap(variable: &Variable) -> bool {
-    variable.is_angle && variable.limits.is_none()
-}
-
-/// The angle, with the whole turns that bring it within half a turn of `last`.
-fn nearest_turn(angle: f64, last: f64) -> f64 {
-    let step = angle - last;
-    if step.abs() > PI { angle - TAU * (step / TAU).round() } else { angle }
 }

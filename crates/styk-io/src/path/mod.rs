@@ -28,10 +28,11 @@ use std::path::{Path, PathBuf};
 use styk_robot::Robot;
 
 pub use fixed::Fixed;
-pub use interpolation::{Interpolation, Wrap};
+pub use interpolation::Interpolation;
 pub use moving::{Moving, OtherRobot};
 pub use obstacles::{Load, Obstacles};
 pub use report::Report;
+pub use styk_robot::Wrap;
 pub use verdict::{Event, Verdict};
 pub use waypoints::{Moment, Waypoints};
 

@@ -5,7 +5,7 @@ use styk_robot::{Robot, Trajectory};
 use super::base::Base;
 use super::columns::{Columns, Role};
 use super::file::{Curve, TIME_FROM_START, Table};
-use super::interpolation::{State, clock, long_step, may_wrap, unwrap};
+use super::interpolation::{State, clock, long_step, unwrap};
 use super::{Fixed, Interpolation, Options, Waypoints, Wrap, warnings};
 use crate::{Error, Result};
 
@@ -153,7 +153,7 @@ impl Rows {
 
     /// Unless the options settle it, a continuous joint that may wrap gives several readings.
     fn wrapped(self, bases: &[Base], robot: &Robot, options: &Options) -> Result<Waypoints, String> {
-        let continuous = robot.variables().iter().enumerate().filter(|(_, it)| may_wrap(it));
+        let continuous = robot.variables().iter().enumerate().filter(|(_, it)| it.is_continuous());
         let long =
             Vec::from_iter(continuous.filter_map(|(at, it)| Some((at, it, long_step(&self.states, at)?))));
         let Some(&(variable, joint, row)) = long.first().filter(|_| options.wrap != Some(Wrap::Never)) else {

@@ -24,7 +24,7 @@ use pairs::Rule;
 
 use crate::error::{MAX_COLLIDERS, MAX_VALUE, check_count, check_values};
 use crate::model::Placement;
-use crate::{Error, Result, Robot, Variable};
+use crate::{Error, Result, Robot, Variable, Wrap};
 
 /// One or more robots, what they carry and the obstacles around them, ready for queries.
 ///
@@ -44,6 +44,7 @@ pub struct Checker {
     clearance: f64,
     self_clearance: Option<f64>,
     pub(crate) settings: Settings,
+    pub(crate) wrap: Option<Wrap>,
     model: OnceLock<Arc<Model>>,
     /// How many configurations were tested before the approximations were built.
     pub(crate) early_queries: Arc<AtomicU32>,
@@ -101,6 +102,7 @@ impl Checker {
                 work_limit: 1_000_000,
                 method: Method::new(),
             },
+            wrap: None,
             model: OnceLock::new(),
             early_queries: Arc::default(),
         };
@@ -168,6 +170,12 @@ impl Checker {
     /// The most steps of advancement for one motion, after which it is undecided. It starts as a million.
     pub fn set_max_steps(&mut self, steps: u64) {
         self.settings.work_limit = steps;
+    }
+
+    /// How a [continuous](Variable::is_continuous) joint takes a step of more than half a turn. Until this is said,
+    /// a motion is free only if it is so both as written and the short way round.
+    pub fn set_wrap(&mut self, wrap: Wrap) {
+        self.wrap = Some(wrap);
     }
 
     /// How motions are checked. It changes the cost, and the answers only within the tolerance.

@@ -5,6 +5,7 @@
 //! signed distance of convex shapes even where it is negative, so their depth is proven too.
 
 use super::advance::{AdvanceParams, Advancer, Step};
+use super::joint_motion::Segment;
 use super::least::SEARCH_SHARE;
 use super::pair::Pair;
 use super::search::MotionSearch;
@@ -25,7 +26,8 @@ impl Checker {
     ///
     /// Each is a local minimum, and no other is lower by more than `accuracy`; a tenth of a millimetre suits an arm.
     /// Only where shapes that are not convex overlap is the deepest moment sought by samples, and `lower` is then
-    /// minus infinity. At the [work limit](Self::set_max_steps) it gives [`Error::OutOfWork`].
+    /// minus infinity. At the [work limit](Self::set_max_steps) it gives [`Error::OutOfWork`]. A step that may go
+    /// either way round is refused until [`Self::set_wrap`] settles it.
     #[doc(alias("continuous collision cost", "TrajOpt"))]
     pub fn motion_distances(
         &self,
@@ -49,18 +51,22 @@ impl Checker {
     ) -> Result<()> {
         found.reset(self.model(), 2 * self.variables().len());
         let (margin, slack) = (check_margin(margin)?, SEARCH_SHARE * check_accuracy("accuracy", accuracy)?);
-        let listed = self.search(self.straight(from, to)?, |search| {
-            let mut visits = std::mem::take(&mut search.lists.visits);
-            search.list_visits(margin, &mut visits);
-            let precision = search.settings.accuracy().min(0.25 * slack);
-            let listed = visits.chunk_by(|a, b| a.0 == b.0).try_for_each(|visits| {
-                PairSearch { search, numbers: visits[0].0, ends: [from, to], margin, slack, precision }
-                    .list(visits, found)
+        self.read_motion(from, to, |readings| {
+            let &[(&[segment @ Segment::Straight(ends)], _)] = readings else {
+                return Err(self.ambiguous_turn(from, to));
+            };
+            let listed = self.search(segment, |search| {
+                let mut visits = std::mem::take(&mut search.lists.visits);
+                search.list_visits(margin, &mut visits);
+                let precision = search.settings.accuracy().min(0.25 * slack);
+                let listed = visits.chunk_by(|a, b| a.0 == b.0).try_for_each(|visits| {
+                    PairSearch { search, numbers: visits[0].0, ends, margin, slack, precision }.list(visits, found)
+                });
+                search.lists.visits = visits;
+                listed
             });
-            search.lists.visits = visits;
-            listed
-        });
-        listed.ok_or(Error::OutOfWork { steps: self.settings.work_limit })
+            listed.ok_or(Error::OutOfWork { steps: self.settings.work_limit })
+        })?
     }
 }
 

@@ -5,8 +5,8 @@ use styk::Distance;
 
 use super::LeastClearance;
 use super::advance::{AdvanceParams, Step};
-use super::joint_motion::Segment;
 use super::pair::Pair;
+use super::readings::Reading;
 use super::search::{MotionSearch, spread_times};
 use crate::checker::check_accuracy;
 use crate::discrete::{Margin, Nearest, Overlaps};
@@ -68,7 +68,7 @@ impl Checker {
         path: &[impl AsRef<[f64]>],
         accuracy: f64,
     ) -> Result<Option<LeastClearance>> {
-        Ok(self.least_along(&self.segments(path)?, check_accuracy("accuracy", accuracy)?))
+        self.read_path(path, |readings| self.least_of(readings, accuracy))?
     }
 
     /// [`Self::least_clearance`] along a trajectory.
@@ -77,10 +77,18 @@ impl Checker {
         trajectory: &Trajectory,
         accuracy: f64,
     ) -> Result<Option<LeastClearance>> {
-        Ok(self.least_along(&Vec::from_iter(self.curved(trajectory)?), check_accuracy("accuracy", accuracy)?))
+        self.read_trajectory(trajectory, |readings| self.least_of(readings, accuracy))?
     }
 
-    fn least_along(&self, segments: &[Segment], accuracy: f64) -> Option<LeastClearance> {
+    fn least_of(&self, readings: &[Reading], accuracy: f64) -> Result<Option<LeastClearance>> {
+        let accuracy = check_accuracy("accuracy", accuracy)?;
+        Ok(readings.iter().filter_map(|&reading| self.least_along(reading, accuracy)).reduce(|a, b| {
+            let lower = a.lower.min(b.lower);
+            LeastClearance { lower, ..if b.distance < a.distance { b } else { a } }
+        }))
+    }
+
+    fn least_along(&self, (segments, short_way): Reading, accuracy: f64) -> Option<LeastClearance> {
         let mut lowest = Lowest { record: None, accuracy: SEARCH_SHARE * accuracy };
         for (number, &segment) in segments.iter().enumerate() {
             self.search(segment, |search| search.sample(number, &mut lowest));
@@ -98,6 +106,7 @@ impl Checker {
             time,
             between,
             points,
+short_way,
         })
     }
 }

@@ -19,6 +19,14 @@ pub struct Variable {
     pub is_angle: bool,
 }
 
+impl Variable {
+    /// Whether it is an angle with no limits, which may [wrap](crate::Checker::set_wrap).
+    #[inline]
+    pub fn is_continuous(&self) -> bool {
+        self.is_angle && self.limits.is_none()
+    }
+}
+
 /// What sets one value of a joint.
 #[derive(Clone, Copy)]
 pub(super) enum Input {

@@ -1,6 +1,6 @@
 //! Trajectories through waypoints: Hermite interpolation, and cubic splines.
 
-use super::{Polynomial, Trajectory, check_length, clock};
+use super::{Polynomial, Trajectory, check_length, clock, unwrapped};
 use crate::Result;
 use crate::error::check_values;
 
@@ -66,24 +66,39 @@ impl Trajectory {
     /// Interpolates as ROS's `joint_trajectory_controller` does. A segment is cubic if both its waypoints have
     /// velocities, quintic if both have accelerations too, and otherwise straight. The times must increase.
     pub fn new(waypoints: &[Waypoint]) -> Result<Self> {
-        let times = checked_times(waypoints)?;
-        let width = waypoints[0].positions.len();
-        let mut polynomials = Vec::with_capacity(width * (times.len() - 1));
-        for (from, to) in waypoints.iter().zip(&waypoints[1.min(waypoints.len() - 1)..]) {
-            polynomials.extend((0..width).map(|variable| hermite([from, to], variable)));
-        }
-        Self::of_polynomials(times, width, polynomials)
+        Self::through(waypoints, hermites)
     }
 
     /// The cubic spline through a configuration at each time. Its acceleration is continuous.
     pub fn cubic_spline(times: &[f64], positions: &[impl AsRef<[f64]>], ends: SplineEnds) -> Result<Self> {
         check_length("configurations, one for each time", positions.len(), times.len())?;
         let bare = times.iter().zip(positions).map(|(&time, values)| Waypoint::new(time, values.as_ref()));
-        let bare = Vec::from_iter(bare);
-        checked_times(&bare)?;
-        let velocities = spline_velocities(&bare, ends);
-        Self::new(&Vec::from_iter(bare.iter().zip(&velocities).map(|(it, own)| it.with_velocities(own))))
+        Self::through(&Vec::from_iter(bare), |bare| {
+            let velocities = spline_velocities(bare, ends);
+            hermites(&Vec::from_iter(bare.iter().zip(&velocities).map(|(it, own)| it.with_velocities(own))))
+        })
     }
+
+    fn through(waypoints: &[Waypoint], interpolate: impl Fn(&[Waypoint]) -> Vec<Polynomial>) -> Result<Self> {
+        let times = checked_times(waypoints)?;
+        let mut trajectory = Self::of_polynomials(times, waypoints[0].positions.len(), interpolate(waypoints))?;
+        if let Some(rows) = unwrapped(waypoints.iter().map(|it| it.positions), |_| true) {
+            let short = waypoints.iter().zip(&rows).map(|(&it, positions)| Waypoint { positions, ..it });
+            let (times, short) = (trajectory.times.clone(), interpolate(&Vec::from_iter(short)));
+            trajectory.short_way = Self::of_polynomials(times, trajectory.width, short)?.polynomials;
+        }
+        Ok(trajectory)
+    }
+}
+
+/// By segment, then by variable.
+fn hermites(waypoints: &[Waypoint]) -> Vec<Polynomial> {
+    let width = waypoints[0].positions.len();
+    let mut polynomials = Vec::with_capacity(width * waypoints.len());
+    for (from, to) in waypoints.iter().zip(&waypoints[1.min(waypoints.len() - 1)..]) {
+        polynomials.extend((0..width).map(|variable| hermite([from, to], variable)));
+    }
+    polynomials
 }
 
 fn checked_times(waypoints: &[Waypoint]) -> Result<Vec<f64>> {

@@ -4,12 +4,15 @@ mod hermite;
 mod pieces;
 mod polynomial;
 mod poses;
+mod wrap;
 
 use std::fmt::Display;
 
 pub use hermite::{SplineEnds, Waypoint};
 pub use polynomial::MAX_DEGREE;
 pub(crate) use polynomial::Polynomial;
+pub use wrap::Wrap;
+pub(crate) use wrap::unwrapped;
 
 use crate::error::MAX_VALUE;
 use crate::{Error, Result, Variable, Warning};
@@ -40,6 +43,8 @@ pub struct Trajectory {
     width: usize,
     /// By segment, then by variable.
     polynomials: Vec<Polynomial>,
+    /// The same if every value were a continuous joint's and went the short way round. It may be empty if all do.
+    short_way: Vec<Polynomial>,
 }
 
 impl Trajectory {
@@ -52,7 +57,7 @@ impl Trajectory {
                 Err(fault(format_args!("its values must be finite and at most {MAX_VALUE:e} in size"))
                     .at("segment", at / width))
             }
-            None => Ok(Self { times, width, polynomials }),
+            None => Ok(Self { times, width, polynomials, short_way: Vec::new() }),
         }
     }
 
@@ -104,12 +109,18 @@ impl Trajectory {
         times.sort_by(f64::total_cmp);
         times.dedup();
         times.resize(times.len().max(2), times[0]);
-        let (first, mut polynomials) = (first.min(self.width), Vec::new());
-        for ends in times.windows(2) {
-            polynomials.extend(self.during(ends).take(first).chain(other.during(ends)));
-            polynomials.extend(self.during(ends).skip(first + other.width));
-        }
-        Self { times, width: self.width.max(first + other.width), polynomials }
+        let first = first.min(self.width);
+        let joined = |is_short| {
+            let mut polynomials = Vec::new();
+            for ends in times.windows(2) {
+                polynomials.extend(self.during(ends, is_short).take(first).chain(other.during(ends, is_short)));
+                polynomials.extend(self.during(ends, is_short).skip(first + other.width));
+            }
+            polynomials
+        };
+        let has_one_way = self.short_way.is_empty() && other.short_way.is_empty();
+        let (polynomials, short_way) = (joined(false), if has_one_way { Vec::new() } else { joined(true) });
+        Self { times, width: self.width.max(first + other.width), polynomials, short_way }
     }
 
     /// A warning for each variable that goes beyond its limits, with the moment at which it is farthest.
@@ -160,10 +171,11 @@ impl Trajectory {
     }
 
     /// Its polynomials between two times that have none of its own between them.
-    fn during(&self, ends: &[f64]) -> impl Iterator<Item = Polynomial> {
+    fn during(&self, ends: &[f64], is_short: bool) -> impl Iterator<Item = Polynomial> {
         let segment = self.segment_at(ends[0]);
         let [from, to] = [ends[0], ends[1]].map(|time| self.fraction(segment, time));
-        self.segment(segment).iter().map(move |it| it.between(from, to))
+        let all = if is_short && !self.short_way.is_empty() { &self.short_way } else { &self.polynomials };
+        all[segment * self.width..][..self.width].iter().map(move |it| it.between(from, to))
     }
 }
 

@@ -110,7 +110,7 @@ fn a_narrow_pass_does_not_cut_the_corners_of_its_arc() {
 #[test]
 fn a_second_robot_moves_too_and_its_base_counts() {
     let robot = Robot::new(pendulum()).unwrap();
-    let mut checker = Checker::new(&robot);
+    let mut checker = crate::prepared(&robot);
     checker.set_self_collision(false);
     assert_eq!(checker.add_robot("other/", &robot, Pose::IDENTITY), Ok(1));
     assert_eq!(checker.variables()[1].name, "other/turn");

@@ -10,11 +10,12 @@ mod sensors;
 mod trajectories;
 mod validation;
 mod world;
+mod wrap;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use styk_oracle::Rng;
-use styk_robot::{Checker, Contact, Description, Geometry, Joint, JointKind, Link, Origin, Outcome, Robot};
+use styk_robot::{Checker, Contact, Description, Geometry, Joint, JointKind, Link, Origin, Outcome, Robot, Wrap};
 
 /// `STYK_TEST_EFFORT=100` runs a hundred times as many.
 fn for_seeds(count: u64, check: impl Fn(&mut Rng)) {
@@ -40,9 +41,11 @@ fn checker_of(description: Description) -> Checker {
     prepared(&Robot::new(description).unwrap())
 }
 
-/// A distance query builds the approximations, so that the first configurations go through them too.
+/// A distance query builds the approximations, so that the first configurations go through them too. Angles are
+/// taken as written.
 fn prepared(robot: &Robot) -> Checker {
-    let checker = Checker::new(robot);
+    let mut checker = Checker::new(robot);
+    checker.set_wrap(Wrap::Never);
     checker.clearance(&vec![0.0; robot.variables().len()]).unwrap();
     checker
 }

@@ -36,6 +36,7 @@ impl World {
     /// The same cell, with a robot whose approximations have not been built.
     pub fn fresh_checker(&self) -> Checker {
         let mut checker = Checker::new(&Robot::new(self.robot.description().clone()).unwrap());
+        checker.set_wrap(styk_robot::Wrap::Never);
         for (number, (shape, pose)) in self.obstacles.iter().enumerate() {
             checker.add_obstacle(&format!("obstacle {number}"), shape.clone(), *pose).unwrap();
         }
