@@ -163,7 +163,7 @@ def read_urdf(
     srdf: tuple[_Path, str | None] | None,
     packages: Sequence[_Path],
     moving_base: str | None,
-    collada_unit: str | None,
+    readings: tuple[str | None, str | None],
     named: tuple[Sequence[tuple[str, str]], Sequence[tuple[str, float]]],
 ) -> tuple[Any, ...]: ...
 

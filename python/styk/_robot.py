@@ -320,19 +320,21 @@ def load_robot(
     moving_base: str | None = None,
     xacro_args: Mapping[str, object] | None = None,
     collada_unit: str | None = None,
+    gltf_up: str | None = None,
     lock: Mapping[str, float] | None = None,
 ) -> Robot:
     """Reads URDF, xacro or MJCF, with its meshes. The SRDF's pairs may touch, or with none adjacent links.
 
     In place of either path there may be the file's text. `package://` is looked for in `package_path`, ROS's
     variables and the folders above the file. A `moving_base` is planar or floating; its values come first,
-    named as in `base/x`. `collada_unit` is apply or ignore. The robot's warnings are issued.
+    named as in `base/x`. `collada_unit` is apply or ignore, and `gltf_up` is y or z. The robot's warnings
+    are issued.
     """
     folders = [package_path] if isinstance(package_path, str | os.PathLike) else list(package_path)
     files = _file_or_text(urdf), None if srdf is None else _file_or_text(srdf)
     arguments = [(name, str(value)) for name, value in (xacro_args or {}).items()]
     named = arguments, [*(lock or {}).items()]
-    robot = _robot_of(_native.read_urdf(*files, folders, moving_base, collada_unit, named))
+    robot = _robot_of(_native.read_urdf(*files, folders, moving_base, (collada_unit, gltf_up), named))
     for message in robot.warnings:
         warnings.warn(message, stacklevel=2)
     return robot

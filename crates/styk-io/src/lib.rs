@@ -51,7 +51,7 @@ pub use field::{is_field_file, load_field, save_field};
 pub use format::{is_mesh_file, load_mesh, read_assembly, read_mesh, read_partial_assembly};
 pub use inputs::Inputs;
 use inputs::{Input, Side};
-pub use robot::{ColladaUnit, SrdfWriter, Urdf};
+pub use robot::{ColladaUnit, GltfUp, SrdfWriter, Urdf};
 // As `text`.
 #[doc(hidden)]
 pub use write::write_by_rename;

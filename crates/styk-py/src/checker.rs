@@ -96,7 +96,13 @@ fn outcome_row(outcome: Outcome, names: &mut Names) -> impl Columns + use<> {
         }
         Outcome::Contact(it) => {
             let points = [it.points[0], it.points[1], it.normal];
-            ([false, true, it.short_way], Some(it.segment), [it.time, it.distance], names.pair(it.between), points)
+            (
+                [false, true, it.short_way],
+                Some(it.segment),
+                [it.time, it.distance],
+                names.pair(it.between),
+                points,
+            )
         }
     }
 }
@@ -104,7 +110,13 @@ fn outcome_row(outcome: Outcome, names: &mut Names) -> impl Columns + use<> {
 fn least_row(least: Option<LeastClearance>, names: &mut Names) -> impl Columns + use<> {
     match least {
         None => ([f64::INFINITY; 2], None, 0.0, [None; 2], ([[0.0; 3]; 2], false)),
-        Some(it) => ([it.distance, it.lower], Some(it.segment), it.time, names.pair(it.between), (it.points, it.short_way)),
+        Some(it) => (
+            [it.distance, it.lower],
+            Some(it.segment),
+            it.time,
+            names.pair(it.between),
+            (it.points, it.short_way),
+        ),
     }
 }
 

@@ -212,10 +212,10 @@ pub fn read_urdf(
     srdf: Option<FileOrText>,
     packages: Vec<PathBuf>,
     moving_base: Option<&str>,
-    collada_unit: Option<&str>,
+    readings: [Option<String>; 2],
     named: (Vec<(String, String)>, Values),
 ) -> Result<Plain<Shape>> {
-    let (arguments, locked) = named;
+    let ((arguments, locked), [collada_unit, gltf_up]) = (named, readings);
     let urdf = robot.1.map_or_else(|| Urdf::new(robot.0), |text| Urdf::from_text(text, ""));
     let mut urdf = match srdf {
         Some((_, Some(text))) => urdf.srdf_text(text),
@@ -225,6 +225,9 @@ pub fn read_urdf(
     if let Some(name) = collada_unit {
         let unit = name.parse().map_err(|error| Error::value(format_args!("collada_unit: {error}")))?;
         urdf = urdf.collada_unit(unit);
+    }
+    if let Some(name) = gltf_up {
+        urdf = urdf.gltf_up(name.parse().map_err(|error| Error::value(format_args!("gltf_up: {error}")))?);
     }
     let urdf = packages.into_iter().fold(urdf, Urdf::package_path);
     let urdf = arguments.into_iter().fold(urdf, |urdf, (name, value)| urdf.xacro_arg(name, value));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use styk_io::{ColladaUnit, Urdf};
+use styk_io::{ColladaUnit, GltfUp, Urdf};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the robot")]
@@ -19,6 +19,10 @@ pub struct RobotOptions {
     #[arg(long, value_name = "READING")]
     collada_unit: Option<ColladaUnit>,
 
+    /// The up-axis of a link's glTF mesh: y stands it upright (RViz, Drake), z keeps its numbers (MoveIt, Pinocchio)
+    #[arg(long, value_name = "AXIS")]
+    gltf_up: Option<GltfUp>,
+
     /// Hold a joint at a value in radians or metres, so that it takes no other; may be repeated
     #[arg(long, value_name = "JOINT=VALUE", value_parser = lock)]
     lock: Vec<(String, f64)>,
@@ -30,6 +34,7 @@ impl RobotOptions {
         let files = self.package_path.iter().fold(files, Urdf::package_path);
         let files = self.arg.iter().fold(files, |files, (name, value)| files.xacro_arg(name, value));
         let files = self.collada_unit.into_iter().fold(files, Urdf::collada_unit);
+        let files = self.gltf_up.into_iter().fold(files, Urdf::gltf_up);
         self.lock.iter().fold(files, |files, (joint, value)| files.lock(joint, *value))
     }
 }

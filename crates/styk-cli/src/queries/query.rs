@@ -44,6 +44,7 @@ json_object! {
         srdf: String,
         xacro_args: Entries<String>,
         collada_unit: String,
+        gltf_up: String,
         lock: Entries<f64>,
         from_state: String,
         to_state: String,

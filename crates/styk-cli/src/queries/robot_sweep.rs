@@ -19,6 +19,7 @@ pub(super) const KEYS: &[&str] = &[
     "package_path",
     "xacro_args",
     "collada_unit",
+    "gltf_up",
     "lock",
     "from_state",
     "to_state",
@@ -78,7 +79,9 @@ fn straight(
     let (mut checker, _) = checker(query, robot, bodies, warnings)?;
     let wrap = path_options(query)?.wrap.inspect(|&wrap| checker.set_wrap(wrap));
     let outcome = checker.first_contact(&from, &to)?;
-    if let Outcome::Contact(Contact { short_way: true, .. }) | Outcome::Undecided { short_way: true, .. } = outcome {
+    if let Outcome::Contact(Contact { short_way: true, .. }) | Outcome::Undecided { short_way: true, .. } =
+        outcome
+    {
         to = Wrap::short_end(robot.variables(), &from, &to).collect();
         warnings.extend(wrap.is_none().then(|| SHORT_WAY.into()));
     }
@@ -175,7 +178,7 @@ fn robot(query: &Query, files: &Files) -> Result<Robot> {
         None => &[],
     };
     let urdf = files.robot_files(query.urdf.get()?, query.srdf.value.as_deref(), packages);
-    let robot = files.robot(urdf, &query.xacro_args, &query.collada_unit, &query.lock)?;
+    let robot = files.robot(urdf, &query.xacro_args, [&query.collada_unit, &query.gltf_up], &query.lock)?;
     let mut named = [&query.from, &query.to].into_iter().flat_map(|it| &it.value).flat_map(|it| &it.entries);
     let states = [&query.from_state, &query.to_state].into_iter().flat_map(|it| &it.value);
     if named.any(|(name, _)| robot.is_virtual(name)) {

@@ -34,6 +34,7 @@ json_object! {
         package_path: Vec<PathBuf>,
         xacro_args: Entries<String>,
         collada_unit: String,
+        gltf_up: String,
         lock: Entries<f64>,
         position: Vec<f64>,
         rpy: Vec<f64>,
@@ -129,7 +130,8 @@ impl Moving {
         let (prefix, packages) =
             (entry.prefix.get()?, entry.package_path.value.as_deref().unwrap_or_default());
         let urdf = files.robot_files(entry.urdf.get()?, entry.srdf.value.as_deref(), packages);
-        let robot = files.robot(urdf, &entry.xacro_args, &entry.collada_unit, &entry.lock)?;
+        let robot =
+            files.robot(urdf, &entry.xacro_args, [&entry.collada_unit, &entry.gltf_up], &entry.lock)?;
         let options =
             Options { fixed: Fixed::all(&entry.fixed), start: Fixed::all(&entry.start), ..options.clone() };
         let path = entry.path.read(|given| {

@@ -8,7 +8,7 @@ use glam::DVec3;
 use styk::Mesh;
 
 use super::packages::Packages;
-use crate::assembly::Model;
+use crate::assembly::{Model, Up};
 use crate::limits::ROBOT_TRIANGLES;
 use crate::text::figure;
 use crate::{Cause, MeshData};
@@ -24,6 +24,17 @@ styk_kernel::choice! {
     }
 }
 
+styk_kernel::choice! {
+    /// Which axis of a glTF file is the z of a link's mesh. The programs of ROS disagree.
+    GltfUp {
+        /// The mesh is stood upright, from (x, y, z) to (x, −z, y), as in RViz and Drake.
+        #[default]
+        Y = "y",
+        /// The file's numbers are kept, as in MoveIt and Pinocchio.
+        Z = "z",
+    }
+}
+
 /// A mesh that would be more metres across than this without its unit, and has no scale, needs that unit.
 const LARGEST_LINK: f64 = 3.0;
 
@@ -33,13 +44,18 @@ const STL_COMMENT_BYTES: u64 = 80;
 pub(super) struct Meshes<'a> {
     packages: &'a Packages<'a>,
     collada_unit: Option<ColladaUnit>,
+    gltf_up: Option<GltfUp>,
     by_file: HashMap<(PathBuf, [u64; 3]), Option<Mesh>>,
     triangles: u64,
 }
 
 impl<'a> Meshes<'a> {
-    pub fn new(packages: &'a Packages<'a>, collada_unit: Option<ColladaUnit>) -> Self {
-        Self { packages, collada_unit, by_file: HashMap::new(), triangles: 0 }
+    pub fn new(
+        packages: &'a Packages<'a>,
+        collada_unit: Option<ColladaUnit>,
+        gltf_up: Option<GltfUp>,
+    ) -> Self {
+        Self { packages, collada_unit, gltf_up, by_file: HashMap::new(), triangles: 0 }
     }
 
     /// `None` for an STL file with no triangles.
@@ -67,10 +83,27 @@ impl<'a> Meshes<'a> {
             Some(ColladaUnit::Apply) => scale,
             None => check_unit(path, &vertices, unit, scale).map(|()| scale)?,
         };
-        let scaled = vertices.into_iter().map(|vertex| (DVec3::from(vertex) * scale).to_array());
+        let up = self.up_of(path)?.to_z();
+        let scaled =
+            vertices.into_iter().map(|vertex| (DVec3::from(up.transform(vertex)) * scale).to_array());
         let mesh =
             Mesh::new(scaled.collect(), triangles).map_err(|error| Cause::Rejected(error.to_string()))?;
         Ok(Some(mesh.solid()))
+    }
+
+    /// No program of ROS turns a COLLADA mesh, whatever axis it states.
+    fn up_of(&self, path: &Path) -> Result<Up, Cause> {
+        let is_named = |name: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(name));
+        match self.gltf_up {
+            _ if !is_named("gltf") && !is_named("glb") => Ok(Up::Z),
+            Some(GltfUp::Y) => Ok(Up::Y),
+            Some(GltfUp::Z) => Ok(Up::Z),
+            None => Err(Cause::invalid(format_args!(
+                "{} has y up, so RViz and Drake stand it upright, but MoveIt and Pinocchio keep its numbers; say \
+                 which with --gltf-up y or z (`gltf_up` in a program)",
+                path.display()
+            ))),
+        }
     }
 }
 

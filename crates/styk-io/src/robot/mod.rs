@@ -22,8 +22,8 @@ use crate::error::Fault;
 use crate::{Cause, Error};
 use document::{Document, Input};
 pub(crate) use editing::{Editable, Inertial, NewShapes, Tag};
-pub use meshes::ColladaUnit;
 use meshes::Meshes;
+pub use meshes::{ColladaUnit, GltfUp};
 use packages::Packages;
 pub use survey::SrdfWriter;
 use xacro::Context;
@@ -45,6 +45,7 @@ pub struct Urdf {
     package_paths: Vec<PathBuf>,
     arguments: BTreeMap<String, String>,
     collada_unit: Option<ColladaUnit>,
+    gltf_up: Option<GltfUp>,
     /// The values are in bits, so that a robot can be the key of a cache.
     locked: Vec<(String, u64)>,
 }
@@ -68,6 +69,7 @@ impl Urdf {
             package_paths: Vec::new(),
             arguments: BTreeMap::new(),
             collada_unit: None,
+            gltf_up: None,
             locked: Vec::new(),
         }
     }
@@ -101,6 +103,11 @@ impl Urdf {
         Self { collada_unit: Some(unit), ..self }
     }
 
+    /// Settles whether a link's glTF mesh is stood upright. Without it, such a mesh is refused.
+    pub fn gltf_up(self, up: GltfUp) -> Self {
+        Self { gltf_up: Some(up), ..self }
+    }
+
     /// Holds a joint at a value, so that it is no part of a configuration.
     pub fn lock(mut self, joint: impl Into<String>, value: f64) -> Self {
         self.locked.push((joint.into(), value.to_bits()));
@@ -116,7 +123,7 @@ impl Urdf {
     /// As [`Self::load`], but it stops at the description, which can still be changed.
     pub fn read(&self) -> Result<Description, Error> {
         let packages = Packages::new(folder_of(self.robot.path()), &self.package_paths);
-        let mut meshes = Meshes::new(&packages, self.collada_unit);
+        let mut meshes = Meshes::new(&packages, self.collada_unit, self.gltf_up);
         let mut context = Context::new(&self.arguments);
         let robot = expanded(&self.robot, &packages, &mut context)?;
         let srdf = self.srdf.as_ref().map(|input| expanded(input, &packages, &mut context)).transpose()?;

@@ -122,12 +122,12 @@ impl Files {
         packages.iter().fold(files, |files, folder| files.package_path(self.folder.join(folder)))
     }
 
-    /// The robot of these files, read with the keys `xacro_args`, `collada_unit` and `lock`.
+    /// The robot of these files, read with the keys `xacro_args`, `collada_unit`, `gltf_up` and `lock`.
     pub fn robot(
         &self,
         mut files: Urdf,
         xacro_args: &Key<Entries<String>>,
-        collada_unit: &Key<String>,
+        [collada_unit, gltf_up]: [&Key<String>; 2],
         lock: &Key<Entries<f64>>,
     ) -> Result<Robot> {
         for (name, value) in xacro_args.value.iter().flat_map(|all| &all.entries) {
@@ -135,6 +135,9 @@ impl Files {
         }
         if let Some(unit) = collada_unit.optional(|name| Ok(name.parse()?))? {
             files = files.collada_unit(unit);
+        }
+        if let Some(up) = gltf_up.optional(|name| Ok(name.parse()?))? {
+            files = files.gltf_up(up);
         }
         for (joint, value) in lock.value.iter().flat_map(|all| &all.entries) {
             files = files.lock(joint, *value);

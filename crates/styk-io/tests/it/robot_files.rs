@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use styk_io::{ColladaUnit, Error, SrdfWriter, Urdf};
+use styk_io::{ColladaUnit, Error, GltfUp, SrdfWriter, Urdf};
 use styk_robot::{Checker, Geometry, Relation, Robot};
 
 use crate::urdf::{TETRAHEDRON, write};
@@ -59,6 +59,24 @@ fn only_the_cylinder_that_is_marked_is_a_capsule() {
             load(&[link("a", "0 0 0", "<cylinder radius='1' length='2'/>").replace("</link>", &mark)]);
         let geometry = &robot.description().links[0].colliders[0].geometry;
         assert_eq!(matches!(geometry, Geometry::Capsule { radius: 1.0, half_height: 1.0 }), is_capsule);
+    }
+}
+
+#[test]
+fn a_gltf_mesh_is_refused_until_its_up_axis_is_given() {
+    let (top, name) = (tempfile::tempdir().unwrap(), "Link.GLB");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/meshopt-ext.glb");
+    std::fs::copy(&fixture, top.path().join(name)).unwrap();
+    let files = files(&[link("a", "0 0 0", &format!("<mesh filename='{name}' scale='1 2 3'/>"))], top.path());
+    assert!(files.load().unwrap_err().to_string().contains("--gltf-up y or z"));
+    let own = styk_io::read_mesh(fixture).unwrap().vertices;
+    for up in [GltfUp::Y, GltfUp::Z] {
+        let description = files.clone().gltf_up(up).read().unwrap();
+        let Geometry::Mesh(mesh) = &description.links[0].colliders[0].geometry else { panic!() };
+        for &[x, y, z] in &own {
+            let expected = if up == GltfUp::Y { [x, -2.0 * z, 3.0 * y] } else { [x, 2.0 * y, 3.0 * z] };
+            assert!(mesh.vertices().contains(&expected));
+        }
     }
 }
 

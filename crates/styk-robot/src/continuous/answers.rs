@@ -20,8 +20,8 @@ pub enum Outcome {
         segment: usize,
         /// From 0 to 1 along that motion.
         time: f64,
-/// Whether this is on the [short way round](crate::Checker::set_wrap), and not on the motion as it is written.
-short_way: bool,
+        /// Whether this is on the [short way round](crate::Checker::set_wrap), and not on the motion as it is written.
+        short_way: bool,
     },
 }
 
@@ -48,8 +48,8 @@ pub struct Contact {
     pub normal: [f64; 3],
     /// Their distance then: at most the required clearance plus the tolerance.
     pub distance: f64,
-/// Whether this is on the [short way round](crate::Checker::set_wrap), and not on the motion as it is written.
-pub short_way: bool,
+    /// Whether this is on the [short way round](crate::Checker::set_wrap), and not on the motion as it is written.
+    pub short_way: bool,
 }
 
 /// Where a path comes nearest to a contact.
@@ -68,8 +68,8 @@ pub struct LeastClearance {
     pub between: [Arc<str>; 2],
     /// The point of each that is then nearest to the other, in the world.
     pub points: [[f64; 3]; 2],
-/// Whether this is on the [short way round](crate::Checker::set_wrap), and not on the motion as it is written.
-pub short_way: bool,
+    /// Whether this is on the [short way round](crate::Checker::set_wrap), and not on the motion as it is written.
+    pub short_way: bool,
 }
 
 /// The work that goes into one motion.

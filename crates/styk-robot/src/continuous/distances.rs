@@ -60,7 +60,8 @@ impl Checker {
                 search.list_visits(margin, &mut visits);
                 let precision = search.settings.accuracy().min(0.25 * slack);
                 let listed = visits.chunk_by(|a, b| a.0 == b.0).try_for_each(|visits| {
-                    PairSearch { search, numbers: visits[0].0, ends, margin, slack, precision }.list(visits, found)
+                    PairSearch { search, numbers: visits[0].0, ends, margin, slack, precision }
+                        .list(visits, found)
                 });
                 search.lists.visits = visits;
                 listed

@@ -106,7 +106,7 @@ impl Checker {
             time,
             between,
             points,
-short_way,
+            short_way,
         })
     }
 }

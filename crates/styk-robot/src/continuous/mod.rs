@@ -112,7 +112,6 @@ impl Checker {
             ))
         })
     }
-
 }
 
 impl MotionSearch<'_> {
@@ -134,7 +133,7 @@ impl MotionSearch<'_> {
                     points,
                     normal: gap.normal,
                     distance: gap.distance,
-short_way,
+                    short_way,
                 })
             }
         }

@@ -15,11 +15,17 @@ pub(super) type Reading<'a> = (&'a [Segment<'a>], bool);
 impl Checker {
     /// Asks about the one or two readings of a straight motion that must be free.
     #[inline]
-    pub(super) fn read_motion<T>(&self, from: &[f64], to: &[f64], ask: impl FnOnce(&[Reading]) -> T) -> Result<T> {
+    pub(super) fn read_motion<T>(
+        &self,
+        from: &[f64],
+        to: &[f64],
+        ask: impl FnOnce(&[Reading]) -> T,
+    ) -> Result<T> {
         check_configuration(self.variables(), from)?;
         check_configuration(self.variables(), to)?;
         self.tested_model()?;
-        let (written, short_end) = ([Segment::Straight([from, to])], || Wrap::short_end(self.variables(), from, to));
+        let (written, short_end) =
+            ([Segment::Straight([from, to])], || Wrap::short_end(self.variables(), from, to));
         if self.wrap == Some(Wrap::Never) || short_end().eq(to.iter().copied()) {
             return Ok(ask(&[(&written, false)]));
         }
@@ -30,7 +36,11 @@ impl Checker {
     }
 
     /// Likewise for a path.
-    pub(super) fn read_path<T>(&self, path: &[impl AsRef<[f64]>], ask: impl FnOnce(&[Reading]) -> T) -> Result<T> {
+    pub(super) fn read_path<T>(
+        &self,
+        path: &[impl AsRef<[f64]>],
+        ask: impl FnOnce(&[Reading]) -> T,
+    ) -> Result<T> {
         for (index, configuration) in path.iter().enumerate() {
             check_configuration(self.variables(), configuration.as_ref())
                 .map_err(|error| error.at("configuration", index))?;
@@ -41,7 +51,11 @@ impl Checker {
     }
 
     /// Likewise for a trajectory.
-    pub(super) fn read_trajectory<T>(&self, trajectory: &Trajectory, ask: impl FnOnce(&[Reading]) -> T) -> Result<T> {
+    pub(super) fn read_trajectory<T>(
+        &self,
+        trajectory: &Trajectory,
+        ask: impl FnOnce(&[Reading]) -> T,
+    ) -> Result<T> {
         if trajectory.width() != self.variables().len() {
             let joints = self.variables().iter().map(|variable| variable.name.clone()).collect();
             return Err(Error::WrongLength { given: trajectory.width(), joints });
@@ -51,7 +65,12 @@ impl Checker {
         Ok(self.read_both(&curves(trajectory), short.as_deref(), ask))
     }
 
-    fn read_both<T>(&self, written: &[Segment], short: Option<&[Segment]>, ask: impl FnOnce(&[Reading]) -> T) -> T {
+    fn read_both<T>(
+        &self,
+        written: &[Segment],
+        short: Option<&[Segment]>,
+        ask: impl FnOnce(&[Reading]) -> T,
+    ) -> T {
         match (short, self.wrap) {
             (None, _) | (_, Some(Wrap::Never)) => ask(&[(written, false)]),
             (Some(short), Some(Wrap::Short)) => ask(&[(short, true)]),
@@ -77,7 +96,9 @@ fn segments(path: &[impl AsRef<[f64]>]) -> Result<Vec<Segment<'_>>> {
     match path {
         [] => Err(Error::EmptyPath),
         [only] => Ok(vec![Segment::Straight([only.as_ref(); 2])]),
-        _ => Ok(path.windows(2).map(|ends| Segment::Straight([ends[0].as_ref(), ends[1].as_ref()])).collect()),
+        _ => {
+            Ok(path.windows(2).map(|ends| Segment::Straight([ends[0].as_ref(), ends[1].as_ref()])).collect())
+        }
     }
 }
 

@@ -81,7 +81,8 @@ impl Trajectory {
 
     fn through(waypoints: &[Waypoint], interpolate: impl Fn(&[Waypoint]) -> Vec<Polynomial>) -> Result<Self> {
         let times = checked_times(waypoints)?;
-        let mut trajectory = Self::of_polynomials(times, waypoints[0].positions.len(), interpolate(waypoints))?;
+        let mut trajectory =
+            Self::of_polynomials(times, waypoints[0].positions.len(), interpolate(waypoints))?;
         if let Some(rows) = unwrapped(waypoints.iter().map(|it| it.positions), |_| true) {
             let short = waypoints.iter().zip(&rows).map(|(&it, positions)| Waypoint { positions, ..it });
             let (times, short) = (trajectory.times.clone(), interpolate(&Vec::from_iter(short)));

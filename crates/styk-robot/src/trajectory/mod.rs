@@ -113,7 +113,8 @@ impl Trajectory {
         let joined = |is_short| {
             let mut polynomials = Vec::new();
             for ends in times.windows(2) {
-                polynomials.extend(self.during(ends, is_short).take(first).chain(other.during(ends, is_short)));
+                polynomials
+                    .extend(self.during(ends, is_short).take(first).chain(other.during(ends, is_short)));
                 polynomials.extend(self.during(ends, is_short).skip(first + other.width));
             }
             polynomials

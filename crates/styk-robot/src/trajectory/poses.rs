@@ -37,7 +37,8 @@ impl Trajectory {
     pub fn through_poses(times: &[f64], poses: &[Pose]) -> Result<Self> {
         check_length("poses, one for each time", poses.len(), times.len())?;
         let times = clock("pose", times.iter().copied())?;
-        let mut all = Self { times: vec![times[0]], width: 6, polynomials: Vec::new(), short_way: Vec::new() };
+        let mut all =
+            Self { times: vec![times[0]], width: 6, polynomials: Vec::new(), short_way: Vec::new() };
         for (index, ends) in times.windows(2).enumerate() {
             let poses = [index, (index + 1).min(poses.len() - 1)].map(|at| Rigid::from(poses[at]));
             all.push_motion([ends[0], ends[1]], poses).map_err(|error| error.at("pose", index + 1))?;

@@ -52,7 +52,8 @@ pub(crate) fn unwrapped<'a>(
     rows: impl Iterator<Item = &'a [f64]> + Clone,
     wraps: impl Fn(usize) -> bool,
 ) -> Option<Vec<Vec<f64>>> {
-    let end = |last: &[f64], at: usize, value| if wraps(at) { Wrap::nearest_turn(value, last[at]) } else { value };
+    let end =
+        |last: &[f64], at: usize, value| if wraps(at) { Wrap::nearest_turn(value, last[at]) } else { value };
     let is_long = |(last, row): (_, &[f64])| (0..row.len()).any(|at| end(last, at, row[at]) != row[at]);
     rows.clone().zip(rows.clone().skip(1)).any(is_long).then(|| {
         let mut all: Vec<Vec<f64>> = Vec::new();
@@ -78,7 +79,9 @@ impl Trajectory {
         both().any(|((written, short), it)| it.is_continuous() && written != short).then(|| Self {
             times: self.times.clone(),
             width: self.width,
-            polynomials: both().map(|((&own, &short), it)| if it.is_continuous() { short } else { own }).collect(),
+            polynomials: both()
+                .map(|((&own, &short), it)| if it.is_continuous() { short } else { own })
+                .collect(),
             short_way: Vec::new(),
         })
     }

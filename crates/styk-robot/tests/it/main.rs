@@ -15,7 +15,9 @@ mod wrap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use styk_oracle::Rng;
-use styk_robot::{Checker, Contact, Description, Geometry, Joint, JointKind, Link, Origin, Outcome, Robot, Wrap};
+use styk_robot::{
+    Checker, Contact, Description, Geometry, Joint, JointKind, Link, Origin, Outcome, Robot, Wrap,
+};
 
 /// `STYK_TEST_EFFORT=100` runs a hundred times as many.
 fn for_seeds(count: u64, check: impl Fn(&mut Rng)) {
