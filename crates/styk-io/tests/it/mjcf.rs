@@ -86,6 +86,16 @@ fn defaults_frames_and_includes_make_the_geoms() {
 }
 
 #[test]
+fn a_mocap_body_is_not_tested_against_its_child() {
+    for mocap in [true, false] {
+        let child = "<body><joint/><geom size='1'/></body>";
+        let robot =
+            load(&format!("<worldbody><body mocap='{mocap}'><geom size='1'/>{child}</body></worldbody>"));
+        assert_eq!(touches_itself(&robot), !mocap);
+    }
+}
+
+#[test]
 fn the_pairs_are_those_that_mujoco_tests() {
     let (far, apart) =
         ("<geom size='1' pos='9 0 0'/>", "<geom name='h' size='1' contype='2' conaffinity='2'/>");

@@ -26,7 +26,7 @@ const JOINT_KINDS: &[(&str, JointKind)] = &[
 
 pub(super) struct Body {
     pub name: String,
-    /// The nearest body at or above it that has a joint, or else the world, which is 0.
+    /// The nearest body at or above it that has a joint or is a mocap body, or else the world, which is 0.
     pub weld: usize,
     /// That of the parent of `weld`.
     pub parent_weld: usize,
@@ -154,7 +154,8 @@ impl<'a> Reader<'a> {
         self.gather(*element, DAffine3::IDENTITY, class, &mut members)?;
         let (joints, members): (Vec<_>, Vec<_>) =
             members.into_iter().partition(|it| it.element.name().ends_with("joint"));
-        if element.choice("mocap", FLAG)? == Some(true) {
+        let is_mocap = element.choice("mocap", FLAG)? == Some(true);
+        if is_mocap {
             self.note(format!("the mocap body {} stays where the file puts it", quoted(name.as_bytes())));
         }
         // Each joint hangs a frame from the last. `rest` is the body's pose in the last frame.
@@ -178,7 +179,8 @@ impl<'a> Reader<'a> {
             self.fix(&last, &name, origin(rest, *element)?);
         }
         let Body { weld, parent_weld, .. } = self.model.bodies[parent];
-        let (weld, parent_weld) = if joints.is_empty() { (weld, parent_weld) } else { (number, weld) };
+        let (weld, parent_weld) =
+            if joints.is_empty() && !is_mocap { (weld, parent_weld) } else { (number, weld) };
         self.model.bodies.push(Body { name, weld, parent_weld });
         self.add_contents(number, members)
     }
