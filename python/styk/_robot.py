@@ -133,7 +133,8 @@ class Robot(Saved):
 
     With `allow_adjacent`, the neighbours of each joint may touch too. `locked` values are no part of a
     configuration. `groups` list joints, and each of `states` is `(name, group, values)`. A `virtual_joint` is
-    `(name, kind)`, and `notes` become warnings.
+    `(name, kind)`, `differential_drives` are planar joints that cannot slide sideways, and `notes`
+    become warnings.
     """
 
     __slots__ = (
@@ -160,6 +161,7 @@ class Robot(Saved):
         groups: Mapping[str, Sequence[str]] | None = None,
         states: Iterable[tuple[str, str, Mapping[str, float]]] = (),
         virtual_joint: tuple[str, str] | None = None,
+        differential_drives: Iterable[str] = (),
         notes: Iterable[str] = (),
     ) -> None:
         named: dict[str, Any] = {
@@ -167,6 +169,7 @@ class Robot(Saved):
             "groups": {group: tuple(members) for group, members in (groups or {}).items()},
             "states": tuple((state, group, dict(values)) for state, group, values in states),
             "virtual_joint": virtual_joint,
+            "differential_drives": tuple(differential_drives),
             "notes": tuple(notes),
         }
         self._named = named
@@ -186,6 +189,7 @@ class Robot(Saved):
             [*named["groups"].items()],
             [(state, group, [*values.items()]) for state, group, values in named["states"]],
             virtual_joint,
+            named["differential_drives"],
             named["notes"],
         )
         self._native = _native.Robot(
@@ -281,7 +285,7 @@ class Robot(Saved):
 
 
 def _robot_of(plain: tuple[Any, ...]) -> Robot:
-    name, links, joints, allowed, adjacent, (locked, groups, states, virtual_joint, notes) = plain
+    name, links, joints, allowed, adjacent, (locked, groups, states, virtual_joint, drives, notes) = plain
     return Robot(
         name,
         [
@@ -303,6 +307,7 @@ def _robot_of(plain: tuple[Any, ...]) -> Robot:
         groups=dict(groups),
         states=[(state, group, dict(values)) for state, group, values in states],
         virtual_joint=virtual_joint,
+        differential_drives=drives,
         notes=notes,
     )
 

@@ -51,6 +51,8 @@ pub struct Label {
     pub class: Option<String>,
     /// Every class that it counts as: its own, those of the elements that it is a part of, and their superclasses.
     pub kinds: Vec<String>,
+    /// The `GlobalId`s of the elements that it is a part of.
+    pub wholes: Vec<String>,
     /// IFC's `GlobalId`.
     pub global_id: Option<String>,
     /// The name of the storey that holds it.

@@ -23,12 +23,14 @@ type PlainLink<S> = (String, Vec<PlainCollider<S>>, bool, bool);
 /// The name, kind, parent and child; the origin, the axis, the limits, and what it mimics.
 type PlainJoint = ([String; 4], PlainOrigin, [f64; 3], Option<[f64; 2]>, Option<(String, f64, f64)>);
 type Values = Vec<(String, f64)>;
-/// The locked values; the groups; the states, each with its name and group; the virtual joint; and the notes.
+/// The locked values; the groups; the states, each with its name and group; the virtual joint; the
+/// differential drives; and the notes.
 type PlainNames = (
     Values,
     Vec<(String, Vec<String>)>,
     Vec<(String, String, Values)>,
     Option<(String, String)>,
+    Vec<String>,
     Vec<String>,
 );
 /// The name, the links and joints, the pairs that may touch, whether adjacent links may, and the rest.
@@ -65,12 +67,12 @@ impl Robot {
     #[new]
     fn new(py: Python, plain: Plain<PyRef<Shape>>) -> Result<Self> {
         let (name, links, joints, allowed, allow_adjacent, names) = plain;
-        let (locked, groups, states, virtual_joint, notes) = names;
+        let (locked, groups, states, virtual_joint, drives, notes) = names;
         let mut description = Description::new(name);
         description.links = links.into_iter().map(link_of).collect::<Result<_>>()?;
         description.joints = joints.into_iter().map(joint_of).collect::<Result<_>>()?;
         (description.allowed, description.allow_adjacent) = (allowed, allow_adjacent);
-        (description.locked, description.notes) = (locked, notes);
+        (description.locked, description.differential_drives, description.notes) = (locked, drives, notes);
         description.groups = groups.into_iter().map(|(name, joints)| Group::new(name, joints)).collect();
         description.states =
             states.into_iter().map(|(name, group, values)| State::new(name, group, values)).collect();
@@ -191,7 +193,7 @@ fn plain(it: Description) -> Result<Plain<Shape>> {
     let groups = it.groups.into_iter().map(|group| (group.name, group.joints)).collect();
     let states = it.states.into_iter().map(|state| (state.name, state.group, state.values)).collect();
     let virtual_joint = it.virtual_joint.map(|(name, kind)| (name, kind_name(kind).into()));
-    let names = (it.locked, groups, states, virtual_joint, it.notes);
+    let names = (it.locked, groups, states, virtual_joint, it.differential_drives, it.notes);
     Ok((
         it.name,
         links,

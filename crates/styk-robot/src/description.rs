@@ -28,6 +28,8 @@ pub struct Description {
     /// The name and kind of an SRDF's planar or floating virtual joint. The root stays at the origin until
     /// [`Robot::on_virtual_joint`](crate::Robot::on_virtual_joint) applies it.
     pub virtual_joint: Option<(String, JointKind)>,
+    /// The planar joints that cannot slide sideways: those whose `motion_model` in an SRDF is `diff_drive`.
+    pub differential_drives: Vec<String>,
     /// What was odd about the robot's files. Each becomes one of its warnings.
     pub notes: Vec<String>,
 }
@@ -45,6 +47,7 @@ impl Description {
             groups: Vec::new(),
             states: Vec::new(),
             virtual_joint: None,
+            differential_drives: Vec::new(),
             notes: Vec::new(),
         }
     }

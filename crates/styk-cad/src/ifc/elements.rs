@@ -53,9 +53,11 @@ pub(super) fn list(file: &File) -> Result<(Vec<Element>, Vec<u32>), Error> {
             Err(Fault::Element(reason)) => Err(reason),
             Err(Fault::File(error)) => return Err(error),
         };
-        let kinds = kinds(lineage(id, &parents).filter_map(|id| decoder.decode_by_id(id).ok()));
-        elements
-            .push(Element { label: Label { kinds, ..label(&product, &containers, &mut decoder) }, shape });
+        let line = Vec::from_iter(lineage(id, &parents).filter_map(|id| decoder.decode_by_id(id).ok()));
+        let with_body = line.iter().skip(1).filter(|it| it.get_ref(REPRESENTATION).is_some());
+        let wholes = with_body.filter_map(|it| it.get_string(GLOBAL_ID).map(short_name)).collect();
+        let label = Label { kinds: kinds(&line), wholes, ..label(&product, &containers, &mut decoder) };
+        elements.push(Element { label, shape });
     }
     Ok((elements, bodies.into_items()))
 }
@@ -95,8 +97,9 @@ fn is_part(product: &DecodedEntity, decoder: &mut EntityDecoder) -> bool {
 }
 
 /// The classes of the products, each with its superclasses up to `IfcElement`.
-fn kinds(products: impl Iterator<Item = DecodedEntity>) -> Vec<String> {
-    let classes = products.flat_map(|it| std::iter::successors(Some(it.ifc_type), IfcType::parent));
+fn kinds(products: &[DecodedEntity]) -> Vec<String> {
+    let classes =
+        products.iter().flat_map(|it| std::iter::successors(Some(it.ifc_type.clone()), IfcType::parent));
     let mut kinds = BTreeSet::new();
     for class in classes.filter(|class| class.is_subtype_of(IfcType::IfcElement)) {
         // Its name before IFC4X3.
@@ -115,6 +118,7 @@ fn label(product: &DecodedEntity, containers: &HashMap<u32, u32>, decoder: &mut 
         name: text(product, NAME).unwrap_or_else(|| class.clone()),
         class: Some(class),
         kinds: Vec::new(),
+        wholes: Vec::new(),
         global_id: text(product, GLOBAL_ID),
         storey: storey.and_then(|storey| text(&storey, NAME)),
     }

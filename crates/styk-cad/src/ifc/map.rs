@@ -13,6 +13,9 @@ const MOST_DISTORTION: f64 = 0.01;
 /// In metres. No map reaches so far, even with the number of its zone before each easting.
 const OFF_THE_MAP: f64 = 1e8;
 
+/// In metres. A projection's false origin keeps the land that it serves this far away.
+const FALSE_ORIGIN: f64 = 1e5;
+
 /// The attribute of an `IfcProjectedCRS`.
 const MAP_UNIT: usize = 6;
 
@@ -43,7 +46,10 @@ fn map_unit(file: &File, map: &GeoReference) -> f64 {
     });
     let is_near = |a: f64, b: f64| (a / b - 1.0).abs() < MOST_DISTORTION;
     let stated = map.map_unit_scale.map(|rough| units.find(|&it| is_near(it, rough)).unwrap_or(rough));
-    let unit =
-        stated.unwrap_or(if is_near(map.scale, project) && !is_near(1.0, project) { 1.0 } else { project });
-    if unit * map.eastings.hypot(map.northings) > OFF_THE_MAP { project.min(unit) } else { unit }
+    let reach = map.eastings.hypot(map.northings);
+    let is_projection = map.crs_name.as_deref().is_some_and(|name| name.to_uppercase().contains("EPSG"));
+    let is_in_metres = is_near(map.scale, project) && !is_near(1.0, project)
+        || is_projection && project < 0.1 && (reach * project..reach).contains(&FALSE_ORIGIN);
+    let unit = stated.unwrap_or(if is_in_metres { 1.0 } else { project });
+    if unit * reach > OFF_THE_MAP { project.min(unit) } else { unit }
 }

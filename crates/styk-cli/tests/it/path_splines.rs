@@ -203,6 +203,21 @@ fn transforms_or_columns_apply_a_virtual_joint() {
     }
 }
 
+#[test]
+fn a_differential_drive_does_not_slide_unasked() {
+    let (rig, options) = (Rig::new(), ["--fixed", "*=0", "--srdf", "robot.srdf"]);
+    let srdf = r#"<robot><virtual_joint name="world" type="planar" parent_frame="odom" child_link="base"/>
+        <joint_property joint_name="world" property_name="motion_model" value="diff_drive"/></robot>"#;
+    rig.write("robot.srdf", srdf);
+    let to = |end| base_message(&[[0.0; 3], end].map(|at| (at, [0.0, 0.0, 0.0, 1.0])));
+    assert_near(&rig.report(to([-2.0, 0.0, 0.0]), &options)["time"], 0.7, 1e-5);
+    for sideways in [&to([0.0, 0.5, 0.0]), "world/y\n0\n0.5"] {
+        rig.assert_refused(sideways, &options, "is a differential drive, but steps sideways");
+        let report = rig.report(sideways, &[&options[..], &["--interpolation", "linear"]].concat());
+        assert_eq!(report["verdict"], "free");
+    }
+}
+
 /// The ball waits at (1, 0, 0) from time 0 to 4. The floor touches only the post, which does not count.
 #[test]
 fn obstacles_and_a_second_robot_move_on_the_same_clock() {

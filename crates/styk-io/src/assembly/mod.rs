@@ -91,6 +91,8 @@ pub struct Part {
     pub storey: Option<String>,
     /// Every class that an IFC element counts as, by its superclasses and by the elements that it is a part of.
     pub(crate) kinds: Vec<String>,
+    /// The `GlobalId`s of those elements.
+    pub(crate) wholes: Vec<String>,
     pub(crate) rounding: Rounding,
 }
 
@@ -173,6 +175,7 @@ impl Part {
             global_id: None,
             storey: None,
             kinds: Vec::new(),
+            wholes: Vec::new(),
             rounding,
         }
     }

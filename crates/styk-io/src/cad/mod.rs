@@ -77,18 +77,19 @@ fn assembly(model: styk_cad::Model, metres_per_unit: f64) -> Result<Assembly, Ca
 }
 
 fn part(styk_cad::Part { label, mesh, transform, rounding }: styk_cad::Part) -> Part {
-    let Label { name, class, kinds, global_id, storey } = label;
+    let Label { name, class, kinds, wholes, global_id, storey } = label;
     Part {
         class,
         global_id,
         storey,
         kinds,
+        wholes,
         rounding: Rounding::known(rounding),
         ..Part::new(name, mesh, transform)
     }
 }
 
 fn failed_element(Failure { label, reason }: Failure) -> FailedElement {
-    let Label { name, class, kinds, global_id, storey } = label;
+    let Label { name, class, kinds, global_id, storey, .. } = label;
     FailedElement { name, class, global_id, storey, reason, kinds }
 }

@@ -202,7 +202,8 @@ impl Check {
         filter: &Filter,
         run: impl FnOnce(styk::clash::Check) -> styk::Result<T>,
     ) -> Result<T> {
-        let (roundings, accepts) = (rounding::of_parts(parts), |a, b| filter.accepts(a, b));
+        let (roundings, of) = (rounding::of_parts(parts), |part: usize| &parts[part].origin.attributes);
+        let accepts = |a, b| filter.accepts(a, b) && !provenance::Attributes::are_nested(of(a), of(b));
         let adjust = |a, b, lengths: &mut PairLengths| filter.adjust([a, b], parts, lengths);
         run(self.geometric(None).rounding(&roundings).matching(&accepts).each_pair(&adjust))
             .map_err(Error::invalid)

@@ -27,6 +27,9 @@ pub(super) struct Attributes {
     /// The other classes that it counts as.
     #[serde(default)]
     pub kinds: Vec<String>,
+    /// The `GlobalId`s of the elements that it is a part of.
+    #[serde(default)]
+    pub wholes: Vec<String>,
     pub global_id: Option<String>,
     pub storey: Option<String>,
     /// `None` for a part that no file has measured.
@@ -49,8 +52,8 @@ impl Provenance {
             }
             let (class, global_id, storey) =
                 (part.class.clone(), part.global_id.clone(), part.storey.clone());
-            let (kinds, rounding) = (part.kinds.clone(), Some(rounding));
-            (name.clone(), Attributes { class, kinds, global_id, storey, rounding, defect: None })
+            let (kinds, wholes, rounding) = (part.kinds.clone(), part.wholes.clone(), Some(rounding));
+            (name.clone(), Attributes { class, kinds, wholes, global_id, storey, rounding, defect: None })
         };
         let mut parts: HashMap<_, _> =
             joined.names.iter().zip(&joined.parts).zip(&joined.meshes).map(described).collect();
@@ -60,13 +63,23 @@ impl Provenance {
         let failed = assembly.failed.iter().cloned().map(|it| {
             let defect = Some(format!("its geometry could not be made: {}", it.reason));
             let (class, global_id, storey) = (it.class, it.global_id, it.storey);
-            (it.name, Attributes { class, kinds: it.kinds, global_id, storey, rounding: None, defect })
+            (
+                it.name,
+                Attributes { class, kinds: it.kinds, global_id, storey, defect, ..Attributes::default() },
+            )
         });
         Self { parts, failed: failed.collect() }
     }
 }
 
 impl Attributes {
+    /// Whether one is a part of the other, which then describes the same matter again.
+    pub fn are_nested(a: &Self, b: &Self) -> bool {
+        let holds =
+            |whole: &Self, part: &Self| whole.global_id.as_ref().is_some_and(|id| part.wholes.contains(id));
+        holds(a, b) || holds(b, a)
+    }
+
     pub fn mark_unjoined(&mut self) {
         self.defect = Some(UNJOINED.into());
     }

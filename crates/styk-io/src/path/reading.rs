@@ -2,7 +2,7 @@
 
 use styk_robot::{Robot, Trajectory};
 
-use super::base::Base;
+use super::base::{Base, refuse_sliding};
 use super::columns::{Columns, Role};
 use super::file::{Curve, TIME_FROM_START, Table};
 use super::interpolation::{State, clock, long_step, unwrap};
@@ -198,6 +198,9 @@ impl Rows {
                 configuration[base.variables.clone()].copy_from_slice(&own.at(time));
             }
             trajectory = trajectory.with_values(base.variables.start, &own);
+        }
+        if interpolation == Interpolation::Ros {
+            refuse_sliding(robot, &configurations, &places)?;
         }
         let path = Waypoints {
             robot: robot.clone(),

@@ -19,6 +19,12 @@ pub(super) fn read(robot: Element, description: &mut Description) -> Result<(), 
     for element in robot.all("virtual_joint")? {
         read_virtual_joint(element, description)?;
     }
+    for property in robot.all("joint_property")? {
+        let is = |key, value: &str| property.get(key).map(|it| it.is_some_and(|it| it.trim() == value));
+        if is("property_name", "motion_model")? && is("value", "diff_drive")? {
+            description.differential_drives.push(property.require("joint_name")?);
+        }
+    }
     let groups = robot.all("group")?.map(|group| Ok((group.get("name")?.unwrap_or_default(), group)));
     let groups = groups.collect::<Result<Vec<_>, Fault>>()?;
     let mut members = Members::new(description, &groups);

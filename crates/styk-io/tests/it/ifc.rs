@@ -291,7 +291,7 @@ fn models_meet_however_their_eastings_are_given() {
     };
     let depth = |files: [String; 2]| check(&files).findings[0].depth.unwrap();
     for (metre, has_unit, scale) in
-        [(1.0, true, "0.001"), (1.0, false, "0.001"), (1e3, true, "$"), (1e3, false, "$")]
+        [(1.0, true, "0.001"), (1.0, false, "0.001"), (1e3, true, "$"), (1e3, false, "$"), (1.0, false, "$")]
     {
         let first = model([0.0; 3], [5e5 * metre, 6e6 * metre], has_unit, scale);
         let second = model([-120_100.0, 0.0, 0.0], [500_200.0 * metre, 6e6 * metre], has_unit, scale);
@@ -551,6 +551,20 @@ fn a_set_takes_subclasses_the_parts_of_a_whole_and_namesakes() {
         check.rules = Some(with_file("rules.toml", rules, Rules::read).unwrap());
         assert_eq!(check.run(parts(&[walls.text(), pipes.text()])).unwrap().failures(), clashes, "{set}");
     }
+}
+
+#[test]
+fn a_whole_does_not_clash_with_its_own_parts() {
+    let mut ifc = Ifc::new();
+    let [whole, part, _] =
+        [("IFCWALL", 0.0), ("IFCBUILDINGELEMENTPART", 400.0), ("IFCBEAM", 1200.0)].map(|(class, x)| {
+            let block = ifc.block([0.0; 3], [1000.0; 3]);
+            ifc.element(class, class, [x, 0.0, 0.0], block)
+        });
+    assert_eq!(check(&[ifc.text()]).failures(), 2);
+    ifc.add(format!("IFCRELAGGREGATES('r',$,$,$,{whole},({part}))"));
+    let report = check(&[ifc.text()]);
+    assert!(report.failures() == 1 && report.findings[0].parts.contains(&"IFCBEAM".into()));
 }
 
 #[test]
