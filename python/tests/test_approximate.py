@@ -16,7 +16,7 @@ HALVES = np.array([[2.0, 0.5, 0.5], [0.5, 0.5, 2.0]])
 @pytest.mark.parametrize("cover", [styk.decompose, styk.cover_with_spheres])
 @pytest.mark.parametrize("goal", [{"tolerance": 0.3}, {"at_most": 1}])
 def test_a_cross_is_covered_to_the_stated_error(cover, goal):
-    found = cover(styk.Compound([styk.Box(half) for half in HALVES]), **goal)
+    found = cover(styk.Compound([styk.Box(half_extents=half) for half in HALVES]), **goal)
     points = np.random.default_rng(1).uniform(-2.5, 2.5, (20_000, 3))
     distances = np.linalg.norm(np.maximum(abs(points)[:, None] - HALVES, 0), axis=2).min(axis=1)
     held = styk.contains(found.to_shape(), points)

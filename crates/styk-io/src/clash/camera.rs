@@ -1,7 +1,7 @@
 //! From where a finding can be seen.
 
 use glam::DVec3;
-use styk::{BodyId, Ray, Scene};
+use styk::{BodyId, Ray, Scene, Shape};
 
 use super::{Finding, Part};
 
@@ -27,7 +27,9 @@ pub(super) struct Cameras<'a> {
 impl<'a> Cameras<'a> {
     pub fn new(parts: &'a [Part]) -> styk::Result<Self> {
         let mut scene = Scene::new();
-        let bodies = parts.iter().map(|part| scene.insert(part.shape.clone(), part.pose));
+        let solid =
+            |shape: &Shape| shape.as_mesh().map_or_else(|| shape.clone(), |it| it.clone().solid().into());
+        let bodies = parts.iter().map(|part| scene.insert(solid(&part.shape), part.pose));
         let bodies = bodies.collect::<styk::Result<_>>()?;
         scene.refresh();
         Ok(Self { parts, scene, bodies })

@@ -564,7 +564,11 @@ fn a_whole_does_not_clash_with_its_own_parts() {
     assert_eq!(check(&[ifc.text()]).failures(), 2);
     ifc.add(format!("IFCRELAGGREGATES('r',$,$,$,{whole},({part}))"));
     let report = check(&[ifc.text()]);
-    assert!(report.failures() == 1 && report.findings[0].parts.contains(&"IFCBEAM".into()));
+    assert!(
+        report.failures() == 1 && report.findings[0].parts[1].ends_with("IFCBEAM"),
+        "{:?}",
+        report.findings
+    );
 }
 
 #[test]

@@ -26,8 +26,9 @@ impl Checker {
     ///
     /// Each is a local minimum, and no other is lower by more than `accuracy`; a tenth of a millimetre suits an arm.
     /// Only where shapes that are not convex overlap is the deepest moment sought by samples, and `lower` is then
-    /// minus infinity. At the [work limit](Self::set_max_steps) it gives [`Error::OutOfWork`]. A step that may go
-    /// either way round is refused until [`Self::set_wrap`] settles it.
+    /// minus infinity; their depth may jump, and the gradient there is that at a fixed time. At the
+    /// [work limit](Self::set_max_steps) it gives [`Error::OutOfWork`]. A step that may go either way round is
+    /// refused until [`Self::set_wrap`] settles it.
     #[doc(alias("continuous collision cost", "TrajOpt"))]
     pub fn motion_distances(
         &self,

@@ -89,12 +89,13 @@ fn compare_gradients(
     at: &[f64],
     counts: &[Cell<usize>; 2],
     ask: impl Fn(&[f64]) -> Distances,
+    is_at_jump: impl Fn(&PairDistance) -> bool,
 ) {
     const STEP: f64 = 1e-5;
     let direction = Vec::from_iter(at.iter().map(|_| rng.between(-1.0, 1.0)));
     let moved = |step: f64| Vec::from_iter(at.iter().zip(&direction).map(|(x, along)| x + step * along));
     let [before, here, after] = [-STEP, 0.0, STEP].map(|step| ask(&moved(step)));
-    for pair in here.iter() {
+    for pair in here.iter().filter(|it| !is_at_jump(it)) {
         let [Some(low), Some(high)] = [&before, &after].map(|it| find(it, pair.between, pair.parts)) else {
             continue;
         };
@@ -113,7 +114,7 @@ fn gradients_match_differences() {
     for_seeds(20, |rng| {
         let checker = every_joint(rng);
         let values = configuration(&checker, rng);
-        compare_gradients(rng, &values, &counts, |values| checker.distances(values, 0.2).unwrap());
+        compare_gradients(rng, &values, &counts, |values| checker.distances(values, 0.2).unwrap(), |_| false);
     });
     assert!(counts.iter().all(|it| it.get() > 100), "{counts:?}");
 }
@@ -125,9 +126,16 @@ fn gradients_of_motions_match_differences() {
         let checker = every_joint(rng);
         let from = configuration(&checker, rng);
         let to = between(&from, &configuration(&checker, rng), 0.1);
-        compare_gradients(rng, &[&*from, &to].concat(), &counts, |ends| {
+        let ask = |ends: &[f64]| {
             checker.motion_distances(&ends[..from.len()], &ends[from.len()..], 0.1, 1e-3).unwrap()
-        });
+        };
+        // Where the depth of shapes that are not convex jumps, it still falls with time at its least.
+        let is_at_jump = |pair: &PairDistance| {
+            let steps = from.iter().zip(&to).map(|(from, to)| to - from).cycle();
+            let slope: f64 = pair.gradient.iter().zip(steps).map(|(rate, step)| rate * step).sum();
+            pair.lower == f64::NEG_INFINITY && 0.0 < pair.time && pair.time < 1.0 && slope.abs() > 1e-3
+        };
+        compare_gradients(rng, &[&*from, &to].concat(), &counts, ask, is_at_jump);
     });
     assert!(counts.iter().all(|it| it.get() > 20), "{counts:?}");
 }

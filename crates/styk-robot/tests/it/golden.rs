@@ -16,14 +16,14 @@ type Done = Result<(), Box<dyn std::error::Error>>;
 type Workload = fn(&mut Rng, &mut Digest) -> Done;
 
 const GOLDEN: [(&str, Workload, u64); 8] = [
-    ("planar", planar, 0x5aee_79e4_d98c_be63),
-    ("pairs", pairs, 0x9b54_bad5_ae75_1684),
-    ("large meshes", large_meshes, 0xd70c_62d1_cd1f_03cc),
-    ("fields", fields, 0x69e2_e48c_94dc_81d2),
+    ("planar", planar, 0x54b4_a39f_aeda_886b),
+    ("pairs", pairs, 0x00ad_2a39_52e0_dc6f),
+    ("large meshes", large_meshes, 0xcc72_deaf_b90e_a4fa),
+    ("fields", fields, 0x828e_eca8_4f8a_f7b8),
     ("scene", scene, 0x93a3_45ce_ea6c_f376),
     ("cloth", cloth, 0x2af0_1793_8c0e_f6e4),
     ("clashes", clashes, 0xbed1_4cd1_a3f0_3303),
-    ("robots", robots, 0x26bf_0c32_933d_3b5e),
+    ("robots", robots, 0x5e2b_700e_8276_fda7),
 ];
 
 #[test]

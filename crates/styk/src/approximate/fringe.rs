@@ -16,8 +16,9 @@ use crate::query::project_point;
 use crate::shape::Mesh;
 use crate::solid::Solid;
 
-/// The most boxes on one level.
+/// The most boxes on one level, and the most before a reach that may grow is doubled.
 const MOST_BOXES: usize = 1 << 20;
+const ENOUGH_BOXES: usize = 1 << 15;
 
 /// A box that is this much smaller than the reach, and still in doubt, is where the winding number lingers at a half.
 const SMALLEST: f64 = 1.0 / 64.0;
@@ -35,10 +36,20 @@ enum Verdict {
 
 impl Fringe {
     /// Also gives points of the solid. Every point of a box is within `reach` of one of them, or of a triangle.
-    pub fn new(mesh: &Mesh, reach: f64) -> Result<(Self, Vec<[f64; 3]>)> {
+    pub fn new(mesh: &Mesh, mut reach: f64, may_grow: bool) -> Result<(Self, Vec<[f64; 3]>)> {
         if !mesh.is_solid || mesh.report().closed {
             return Ok(Default::default());
         }
+        while may_grow && reach < mesh.surface().extent.half.max_element() {
+            match Self::within(mesh, reach, ENOUGH_BOXES) {
+                Ok(found) => return Ok(found),
+                Err(_) => reach *= 2.0,
+            }
+        }
+        Self::within(mesh, reach, MOST_BOXES)
+    }
+
+    fn within(mesh: &Mesh, reach: f64, most_boxes: usize) -> Result<(Self, Vec<[f64; 3]>)> {
         let (solid, extent) = (mesh.shared.prepared(), &mesh.surface().extent);
         // On one level the boxes are just small enough.
         let mut half = 0.57 * reach;
@@ -47,7 +58,7 @@ impl Fringe {
         }
         let (mut centers, mut boxes, mut anchors) = (vec![extent.center], Vec::new(), Vec::new());
         while !centers.is_empty() {
-            if centers.len() > MOST_BOXES || half < SMALLEST * reach {
+            if centers.len() > most_boxes || half < SMALLEST * reach {
                 let needs = "a larger tolerance, or a mesh with fewer holes or marked as hollow: where its inside ends \
                              across the holes cannot be settled";
                 return Err(error::wrong_shape("an approximation", needs));

@@ -156,7 +156,7 @@ impl<'a> Approximator<'a> {
         let share = if most.is_some() { GRAIN } else { DEFAULT_TOLERANCE };
         // One piece or sphere is within twice the size, so a larger tolerance gains nothing.
         let grain = min(tolerance.unwrap_or(max(share * scale.size, finest)), max(2.0 * scale.size, finest));
-        let source = Source::new(shape, scale, grain)?;
+        let source = Source::new(shape, scale, grain, most.is_some())?;
         let is_free = tolerance.is_none() && most.is_some() && source.is_exact();
         let tolerance = if is_free { max(NEGLIGIBLE * scale.size, finest) } else { grain };
         // The second margin keeps the sum of the error and the allowance from rounding past the tolerance.

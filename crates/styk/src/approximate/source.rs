@@ -128,7 +128,8 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub fn new(shape: &Shape, scale: Scale, tolerance: f64) -> Result<Self> {
+    /// If `may_exceed`, large holes are resolved more coarsely than the tolerance asks.
+    pub fn new(shape: &Shape, scale: Scale, tolerance: f64, may_exceed: bool) -> Result<Self> {
         let mut count = 0;
         shape.0.each_piece(&Isometry::IDENTITY, &mut |_, _| {
             count += 1;
@@ -141,7 +142,9 @@ impl Source {
                 Geometry::Convex(convex) => source.polytope(convex, EXCESS * tolerance)?,
                 _ => piece.mesh().expect("the shape is bounded"),
             };
-            source.add(if mesh.is_hollow { mesh } else { mesh.solid() }, *pose, FRINGE * tolerance)
+            let mesh = if mesh.is_hollow { mesh } else { mesh.solid() };
+            let fringe = Fringe::new(&mesh, FRINGE * tolerance, may_exceed)?;
+            source.add(mesh, *pose, fringe)
         })?;
         Ok(source)
     }
@@ -156,8 +159,7 @@ impl Source {
         Shape::<3>::hull_of(&wrap.cell.region.corners)?.tessellated(0.0)
     }
 
-    fn add(&mut self, mesh: Mesh, pose: Isometry, reach: f64) -> Result<()> {
-        let (fringe, anchors) = Fringe::new(&mesh, reach)?;
+    fn add(&mut self, mesh: Mesh, pose: Isometry, (fringe, anchors): (Fringe, Vec<[f64; 3]>)) -> Result<()> {
         if !anchors.is_empty() {
             let points = (0..anchors.len() as u32).map(|at| [at; 3]).collect();
             self.members.push(Member::new(Mesh::new(anchors, points)?, pose, Fringe::default()));
