@@ -38,7 +38,9 @@ class SphereCover:
 
     def to_shape(self) -> Compound:
         """The spheres as one shape."""
-        return Compound(zip(map(Sphere, self.radii), self.centers, strict=True))
+        poses = np.tile(np.eye(4), (len(self.radii), 1, 1))
+        poses[:, :3, 3] = self.centers
+        return Compound(zip(map(Sphere, self.radii), poses, strict=True))
 
 
 def decompose(
