@@ -15,7 +15,7 @@ def outline(shape: styk.Shape, pose: NDArray[np.float64]) -> NDArray[np.float64]
     angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
     circle = pose[:3, 3] + 100 * np.column_stack([np.cos(angles), 0 * angles, np.sin(angles)])
     points = styk.distance(shape, styk.Point(), pose, styk.pose(circle)).point_a[:, [0, 2]]
-    return points[ConvexHull(points).vertices]
+    return np.asarray(points[ConvexHull(points).vertices])
 
 
 def draw(
@@ -36,6 +36,7 @@ def draw(
     for configuration, colour, opacity in arms:
         for link, pose in zip(robot.links, robot.link_poses(configuration), strict=True):
             for it in link.colliders:
+                assert isinstance(it.shape, styk.Shape)
                 corners = outline(it.shape, pose @ styk.pose(it.xyz, rpy=it.rpy))
                 axes.fill(*corners.T, color=colour, alpha=opacity, linewidth=0, zorder=2)
     for points, style in lines:

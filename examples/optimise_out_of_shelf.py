@@ -32,7 +32,11 @@ def cost(inner: NDArray[np.float64], weight: float) -> tuple[float, NDArray[np.f
     excess = MARGIN - near.distance
     gradient = -np.diff(steps, axis=0, prepend=0, append=0)
     # Motion k runs from waypoint k to waypoint k + 1.
-    np.add.at(gradient, near.query[:, None] + [0, 1], -weight * excess[:, None, None] * near.gradient)
+    np.add.at(
+        gradient,
+        np.column_stack([near.query, near.query + 1]),
+        -weight * excess[:, None, None] * near.gradient,
+    )
     return 0.5 * (np.sum(steps**2) + weight * np.sum(excess**2)), gradient[1:-1].ravel()
 
 

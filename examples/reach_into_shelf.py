@@ -23,7 +23,7 @@ start = np.array([0, 0.3, 1.0, 1.0, 0])
 
 
 def miss(q: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (checker.link_pose(q, "hand") @ [*tip, 1])[:3] - target
+    return np.asarray((checker.link_pose(q, "hand") @ [*tip, 1])[:3] - target)
 
 
 reaches = {"type": "eq", "fun": miss, "jac": lambda q: checker.jacobian(q, "hand", tip)[:3]}

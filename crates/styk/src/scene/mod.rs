@@ -38,8 +38,8 @@ use step::History;
 /// ```
 ///
 /// Queries see every edit, and any number of threads can make them at once. Lists are sorted by handle, as
-/// is each pair. A method that takes a handle fails with [`Error::UnknownBody`] if the body was removed
-/// or is in another scene. A clone takes the handles of the bodies that it was cloned with.
+/// is each pair. A method that takes a handle fails with [`UnknownBody`](crate::Error::UnknownBody) if the body was
+/// removed or is in another scene. A clone takes the handles of the bodies that it was cloned with.
 #[derive(Clone, Default)]
 #[doc(alias("broad phase", "broadphase", "collision world", "collision manager"))]
 pub struct Scene<const D: usize = 3> {
