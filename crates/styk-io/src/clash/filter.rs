@@ -97,6 +97,7 @@ impl<'a> Filter<'a> {
     pub fn adjust(&self, [a, b]: [usize; 2], parts: &[Part], lengths: &mut PairLengths) {
         let limits = self.pairings.of(a, b);
         (lengths.touch, lengths.clearance) = limits.map_or((None, 0.0), |it| (it.touch, it.clearance));
+        lengths.press_fit = limits.and_then(|it| it.press_fit).unwrap_or(0.0);
         lengths.rounding = rounding::of_pair(&parts[a], &parts[b]);
     }
 

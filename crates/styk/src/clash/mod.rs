@@ -52,6 +52,9 @@ pub struct PairLengths {
     /// How far rounding may have moved the two against each other, if that is known to be less than the greater
     /// of their [measured](Rounding::measured) roundings.
     pub rounding: Option<f64>,
+    /// The depth beyond `touch` up to which the caller accepts a clash. Thin walls that pass through each other get
+    /// a greater one, as they do for [`Check::touch`].
+    pub press_fit: f64,
 }
 
 type Adjust<'a> = &'a (dyn Fn(usize, usize, &mut PairLengths) + Sync);
@@ -84,6 +87,9 @@ impl<'a> Check<'a> {
     /// Parts that overlap, or are apart, by at most this length only touch. Without it, each pair gets the length
     /// that its own rounding can explain: 5e-6 of the smaller part's radius in single precision, or 1e-8 in
     /// double, or its [rounding](Self::rounding) up to 1e-3 of that radius.
+    ///
+    /// Thin walls that pass through each other clash even if they are thinner than this. The depth is then the
+    /// length of the translation that parts them. A gap that keeps the [clearance](Self::clearance) is no touch.
     pub fn touch(self, touch: f64) -> Self {
         Self { touch: Some(touch), ..self }
     }
@@ -146,8 +152,15 @@ impl<'a> Check<'a> {
         let examine = |candidates: &&[Candidate]| {
             let (tolerance, clearance) = self.lengths(&pieces, candidates[0].parts);
             let is_wanted = !cancel.load(Ordering::Relaxed);
-            let finding =
-                is_wanted.then(|| Pair::new(&pieces, candidates, tolerance, clearance).finding(cancel))?;
+            let judged = |tolerance| Pair::new(&pieces, candidates, tolerance, clearance).finding(cancel);
+            // A gap that keeps the clearance is no touch, which would break it. Under `touch` it is not measured.
+            let keeps_clearance = |found: &Finding| {
+                found.kind == Kind::Touch
+                    && tolerance.exact < clearance
+                    && clearance <= tolerance.touch
+                    && judged(Tolerance { touch: tolerance.exact, ..tolerance }).is_none()
+            };
+            let finding = is_wanted.then(|| judged(tolerance))?.filter(|found| !keeps_clearance(found));
             if let Some(progress) = self.progress {
                 progress(done.fetch_add(1, Ordering::Relaxed) + 1, pairs.len());
             }
@@ -161,15 +174,15 @@ impl<'a> Check<'a> {
 
     /// The tolerance and the clearance of a pair.
     fn lengths(&self, pieces: &Pieces, [a, b]: [usize; 2]) -> (Tolerance, f64) {
-        let mut lengths = PairLengths { touch: self.touch, clearance: self.clearance, rounding: None };
+        let mut lengths =
+            PairLengths { touch: self.touch, clearance: self.clearance, rounding: None, press_fit: 0.0 };
         self.adjust.inspect(|adjust| adjust(a, b, &mut lengths));
         let (a, b) = (&pieces.scales[a], &pieces.scales[b]);
-        let tolerance = match (lengths.touch, lengths.rounding) {
-            (Some(touch), _) => Tolerance { touch: touch.max(0.0), too_coarse: None },
-            (None, Some(rounding)) => a.with_rounding(b, rounding.max(0.0)),
-            (None, None) => a.with(b),
-        };
-        (tolerance, lengths.clearance.max(0.0))
+        let own =
+            lengths.rounding.map_or_else(|| a.with(b), |rounding| a.with_rounding(b, rounding.max(0.0)));
+        let given = |touch: f64| Tolerance { touch, too_coarse: None, exact: own.touch.min(touch), ..own };
+        let tolerance = lengths.touch.map_or(own, |touch| given(touch.max(0.0)));
+        (Tolerance { press_fit: lengths.press_fit.max(0.0), ..tolerance }, lengths.clearance.max(0.0))
     }
 }
 

@@ -40,7 +40,7 @@ impl<'a> Pair<'a> {
     pub fn finding(&self, cancel: &AtomicBool) -> Option<Finding> {
         self.contained(0).or_else(|| self.contained(1)).or_else(|| {
             let judged = |(candidate, relation): &(&Candidate, Relation)| {
-                judge(self.pieces.of(candidate), relation, self.tolerance.touch, cancel)
+                judge(self.pieces.of(candidate), relation, self.tolerance, cancel)
             };
             let verdicts = Vec::from_iter(self.relations.iter().map(judged));
             let finding = self
@@ -113,7 +113,7 @@ impl<'a> Pair<'a> {
             _ => None,
         });
         let (distance, [a, b]) = gaps.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let Tolerance { touch, too_coarse } = self.tolerance;
+        let Tolerance { touch, too_coarse, .. } = self.tolerance;
         if distance <= too_coarse.unwrap_or(touch) {
             return Some(Finding { unsettled: too_coarse, ..self.found(Kind::Touch, a.midpoint(b)) });
         }

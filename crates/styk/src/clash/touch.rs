@@ -70,6 +70,10 @@ pub(super) struct Scale {
 pub(super) struct Tolerance {
     pub touch: f64,
     pub too_coarse: Option<f64>,
+    /// That `touch`, even if the caller has set a greater one.
+    pub exact: f64,
+    /// As in [`PairLengths`](super::PairLengths).
+    pub press_fit: f64,
 }
 
 impl Scale {
@@ -108,6 +112,6 @@ impl Scale {
         let rounding = max(rounding, max(self.unmeasured, other.unmeasured));
         let share = if radius.is_finite() { max(self.share, other.share) * radius } else { 0.0 };
         let touch = max(max(share, max(self.posing, other.posing)), min(rounding, MOST_HIDDEN * radius));
-        Tolerance { touch, too_coarse: (rounding > touch).then_some(rounding) }
+        Tolerance { touch, too_coarse: (rounding > touch).then_some(rounding), exact: touch, press_fit: 0.0 }
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn own(piece: Placed) -> f64 {
 }
 
 /// A convex piece as a mesh, or as much of a half-space as the `other` piece can reach.
-fn tessellated(piece: &Placed, other: &Placed) -> Option<Mesh> {
+pub(super) fn tessellated(piece: &Placed, other: &Placed) -> Option<Mesh> {
     let shape = match piece.class {
         Class::Convex(convex) => Shape(Geometry::Convex(convex.clone())),
         Class::HalfSpace(half_space) => {

@@ -360,7 +360,7 @@ fn threaded(sides: usize, pitch: f64, crest: f64, [low, high]: [f64; 2], other: 
 
 #[test]
 fn a_nominal_thread_is_no_fault_but_a_tight_one_is() {
-    for_seeds(4, |rng| {
+    for_seeds(7, |rng| {
         let (r, sides) = (rng.between(3.0, 12.0), [32 + rng.below(40), 32 + rng.below(40)]);
         let pitch = r * rng.between(0.15, 0.33);
         let nut = threaded(sides[0], pitch, r, [0.0, 2.0], 1.7 * r);

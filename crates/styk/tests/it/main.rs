@@ -46,6 +46,7 @@ mod slides;
 mod solids;
 mod sweep_cases;
 mod sweeps;
+mod thin_walls;
 mod threads;
 mod tracking;
 mod triangles;

@@ -69,10 +69,8 @@ pub(super) fn overlap([a, b]: [Placed; 2], touch: f64, cancel: &AtomicBool) -> O
     let common = own.and_then(|own| planes.try_fold(own, |cell, plane| cell.behind(plane, search.rounding)));
     let unsettled = common.and_then(|cell| search.run(cell, cancel));
     let (depth, point) = search.best;
-    // The search measures to triangles, but an open part also ends across its holes.
-    let corrected =
-        || max(depth - search.sides.iter().map(|side| side.overstated_depth(point)).sum::<f64>(), touch);
-    Overlap { deepest: (depth > touch).then(|| (corrected(), a.pose.apply(point))), unsettled }
+    let deepest = (depth > touch).then(|| search.to_holes(depth, point));
+    Overlap { deepest: deepest.map(|(depth, point)| (max(depth, touch), a.pose.apply(point))), unsettled }
 }
 
 struct DepthSearch<'a> {
@@ -135,6 +133,27 @@ impl DepthSearch<'_> {
             }
         }
         (abandoned > self.depth_to_beat()).then_some(abandoned)
+    }
+
+    /// The search measures to triangles, but an open part also ends across its holes. Where that matters, the
+    /// deepest point is elsewhere, so some round it are tried. They keep away from the triangles, near which the
+    /// distance to a hole is overstated.
+    fn to_holes(&self, depth: f64, point: Vec3) -> (f64, Vec3) {
+        const STEPS: [f64; 2] = [0.25, 0.05];
+        let overstated = |point| self.sides.iter().map(|side| side.overstated_depth(point)).sum::<f64>();
+        let mut best = (depth - overstated(point), point);
+        if GAIN * best.0 >= depth {
+            return best;
+        }
+        for step in STEPS {
+            for axis in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+                let point = point + axis * (step * depth);
+                let [own, other] = self.sides.each_ref().map(|side| side.sample(point).depth);
+                let found = if own >= 0.0 && other >= 0.0 { own + other - overstated(point) } else { 0.0 };
+                best = if found > best.0 { (found, point) } else { best };
+            }
+        }
+        best
     }
 
     /// The first proof, for what a cut separates from a closed mesh. It takes no nearest triangle.

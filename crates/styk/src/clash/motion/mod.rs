@@ -194,7 +194,7 @@ impl<'a> Mechanism<'a> {
     fn search(
         &self,
         candidate: &Candidate,
-        Tolerance { touch, too_coarse }: Tolerance,
+        Tolerance { touch, too_coarse, .. }: Tolerance,
     ) -> Result<Option<Contact>> {
         let mut pair = self.pieces.of(candidate);
         pair.swap(0, usize::from(self.starts[candidate.pieces[0]].is_none()));

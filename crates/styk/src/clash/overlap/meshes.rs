@@ -27,14 +27,14 @@ const FACETS_MATTER: f64 = 20.0;
 /// So many of the triangles that cross are asked how deep they are.
 const PROBES: usize = 8;
 
-struct Meshes<'a> {
-    job: &'a Job<'a>,
-    parts: [Posed<'a>; 2],
+pub(super) struct Meshes<'a> {
+    pub job: &'a Job<'a>,
+    pub parts: [Posed<'a>; 2],
 }
 
 /// The pairs of triangles that matter to overlaps up to some depth, or to gaps up to some width.
-struct Near {
-    pairs: Vec<[u32; 2]>,
+pub(super) struct Near {
+    pub pairs: Vec<[u32; 2]>,
     reach: f64,
     /// The most that the facets of a pair stand outside their true surfaces.
     excess: f64,
@@ -84,6 +84,7 @@ impl Meshes<'_> {
         }
         let crossings = self.crossings(near, touch);
         if is_measured && crossings.is_empty() && !near.pairs.is_empty() && !self.is_buried(touch) {
+            self.job.is_shallow.set(true);
             return shallow.outcome();
         }
         let probed = if near.excess > 0.0 { max(sampled, self.probed_depth(&crossings)) } else { 0.0 };
@@ -96,7 +97,9 @@ impl Meshes<'_> {
             let is_open = near.excess > 0.0 && !crossings.is_empty();
             let wider =
                 is_open.then(|| self.near(max(touch, sampled) + near.excess, 0.0, usize::MAX)).flatten();
-            return wider.and_then(|wider| self.sampled(&wider, sampled)).unwrap_or(shallow).outcome();
+            let found = wider.and_then(|wider| self.sampled(&wider, sampled)).unwrap_or(shallow).outcome();
+            return found
+                .or_else(|| Some(self.job.overlap_at(is_open.then(|| self.cut_through(&crossings))??)));
         };
         let chord_error = self.parts[0].design.deviation + self.parts[1].design.deviation;
         let to_surfaces = || self.parts.iter().map(|part| part.depth(point)).sum::<f64>();
@@ -124,7 +127,8 @@ impl Meshes<'_> {
             return None;
         }
         let wider = self.near(depth, 0.0, PAIRS_PER_TRIANGLE * near.pairs.len())?;
-        (self.crossings(&wider, depth).is_empty() && !self.is_buried(depth)).then_some(wider)
+        let crosses = self.each_crossing(&wider, [depth / 2.0; 2]).next().is_some();
+        (!crosses && !self.is_buried(depth)).then_some(wider)
     }
 
     /// Whether the pairs that only `wider` has overlap deeper or elsewhere. The plane faces of a key and its way
@@ -176,7 +180,7 @@ impl Meshes<'_> {
 
     /// The pairs whose triangles may cross once eroded by `depth` in all, or whose true surfaces may be within
     /// `gap`. `None` if there are too many.
-    fn near(&self, depth: f64, gap: f64, most: usize) -> Option<Near> {
+    pub fn near(&self, depth: f64, gap: f64, most: usize) -> Option<Near> {
         let [a, b] = self.parts.each_ref().map(|part| part.design);
         let reach_of = |[own, other]: [(f64, f64); 2]| {
             let (deviation, excess) = (own.0 + other.0, own.1 + other.1);
@@ -219,35 +223,44 @@ impl Meshes<'_> {
 
     /// The pairs that cross although the parts are eroded by `depth` in all.
     fn crossings(&self, near: &Near, depth: f64) -> Vec<[u32; 2]> {
+        self.each_crossing(near, [depth / 2.0; 2]).collect()
+    }
+
+    /// The same, with a depth for each part.
+    pub fn each_crossing(&self, near: &Near, depths: [f64; 2]) -> impl Iterator<Item = [u32; 2]> {
         let reaches =
             self.parts.iter().map(|it| it.solid.surface.extent.reach + max_norm(it.pose.translation)).sum();
-        let mut found = Vec::new();
-        for pairs in near.pairs.chunk_by(|a, b| a[0] == b[0]) {
-            let own = self.parts[0].eroded(pairs[0][0], depth / 2.0);
+        near.pairs.chunk_by(|a, b| a[0] == b[0]).flat_map(move |pairs| {
+            let own = self.parts[0].eroded(pairs[0][0], depths[0]);
             let (bounds, plane) =
                 (Aabb::of_triangle(&own), Plane::through(own[0], (own[1] - own[0]).cross(own[2] - own[0])));
             // More than the rounding of a height above the plane, in its units.
             let doubt = rounding(reaches) * bounds.girth() * bounds.girth();
-            found.extend(pairs.iter().filter(|pair| {
-                let other = self.parts[1].eroded(pair[1], depth / 2.0);
+            pairs.iter().copied().filter(move |pair| {
+                let other = self.parts[1].eroded(pair[1], depths[1]);
                 let (low, high) = plane.span(&other);
                 low <= doubt && high >= -doubt && bounds.meets(&Aabb::of_triangle(&other)) && {
                     let (edges, surely) = piercing_edges(&own, &other);
                     surely || edges != 0 && triangles_meet(&own, &other)
                 }
-            }));
-        }
-        found
+            })
+        })
     }
 
     /// Whether an eroded shell may be in the other part, given that it crosses none of that part's. One point
     /// outside settles it, unless the shell can reach in through a hole.
     fn is_buried(&self, depth: f64) -> bool {
+        self.is_buried_after([depth / 2.0; 2])
+    }
+
+    /// The same, with a depth for each part.
+    pub fn is_buried_after(&self, depths: [f64; 2]) -> bool {
+        let depth = depths[0] + depths[1];
         (0..2).any(|side| {
             let (own, other) = (&self.parts[side], &self.parts[1 - side]);
             own.design.shells.iter().any(|shell| {
                 let mut points =
-                    shell.iter().map(|&it| own.eroded(it, depth / 2.0).iter().sum::<Vec3>() / 3.0);
+                    shell.iter().map(|&it| own.eroded(it, depths[side]).iter().sum::<Vec3>() / 3.0);
                 points.clone().all(|point| other.contains(point))
                     || !other.solid.is_closed()
                         && points.any(|point| other.contains(point) && other.depth(point) > depth)

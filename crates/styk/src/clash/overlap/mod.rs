@@ -5,6 +5,7 @@ mod meshes;
 mod polygon;
 mod sampling;
 mod sites;
+mod walls;
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,6 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::depth::overlap;
 use super::pieces::Piece;
 use super::relation::Relation;
+use super::touch::Tolerance;
 use super::{sheets, volume};
 use crate::convex::Gap;
 use crate::math::{Isometry, Vec3, max};
@@ -52,6 +54,8 @@ pub(super) struct Verdict {
     pub frame: Isometry,
     /// If the search for the depth gave up, a bound on it.
     pub unsettled: Option<f64>,
+    /// Eroding the pieces by `touch` is known to part them.
+    is_shallow: bool,
 }
 
 /// Two pieces, and what every step of their verdict needs.
@@ -60,25 +64,46 @@ struct Job<'a> {
     touch: f64,
     cancel: &'a AtomicBool,
     unsettled: Cell<Option<f64>>,
+    is_shallow: Cell<bool>,
 }
 
+/// An overlap that the tolerance would let pass has the length of its way out as its depth, if it goes through
+/// [thin walls](walls).
 pub(super) fn judge(
-    mut pieces: [&Piece; 2],
+    pieces: [&Piece; 2],
     relation: &Relation,
-    touch: f64,
+    tolerance: Tolerance,
     cancel: &AtomicBool,
 ) -> Verdict {
+    let Tolerance { touch, exact, press_fit, .. } = tolerance;
+    let way_out =
+        |witness: Witness| Job::new(pieces, exact, cancel).way_out(pieces, witness.depth, touch + press_fit);
+    let mut verdict = measure(pieces, relation, touch, cancel);
+    if let Outcome::Overlap { witness, .. } = &mut verdict.outcome {
+        if press_fit > 0.0 && witness.depth <= touch + press_fit {
+            witness.depth = way_out(*witness).unwrap_or(witness.depth);
+        }
+    } else if exact < touch && !verdict.is_shallow && !matches!(relation, Relation::Apart(_)) {
+        let mut strict = measure(pieces, relation, exact, cancel);
+        if let Outcome::Overlap { witness, .. } = &mut strict.outcome
+            && let Some(length) = way_out(*witness)
+        {
+            witness.depth = length;
+            return strict;
+        }
+    }
+    verdict
+}
+
+fn measure(mut pieces: [&Piece; 2], relation: &Relation, touch: f64, cancel: &AtomicBool) -> Verdict {
     if let Relation::Apart(gap) = *relation
         && pieces.iter().all(|piece| piece.deviation() == 0.0)
     {
-        return Verdict { outcome: gap.into(), frame: Isometry::IDENTITY, unsettled: None };
+        return Verdict { outcome: gap.into(), frame: Isometry::IDENTITY, unsettled: None, is_shallow: true };
     }
     let is_swapped = pieces[0].design.is_none() && pieces[1].design.is_some();
     pieces.swap(0, usize::from(is_swapped));
-    let (job, frame) = (
-        Job { pieces: pieces.map(Piece::placed), touch, cancel, unsettled: Cell::new(None) },
-        pieces[0].pose,
-    );
+    let (job, frame) = (Job::new(pieces, touch, cancel), pieces[0].pose);
     let (apart, common) = match *relation {
         Relation::Apart(gap) => {
             let (gap, points) =
@@ -102,10 +127,15 @@ pub(super) fn judge(
         (*distance, *points) = faceted.filter(agrees).unwrap_or((*distance, *points));
         points.swap(0, usize::from(is_swapped));
     }
-    Verdict { outcome, frame, unsettled: job.unsettled.get() }
+    Verdict { outcome, frame, unsettled: job.unsettled.get(), is_shallow: job.is_shallow.get() }
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    fn new(pieces: [&'a Piece; 2], touch: f64, cancel: &'a AtomicBool) -> Self {
+        let pieces = pieces.map(Piece::placed);
+        Self { pieces, touch, cancel, unsettled: Cell::new(None), is_shallow: Cell::new(false) }
+    }
+
     /// The second piece's pose in the frame of the first.
     fn relative(&self) -> Isometry {
         self.pieces[0].pose.relative(&self.pieces[1].pose)

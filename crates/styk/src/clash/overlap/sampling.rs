@@ -22,6 +22,8 @@ pub(super) struct Sampling<'a> {
     parts: [Posed<'a>; 2],
     /// The faces of each part that are in a pair.
     faces: [Vec<Face>; 2],
+    /// For each of those, the hint for [`Posed::depth_behind`] at its points.
+    hints: [Vec<Cell<Option<u32>>>; 2],
     entries: Vec<Entry>,
     reach: f64,
     touch: f64,
@@ -49,6 +51,7 @@ struct Facing<'a> {
     side: usize,
     source: &'a Face,
     target: &'a Face,
+    hint: &'a Cell<Option<u32>>,
 }
 
 /// The clipped facet, its best point, and how far that is behind the other surface.
@@ -100,7 +103,14 @@ impl Facing<'_> {
 impl<'a> Sampling<'a> {
     /// The `pairs` are all whose triangles may be within `reach` of each other.
     pub fn new(parts: [Posed<'a>; 2], pairs: &[[u32; 2]], reach: f64, touch: f64) -> Self {
-        let mut sampling = Self { parts, faces: Default::default(), entries: Vec::new(), reach, touch };
+        let mut sampling = Self {
+            parts,
+            faces: Default::default(),
+            hints: Default::default(),
+            entries: Vec::new(),
+            reach,
+            touch,
+        };
         // One more than the place of each triangle's face, or 0 if it is not yet known.
         let mut places = parts.map(|part| vec![0; part.solid.surface.triangles.len()]);
         for pair in pairs {
@@ -108,6 +118,7 @@ impl<'a> Sampling<'a> {
                 let known = &mut places[side][pair[side] as usize];
                 if *known == 0 {
                     sampling.faces[side].push(parts[side].face(pair[side])?);
+                    sampling.hints[side].push(Cell::new(None));
                     *known = sampling.faces[side].len() as u32;
                 }
                 Some(*known - 1)
@@ -120,7 +131,7 @@ impl<'a> Sampling<'a> {
                 for (side, (source, target)) in
                     [(own, other), (other, own)].into_iter().enumerate().take(sides)
                 {
-                    let bound = Cell::new(Facing { side, source, target }.bound());
+                    let bound = Cell::new(Facing { side, source, target, hint: &Cell::new(None) }.bound());
                     sampling.entries.push(Entry { side, faces: [a, b], bound });
                 }
             }
@@ -168,16 +179,20 @@ impl<'a> Sampling<'a> {
                 Some(best) => certain > self.touch && (is_new_site || measured > best.depth),
                 None => certain > self.touch || measured > found.doubtful.map_or(self.touch, |it| it.0.depth),
             };
-            let (Depth { measured, certain }, place) = self.confirmed(facing, candidate, matters)?;
-            let witness = Witness { depth: measured, point: place };
-            if certain <= self.touch {
-                if measured > found.doubtful.map_or(self.touch, |it| it.0.depth) {
-                    found.doubtful = Some((witness, measured - certain));
+            match self.confirmed(facing, candidate, matters) {
+                Some((Depth { measured, certain }, place)) if certain <= self.touch => {
+                    found.doubtful = Some((Witness { depth: measured, point: place }, measured - certain));
+                    return None;
                 }
-                return None;
+                Some((Depth { measured, .. }, place)) => {
+                    let witness = Witness { depth: measured, point: place };
+                    found.deepest =
+                        Some(found.deepest.filter(|best| best.depth >= measured).unwrap_or(witness));
+                    point = place;
+                }
+                None if is_new_site => return None,
+                None => {}
             }
-            found.deepest = Some(found.deepest.filter(|best| best.depth >= measured).unwrap_or(witness));
-            point = place;
         }
         found.sites.add(bounds, point);
         let (deepest, polygon) = (found.deepest?, facing.clipped(0.0, [-self.reach, facing.chord_error()])?);
@@ -213,7 +228,7 @@ impl<'a> Sampling<'a> {
 
     fn facing(&self, &Entry { side, faces, .. }: &Entry) -> Facing<'_> {
         let [source, target] = [side, 1 - side].map(|side| &self.faces[side][faces[side] as usize]);
-        Facing { side, source, target }
+        Facing { side, source, target, hint: &self.hints[side][faces[side] as usize] }
     }
 
     /// The best point of those at most `height` above the other facet.
@@ -227,7 +242,7 @@ impl<'a> Sampling<'a> {
 
     /// The depth at the candidate's point. That may be on the edge of a part, so the middle of its ridge and
     /// points nearer the polygon's middle are tried too, for as long as they promise more.
-    /// A depth that the caller says does not matter may be overstated.
+    /// Only a depth that `matters` is given; a less one than that must not matter either.
     fn confirmed(
         &self,
         facing: &Facing,
@@ -240,45 +255,34 @@ impl<'a> Sampling<'a> {
             let least = candidate.behind - 0.01 * candidate.behind.abs();
             candidate.polygon.ridge(least, self.touch / 8.0, |point| facing.behind(point))
         });
-        let inwards = [1.0, 0.2, 0.02].map(|share| (candidate.point.lerp(middle, share), share < 1.0));
-        for (point, is_last_resort) in
-            [candidate.point].into_iter().chain(ridge.flatten()).map(|it| (it, false)).chain(inwards)
-        {
+        let inwards = [1.0, 0.2, 0.02].map(|share| candidate.point.lerp(middle, share));
+        for point in [candidate.point].into_iter().chain(ridge.flatten()).chain(inwards) {
             let point = facing.source.lift(point);
             let behind = -facing.target.distance(point);
-            let is_hopeless = |Depth { measured, certain }| {
-                measured <= self.touch / 4.0
-                    || !matters(Depth { measured: 4.0 * measured, certain: certain + 3.0 * measured })
-            };
-            if is_last_resort && candidate.behind > self.touch && best.is_none_or(|it| is_hopeless(it.0)) {
-                break;
-            }
             let at_most =
                 Depth { measured: behind, certain: behind - facing.source.doubt - facing.target.doubt };
             // A free-form neighbour's doubt ends where that face does.
             let promises = |known: Depth| {
                 let is_surer = known.certain <= self.touch && at_most.certain > self.touch;
-                is_surer || matters(at_most) && known.measured < behind - 0.01 * behind.abs()
+                is_surer || known.measured < behind - 0.01 * behind.abs()
             };
-            if best.is_some_and(|it| !promises(it.0)) {
+            if !matters(at_most)
+                || best.is_some_and(|it| !promises(it.0))
+                || facing.misses_plane(point, self.touch / 2.0)
+            {
                 continue;
             }
-            if facing.misses_plane(point, self.touch / 2.0) {
-                continue;
-            }
+            let may_matter =
+                |depth: Depth| matters(Depth { certain: depth.certain - facing.source.doubt, ..depth });
             let in_other = match behind > self.touch {
-                true => other.depth_behind(point, facing.target),
+                true => other.depth_behind(point, facing.target, facing.hint, may_matter),
                 false => other
                     .depth_on(facing.target.closest(point), facing.target, self.touch / 2.0)
                     .map(|_| Depth::exact(behind)),
             };
-            let depth = in_other.and_then(|depth| {
-                let uncut = depth.plus(Depth { measured: 0.0, certain: -facing.source.doubt });
-                match matters(uncut) {
-                    true => Some(depth.plus(own.depth_on(point, facing.source, self.touch / 2.0)?)),
-                    false => Some(uncut),
-                }
-            });
+            let depth = in_other
+                .and_then(|depth| Some(depth.plus(own.depth_on(point, facing.source, self.touch / 2.0)?)))
+                .filter(|&depth| matters(depth));
             best = depth
                 .filter(|depth| best.is_none_or(|it| depth.rank(self.touch) > it.0.rank(self.touch)))
                 .map(|it| (it, point))

@@ -17,6 +17,9 @@ const LIKE_WIDTH: f64 = 6.0;
 /// if the neighbour's own curvature explains their bend.
 const WALL: f64 = 4.0;
 
+/// The areas of whole facets that share a vertex differ by at most this factor.
+const REMNANT: f64 = 2.0;
+
 /// An edge between two faces, from one of its triangles.
 struct Bend {
     triangles: [u32; 2],
@@ -79,7 +82,30 @@ pub(super) fn chord_errors(mesh: &Adjacency, recovered: &Recovered, tolerance: f
     for triangle in (0..count as u32).filter(|&it| is_smooth[it as usize]) {
         errors[triangle as usize] = vertices(triangle).into_iter().map(|it| at_vertices[it]).fold(0.0, max);
     }
-    errors
+    let remnants = remnant_errors(mesh, &faces, &errors, &is_smooth);
+    (0..count).map(|it| if is_burr[it] { errors[it] } else { max(errors[it], remnants[it]) }).collect()
+}
+
+/// Where a free-form surface is cut off, what is left of a facet can be of any shape and tilt. Such a face has the
+/// error of the whole facets at its corners.
+fn remnant_errors(mesh: &Adjacency, faces: &[u32], errors: &[f64], is_smooth: &[bool]) -> Vec<f64> {
+    // The largest area and error of the facets at each vertex.
+    let (mut areas, mut largest) = (vec![0.0; faces.len()], vec![(0.0, 0.0); mesh.welded.len()]);
+    for (triangle, (&face, &error)) in (0..).zip(faces.iter().zip(errors)) {
+        areas[face as usize] += mesh.area(triangle);
+        for vertex in mesh.corners[triangle as usize].into_iter().filter(|_| error > 0.0) {
+            let known = &mut largest[vertex as usize];
+            *known = (max(known.0, mesh.area(triangle)), max(known.1, error));
+        }
+    }
+    let error = |triangle: usize| {
+        let at_corners = mesh.corners[triangle].into_iter().map(|it| largest[it as usize]);
+        let beside = at_corners.filter(|it| areas[faces[triangle] as usize] <= REMNANT * it.0);
+        let is_whole =
+            is_smooth[triangle] && beside.clone().all(|it| REMNANT * mesh.area(triangle as u32) >= it.0);
+        if is_whole { 0.0 } else { beside.map(|it| it.1).fold(0.0, max) }
+    };
+    (0..faces.len()).map(error).collect()
 }
 
 /// Whether each triangle is at a burr or a dent: a vertex on no surface, whose neighbours are all on one.

@@ -9,10 +9,14 @@ mod patch;
 mod posed;
 mod recover;
 mod revolved;
+mod within;
 
 pub(super) use posed::{Depth, Face, Posed};
 
-use crate::math::{Vec3, max, min, simd::narrow};
+use crate::math::{
+    Vec3, max, min,
+    simd::{narrow, widen},
+};
 use crate::shape::Mesh;
 use crate::topology::DisjointSets;
 use adjacency::{Adjacency, NONE};
@@ -85,6 +89,15 @@ impl Design {
         let largest = |of: fn(&Vertex) -> f32| vertices.iter().map(of).fold(0.0, f32::max).into();
         let (deviation, excess) = (largest(|it| it.deviation), largest(|it| it.excess));
         Self { shells: shells(&adjacency), mesh, crack, deviation, excess, surfaces, facets, vertices }
+    }
+
+    /// The mesh with its facets taken back by `depth`.
+    pub fn shrunk(&self, depth: f64) -> Option<Mesh> {
+        let moved = |(&place, vertex): (&[f64; 3], &Vertex)| {
+            (Vec3::from(place) + widen(vertex.inwards) * depth).to_array()
+        };
+        let vertices = self.mesh.vertices().iter().zip(&self.vertices).map(moved).collect();
+        Some(Mesh::new(vertices, self.mesh.triangles().to_vec()).ok()?.solid())
     }
 
     /// The largest chord error at a triangle's corners, and the most that a facet there stands outside the true

@@ -1,13 +1,14 @@
 //! A design at a pose, and where points are relative to its true surfaces.
 
+use std::cell::Cell;
+use std::ops::ControlFlow;
+
 use super::Design;
 use super::revolved::Revolved;
-use crate::convex::{Convex, Core};
+use super::within::each_within;
 use crate::math::simd::widen;
 use crate::math::{Isometry, Plane, Vec3, max, min, triangle_normal};
 use crate::primitive::ClosestPoint;
-use crate::query::each_triangle_near;
-use crate::shape::{Class, Placed};
 use crate::solid::Solid;
 
 #[derive(Clone, Copy)]
@@ -163,37 +164,55 @@ impl<'a> Posed<'a> {
     pub fn depth_on(&self, point: Vec3, face: &Face, tolerance: f64) -> Option<Depth> {
         let mut depth = Depth { measured: 0.0, certain: -face.doubt };
         if face.deviation > 0.0 {
-            self.each_other_face(point, face, tolerance, |other, _| {
+            self.each_other_face(point, face, tolerance, &Cell::new(None), |other, _| {
                 let protrusion = other.protrusion(point, face);
                 depth.measured = min(depth.measured, -protrusion);
                 depth.certain = min(depth.certain, -protrusion - other.doubt);
+                depth.measured >= -tolerance
             });
         }
         (depth.measured >= -tolerance).then_some(depth)
     }
 
-    /// The depth of a point that is just behind a face. `None` if the point is outside.
-    pub fn depth_behind(&self, point: Vec3, face: &Face) -> Option<Depth> {
+    /// The depth of a point that is just behind a face. `None` if the point is outside, or too shallow to matter.
+    /// `hint` keeps the triangle that last showed so, which is likely to do it for a point nearby.
+    pub fn depth_behind(
+        &self,
+        point: Vec3,
+        face: &Face,
+        hint: &Cell<Option<u32>>,
+        matters: impl Fn(Depth) -> bool,
+    ) -> Option<Depth> {
         let behind = -face.distance(point);
         let mut depth = Depth { measured: behind, certain: behind - face.doubt };
         let (mut is_cut_off, mut is_in_front, mut is_near_facets) =
             (false, false, behind <= 2.0 * face.deviation);
-        self.each_other_face(point, face, behind, |other, least| {
+        self.each_other_face(point, face, behind, hint, |other, least| {
             let height = other.distance(point);
             is_cut_off |= other.protrusion(point, face) > 0.0;
             (is_in_front, is_near_facets) = (is_in_front || height > 0.0, is_near_facets || least < 0.0);
             let distance = max(height.abs(), least);
             depth.measured = min(depth.measured, distance);
             depth.certain = min(depth.certain, distance - other.doubt);
+            !is_cut_off && matters(depth)
         });
+        (!is_cut_off && matters(depth)).then_some(())?;
         // In front of a face at a concave edge, a point may be on either side. Far from the facets they tell which.
-        let is_outside = is_cut_off || is_in_front && !is_near_facets && !self.contains(point);
+        let is_outside = is_in_front && !is_near_facets && !self.contains(point);
         (!is_outside).then_some(depth)
     }
 
     /// The depth of any point, negative outside, from the face that is nearest to it.
     pub fn depth(&self, point: Vec3) -> f64 {
-        let found = self.solid.signed_distance(self.pose.unapply(point));
+        let local = self.pose.unapply(point);
+        let found = self.solid.signed_distance(local);
+        // An open part also ends across its holes.
+        if found.distance < 0.0
+            && !self.solid.is_closed()
+            && let Some(to_hole) = self.solid.distance_to_hole(local, -found.distance)
+        {
+            return to_hole;
+        }
         let face = self.face(found.triangle).filter(|face| face.curved.is_some());
         let true_distance = |face: Face| {
             Some(face.distance(point)).filter(|it| (it - found.distance).abs() <= face.deviation)
@@ -202,23 +221,37 @@ impl<'a> Posed<'a> {
     }
 
     /// Visits the faces on other surfaces than `face` whose true part may be within `limit` of a point, each with
-    /// a lower bound on that distance.
-    fn each_other_face(&self, point: Vec3, face: &Face, limit: f64, mut visit: impl FnMut(&Face, f64)) {
+    /// a lower bound on that distance, for as long as `visit` says to go on. The `hint` comes first, and becomes
+    /// the triangle at which it stops.
+    fn each_other_face(
+        &self,
+        point: Vec3,
+        face: &Face,
+        limit: f64,
+        hint: &Cell<Option<u32>>,
+        mut visit: impl FnMut(&Face, f64) -> bool,
+    ) {
         let surface_of = |triangle: u32| {
             self.design.facets.get(triangle as usize).filter(|it| !it.is_displaced).map(|it| it.surface)
         };
         let own = face.curved.and(surface_of(face.triangle));
-        let (dot, local) = (Convex::new(Core::Point), self.pose.unapply(point));
-        let probe = Placed { class: Class::Convex(&dot), pose: Isometry::shift(local) };
-        each_triangle_near(self.solid.surface, &probe, limit + self.design.deviation, |triangle| {
+        let local = self.pose.unapply(point);
+        let mut try_triangle = |triangle: u32| {
             if triangle == face.triangle || own.is_some() && surface_of(triangle) == own {
-                return;
+                return ControlFlow::Continue(());
             }
             let distance = ClosestPoint::on_triangle(local, self.solid.surface.triangle(triangle)).distance;
             let least = distance - self.design.chord_errors(triangle).0;
-            if let Some(other) = (least <= limit).then(|| self.face(triangle)).flatten() {
-                visit(&other, least);
+            match (least <= limit).then(|| self.face(triangle)).flatten() {
+                Some(other) if !visit(&other, least) => {
+                    hint.set(Some(triangle));
+                    ControlFlow::Break(())
+                }
+                _ => ControlFlow::Continue(()),
             }
-        });
+        };
+        if hint.get().is_none_or(|triangle| try_triangle(triangle).is_continue()) {
+            each_within(self.solid.surface, local, limit + self.design.deviation, &mut try_triangle);
+        }
     }
 }
