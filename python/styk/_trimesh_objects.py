@@ -13,7 +13,7 @@ from ._arrays import Floats, kept
 from ._mesh import Mesh
 from ._native import distance
 from ._poses import pose
-from ._queries import contacts, crossing_pairs
+from ._queries import crossing_pairs
 from ._shape import Shape
 from ._shapes import Hull, Triangle
 
@@ -91,12 +91,6 @@ class ContactData:
 def contact_data(a: CollisionObject, b: CollisionObject) -> Iterator[ContactData]:
     """One for each pair of faces that cross, where a convex object counts as a single face."""
     names, are_meshes = (a.name, b.name), [isinstance(each.shape, Mesh) for each in (a, b)]
-    if all(are_meshes):
-        rows = contacts(a.shape, b.shape, a.pose, b.pose)
-        for at in range(len(rows)):
-            faces, points = (rows.part_a[at], rows.part_b[at]), (rows.point_a[at], rows.point_b[at])
-            yield ContactData(names, faces, points, rows.normal[at], rows.distance[at])
-        return
     pairs = crossing_pairs(a.shape, b.shape, a.pose, b.pose)
     pieces = a._pieces(pairs[:, 0]), b._pieces(pairs[:, 1])
     for faces, piece_a, piece_b in zip(np.where(are_meshes, pairs, -1), *pieces, strict=True):

@@ -50,7 +50,7 @@ pub(crate) struct Surface {
     pub leaves: Leaves,
     hierarchy: Hierarchy,
     /// The size of a typical triangle.
-    detail: f64,
+    pub detail: f64,
     upkeep: Upkeep,
     caches: Caches,
 }

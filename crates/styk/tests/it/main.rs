@@ -28,6 +28,7 @@ mod insides;
 mod layouts;
 mod mechanisms;
 mod mesh_contacts;
+mod mesh_pair_contacts;
 mod mesh_rays;
 mod meshes;
 mod minkowski;

@@ -199,29 +199,6 @@ fn a_concave_polygon_rests_on_another() {
 }
 
 #[test]
-fn each_crossing_pair_of_triangles_has_its_contact() {
-    let rng = &mut Rng::new(7);
-    let (vertices, triangles) = meshes::bumpy_sphere(rng, 5, 0.1);
-    let (mesh, poses) = (Mesh::new(vertices, triangles).unwrap(), [pose(rng, false), pose(rng, false)]);
-    let triangle = |number: u32| {
-        let [a, b, c] = mesh.triangles()[number as usize].map(|corner| mesh.vertices()[corner as usize]);
-        Shape::triangle(a, b, c).unwrap()
-    };
-    let (a, b) = (mesh.at(poses[0]), mesh.at(poses[1]));
-    let mut pairs = Vec::new();
-    for contact in manifolds(a, b, 0.0).iter().flat_map(Manifold::contacts) {
-        let [i, j] = [contact.id.part_a.unwrap(), contact.id.part_b.unwrap()];
-        let best = styk::separating_axis(triangle(i).at(poses[0]), triangle(j).at(poses[1])).unwrap();
-        assert!((best.separation - contact.distance).abs() < 1e-9);
-        assert!(outside(contact.point_a, triangle(i).at(poses[0])) < 1e-9);
-        assert!(outside(contact.point_b, triangle(j).at(poses[1])) < 1e-9);
-        pairs.push([i, j]);
-    }
-    pairs.sort_unstable();
-    assert!(pairs.len() > 10 && pairs == styk::crossing_pairs(a, b));
-}
-
-#[test]
 fn a_mesh_rests_on_a_half_space_by_its_outermost_corners() {
     let (mesh, ground) = (floors(&mut Rng::new(8)).remove(2), Shape::half_space(UP).unwrap());
     let found = manifolds((&ground).into(), mesh.at(Pose::at([0.0, 0.0, -0.01]).unwrap()), 0.0);

@@ -16,6 +16,10 @@ const IN_LINE: f64 = 1e-6;
 /// With more points than this, only the outermost in each of 16 directions are tried.
 const MOST_TO_TRY: usize = 24;
 
+/// A point counts as touching if a tilt of this angle would close its gap. Otherwise a face that shivers on another
+/// would be held only on the side that happens to be lower.
+const TOUCHING_TILT: f64 = 1e-3;
+
 /// The differences that count as none.
 pub struct Tolerance {
     pub depths: f64,
@@ -32,7 +36,8 @@ pub(super) struct Candidate {
     index: usize,
 }
 
-/// Keeps the deepest point and those that span the largest area with it: four in all, or two if `planar`.
+/// Keeps the deepest point and the touching ones that span the largest area with it. Points that are apart fill the
+/// places that are left, of four in all, or two if `planar`.
 pub(super) fn reduce(
     points: &mut Vec<ContactPoint>,
     candidates: &mut Vec<Candidate>,
@@ -50,15 +55,79 @@ pub(super) fn reduce(
         Candidate { place, distance: contact.distance, rank: rank(contact.features), index }
     }));
     merge_duplicates(candidates, points);
-    let mut anchor = outermost_of_deepest(candidates, tolerance.depths);
-    if candidates.len() > MOST_TO_TRY {
-        anchor = keep_outermost(candidates, anchor);
+    let (anchor, touching) = anchor_and_touching(candidates, tolerance.depths);
+    let (anchor, count) = (candidates[anchor], candidates.len());
+    // The copy is cut down to the touching ones.
+    candidates.extend_from_within(..);
+    let (all, spare) = candidates.split_at_mut(count);
+    let touching = retain(spare, |candidate| candidate.distance <= touching);
+    let is_partial = touching.len() < count;
+    let mut kept = Kept::of(widest_of_many(touching, &anchor, planar, tolerance.places));
+    if is_partial && kept.len == 1 {
+        kept = Kept::of(widest_of_many(all, &anchor, planar, tolerance.places));
+    } else if is_partial && !planar {
+        kept.fill(all);
     }
-    let mut kept = widest(candidates, anchor, planar, tolerance.places);
-    kept.sort_unstable();
-    let chosen = kept.map(|candidate| points[candidates[candidate].index]);
+    kept.candidates[..kept.len].sort_unstable_by_key(|candidate| candidate.rank);
+    let chosen = kept.candidates.map(|candidate| points[candidate.index]);
     points.clear();
-    points.extend((0..4).filter(|&at| at == 0 || kept[at] != kept[at - 1]).map(|at| chosen[at]));
+    points.extend_from_slice(&chosen[..kept.len]);
+}
+
+/// Moves the wanted candidates to the front, in their order, and gives them.
+#[inline]
+fn retain(candidates: &mut [Candidate], is_wanted: impl Fn(&Candidate) -> bool) -> &mut [Candidate] {
+    let mut count = 0;
+    for at in 0..candidates.len() {
+        candidates[count] = candidates[at];
+        count += usize::from(is_wanted(&candidates[count]));
+    }
+    &mut candidates[..count]
+}
+
+/// Up to four different candidates.
+struct Kept {
+    candidates: [Candidate; 4],
+    len: usize,
+}
+
+impl Kept {
+    #[inline]
+    fn of(candidates: [Candidate; 4]) -> Self {
+        let mut kept = Self { candidates, len: 1 };
+        candidates[1..].iter().for_each(|candidate| kept.add(candidate));
+        kept
+    }
+
+    #[inline]
+    fn add(&mut self, candidate: &Candidate) {
+        if self.candidates[..self.len].iter().all(|kept| kept.index != candidate.index) {
+            self.candidates[self.len] = *candidate;
+            self.len += 1;
+        }
+    }
+
+    /// Adds to two or more, one by one, the candidates that add the most area or, if all are in line, length.
+    fn fill(&mut self, all: &[Candidate]) {
+        for _ in self.len..4 {
+            let [a, b, c] = [0, 1, self.len - 1].map(|at| self.candidates[at].place);
+            let area = |from: Vec2, to: Vec2, place: Vec2| (to - from).perp_dot(place - from).abs();
+            // The three triangles about a point cover the kept one, and twice what the point adds.
+            let (wider, gain) = best(all, |it| {
+                area(a, b, it.place) + area(b, c, it.place) + area(c, a, it.place) - area(a, b, c)
+            });
+            let (longer, excess) = best(all, |it| {
+                let [to_a, to_b, to_c] = [a, b, c].map(|kept| kept - it.place);
+                min(min(to_a.dot(to_b), to_b.dot(to_c)), to_c.dot(to_a))
+            });
+            let negligible = IN_LINE * max(a.distance_squared(b), a.distance_squared(all[wider].place));
+            if gain > negligible {
+                self.add(&all[wider]);
+            } else if excess > negligible {
+                self.add(&all[longer]);
+            }
+        }
+    }
 }
 
 #[inline]
@@ -89,14 +158,18 @@ fn merge_duplicates(candidates: &mut Vec<Candidate>, points: &mut [ContactPoint]
     });
 }
 
+/// The outermost of the deepest candidates, and the distance up to which one touches.
 #[inline]
-fn outermost_of_deepest(candidates: &[Candidate], tolerance: f64) -> usize {
-    let deep = candidates.iter().map(|candidate| candidate.distance).fold(f64::INFINITY, min) + tolerance;
+fn anchor_and_touching(candidates: &[Candidate], tolerance: f64) -> (usize, f64) {
+    let least = candidates.iter().map(|candidate| candidate.distance).fold(f64::INFINITY, min);
     let middle = candidates.iter().map(|candidate| candidate.place).sum::<Vec2>() / candidates.len() as f64;
-    best(candidates, |candidate| {
-        select_unpredictable(candidate.distance <= deep, candidate.place.distance_squared(middle), -1.0)
-    })
-    .0
+    let out = |candidate: &Candidate| candidate.place.distance_squared(middle);
+    let deep = least + tolerance;
+    let anchor =
+        best(candidates, |candidate| select_unpredictable(candidate.distance <= deep, out(candidate), -1.0))
+            .0;
+    let radius = candidates.iter().map(out).fold(0.0, max).sqrt();
+    (anchor, max(max(least, 0.0) + max(tolerance, TOUCHING_TILT * radius), candidates[anchor].distance))
 }
 
 /// The first candidate whose score is nearly the highest, and the highest, which counts as at least 0.
@@ -148,15 +221,24 @@ fn widest(candidates: &[Candidate], anchor: usize, planar: bool, near: f64) -> [
     [anchor, side_point(1.0), opposite, side_point(-1.0)]
 }
 
-/// Returns the anchor's new place.
-fn keep_outermost(candidates: &mut Vec<Candidate>, anchor: usize) -> usize {
-    let mut kept = [candidates[anchor].index; 17];
-    for (outermost, direction) in kept[1..].iter_mut().zip(circle_directions()) {
-        let higher = |top: Candidate, &candidate: &Candidate| {
-            if (candidate.place - top.place).dot(direction) > 0.0 { candidate } else { top }
-        };
-        *outermost = candidates.iter().fold(candidates[0], higher).index;
+/// As [`widest`], for any number of candidates, among which is the anchor. It overwrites some.
+#[inline]
+fn widest_of_many(
+    mut candidates: &mut [Candidate],
+    anchor: &Candidate,
+    planar: bool,
+    near: f64,
+) -> [Candidate; 4] {
+    if candidates.len() > MOST_TO_TRY {
+        let mut kept = [anchor.index; 17];
+        for (outermost, direction) in kept[1..].iter_mut().zip(circle_directions()) {
+            let higher = |top: Candidate, &candidate: &Candidate| {
+                if (candidate.place - top.place).dot(direction) > 0.0 { candidate } else { top }
+            };
+            *outermost = candidates.iter().fold(candidates[0], higher).index;
+        }
+        candidates = retain(candidates, |candidate| kept.contains(&candidate.index));
     }
-    candidates.retain(|candidate| kept.contains(&candidate.index));
-    candidates.iter().position(|candidate| candidate.index == kept[0]).unwrap_or(0)
+    let anchor = candidates.iter().position(|candidate| candidate.index == anchor.index).unwrap_or(0);
+    widest(candidates, anchor, planar, near).map(|at| candidates[at])
 }

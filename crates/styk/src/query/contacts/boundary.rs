@@ -5,12 +5,19 @@
 
 use std::ops::ControlFlow;
 
-use crate::convex::{Convex, DistanceParams, Feature, Gap, Pair};
+use super::triangles::Triangles;
+use crate::convex::{Convex, Feature, Gap};
 use crate::math::{Isometry, Vec3, max, max_norm, rounding, triangle_normal, unit};
-use crate::mesh::Surface;
-use crate::query::parts::Parts;
-use crate::shape::{Class, Composite, Placed};
-use crate::solid::SolidMesh;
+use crate::primitive::ClosestPoint;
+use crate::shape::{Class, Placed};
+
+/// Normals that differ by less than this share a manifold. It covers a flat mesh in single precision.
+const SAME_NORMAL: f64 = 1e-4;
+
+#[inline]
+pub(super) fn is_same(a: Vec3, b: Vec3) -> bool {
+    a.distance_squared(b) <= SAME_NORMAL * SAME_NORMAL
+}
 
 /// A neighbour that rises by less than this slope is level.
 const LEVEL: f64 = 1e-9;
@@ -28,10 +35,39 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    pub fn whole(surface: &Surface, triangle: u32, planar: bool) -> Self {
-        let corners @ [a, b, c] = surface.triangle(triangle);
+    #[inline]
+    pub fn whole(triangles: &dyn Triangles, triangle: u32, planar: bool) -> Self {
+        let (corners @ [a, b, c], vertices) = triangles.get(triangle);
         let normal = if planar { unit((b - a).cross(Vec3::Z)) } else { triangle_normal(a, b, c) };
-        Self { triangle, vertices: surface.triangles[triangle as usize], corners, normal, one_sided: false }
+        Self { triangle, vertices, corners, normal, one_sided: false }
+    }
+
+    pub fn moved(&self, pose: &Isometry) -> Self {
+        let normal = self.normal.map(|normal| pose.rotate(normal));
+        Self { corners: self.corners.map(|corner| pose.apply(corner)), normal, ..*self }
+    }
+
+    /// Whether a direction does not lead into the material behind it.
+    #[inline]
+    pub fn may_face(&self, direction: Vec3) -> bool {
+        !self.one_sided || self.normal.is_none_or(|normal| normal.dot(direction) >= -SAME_NORMAL)
+    }
+
+    /// Whether a point is over or under the face, or at most `slack` beside it. A negative slack asks for a
+    /// point that far inside. In the plane, the face is a segment.
+    #[inline]
+    pub fn is_under(&self, point: Vec3, slack: f64) -> bool {
+        let (Some(normal), [a, b, c]) = (self.normal, self.corners) else { return false };
+        let is_inside = |from: Vec3, inwards: Vec3| {
+            // Both sides are squared, and keep their signs.
+            let height = (point - from).dot(inwards);
+            height * height.abs() >= -slack * slack.abs() * inwards.length_squared()
+        };
+        if b == c {
+            return is_inside(a, b - a) && is_inside(b, a - b);
+        }
+        let up = normal * 1f64.copysign((b - a).cross(c - a).dot(normal));
+        is_inside(a, up.cross(b - a)) && is_inside(b, up.cross(c - b)) && is_inside(c, up.cross(a - c))
     }
 
     /// A feature of the piece, by the surface's numbers.
@@ -48,9 +84,7 @@ impl Piece {
 /// A surface in its own frame.
 #[derive(Clone, Copy)]
 pub(super) struct MeshBoundary<'a> {
-    pub surface: &'a Surface,
-    /// The solid that it bounds, if any.
-    solid: Option<&'a SolidMesh>,
+    pub triangles: &'a dyn Triangles,
     pub planar: bool,
     /// Triangles this near each other are joined.
     pub seam: f64,
@@ -59,11 +93,11 @@ pub(super) struct MeshBoundary<'a> {
 impl<'a> MeshBoundary<'a> {
     /// A mesh may have passed through single precision, which opens its T-junctions; but no gap that
     /// is noticeable beside a convex shape of the given `size` is closed. Outlines have no T-junctions.
-    pub fn new((surface, solid): (&'a Surface, Option<&'a SolidMesh>), planar: bool, size: f64) -> Self {
+    pub fn new(triangles: &'a dyn Triangles, planar: bool, size: f64) -> Self {
         const UNNOTICEABLE: f64 = 1e-4;
-        let reach = surface.extent.reach;
+        let reach = triangles.reach();
         let opening = if planar { 0.0 } else { (f64::from(f32::EPSILON) * reach).min(UNNOTICEABLE * size) };
-        Self { surface, solid, planar, seam: opening + rounding(reach + size) }
+        Self { triangles, planar, seam: opening + rounding(reach + size) }
     }
 
     /// Visits at least the triangles within `limit` of a body. `visit` gives the limit from then on.
@@ -73,23 +107,25 @@ impl<'a> MeshBoundary<'a> {
         limit: f64,
         mut visit: impl FnMut(u32) -> ControlFlow<(), f64>,
     ) -> bool {
-        let parts = Parts::new(Composite::Mesh(self.surface), &Isometry::IDENTITY, body, self.planar);
-        parts.each_near(limit, &mut |number, _| visit(number)).is_break()
+        self.triangles.each_near(body, limit, self.planar, &mut visit).is_break()
+    }
+
+    /// A triangle in 3D.
+    #[inline]
+    pub fn in_space(&self, triangle: u32) -> Piece {
+        let whole = Piece::whole(self.triangles, triangle, false);
+        let outward = whole.normal.and_then(|_| self.triangles.outward(triangle));
+        Piece { normal: outward.or(whole.normal), one_sided: outward.is_some(), ..whole }
     }
 
     /// The triangle itself or, if it fills part of a polygon, its edges on the outline.
     pub fn each_piece(&self, triangle: u32, mut visit: impl FnMut(Piece)) {
-        let whole = Piece::whole(self.surface, triangle, self.planar);
-        if let (Some(solid), Some(_)) = (self.solid, whole.normal) {
-            let outwards = solid.prepared().sure_normal(triangle);
-            return visit(Piece {
-                normal: outwards.or(whole.normal),
-                one_sided: outwards.is_some(),
-                ..whole
-            });
+        if !self.planar {
+            return visit(self.in_space(triangle));
         }
+        let whole = Piece::whole(self.triangles, triangle, true);
         let [a, b, c] = whole.corners;
-        let Some(up) = self.planar.then(|| triangle_normal(a, b, c)).flatten() else { return visit(whole) };
+        let Some(up) = triangle_normal(a, b, c) else { return visit(whole) };
         for ends in [[0, 1, 1], [1, 2, 2], [2, 0, 0]] {
             let (vertices, corners) =
                 (ends.map(|end| whole.vertices[end]), ends.map(|end| whole.corners[end]));
@@ -154,17 +190,13 @@ impl<'a> MeshBoundary<'a> {
     fn any_near(&self, point: Vec3, mut test: impl FnMut(u32, &[Vec3; 3]) -> bool) -> bool {
         let probe =
             Placed { class: Class::Convex(&Convex::cuboid(Vec3::ZERO)), pose: Isometry::shift(point) };
-        self.each_near(&probe, self.seam, |number| match test(number, &self.surface.triangle(number)) {
+        self.each_near(&probe, self.seam, |number| match test(number, &self.triangles.get(number).0) {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(self.seam),
         })
     }
 
     fn holds(&self, corners: &[Vec3; 3], point: Vec3) -> bool {
-        let (triangle, origin) =
-            (Convex::triangle(corners.map(|corner| corner - point)), Convex::cuboid(Vec3::ZERO));
-        let limit = self.seam + rounding(max_norm(point));
-        Pair::in_one_frame(&triangle, &origin, self.planar)
-            .is_within(DistanceParams { limit, ..DistanceParams::FULL })
+        ClosestPoint::on_triangle(point, *corners).distance <= self.seam + rounding(max_norm(point))
     }
 }

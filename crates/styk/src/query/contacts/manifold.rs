@@ -49,6 +49,11 @@ impl<const D: usize> Manifold<D> {
         &self.contacts[..self.len]
     }
 
+    #[inline]
+    pub(super) fn contacts_mut(&mut self) -> &mut [Contact<D>] {
+        &mut self.contacts[..self.len]
+    }
+
     /// The contact with the least distance.
     pub fn deepest(&self) -> &Contact<D> {
         let deeper = |best: &'_ Contact<D>, other: &'_ Contact<D>| other.distance < best.distance;

@@ -1,10 +1,11 @@
-//! A surface against a half-space or another surface.
+//! A surface against a half-space, and an outline against another.
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use super::boundary::{MeshBoundary, Piece};
 use super::mesh_convex::PosedConvex;
+use super::triangles::MeshTriangles;
 use super::{Collector, Context};
 use crate::convex::{ContactPoint, Convex, DistanceParams, Feature, Pair};
 use crate::math::{Isometry, Pool, Scratch, min};
@@ -45,37 +46,36 @@ impl<const D: usize> Collector<'_, D> {
         self.emit(-up, &a.pose, context, parts.rounding);
     }
 
-    pub(super) fn surfaces(&mut self, surfaces: [&Surface; 2], [a, b]: [&Placed; 2], context: &Context) {
+    /// Two polylines or polygons.
+    pub(super) fn outlines(&mut self, outlines: [MeshTriangles; 2], [a, b]: [&Placed; 2], context: &Context) {
         let start = self.manifolds.len();
-        let mut touching = self.params.accuracy.unwrap_or(0.0);
-        if D == 2 {
-            touching += self.outlines(surfaces, [a, b], context);
-        }
+        let touching = self.params.accuracy.unwrap_or(0.0) + self.edges(outlines, [a, b], context);
         // Outlines can cross where each hides the other's edges.
         if self.manifolds[start..].iter().all(|manifold| manifold.deepest().distance > touching) {
             let mut pairs = Scratch::borrow(&PAIRS);
             pairs.clear();
-            MeshPair::new(surfaces[0], &a.pose, surfaces[1], &b.pose, D == 2).all_crossings(&mut pairs);
+            MeshPair::new(outlines[0].surface, &a.pose, outlines[1].surface, &b.pose, true)
+                .all_crossings(&mut pairs);
             pairs.sort_unstable();
             for numbers in pairs.iter() {
-                let pieces = [0, 1].map(|side| Piece::whole(surfaces[side], numbers[side], D == 2));
+                let pieces = [0, 1].map(|side| Piece::whole(&outlines[side], numbers[side], true));
                 self.crossing(&pieces, [&a.pose, &b.pose], context);
             }
         }
     }
 
     /// Each near edge of b's outline, as a segment against a. Gives the rounding of their distances.
-    fn outlines(&mut self, [own, other]: [&Surface; 2], [a, b]: [&Placed; 2], context: &Context) -> f64 {
+    fn edges(&mut self, [own, other]: [MeshTriangles; 2], [a, b]: [&Placed; 2], context: &Context) -> f64 {
         let (boundary, parts) = (
-            MeshBoundary::new((other, None), true, own.extent.reach),
-            Parts::new(Composite::Mesh(other), &b.pose, a, true),
+            MeshBoundary::new(&other, true, own.surface.extent.reach),
+            Parts::new(Composite::Mesh(other.surface), &b.pose, a, true),
         );
         let limit = self.params.limit + parts.rounding;
         let _ = parts.each_near(limit, &mut |number, _| {
             boundary.each_piece(number, |piece| {
                 let (segment, start) = (Convex::triangle(piece.corners), self.manifolds.len());
                 let shape = PosedConvex { convex: &segment, pose: b.pose, outline: Some((boundary, piece)) };
-                self.surface_and_convex((own, None), &a.pose, shape, &context.with_part(1, number));
+                self.surface_and_convex(&own, &a.pose, shape, &context.with_part(1, number));
                 for manifold in &mut self.manifolds[start..] {
                     manifold.rename_b(|feature| piece.name(feature));
                 }
@@ -90,7 +90,7 @@ impl<const D: usize> Collector<'_, D> {
         let corners = [0, 1].map(|side| pieces[side].corners.map(|corner| poses[side].apply(corner)));
         let origin = corners[0][0];
         let [own, other] = corners.map(|corners| Convex::triangle(corners.map(|corner| corner - origin)));
-        let pair = Pair::in_one_frame(&own, &other, D == 2);
+        let pair = Pair::in_one_frame(&own, &other, true);
         let Some(gap) = pair.gap(DistanceParams::FULL) else { return };
         let features = self.builder.features_of(&pair, &gap);
         let features = [0, 1].map(|side| pieces[side].name(features[side]));

@@ -4,28 +4,30 @@ mod boundary;
 mod interior;
 mod manifold;
 mod mesh_convex;
+mod mesh_mesh;
 mod meshes;
 mod ridge;
+mod triangles;
 
 use std::ops::ControlFlow;
 
 pub use manifold::{Contact, ContactId, Manifold};
 
 use mesh_convex::PosedConvex;
+use triangles::MeshTriangles;
 
 use super::parts::Parts;
 use super::{Route, half_space, in_order, route};
 use crate::convex::{ContactPoint, DistanceParams, Feature, ManifoldBuilder, Pair, Tolerance, WarmStart};
 use crate::math::{Isometry, Mat3, Vec3, max, max_norm, rounding};
-use crate::mesh::Surface;
 use crate::shape::{Body, Class, Composite, HalfSpace, Placed};
 use crate::solid::SolidMesh;
 
 /// Where two bodies touch or overlap, as a physics engine needs it.
 ///
 /// Two convex shapes give at most one manifold, a compound one for each part, and a mesh one for each
-/// normal. A flat mesh's inner edges give none. Two meshes give one contact for each pair of triangles
-/// that cross. [`Query::contacts_into`](crate::Query::contacts_into) also looks ahead by a margin.
+/// normal. A flat mesh's inner edges give none. Two meshes give one for each patch of contact.
+/// [`Query::contacts_into`](crate::Query::contacts_into) also looks ahead by a margin.
 ///
 /// ```
 /// use styk::{Pose, Shape};
@@ -100,18 +102,18 @@ impl<const D: usize> Collector<'_, D> {
     fn any_order(&mut self, a: &Placed, b: &Placed, mut context: Context, warm: Option<&mut WarmStart>) {
         let ((first, second, swapped), start) = (in_order(a, b), self.manifolds.len());
         context.parts.swap(0, usize::from(swapped));
-        self.fixed_order(first, second, None, &context, warm);
+        self.fixed_order(first, second, [None; 2], &context, warm);
         if swapped {
             self.manifolds[start..].iter_mut().for_each(Manifold::swap_sides);
         }
     }
 
-    /// `solid` is that of which `a` is the boundary, if any.
+    /// `solids` are those of which `a` and `b` are the boundaries, if any.
     fn fixed_order(
         &mut self,
         a: &Placed,
         b: &Placed,
-        solid: Option<&SolidMesh>,
+        solids: [Option<&SolidMesh>; 2],
         context: &Context,
         warm: Option<&mut WarmStart>,
     ) {
@@ -128,11 +130,24 @@ impl<const D: usize> Collector<'_, D> {
                 }
             }
             Route::HalfSpace(own) => self.half_space(own, &a.pose, b, context),
-            Route::Meshes(surfaces) => self.surfaces(surfaces.map(Surface::standard), [a, b], context),
+            Route::Meshes(surfaces) => {
+                let meshes = [0, 1]
+                    .map(|side| MeshTriangles { surface: surfaces[side].standard(), solid: solids[side] });
+                if D == 2 {
+                    self.outlines(meshes, [a, b], context)
+                } else {
+                    self.mesh_and_mesh(meshes, [a, b], context)
+                }
+            }
             Route::Parts(composite) => match (composite.with_standard_tree(), b.class) {
                 (Composite::Mesh(surface), Class::Convex(convex)) => {
                     let shape = PosedConvex { convex, pose: b.pose, outline: None };
-                    self.surface_and_convex((surface, solid), &a.pose, shape, context)
+                    self.surface_and_convex(
+                        &MeshTriangles { surface, solid: solids[0] },
+                        &a.pose,
+                        shape,
+                        context,
+                    )
                 }
                 (Composite::Mesh(surface), Class::HalfSpace(plane)) => {
                     self.surface_and_plane(surface, a, plane, b, context)
@@ -141,7 +156,13 @@ impl<const D: usize> Collector<'_, D> {
             },
             Route::Solids => {
                 let start = self.manifolds.len();
-                self.fixed_order(&a.boundary(), &b.boundary(), a.class.solid(), context, None);
+                self.fixed_order(
+                    &a.boundary(),
+                    &b.boundary(),
+                    [a, b].map(|it| it.class.solid()),
+                    context,
+                    None,
+                );
                 self.interiors(a, b, context, start);
             }
         }

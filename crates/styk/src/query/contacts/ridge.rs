@@ -77,7 +77,7 @@ impl Ridge {
                     }
                 }
             };
-            joining = Piece::whole(boundary.surface, triangle, false);
+            joining = Piece::whole(boundary.triangles, triangle, false);
         }
         None
     }

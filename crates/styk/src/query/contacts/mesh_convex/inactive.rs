@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::{ContactPlane, MeshConvex, face_gap, height, is_same};
+use super::{ContactPlane, MeshConvex, face_gap, height};
 use crate::convex::{Convex, DistanceParams, Gap};
 use crate::math::{Vec3, max};
-use crate::query::contacts::boundary::Piece;
+use crate::query::contacts::boundary::{Piece, is_same};
 
 /// A piece whose own normal towards the convex shape is not one that the surface has.
 pub(super) struct Inactive {
@@ -153,7 +153,7 @@ impl MeshConvex<'_> {
 
     fn is_in_polygon(&self) -> bool {
         let meets = |&number: &u32| {
-            let triangle = Convex::triangle(self.boundary.surface.triangle(number));
+            let triangle = Convex::triangle(self.boundary.triangles.get(number).0);
             self.pair(&triangle).is_within(DistanceParams { limit: 0.0, ..self.params })
         };
         self.boundary.planar && self.lists.near.iter().any(meets)

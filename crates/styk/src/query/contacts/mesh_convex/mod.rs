@@ -9,22 +9,14 @@ mod inactive;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use super::boundary::{MeshBoundary, Piece};
+use super::boundary::{MeshBoundary, Piece, is_same};
 use super::ridge::Ridge;
+use super::triangles::Triangles;
 use super::{Collector, Context};
 use crate::convex::{ContactPoint, Convex, DistanceParams, Gap, ManifoldBuilder, Pair};
 use crate::math::{Isometry, Pool, Scratch, Vec3, max};
-use crate::mesh::Surface;
 use crate::shape::{Class, Placed};
-use crate::solid::SolidMesh;
 use inactive::{Fallback, Inactive};
-
-/// Normals that differ by less than this share a manifold. It covers a flat mesh in single precision.
-const SAME_NORMAL: f64 = 1e-4;
-
-fn is_same(a: Vec3, b: Vec3) -> bool {
-    a.distance_squared(b) <= SAME_NORMAL * SAME_NORMAL
-}
 
 /// The convex shape that meets a surface.
 pub(super) struct PosedConvex<'v> {
@@ -59,12 +51,13 @@ thread_local! {
 impl<const D: usize> Collector<'_, D> {
     pub(super) fn surface_and_convex(
         &mut self,
-        mesh: (&Surface, Option<&SolidMesh>),
+        triangles: &dyn Triangles,
         surface_pose: &Isometry,
         PosedConvex { convex, pose, outline }: PosedConvex,
         context: &Context,
     ) {
-        let (boundary, mut lists) = (MeshBoundary::new(mesh, D == 2, convex.size()), Scratch::borrow(&LISTS));
+        let (boundary, mut lists) =
+            (MeshBoundary::new(triangles, D == 2, convex.size()), Scratch::borrow(&LISTS));
         let accuracy = convex.relative_accuracy * convex.size();
         let params = DistanceParams { accuracy: self.params.accuracy.or(Some(accuracy)), ..self.params };
         let pose = surface_pose.relative(&pose);
