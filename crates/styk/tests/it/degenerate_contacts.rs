@@ -96,7 +96,7 @@ fn a_cone_deep_in_a_ridge_has_its_points_on_both() {
 }
 
 #[test]
-fn a_shape_deep_in_a_flat_mesh_seldom_has_a_second_normal() {
+fn a_shape_deep_in_a_flat_mesh_has_no_second_normal() {
     let (vertices, triangles) = styk_oracle::meshes::grid(8);
     let (floor, cone) = (Mesh::new(vertices, triangles).unwrap(), Shape::cone(0.4, 0.5).unwrap());
     let (rng, mut found, mut bumps) = (&mut Rng::new(2), Vec::new(), 0);
@@ -107,7 +107,7 @@ fn a_shape_deep_in_a_flat_mesh_seldom_has_a_second_normal() {
         bumps += usize::from(found.len() > 1);
         assert!(found.iter().flat_map(Manifold::contacts).all(|c| outside(c.point_b, body) < 3e-3));
     }
-    assert!(bumps <= 5, "{bumps}");
+    assert_eq!(bumps, 0);
 }
 
 #[test]

@@ -40,6 +40,7 @@ mod rays;
 mod sampled;
 mod scene_edits;
 mod scenes;
+mod seams;
 mod self_pairs;
 mod separating;
 mod signed;

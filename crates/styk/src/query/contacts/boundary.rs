@@ -19,6 +19,14 @@ pub(super) fn is_same(a: Vec3, b: Vec3) -> bool {
     a.distance_squared(b) <= SAME_NORMAL * SAME_NORMAL
 }
 
+/// The widest gap that counts as closed in a body of some `reach`. It may have passed through single precision,
+/// which opens its T-junctions; but no gap that is noticeable beside another body of the given `size` is closed.
+#[inline]
+pub(super) fn seam(reach: f64, size: f64) -> f64 {
+    const UNNOTICEABLE: f64 = 1e-4;
+    (f64::from(f32::EPSILON) * reach).min(UNNOTICEABLE * size) + rounding(reach + size)
+}
+
 /// A neighbour that rises by less than this slope is level.
 const LEVEL: f64 = 1e-9;
 
@@ -91,13 +99,11 @@ pub(super) struct MeshBoundary<'a> {
 }
 
 impl<'a> MeshBoundary<'a> {
-    /// A mesh may have passed through single precision, which opens its T-junctions; but no gap that
-    /// is noticeable beside a convex shape of the given `size` is closed. Outlines have no T-junctions.
+    /// `size` is that of the other body. Outlines have no T-junctions.
+    #[inline]
     pub fn new(triangles: &'a dyn Triangles, planar: bool, size: f64) -> Self {
-        const UNNOTICEABLE: f64 = 1e-4;
         let reach = triangles.reach();
-        let opening = if planar { 0.0 } else { (f64::from(f32::EPSILON) * reach).min(UNNOTICEABLE * size) };
-        Self { triangles, planar, seam: opening + rounding(reach + size) }
+        Self { triangles, planar, seam: if planar { rounding(reach + size) } else { seam(reach, size) } }
     }
 
     /// Visits at least the triangles within `limit` of a body. `visit` gives the limit from then on.
@@ -156,19 +162,43 @@ impl<'a> MeshBoundary<'a> {
         place: Vec3,
         counts: impl Fn(u32) -> bool,
     ) -> Option<u32> {
-        let slope = |corners: &[Vec3; 3]| {
-            let of = |offset: Vec3| (offset.dot(gap.normal) - self.seam) / max(offset.length(), self.seam);
-            corners.iter().map(|&corner| of(corner - gap.point_a)).fold(0.0, f64::max)
+        let (rises, mut found) = (self.rising(piece, gap), None);
+        self.any_near(place, |number, corners| {
+            found = (rises(corners) && counts(number) && self.holds(corners, place)).then_some(number);
+            found.is_some()
+        });
+        found
+    }
+
+    /// As [`Self::rises_into`], given pieces among which are all that hold the gap's point.
+    pub fn rises_among<'p>(
+        &self,
+        piece: &Piece,
+        gap: &Gap,
+        mut near: impl Iterator<Item = &'p Piece>,
+    ) -> bool {
+        let rises = self.rising(piece, gap);
+        near.any(|other| rises(&other.corners) && self.holds(&other.corners, gap.point_a))
+    }
+
+    /// Tells whether a triangle rises above the gap's point on `piece`.
+    fn rising(
+        &self,
+        piece: &Piece,
+        &Gap { point_a, normal, .. }: &Gap,
+    ) -> impl Fn(&[Vec3; 3]) -> bool + use<> {
+        let seam = self.seam;
+        let slope = move |corners: &[Vec3; 3]| {
+            let rises =
+                corners.iter().map(|&corner| (corner - point_a, (corner - point_a).dot(normal) - seam));
+            rises
+                .filter(|it| it.1 > 0.0)
+                .map(|(offset, rise)| rise / max(offset.length(), seam))
+                .fold(0.0, max)
         };
         // The piece itself rises only by the error of the normal.
         let level = LEVEL + 2.0 * slope(&piece.corners);
-        let mut found = None;
-        self.any_near(place, |number, corners| {
-            let rises = slope(corners) > level && counts(number) && self.holds(corners, place);
-            found = rises.then_some(number);
-            rises
-        });
-        found
+        move |corners| slope(corners) > level
     }
 
     /// A piece that holds `point` and has this normal on either side.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::ContactId;
 use crate::convex::{ContactPoint, Feature};
 use crate::math::{Isometry, Vec3, lower};
 
@@ -17,20 +18,6 @@ pub struct Contact<const D: usize = 3> {
     pub distance: f64,
     /// What touches what.
     pub id: ContactId,
-}
-
-/// Names a contact from frame to frame, for as long as the same features touch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub struct ContactId {
-    /// The triangle of a mesh, the segment of a polyline or the part of a compound that holds `point_a`.
-    pub part_a: Option<u32>,
-    /// The same for `point_b`.
-    pub part_b: Option<u32>,
-    /// The feature of a at `point_a`.
-    pub feature_a: Feature,
-    /// The feature of b at `point_b`.
-    pub feature_b: Feature,
 }
 
 /// From one to four contacts, or in 2D two, that share a normal.
@@ -72,17 +59,16 @@ impl<const D: usize> Manifold<D> {
     ) -> Option<Self> {
         let normal = pose.rotate(normal);
         debug_assert!(points.len() <= 4, "the points were not reduced");
-        let contact =
-            |&ContactPoint { point, distance, features: [feature_a, feature_b], triangle }: &ContactPoint| {
-                let point = pose.apply(point);
-                let id = ContactId { part_a: parts[0].or(triangle), part_b: parts[1], feature_a, feature_b };
-                Contact {
-                    point_a: lower(point),
-                    point_b: lower(point + normal * distance),
-                    distance: distance + 0.0,
-                    id,
-                }
-            };
+        let contact = |&ContactPoint { point, distance, features, triangle }: &ContactPoint| {
+            let point = pose.apply(point);
+            let id = ContactId::new([parts[0].or(triangle), parts[1]], features);
+            Contact {
+                point_a: lower(point),
+                point_b: lower(point + normal * distance),
+                distance: distance + 0.0,
+                id,
+            }
+        };
         let mut contacts = [contact(points.first()?); 4];
         contacts.iter_mut().zip(points).skip(1).for_each(|(slot, point)| *slot = contact(point));
         Some(Self { normal: lower(normal), contacts, len: points.len().min(4) })
@@ -93,8 +79,7 @@ impl<const D: usize> Manifold<D> {
         self.normal = self.normal.map(|x| 0.0 - x);
         for Contact { point_a, point_b, id, .. } in &mut self.contacts {
             std::mem::swap(point_a, point_b);
-            std::mem::swap(&mut id.part_a, &mut id.part_b);
-            std::mem::swap(&mut id.feature_a, &mut id.feature_b);
+            id.swap_sides();
         }
     }
 

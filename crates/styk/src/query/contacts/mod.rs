@@ -1,17 +1,20 @@
 //! Contact manifolds between bodies of any two classes.
 
 mod boundary;
+mod ids;
 mod interior;
 mod manifold;
 mod mesh_convex;
 mod mesh_mesh;
 mod meshes;
 mod ridge;
+mod seams;
 mod triangles;
 
 use std::ops::ControlFlow;
 
-pub use manifold::{Contact, ContactId, Manifold};
+pub use ids::ContactId;
+pub use manifold::{Contact, Manifold};
 
 use mesh_convex::PosedConvex;
 use triangles::MeshTriangles;
@@ -60,6 +63,10 @@ pub(super) fn list<const D: usize>(
 ) {
     let builder = &mut ManifoldBuilder::borrow();
     Collector { manifolds, builder, params }.any_order(a, b, Context::default(), warm);
+    if manifolds.first().is_some_and(|it| it.contacts()[0].id.part_a.or(it.contacts()[0].id.part_b).is_some())
+    {
+        ids::make_lasting([a, b], manifolds);
+    }
 }
 
 /// The composites that two bodies are parts of.
@@ -169,12 +176,20 @@ impl<const D: usize> Collector<'_, D> {
     }
 
     fn parts(&mut self, composite: Composite, [a, b]: [&Placed; 2], context: &Context) {
-        let (parts, context) = (Parts::new(composite, &a.pose, b, D == 2), context.inside(&a.pose));
-        let limit = self.params.limit + parts.rounding;
+        let (parts, inside) = (Parts::new(composite, &a.pose, b, D == 2), context.inside(&a.pose));
+        let (limit, start) = (self.params.limit + parts.rounding, self.manifolds.len());
         let _ = parts.each_near(limit, &mut |number, part| {
-            self.any_order(part, &parts.other, context.with_part(0, number), None);
+            self.any_order(part, &parts.other, Context { parts: [Some(number), None], ..inside }, None);
             ControlFlow::Continue(limit)
         });
+        if let Composite::Compound(compound) = composite {
+            self.hide_seams(compound, &parts, &inside, start);
+        }
+        if context.parts != [None; 2] {
+            for Contact { id, .. } in self.manifolds[start..].iter_mut().flat_map(Manifold::contacts_mut) {
+                (id.part_a, id.part_b) = (context.parts[0].or(id.part_a), context.parts[1].or(id.part_b));
+            }
+        }
     }
 
     fn half_space(&mut self, own: &HalfSpace, pose: &Isometry, other: &Placed, context: &Context) {

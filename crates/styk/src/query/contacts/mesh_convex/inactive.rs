@@ -88,9 +88,7 @@ impl MeshConvex<'_> {
             {
                 continue;
             }
-            let triangle = Convex::triangle(piece.corners);
-            let pair = self.pair(&triangle);
-            self.builder.along(&pair, face.normal, self.params.limit);
+            self.clip(&piece, face.normal);
             if distance > 0.0 {
                 // A shape that is clear of the piece may still reach round to its back.
                 self.builder.points.retain(|contact| contact.distance >= 0.0);
@@ -106,8 +104,7 @@ impl MeshConvex<'_> {
         for index in 0..self.lists.planes.len() {
             let Some(face) = self.lists.planes[index].crossed_face else { continue };
             if let Some(piece) = self.boundary.piece_at(face.point_a, |normal| is_same(normal, face.normal)) {
-                let triangle = Convex::triangle(piece.corners);
-                self.builder.along(&self.pair(&triangle), face.normal, self.params.limit);
+                self.clip(&piece, face.normal);
                 self.record(&piece, face.normal);
             }
         }

@@ -3,7 +3,11 @@
 //! Each near piece is measured on its own. Its normal is kept if the whole surface has that normal there.
 //! If not, the piece is inactive: it may push only along its face's normal, and not at all if it lies
 //! behind the plane of a contact that is already made. Contact points with one normal form one manifold.
+//!
+//! Most pieces need no search: the shape is over them (`faces`), or they are behind another's plane (`hidden`).
 
+mod faces;
+mod hidden;
 mod inactive;
 
 use std::cell::RefCell;
@@ -12,11 +16,20 @@ use std::ops::ControlFlow;
 use super::boundary::{MeshBoundary, Piece, is_same};
 use super::ridge::Ridge;
 use super::triangles::Triangles;
-use super::{Collector, Context};
-use crate::convex::{ContactPoint, Convex, DistanceParams, Gap, ManifoldBuilder, Pair};
-use crate::math::{Isometry, Pool, Scratch, Vec3, max};
+use super::{Collector, Context, Manifold};
+use crate::convex::{
+    ContactPoint, Convex, Core, DistanceParams, Feature, Gap, ManifoldBuilder, Pair, Tolerance,
+};
+use crate::math::{Isometry, Pool, Scratch, Vec3, max, max_norm, min, rounding};
+use crate::primitive::ClosestPoint;
 use crate::shape::{Class, Placed};
 use inactive::{Fallback, Inactive};
+
+/// Points of one vertex that are nearer than this share of the convex shape's size are one point.
+const SAME_PLACE: f64 = 0.02;
+
+/// Among more pieces than this, the tree finds a neighbour sooner.
+const MOST_TO_SCAN: usize = 32;
 
 /// The convex shape that meets a surface.
 pub(super) struct PosedConvex<'v> {
@@ -32,12 +45,26 @@ struct ContactPlane {
     height: f64,
     /// The gap to the face of an inactive piece that the convex shape crosses.
     crossed_face: Option<Gap>,
+    /// One of its points is the lowest of the convex shape.
+    supports: bool,
+    /// The least distance of its points, once they are all known.
+    least: f64,
+    /// The place of its first piece among those that push.
+    first: usize,
+}
+
+struct Near {
+    piece: Piece,
+    is_settled: bool,
 }
 
 #[derive(Default)]
 struct Lists {
     near: Vec<u32>,
+    pieces: Vec<Near>,
     inactive: Vec<Inactive>,
+    /// Each with the number of its plane.
+    pushing: Vec<(usize, Piece)>,
     planes: Vec<ContactPlane>,
     /// Each with the number of its plane.
     points: Vec<(usize, ContactPoint)>,
@@ -59,25 +86,35 @@ impl<const D: usize> Collector<'_, D> {
         let (boundary, mut lists) =
             (MeshBoundary::new(triangles, D == 2, convex.size()), Scratch::borrow(&LISTS));
         let accuracy = convex.relative_accuracy * convex.size();
-        let params = DistanceParams { accuracy: self.params.accuracy.or(Some(accuracy)), ..self.params };
-        let pose = surface_pose.relative(&pose);
-        MeshConvex {
+        // A looser accuracy would let a triangle pass for the one that the shape is over.
+        let asked = self.params.accuracy.unwrap_or(accuracy);
+        let params = DistanceParams { accuracy: Some(min(asked, accuracy)), ..self.params };
+        let (pose, places) = (surface_pose.relative(&pose), accuracy + boundary.seam);
+        let mut both = MeshConvex {
             boundary,
             convex,
             pose,
             outline,
             params,
+            rounding: rounding(max_norm(pose.translation) + convex.reach),
             builder: self.builder,
             lists: &mut lists,
             fallback: None,
+        };
+        if !both.find_near() {
+            return;
         }
-        .run();
-        let Lists { planes, points, .. } = &mut *lists;
-        points.sort_unstable_by_key(|&(plane, contact)| (plane, contact.triangle));
+        if let Some(normal) = both.on_flat(Tolerance { depths: max(places, asked), places }) {
+            let pose = context.in_world(surface_pose);
+            return self.manifolds.extend(Manifold::new(&self.builder.points, normal, &pose, context.parts));
+        }
+        both.run();
+        both.merge_vertices();
+        let Lists { planes, points, .. } = &*lists;
         for group in points.chunk_by(|a, b| a.0 == b.0) {
             self.builder.points.clear();
             self.builder.points.extend(group.iter().map(|&(_, contact)| contact));
-            self.emit(planes[group[0].0].normal, surface_pose, context, accuracy + boundary.seam);
+            self.emit(planes[group[0].0].normal, surface_pose, context, places);
         }
     }
 }
@@ -89,36 +126,72 @@ struct MeshConvex<'v> {
     pose: Isometry,
     outline: Option<(MeshBoundary<'v>, Piece)>,
     params: DistanceParams,
+    rounding: f64,
     builder: &'v mut ManifoldBuilder,
     lists: &'v mut Lists,
     fallback: Option<Fallback>,
 }
 
 impl<'v> MeshConvex<'v> {
-    fn run(&mut self) {
-        let (boundary, limit) = (self.boundary, self.params.limit + self.boundary.seam);
-        let body = self.body();
-        let Lists { near, inactive, planes, points, .. } = self.lists;
+    /// Lists the near triangles and their pieces, and tells whether there are any.
+    fn find_near(&mut self) -> bool {
+        let (boundary, limit, body) = (self.boundary, self.params.limit + self.boundary.seam, self.body());
+        let Lists { near, pieces, .. } = self.lists;
         near.clear();
-        inactive.clear();
-        planes.clear();
-        points.clear();
+        pieces.clear();
         boundary.each_near(&body, limit, |triangle| {
             near.push(triangle);
             ControlFlow::Continue(limit)
         });
         near.sort_unstable();
-        for index in 0..self.lists.near.len() {
-            boundary.each_piece(self.lists.near[index], |piece| self.measure(piece));
+        for &triangle in near.iter() {
+            boundary.each_piece(triangle, |piece| pieces.push(Near { piece, is_settled: false }));
+        }
+        !near.is_empty()
+    }
+
+    fn run(&mut self) {
+        let Lists { inactive, pushing, planes, points, .. } = self.lists;
+        inactive.clear();
+        pushing.clear();
+        planes.clear();
+        points.clear();
+        self.push_with_faces();
+        for index in 0..self.lists.pieces.len() {
+            let Near { piece, is_settled } = self.lists.pieces[index];
+            if !is_settled && !self.push_if_behind(&piece) {
+                self.measure(piece);
+            }
         }
         self.push_with_ridge();
         self.push_with_inactive();
         self.add_lowest_points();
-        let touching = self.params.accuracy.unwrap_or(0.0) + boundary.seam;
+        let touching = self.params.accuracy.unwrap_or(0.0) + self.boundary.seam;
         if self.lists.points.iter().all(|(_, contact)| contact.distance > touching) {
             self.push_out();
         }
         self.push_fallback();
+        self.hide_planes();
+    }
+
+    /// Sorts the points by plane. Those of one vertex of the convex shape, which come from the triangles around it,
+    /// become the deepest or else the outermost.
+    fn merge_vertices(&mut self) {
+        let (center, near) = (self.pose.apply(self.convex.center), SAME_PLACE * self.convex.size());
+        self.lists.points.sort_unstable_by_key(|&(plane, it)| (plane, it.features[1], it.triangle));
+        self.lists.points.dedup_by(|(plane, it), (kept_plane, kept)| {
+            let is_twin = matches!(it.features[1], Feature::Vertex(_))
+                && (*plane, it.features[1]) == (*kept_plane, kept.features[1])
+                && it.point.distance_squared(kept.point) <= near * near;
+            let is_better = || match kept.distance - it.distance {
+                gain if gain.abs() > self.rounding => gain > 0.0,
+                _ => it.point.distance(center) > kept.point.distance(center) + self.rounding,
+            };
+            if is_twin && is_better() {
+                *kept = *it;
+            }
+            is_twin
+        });
     }
 
     fn measure(&mut self, piece: Piece) {
@@ -129,7 +202,7 @@ impl<'v> MeshConvex<'v> {
             return;
         }
         let tolerance = self.tolerance(&pair);
-        let Some(gap) = pair.gap(self.params) else { return };
+        let Some(gap) = self.gap(&piece, &pair) else { return };
         let is_active = !self.outline_rises(&gap);
         let leads_in = !self.boundary.planar
             && piece.one_sided
@@ -138,10 +211,10 @@ impl<'v> MeshConvex<'v> {
         if let Some(face) = face.filter(|face| is_active && face.distance >= gap.distance - tolerance)
             && self.builder.around_along(&pair, &gap, face.normal, self.params.limit, tolerance)
         {
-            self.record(&piece, face.normal);
-        } else if is_active && !leads_in && !self.boundary.rises_into(&piece, &gap) {
+            self.record_support(&piece, face.normal);
+        } else if is_active && !leads_in && !self.rises_into(&piece, &gap) {
             let normal = self.builder.around(&pair, &gap, self.params.limit, tolerance);
-            self.record(&piece, normal);
+            self.record_support(&piece, normal);
         } else {
             if is_active {
                 self.note_fallback(piece, gap);
@@ -150,6 +223,31 @@ impl<'v> MeshConvex<'v> {
                 self.lists.inactive.push(Inactive { piece, gap, face });
             }
         }
+    }
+
+    /// The gap to one piece. A ball needs no search.
+    fn gap(&self, piece: &Piece, pair: &Pair) -> Option<Gap> {
+        if let Core::Point = self.convex.core {
+            let closest = ClosestPoint::on_triangle(self.pose.translation, piece.corners);
+            let normal = closest.direction(self.pose.translation, piece.corners);
+            if let Some(normal) =
+                normal.filter(|_| closest.distance > 1e-3 * self.convex.radius + 1e6 * pair.rounding)
+            {
+                let gap = Gap::new(closest.distance, pair.rounding, closest.point, normal);
+                return Some(gap.shrunk(0.0, self.convex.radius))
+                    .filter(|gap| gap.lower <= self.params.limit);
+            }
+        }
+        pair.gap(self.params)
+    }
+
+    /// Unless the core crosses the piece, the gap's point is within the margin, and so is whatever holds it.
+    fn rises_into(&self, piece: &Piece, gap: &Gap) -> bool {
+        let pieces = &self.lists.pieces;
+        if !self.boundary.planar && gap.distance > -self.convex.radius && pieces.len() <= MOST_TO_SCAN {
+            return self.boundary.rises_among(piece, gap, pieces.iter().map(|near| &near.piece));
+        }
+        self.boundary.rises_into(piece, gap)
     }
 
     /// Whether the convex shape is a piece of an outline that goes on from the gap's point towards the surface.
@@ -178,21 +276,40 @@ impl<'v> MeshConvex<'v> {
         self.record(piece, normal);
     }
 
+    /// Leaves the points of a piece along a normal in the builder.
+    fn clip(&mut self, piece: &Piece, normal: Vec3) {
+        let triangle = Convex::triangle(piece.corners);
+        self.builder.along(&self.pair(&triangle), normal, self.params.limit);
+    }
+
     /// Groups the builder's contact points by their normal, and gives the number of its plane.
     fn record(&mut self, piece: &Piece, normal: Vec3) -> Option<usize> {
         self.builder.points.first()?;
-        let Lists { planes, points, .. } = self.lists;
+        let Lists { planes, pushing, .. } = self.lists;
         let number = planes.iter().rposition(|plane| is_same(plane.normal, normal)).unwrap_or_else(|| {
-            planes.push(ContactPlane { normal, height: f64::NEG_INFINITY, crossed_face: None });
+            let (height, least, first) = (f64::NEG_INFINITY, f64::INFINITY, pushing.len());
+            planes.push(ContactPlane { normal, height, crossed_face: None, supports: false, least, first });
             planes.len() - 1
         });
         let plane = &mut planes[number];
         plane.height = max(plane.height, height(piece, plane.normal));
-        points.extend(self.builder.points.iter().map(|&contact| {
-            let features = [piece.name(contact.features[0]), contact.features[1]];
-            (number, ContactPoint { features, triangle: Some(piece.triangle), ..contact })
-        }));
+        self.record_in(piece, number);
         Some(number)
+    }
+
+    /// The same for points among which is the convex shape's lowest.
+    fn record_support(&mut self, piece: &Piece, normal: Vec3) {
+        if let Some(plane) = self.record(piece, normal) {
+            self.lists.planes[plane].supports = self.outline.is_none();
+        }
+    }
+
+    fn record_in(&mut self, piece: &Piece, plane: usize) {
+        self.lists.pushing.push((plane, *piece));
+        self.lists.points.extend(self.builder.points.iter().map(|&contact| {
+            let features = [piece.name(contact.features[0]), contact.features[1]];
+            (plane, ContactPoint { features, triangle: Some(piece.triangle), ..contact })
+        }));
     }
 
     fn body(&self) -> Placed<'v> {

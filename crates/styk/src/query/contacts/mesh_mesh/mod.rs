@@ -17,7 +17,8 @@ use super::{Collector, Context};
 use crate::convex::{Convex, DistanceParams, Gap, ManifoldBuilder, Pair};
 use crate::math::{Aabb, Isometry, Pool, Scratch, Vec3, max, max_norm, min};
 use crate::mesh::MeshPair;
-use crate::shape::Placed;
+use crate::query::{QueryParams, penetration};
+use crate::shape::{Class, Placed};
 use planes::Planes;
 use proposals::Proposal;
 
@@ -70,6 +71,8 @@ struct MeshMesh<'v> {
     meshes: &'v [MeshTriangles<'v>; 2],
     boundaries: [MeshBoundary<'v>; 2],
     pose: Isometry,
+    /// The frame of the smaller body, in which the boxes of patches fit best.
+    axes: Isometry,
     /// Heights that differ by less are level.
     seam: f64,
     limit: f64,
@@ -90,23 +93,15 @@ impl<const D: usize> Collector<'_, D> {
         let boundaries = meshes.each_ref().map(|mesh| MeshBoundary::new(mesh, false, size));
         let (pose, seam) = (a.pose.relative(&b.pose), boundaries[0].seam + boundaries[1].seam);
         let (limit, lists) = (self.params.limit, &mut *Scratch::borrow(&LISTS));
-        let mut both = MeshMesh { meshes: &meshes, boundaries, pose, seam, limit, reach: 0.0, lists };
+        let axes = if sizes[1] < sizes[0] { pose } else { Isometry::IDENTITY };
+        let mut both = MeshMesh { meshes: &meshes, boundaries, pose, axes, seam, limit, reach: 0.0, lists };
         let first_reach =
             max(FIRST_REACH * min(meshes[0].surface.detail, meshes[1].surface.detail), 4.0 * seam);
-        // Patches are told apart by their boxes, which fit best along the axes of the smaller body.
-        let axes = if sizes[1] < sizes[0] { pose } else { Isometry::IDENTITY };
-        let is_found = both.follow_surfaces(first_reach, size, self.builder);
-        if !is_found {
-            let Some((gap, triangles)) = self.whole_gap(meshes, &pose) else { return };
-            both.follow_gap(&gap, triangles, first_reach, self.builder);
+        if both.follow_surfaces(first_reach, size, self.builder)
+            || both.follow_gap(first_reach, self.builder).is_some()
+        {
+            both.emit(self, &context.inside(&a.pose));
         }
-        both.emit(self, &axes, &context.inside(&a.pose));
-    }
-
-    /// The signed gap between the meshes as wholes, and its triangles.
-    fn whole_gap(&self, meshes: [MeshTriangles; 2], pose: &Isometry) -> Option<(Gap, [u32; 2])> {
-        MeshPair::new(meshes[0].surface, &Isometry::IDENTITY, meshes[1].surface, pose, false)
-            .nearest(self.params.limit)
     }
 }
 
@@ -130,10 +125,21 @@ impl MeshMesh<'_> {
         }
     }
 
-    /// Finds the points that touch once b has moved to close, or to undo, a gap.
-    fn follow_gap(&mut self, gap: &Gap, triangles: [u32; 2], reach: f64, builder: &mut ManifoldBuilder) {
+    /// Finds the points along the shortest move of b that parts the meshes, or brings them to touch.
+    fn follow_gap(&mut self, reach: f64, builder: &mut ManifoldBuilder) -> Option<()> {
+        let [a, b] =
+            [(self.meshes[0], Isometry::IDENTITY), (self.meshes[1], self.pose)].map(|(mesh, pose)| Placed {
+                class: mesh.solid.map_or(Class::Surface(mesh.surface), Class::Solid),
+                pose,
+            });
+        let whole = penetration::signed::<3>(&a, &b, QueryParams::new::<3>(within(self.limit)), None)?;
+        let (normal, distance) = (Vec3::from(whole.normal), whole.distance);
+        // Just clear of each other, the nearest points are those that touch.
+        let clear = normal * (self.seam - distance);
+        let (touch, triangles) = pair_at(self.meshes, &self.moved(clear)).nearest(f64::INFINITY)?;
+        let gap = &Gap::new(distance, self.seam, touch.point_a, normal);
         self.reach = reach;
-        self.search(gap.normal * -gap.distance, usize::MAX);
+        self.search(clear, usize::MAX);
         let pieces = [0, 1].map(|side| {
             let piece = self.piece(side, triangles[side]);
             self.lists.pieces[side].push(piece);
@@ -145,15 +151,19 @@ impl MeshMesh<'_> {
         pairs.push(NearPair { pieces, bound: 0.0, meets: false, cover: 0, need: -1.0 });
         self.reach = f64::INFINITY;
         self.clip(builder);
+        Some(())
+    }
+
+    fn moved(&self, shift: Vec3) -> Isometry {
+        Isometry { translation: self.pose.translation + shift, ..self.pose }
     }
 
     /// Lists the pairs that are within reach once b is shifted. `false` if there are more than `most`.
     fn search(&mut self, shift: Vec3, most: usize) -> bool {
-        let pose = Isometry { translation: self.pose.translation + shift, ..self.pose };
+        let pose = self.moved(shift);
         let pairs = &mut self.lists.pairs;
         pairs.clear();
-        let both =
-            MeshPair::new(self.meshes[0].surface, &Isometry::IDENTITY, self.meshes[1].surface, &pose, false);
+        let both = pair_at(self.meshes, &pose);
         let is_complete = both.each_near_pair(self.reach, &mut |pieces, bound| {
             pairs.push(NearPair { pieces, bound, meets: false, cover: 0, need: -1.0 });
             pairs.len() <= most
@@ -195,6 +205,10 @@ impl Lists {
         let [own, other] = self.pairs[pair].pieces;
         [&self.pieces[0][own as usize], &self.pieces[1][other as usize]]
     }
+}
+
+fn pair_at<'a>([own, other]: &[MeshTriangles<'a>; 2], pose: &'a Isometry) -> MeshPair<'a> {
+    MeshPair::new(own.surface, &Isometry::IDENTITY, other.surface, pose, false)
 }
 
 /// Calls `query` with two pieces as convex shapes.

@@ -5,15 +5,31 @@ use std::ops::Range;
 use super::planes::{Planes, SAME_WAY};
 use super::{MeshMesh, as_convex, widened};
 use crate::convex::{ContactPoint, ManifoldBuilder, Tolerance};
-use crate::math::{Aabb, Isometry, max};
+use crate::math::{Aabb, Isometry, Vec3, max, min};
 use crate::query::contacts::boundary::{Piece, is_same};
 use crate::query::contacts::{Collector, Context, Manifold};
 
+/// A face whose normal has less than this cosine with the contact's is seen edge-on.
+const EDGE_ON: f64 = 0.05;
+
+/// What is clipped against what.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Faces,
+    /// A face and the edge of one that is seen edge-on. That is the rim of a sheet, or else the side of a body whose
+    /// bottom has the true points.
+    Rim,
+    /// The gap of some planes. Clipping finds no point between two rims or two vertices.
+    Gap,
+}
+
 /// The points of one pair along one normal: the corners of a convex polygon.
 struct Cell {
+    kind: Kind,
     /// The first planes that have its normal.
     planes: usize,
     points: Range<usize>,
+    /// Those of the polygon's part within the margin, as seen along the normal.
     bounds: Aabb,
     /// A cell of the same patch that comes no later.
     leader: usize,
@@ -44,15 +60,21 @@ impl MeshMesh<'_> {
         found.cells.clear();
         found.firsts.clear();
         for (index, planes) in all.iter().enumerate() {
-            let first =
-                found.firsts.iter().copied().find(|&first| is_same(all[first].gap.normal, planes.gap.normal));
-            found.firsts.push(first.unwrap_or(index));
+            let is_first = |&first: &usize| is_same(all[first].gap.normal, planes.gap.normal);
+            found.firsts.push(found.firsts.iter().copied().find(is_first).unwrap_or(index));
         }
         for pair in 0..lists.pairs.len() {
             let pieces = lists.pieces_of(pair);
             let Some((index, is_served)) = self.best_planes(pieces) else { continue };
             let (planes, first) = (&all[index], found.firsts[index]);
-            as_convex(pieces, |it| builder.along(it, all[first].gap.normal, self.limit));
+            let normal = all[first].gap.normal;
+            let kind = match pieces.map(|piece| piece.normal.is_some_and(|it| it.dot(normal).abs() > EDGE_ON))
+            {
+                [true, true] => Kind::Faces,
+                [false, false] => continue,
+                _ => Kind::Rim,
+            };
+            as_convex(pieces, |it| builder.along(it, normal, f64::INFINITY));
             if !is_served {
                 let is_deeper = |it: &ContactPoint| it.distance < planes.gap.distance - self.seam;
                 let may_go_on = |it: &ContactPoint| {
@@ -65,20 +87,44 @@ impl MeshMesh<'_> {
                 }
                 builder.points.retain(|it| !is_deeper(it));
             }
-            found.add(first, pair, pieces, &builder.points);
+            self.add_cell(found, kind, first, pair, &builder.points);
         }
-        // Clipping finds no point where two edges cross that are seen edge-on, nor between two vertices.
         for (index, &Planes { gap, pair, is_on_both }) in all.iter().enumerate() {
-            if is_on_both && gap.distance <= self.limit + self.seam {
-                let pieces = lists.pieces_of(pair);
-                let features = as_convex(pieces, |it| builder.features_of(it, &gap));
+            if is_on_both {
+                let features = as_convex(lists.pieces_of(pair), |it| builder.features_of(it, &gap));
                 let point =
                     ContactPoint { point: gap.point_a, distance: gap.distance, features, triangle: None };
-                found.add(found.firsts[index], pair, pieces, &[point]);
+                self.add_cell(found, Kind::Gap, found.firsts[index], pair, &[point]);
             }
         }
         let crosses = || all.iter().any(|planes| planes.gap.distance < -self.seam);
         found.points.iter().any(|it| it.distance <= self.seam) || !crosses()
+    }
+
+    /// Takes the corners of a polygon, in order, that are within the margin.
+    fn add_cell(&self, found: &mut Lists, kind: Kind, planes: usize, pair: usize, corners: &[ContactPoint]) {
+        let (Some(mut from), gap) = (corners.last(), &self.lists.planes[planes].gap) else { return };
+        let (pieces, start, limit) = (self.lists.pieces_of(pair), found.points.len(), self.limit + self.seam);
+        let mut bounds = Aabb::EMPTY;
+        let mut take_in = |point: Vec3| {
+            let flat = self.axes.unapply(point - gap.normal * (point - gap.point_a).dot(gap.normal));
+            bounds = bounds.union(Aabb::of([flat]));
+        };
+        for to in corners {
+            if min(from.distance, to.distance) <= limit && max(from.distance, to.distance) > limit {
+                take_in(from.point.lerp(to.point, (limit - from.distance) / (to.distance - from.distance)));
+            }
+            if to.distance <= limit {
+                take_in(to.point);
+                let features = [0, 1].map(|side| pieces[side].name(to.features[side]));
+                found.points.push(ContactPoint { features, triangle: Some(pair as u32), ..*to });
+            }
+            from = to;
+        }
+        if found.points.len() > start {
+            let (points, bounds) = (start..found.points.len(), widened(bounds, self.seam));
+            found.cells.push(Cell { kind, planes, points, bounds, leader: 0 });
+        }
     }
 
     /// Planes that stand for a pair go first, then those that lie most nearly along one of its faces. Also tells
@@ -106,16 +152,23 @@ impl MeshMesh<'_> {
     }
 
     /// One manifold for each patch. `context` is inside a's frame.
-    pub(super) fn emit<const D: usize>(&mut self, to: &mut Collector<D>, axes: &Isometry, context: &Context) {
-        self.lists.patches.join_cells(axes, self.seam);
+    pub(super) fn emit<const D: usize>(&mut self, to: &mut Collector<D>, context: &Context) {
+        self.lists.patches.join_cells();
         let (lists, frame) = (&*self.lists, context.in_world(&Isometry::IDENTITY));
         let depths = max(self.seam, to.params.accuracy.unwrap_or(0.0));
+        let has = |cells: &[Cell], kind: Kind| cells.iter().any(|cell| cell.kind == kind);
+        let has_any_faces = has(&lists.patches.cells, Kind::Faces);
         for patch in lists.patches.cells.chunk_by(|a, b| a.leader == b.leader) {
-            let (normal, points) = (lists.planes[patch[0].planes].gap.normal, &mut to.builder.points);
+            let (gap, points) = (lists.planes[patch[0].planes].gap, &mut to.builder.points);
+            let (normal, has_faces) = (gap.normal, has(patch, Kind::Faces));
             points.clear();
-            patch
-                .iter()
-                .for_each(|cell| points.extend_from_slice(&lists.patches.points[cell.points.clone()]));
+            for cell in patch.iter().filter(|cell| !has_faces || cell.kind != Kind::Rim) {
+                points.extend_from_slice(&lists.patches.points[cell.points.clone()]);
+            }
+            let is_distant = |it: &ContactPoint| it.distance > max(gap.distance, 0.0) + depths;
+            if has_any_faces && !has_faces && !has(patch, Kind::Gap) && points.iter().all(is_distant) {
+                continue;
+            }
             to.builder.reduce(normal, false, Tolerance { depths, places: self.seam });
             let Some(mut manifold) = Manifold::new(&to.builder.points, normal, &frame, context.parts) else {
                 continue;
@@ -132,29 +185,9 @@ impl MeshMesh<'_> {
 }
 
 impl Lists {
-    fn add(&mut self, planes: usize, pair: usize, pieces: [&Piece; 2], points: &[ContactPoint]) {
-        let start = self.points.len();
-        self.points.extend(points.iter().map(|&point| {
-            let features = [0, 1].map(|side| pieces[side].name(point.features[side]));
-            ContactPoint { features, triangle: Some(pair as u32), ..point }
-        }));
-        if !points.is_empty() {
-            self.cells.push(Cell {
-                planes,
-                points: start..self.points.len(),
-                bounds: Aabb::EMPTY,
-                leader: 0,
-            });
-        }
-    }
-
     /// Cells of one normal whose boxes meet are one patch. Sorts them by patch.
-    fn join_cells(&mut self, axes: &Isometry, seam: f64) {
-        let Self { points, cells, open, .. } = self;
-        for cell in cells.iter_mut() {
-            let corners = points[cell.points.clone()].iter().map(|it| axes.unapply(it.point));
-            cell.bounds = widened(Aabb::of(corners), seam);
-        }
+    fn join_cells(&mut self) {
+        let Self { cells, open, .. } = self;
         let half = cells.iter().fold(Aabb::EMPTY, |all, cell| all.union(cell.bounds)).half();
         let axis = half.max_position();
         cells.sort_unstable_by(|a, b| {

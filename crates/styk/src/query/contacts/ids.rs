@@ -1,0 +1,133 @@
+//! What a contact is called, and when two are the same.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+use super::Manifold;
+use crate::convex::Feature;
+use crate::math::{Vec3, lift, max_norm};
+use crate::shape::Placed;
+
+/// Names a contact from frame to frame.
+///
+/// Two ids are equal while the same features touch. They are also equal while a vertex or a ball slides over the
+/// triangles of a mesh or the parts of a compound, though the fields on that side follow it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ContactId {
+    /// The triangle of a mesh, the segment of a polyline or the part of a compound that holds `point_a`.
+    pub part_a: Option<u32>,
+    /// The same for `point_b`.
+    pub part_b: Option<u32>,
+    /// The feature of a at `point_a`.
+    pub feature_a: Feature,
+    /// The feature of b at `point_b`.
+    pub feature_b: Feature,
+    names: [Name; 2],
+}
+
+/// What tells one side of a contact from others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Name {
+    PartAndFeature,
+    /// A mesh numbers its features throughout, and several triangles share one.
+    Feature,
+    /// The other side slides on this one, which has its normal nearest to this one of its six half axes.
+    Facing(u8),
+}
+
+impl ContactId {
+    #[inline]
+    pub(super) fn new([part_a, part_b]: [Option<u32>; 2], [feature_a, feature_b]: [Feature; 2]) -> Self {
+        Self { part_a, part_b, feature_a, feature_b, names: [Name::PartAndFeature; 2] }
+    }
+
+    #[inline]
+    pub(super) fn swap_sides(&mut self) {
+        std::mem::swap(&mut self.part_a, &mut self.part_b);
+        std::mem::swap(&mut self.feature_a, &mut self.feature_b);
+        self.names.reverse();
+    }
+
+    #[inline]
+    fn key(&self) -> [(Option<u32>, Option<Feature>, Option<u8>); 2] {
+        let side = |name, part, feature| match name {
+            Name::PartAndFeature => (part, Some(feature), None),
+            Name::Feature => (None, Some(feature), None),
+            Name::Facing(axis) => (None, None, Some(axis)),
+        };
+        [side(self.names[0], self.part_a, self.feature_a), side(self.names[1], self.part_b, self.feature_b)]
+    }
+}
+
+impl PartialEq for ContactId {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for ContactId {}
+
+impl Ord for ContactId {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl PartialOrd for ContactId {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for ContactId {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
+
+/// Makes the ids of two bodies' contacts last while a vertex slides over many parts.
+pub(super) fn make_lasting<const D: usize>(bodies: [&Placed; 2], manifolds: &mut [Manifold<D>]) {
+    let plain =
+        bodies.map(|it| if it.class.surface().is_some() { Name::Feature } else { Name::PartAndFeature });
+    let size =
+        |side: usize| bodies[side].class.bounds().map_or(f64::INFINITY, |bounds| max_norm(bounds.half));
+    for manifold in manifolds.iter_mut() {
+        let normal = lift(manifold.normal);
+        let facings = [0, 1].map(|side| facing(bodies[side].pose.unrotate(normal)));
+        for contact in manifold.contacts_mut() {
+            let id = &mut contact.id;
+            let has_parts = [id.part_a, id.part_b].map(|part| part.is_some());
+            let is_vertex = [id.feature_a, id.feature_b].map(|feature| matches!(feature, Feature::Vertex(_)));
+            id.names = [(0, 1), (1, 0)].map(|(own, other)| {
+                // Where two vertices meet, that of the smaller body is passing by.
+                let is_ground = has_parts[own]
+                    && is_vertex[other]
+                    && (!is_vertex[own] || !has_parts[other] || size(own) > size(other));
+                if is_ground { facings[own] } else { plain[own] }
+            });
+        }
+    }
+    // A vertex that touches in two places, as in a shallow valley, needs the full names.
+    for at in 0..manifolds.len() {
+        for point in 0..manifolds[at].contacts().len() {
+            let (id, rest) = (manifolds[at].contacts()[point].id, &mut manifolds[at..]);
+            let mut later = rest.iter().flat_map(Manifold::contacts).skip(point + 1);
+            if id.names != plain && later.any(|it| it.id == id) {
+                let twins = rest.iter_mut().flat_map(Manifold::contacts_mut).filter(|it| it.id == id);
+                twins.for_each(|it| it.id.names = plain);
+            }
+        }
+    }
+}
+
+/// The weights keep the borders off the slopes that people build.
+#[inline]
+fn facing(normal: Vec3) -> Name {
+    let axis = (normal.abs() * Vec3::new(1.0, 1.07, 1.14)).max_position();
+    Name::Facing(2 * axis as u8 + u8::from(normal[axis] < 0.0))
+}

@@ -1,0 +1,216 @@
+//! Bodies that slide over seams and triangles see one surface, and keep their points and their ids.
+
+use std::array::from_fn;
+use std::collections::BTreeSet;
+
+use styk::{Body, Manifold, Mesh, Pose, Query, Shape};
+use styk_oracle::{Rng, meshes};
+
+use crate::contacts::{manifolds, round_shapes};
+use crate::separating::pose;
+use crate::vectors::{corners, length, minus, plus, times};
+
+fn up<const D: usize>() -> [f64; D] {
+    from_fn(|axis| f64::from(axis == D - 1))
+}
+
+/// Unit cubes below the last axis's zero, which meet at the origin.
+fn centers<const D: usize>() -> Vec<[f64; D]> {
+    corners([0.5; D]).into_iter().filter(|center| center[D - 1] < 0.0).collect()
+}
+
+fn compounds<const D: usize>() -> Vec<Shape<D>> {
+    let cubes = [
+        Shape::cuboid([0.5; D]),
+        Shape::hull(corners([0.5; D])),
+        Shape::cuboid(from_fn::<_, D, _>(|i| 0.6 - 0.1 * up::<D>()[i])),
+    ];
+    let floor = |cube: Shape<D>| {
+        Shape::compound(centers().into_iter().map(|at| (cube.clone(), Pose::at(at).unwrap())))
+    };
+    cubes.map(|cube| floor(cube.unwrap()).unwrap()).into()
+}
+
+fn cubes_as_one_mesh() -> Mesh {
+    let cube = Shape::cuboid([0.5; 3]).unwrap().polytope().unwrap();
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    for center in centers::<3>() {
+        let start = vertices.len() as u32;
+        vertices.extend(cube.vertices.iter().map(|&vertex| plus(vertex, center)));
+        triangles.extend(
+            cube.faces.iter().flat_map(|face| [1, 2].map(|at| [0, at, at + 1].map(|at| start + face[at]))),
+        );
+    }
+    Mesh::new(vertices, triangles).unwrap()
+}
+
+fn least<const D: usize>(found: &[Manifold<D>]) -> f64 {
+    found.iter().map(|manifold| manifold.deepest().distance).fold(f64::INFINITY, f64::min)
+}
+
+/// Puts each shape's lowest point just beside the seams, and compares with a half-space.
+fn check_seams<const D: usize>(floors: &[Shape<D>], shapes: &[Shape<D>]) {
+    let (rng, plane) = (&mut Rng::new(1), Shape::half_space(up::<D>()).unwrap());
+    for (floor, shape) in floors.iter().flat_map(|floor| shapes.iter().map(move |shape| (floor, shape))) {
+        for round in 0..150 {
+            let turn = if round % 2 == 0 { Pose::IDENTITY } else { pose(rng, false) };
+            let (gap, reach) = (rng.pick(&[-0.003, -0.001, 0.0, 0.005]), rng.pick(&[0.001, 0.02, 0.2]));
+            let mut target = rng.point::<D>(reach);
+            target[D - 1] = gap;
+            let lowest = styk::distance(&plane, shape.at(turn)).point_b;
+            let local = turn.with_position(plus(turn.position(), minus(target, lowest))).unwrap();
+            let world = if round % 3 == 0 { pose(rng, false) } else { Pose::IDENTITY };
+            let found = manifolds(floor.at(world), shape.at(world.compose(&local).unwrap()), 0.01);
+            let case = format!("round {round}: {floor:?} {shape:?} {target:?} {found:?}");
+            let normal = world.rotation().map(|row| row[D - 1]);
+            assert!(found.iter().all(|it| length(minus(it.normal, normal)) < 2e-4), "{case}");
+            assert!((least(&found) - gap).abs() < 1e-5, "{case}");
+        }
+    }
+}
+
+fn sliders<const D: usize>() -> Vec<Shape<D>> {
+    let plain = [
+        Shape::cuboid([0.1; D]),
+        Shape::ball(0.1),
+        Shape::capsule(0.05, 0.1),
+        Shape::hull(corners([0.15; D])),
+    ];
+    plain.map(Result::unwrap).into()
+}
+
+fn pair_of_boxes<const D: usize>() -> Shape<D> {
+    let part = |x: f64| {
+        (
+            Shape::cuboid([0.1; D]).unwrap(),
+            Pose::at(from_fn::<_, D, _>(|i| if i == 0 { x } else { 0.0 })).unwrap(),
+        )
+    };
+    Shape::compound([part(-0.15), part(0.15)]).unwrap()
+}
+
+#[test]
+fn the_seams_of_a_mesh_have_no_normals() {
+    let mut shapes = sliders();
+    shapes.extend([Shape::cylinder(0.1, 0.1).unwrap(), Shape::cone(0.1, 0.1).unwrap()]);
+    check_seams(&[cubes_as_one_mesh().hollow().into(), cubes_as_one_mesh().solid().into()], &shapes);
+}
+
+#[test]
+fn the_seams_of_a_compound_have_no_normals() {
+    let mut shapes = sliders();
+    shapes.extend([Shape::cylinder(0.1, 0.1).unwrap(), pair_of_boxes()]);
+    check_seams(&compounds::<3>(), &shapes);
+}
+
+#[test]
+fn the_seams_of_a_compound_have_no_normals_in_2d() {
+    let mut shapes = sliders();
+    shapes.push(pair_of_boxes());
+    check_seams(&compounds::<2>(), &shapes);
+}
+
+#[test]
+fn steps_and_gaps_in_a_compound_still_push_and_a_ramp_pushes_by_its_slope() {
+    let (cube, ball) = (Shape::cuboid([0.1; 2]).unwrap(), Shape::ball(0.1).unwrap());
+    let block = |x: f64, left: f64, right: f64| {
+        (Shape::hull([[x, -1.0], [x + 1.0, -1.0], [x + 1.0, right], [x, left]]).unwrap(), Pose::IDENTITY)
+    };
+    let check = |next, body: Body<2>, expected: [[f64; 2]; 2]| {
+        let floor = Shape::compound([block(-1.0, 0.0, 0.0), next]).unwrap();
+        let found = manifolds((&floor).into(), body, 0.0);
+        let has = |normal: &[f64; 2]| found.iter().any(|it| length(minus(it.normal, *normal)) < 1e-9);
+        assert!(found.len() == 2 && expected.iter().all(has), "{found:?}");
+    };
+    let sliding = cube.at(Pose::at([-0.0995, 0.099]).unwrap());
+    check(block(0.0, 0.01, 0.01), sliding, [[0.0, 1.0], [-1.0, 0.0]]);
+    check(block(0.0, 0.0, 0.75), sliding, [[0.0, 1.0], [-0.6, 0.8]]);
+    check(block(0.06, 0.0, 0.0), ball.at(Pose::at([0.03, 0.04]).unwrap()), [[0.6, 0.8], [-0.6, 0.8]]);
+}
+
+fn grid(side: u32) -> Mesh {
+    let (vertices, triangles) = meshes::grid(side);
+    Mesh::new(vertices.into_iter().map(|vertex| times(vertex, 4.0)).collect(), triangles).unwrap()
+}
+
+#[test]
+fn a_loose_accuracy_adds_no_points() {
+    let (rng, floor, mut found) = (&mut Rng::new(2), grid(16), Vec::new());
+    let plane = Shape::half_space(up::<3>()).unwrap();
+    for shape in round_shapes().into_iter().skip(4).chain([Shape::ball(0.5).unwrap()]) {
+        for _ in 0..500 {
+            let turn = Pose::from_rpy([rng.between(-0.5, 0.5), rng.between(-0.5, 0.5), 0.0], rng.point(0.7))
+                .unwrap();
+            let lift = -styk::distance(&plane, shape.at(turn)).distance - 5e-4;
+            let body = shape.at(turn.with_position(plus(turn.position(), [0.0, 0.0, lift])).unwrap());
+            Query::new().accuracy(1e-3).contacts_into(&floor, body, &mut found).unwrap();
+            assert!(found.len() == 1 && found[0].contacts().len() == 1, "{body:?} {found:?}");
+            assert!((least(&found) + 5e-4).abs() < 1e-6, "{found:?}");
+        }
+    }
+}
+
+fn check_sliding_ids<const D: usize>(floor: &Shape<D>, shape: &Shape<D>, count: usize) {
+    let (mut ids, mut parts) = (BTreeSet::new(), BTreeSet::new());
+    for step in -200..200 {
+        let position =
+            from_fn::<_, D, _>(|i| if i == D - 1 { 0.099 } else { f64::from(step) * [0.0035, 0.0025][i] });
+        for it in manifolds(floor.into(), shape.at(Pose::at(position).unwrap()), 0.01)
+            .iter()
+            .flat_map(Manifold::contacts)
+        {
+            ids.insert(it.id);
+            parts.insert(it.id.part_a);
+        }
+    }
+    assert!(ids.len() == count && parts.len() > 1, "{floor:?} {shape:?} {ids:?}");
+}
+
+#[test]
+fn ids_last_across_triangles() {
+    let (cube, ball) = (Shape::cuboid([0.1; 3]).unwrap(), Shape::ball(0.1).unwrap());
+    for floor in [grid(2), grid(50)].map(Shape::from) {
+        check_sliding_ids(&floor, &cube, 4);
+        check_sliding_ids(&floor, &ball, 1);
+    }
+    let line = Shape::polyline((-8..=8).map(|i| [f64::from(i) * 0.13, 0.0])).unwrap();
+    check_sliding_ids(&line, &Shape::cuboid([0.1; 2]).unwrap(), 2);
+    check_sliding_ids(&line, &Shape::ball(0.1).unwrap(), 1);
+}
+
+#[test]
+fn a_ball_in_a_valley_has_two_ids() {
+    let (valley, ball) =
+        (Shape::polyline([[-1.0, 0.1], [0.0, 0.0], [1.0, 0.1]]).unwrap(), Shape::ball(0.5).unwrap());
+    let found = manifolds((&valley).into(), ball.at(Pose::at([0.0, 0.5]).unwrap()), 0.0);
+    assert!(found.len() == 2 && found[0].deepest().id != found[1].deepest().id, "{found:?}");
+}
+
+/// The peaks are at random heights under a slab, and those that touch it are on a circle.
+#[test]
+fn no_touching_point_is_dropped_for_a_distant_one() {
+    let slab = Shape::cuboid([1.0, 1.0, 0.5]).unwrap();
+    for seed in 0..300 {
+        let rng = &mut Rng::new(seed);
+        let (touching, mut vertices) = (1 + rng.below(6), Vec::new());
+        for peak in 0..touching + 4 + rng.below(30) {
+            let ([x, y], angle) = (rng.point(0.9), peak as f64 + rng.between(0.0, 0.5));
+            let top = match peak < touching {
+                true => [0.3 * angle.cos(), 0.3 * angle.sin(), rng.between(0.0, 0.003)],
+                false => [x, y, -rng.between(0.005, 0.019)],
+            };
+            vertices.extend([top, plus(top, [0.01, 0.0, -0.3]), plus(top, [0.0, 0.01, -0.3])]);
+        }
+        let triangles = (0..vertices.len() as u32 / 3).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect();
+        let peaks = Mesh::new(vertices, triangles).unwrap();
+        let found = manifolds((&peaks).into(), slab.at(Pose::at([0.0, 0.0, 0.5]).unwrap()), 0.02);
+        let kept = found[0].contacts().iter().filter(|it| it.distance <= 0.0).count();
+        assert!(found.len() == 1 && kept == touching.min(4), "seed {seed}: {touching} {found:?}");
+    }
+    let peaks = [(-0.9, -0.015), (-0.2, 0.001), (0.2, 0.002), (0.9, -0.015)];
+    let line =
+        Shape::polyline(peaks.into_iter().flat_map(|(x, y)| [[x - 0.05, -0.3], [x, y], [x + 0.05, -0.3]]));
+    let (line, slab) = (line.unwrap(), Shape::cuboid([1.0, 0.5]).unwrap());
+    let found = manifolds((&line).into(), slab.at(Pose::at([0.0, 0.5]).unwrap()), 0.02);
+    assert_eq!(found[0].contacts().iter().filter(|it| it.distance < 0.0).count(), 2, "{found:?}");
+}
