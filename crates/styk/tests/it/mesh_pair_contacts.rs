@@ -270,8 +270,9 @@ fn a_box_mesh_crosses_the_seam_of_two_flush_ones() {
 #[test]
 fn a_shivering_stack_of_meshes_keeps_its_ids() {
     let (rng, mut found) = (&mut Rng::new(3), Vec::new());
-    let cube = blocks([(); 3].map(|()| vec![-0.5, 0.5]), |_| true).solid();
-    for y in [0.0, 0.3] {
+    let cube = blocks([(); 3].map(|()| vec![-0.5, 0.5]), |_| true);
+    let cubes = [cube.clone().solid(), cube.hollow()];
+    for (cube, y) in cubes.iter().flat_map(|cube| [(cube, 0.0), (cube, 0.3)]) {
         let mut ids = BTreeSet::new();
         for _ in 0..200 {
             let [a, b] = [[0.0; 3], [0.0, y, 0.999]]
@@ -292,5 +293,19 @@ fn a_margin_far_wider_than_the_meshes_gives_the_facing_sides() {
         let found = checked([&a, &b], [Pose::IDENTITY, at([0.1, 0.2, 1.0 + gap], 0.0)], f64::INFINITY);
         assert_eq!(found.len(), 1, "{found:?}");
         assert!((least(&found) - gap).abs() < 1e-9 && length(minus(found[0].normal, UP)) < 1e-9, "{found:?}");
+    }
+}
+
+#[test]
+fn nearly_aligned_box_meshes_part_upwards() {
+    for seed in 0..300 {
+        let rng = &mut Rng::new(seed);
+        let ([a, b], shiver) = ([(); 2].map(|()| cuboid(rng, [0.5; 3])), rng.pick(&[1e-7, 1e-5, 1e-3]));
+        let turn = times(rng.point(shiver), rng.pick(&[0.0, 1.0]));
+        let above = Pose::from_rpy(plus([0.0, 0.0, 0.99], rng.point(shiver)), turn).unwrap();
+        let found = checked([&a, &b], [Pose::IDENTITY, above], rng.pick(&[0.0, 0.02]));
+        let case = format!("seed {seed}: {} {} {above:?} {found:?}", a.is_solid(), b.is_solid());
+        assert!(found.len() == 1 && found[0].normal[2] > 0.9999 && area(&found[0]) > 1.8, "{case}");
+        assert!((least(&found) + 0.01).abs() <= 3.0 * shiver + 1e-6, "{case}");
     }
 }

@@ -122,7 +122,7 @@ fn steps_and_gaps_in_a_compound_still_push_and_a_ramp_pushes_by_its_slope() {
         let has = |normal: &[f64; 2]| found.iter().any(|it| length(minus(it.normal, *normal)) < 1e-9);
         assert!(found.len() == 2 && expected.iter().all(has), "{found:?}");
     };
-    let sliding = cube.at(Pose::at([-0.0995, 0.099]).unwrap());
+    let sliding = cube.at(Pose::at([-0.0991, 0.099]).unwrap());
     check(block(0.0, 0.01, 0.01), sliding, [[0.0, 1.0], [-1.0, 0.0]]);
     check(block(0.0, 0.0, 0.75), sliding, [[0.0, 1.0], [-0.6, 0.8]]);
     check(block(0.06, 0.0, 0.0), ball.at(Pose::at([0.03, 0.04]).unwrap()), [[0.6, 0.8], [-0.6, 0.8]]);

@@ -11,7 +11,7 @@ use super::{Collector, Context, Manifold};
 use crate::convex::{Convex, Core, DistanceParams, Pair};
 use crate::math::{Isometry, Vec3, lift, max, max_norm, min, rounding, unit};
 use crate::query::parts::Parts;
-use crate::shape::{Class, Compound, Placed};
+use crate::shape::{Class, Composite, Compound, Placed};
 
 /// A surface goes on from another if the cosine between their normals is more than this.
 const GOES_ON: f64 = 0.5;
@@ -27,15 +27,15 @@ impl<const D: usize> Collector<'_, D> {
         if found.iter().all(|it| is_same(lift(it.normal), lift(found[0].normal))) {
             return;
         }
-        let (frame, bounds) = (context.in_world(&Isometry::IDENTITY), parts.other.class.bounds());
-        let Some(size) = bounds.map(|bounds| 2.0 * (max_norm(bounds.half) + bounds.radius)) else { return };
+        let Some(bounds) = parts.other.class.bounds() else { return };
+        let (frame, size) =
+            (context.in_world(&Isometry::IDENTITY), 2.0 * (max_norm(bounds.half) + bounds.radius));
         let seam = seam(compound.reach, size) + rounding(max_norm(frame.translation));
+        let pose = parts.other.pose.compose(&Isometry::shift(bounds.center));
+        let other_box = Part { convex: &Convex::cuboid(bounds.half), pose };
         for index in start..end {
             let manifold = self.manifolds[index];
             let (deepest, normal) = (manifold.deepest(), frame.unrotate(lift(manifold.normal)));
-            let place =
-                Place { point: frame.unapply(lift(deepest.point_a)), normal, size, seam, planar: D == 2 };
-            let own = deepest.id.part_a.and_then(|number| Part::of(&compound.part(number)));
             let other = match (parts.other.class, deepest.id.part_b) {
                 (Class::Compound(other), Some(number)) => {
                     let part = other.part(number);
@@ -43,7 +43,12 @@ impl<const D: usize> Collector<'_, D> {
                 }
                 _ => Part::of(&parts.other),
             };
-            match (own.and_then(|own| Some((own, place.surface_normal(&own, parts)?))), other) {
+            let mended = deepest.id.part_a.and_then(|number| {
+                let (own, point) = (Part::of(&compound.part(number))?, frame.unapply(lift(deepest.point_a)));
+                let place = Place { compound, number, point, normal, size, seam, planar: D == 2 };
+                Some((own, place.surface_normal(&own, &other.unwrap_or(other_box))?))
+            });
+            match (mended, other) {
                 (Some((own, up)), Some(other)) => {
                     let pair = Pair::new(own.convex, &own.pose, other.convex, &other.pose, D == 2);
                     let (up, parts) = (own.pose.unrotate(up), [deepest.id.part_a, deepest.id.part_b]);
@@ -83,6 +88,32 @@ impl<'a> Part<'a> {
         query(&Pair::new(self.convex, &self.pose, &Convex::new(Core::Point), &Isometry::shift(point), planar))
     }
 
+    /// Visits at least the normals of the faces whose planes are within `reach` of a point in it.
+    fn each_face_near(&self, point: Vec3, reach: f64, planar: bool, mut visit: impl FnMut(Vec3)) {
+        let local = self.pose.unapply(point);
+        let mut offer = |normal: Vec3, corner: Vec3| {
+            if (corner - local).dot(normal) <= reach {
+                visit(self.pose.rotate(normal));
+            }
+        };
+        let Core::Hull(hull) = &self.convex.core else {
+            for normal in Vec3::AXES[..if planar { 2 } else { 3 }].iter().flat_map(|&axis| [axis, -axis]) {
+                offer(normal, self.convex.center + normal * self.convex.half);
+            }
+            return;
+        };
+        let (polytope, corners) = (&hull.polytope, hull.polytope.vertices());
+        if planar {
+            for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+                unit((to - from).cross(Vec3::Z)).into_iter().for_each(|normal| offer(normal, from));
+            }
+        } else {
+            for face in 0..polytope.face_count() as u32 {
+                offer(polytope.face_normal(face), corners[polytope.face(face)[0] as usize]);
+            }
+        }
+    }
+
     /// The normal of its surface where that is nearest to a point.
     fn normal_near(&self, point: Vec3, planar: bool) -> Option<Vec3> {
         self.with_point(point, planar, |pair| pair.gap(DistanceParams::FULL))
@@ -91,7 +122,9 @@ impl<'a> Part<'a> {
 }
 
 /// A contact point on a part.
-struct Place {
+struct Place<'a> {
+    compound: &'a Compound,
+    number: u32,
     point: Vec3,
     normal: Vec3,
     /// That of the other body.
@@ -100,38 +133,59 @@ struct Place {
     planar: bool,
 }
 
-impl Place {
-    /// The normal along which a part is to push, if it is not the contact's.
-    fn surface_normal(&self, own: &Part, parts: &Parts) -> Option<Vec3> {
+impl Place<'_> {
+    /// The normal along which the part is to push the other body, if it is not the contact's.
+    fn surface_normal(&self, own: &Part, other: &Part) -> Option<Vec3> {
         if matches!(own.convex.core, Core::Point) {
             return None;
         }
-        let probe =
-            Placed { class: Class::Convex(&Convex::cuboid(Vec3::ZERO)), pose: Isometry::shift(self.point) };
-        let (near, mut found) = (Parts::new(parts.composite, &Isometry::IDENTITY, &probe, self.planar), None);
-        let _ = near.each_near(self.seam, &mut |_, part| {
-            found = Part::of(part).and_then(|neighbour| self.going_on(&neighbour, own));
-            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(self.seam) }
+        let Self { point, normal, size, seam, planar, .. } = *self;
+        // The shortest way out of a blocking neighbour that nothing blocks in turn, and the height of its plane.
+        let (mut best, mut least_depth) = (None, f64::INFINITY);
+        self.any_blocker(point, normal, &mut |neighbour| {
+            let mut offer = |up: Vec3| {
+                if up.dot(normal) < -GOES_ON {
+                    return;
+                }
+                let height = neighbour.rise(point, up);
+                let depth = height + other.rise(point, -up);
+                if depth < least_depth - seam && !self.any_blocker(point + up * height, up, &mut |_| true) {
+                    (best, least_depth) = (Some((up, height)), depth);
+                }
+            };
+            neighbour.each_face_near(point, size, planar, &mut offer);
+            // That finds an edge's normal, or a round side's.
+            let beyond = point + normal * 0.5 * min(neighbour.rise(point, normal), size);
+            neighbour.normal_near(beyond, planar).into_iter().for_each(offer);
+            false
         });
-        found
+        let (up, height) = best.filter(|&(up, _)| !is_same(up, normal))?;
+        if own.rise(point, up) <= height + seam {
+            return Some(up);
+        }
+        // A ramp is probed well away from the seam, where no inner face is nearer.
+        let across = unit(up * normal.dot(up) - normal)?;
+        let step = 0.5 * min(own.rise(point, across), size);
+        let ramp = own.normal_near(point + across * step + up * (height + step), planar)?;
+        let goes_on = ramp.dot(up) > GOES_ON && own.rise(point, ramp) <= height + seam;
+        (goes_on && !is_same(ramp, normal)).then_some(ramp)
     }
 
-    /// The normal of `own` beyond its seam with a neighbour that blocks the contact's.
-    fn going_on(&self, neighbour: &Part, own: &Part) -> Option<Vec3> {
-        let Self { point, normal, size, seam, planar } = *self;
-        let (rise, touching) =
-            (neighbour.rise(point, normal), DistanceParams { limit: seam, ..DistanceParams::FULL });
-        if rise <= seam || !neighbour.with_point(point, planar, |pair| pair.is_within(touching)) {
-            return None;
-        }
-        // Each surface is probed well away from the seam, where no inner face is nearer.
-        let up = neighbour
-            .normal_near(point + normal * 0.5 * min(rise, size), planar)
-            .filter(|&up| !is_same(up, normal))?;
-        let (across, height) = (unit(up * normal.dot(up) - normal)?, neighbour.rise(point, up));
-        let step = 0.5 * min(own.rise(point, across), size);
-        let own_up = own.normal_near(point + across * step + up * (height + step), planar)?;
-        let goes_on = own_up.dot(up) > GOES_ON && own.rise(point, own_up) <= height + seam;
-        (goes_on && !is_same(own_up, normal)).then_some(own_up)
+    /// Whether `test` holds for one of the other parts that hold a point and rise from it along a direction.
+    fn any_blocker(&self, point: Vec3, direction: Vec3, test: &mut dyn FnMut(&Part) -> bool) -> bool {
+        let probe =
+            Placed { class: Class::Convex(&Convex::cuboid(Vec3::ZERO)), pose: Isometry::shift(point) };
+        let near = Parts::new(Composite::Compound(self.compound), &Isometry::IDENTITY, &probe, self.planar);
+        let touching = DistanceParams { limit: self.seam, ..DistanceParams::FULL };
+        let blocks = |part: &Part| {
+            part.rise(point, direction) > self.seam
+                && part.with_point(point, self.planar, |pair| pair.is_within(touching))
+        };
+        let mut visit = |number: u32, part: &Placed| {
+            let is_found =
+                number != self.number && Part::of(part).is_some_and(|part| blocks(&part) && test(&part));
+            if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(self.seam) }
+        };
+        near.each_near(self.seam, &mut visit).is_break()
     }
 }

@@ -59,6 +59,8 @@ struct Lists {
     pieces: [Vec<Piece>; 2],
     proposals: Vec<Proposal>,
     planes: Vec<Planes>,
+    /// Planes that are no way out.
+    blocked: Vec<Planes>,
     patches: patches::Lists,
 }
 

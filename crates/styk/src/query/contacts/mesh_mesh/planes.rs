@@ -1,9 +1,9 @@
 //! Chooses the normals: as few and as shallow as stand for all pairs of triangles that meet or are within the margin.
 
 use super::proposals::{Proposal, depth_by_faces, propose};
-use super::{GROWTH, Lists, MeshMesh, as_convex, widened, within};
+use super::{GROWTH, Lists, MeshMesh, NearPair, as_convex, widened, within};
 use crate::convex::Gap;
-use crate::math::{Aabb, Vec3, max, max_norm, min};
+use crate::math::{Aabb, Isometry, Vec3, max, max_norm, min};
 use crate::query::contacts::boundary::Piece;
 
 /// A surface that rises from a plane by less than this slope is behind it. That is about the error of a small
@@ -15,6 +15,9 @@ pub(super) const SAME_WAY: f64 = 0.9;
 
 /// With more normals than this, an overlap is too tangled to follow.
 const MOST_PLANES: usize = 1024;
+
+/// How often the planes are chosen anew without those that are blocked.
+const MOST_TRIES: usize = 4;
 
 /// The two tangent planes at the ends of a gap.
 #[derive(Clone, Copy)]
@@ -42,6 +45,16 @@ impl Planes {
             && is_behind(other, self.gap.point_b(), -self.gap.normal)
     }
 
+    /// Whether their normals are nearly equal or opposite.
+    fn is_across(&self, other: &Self) -> bool {
+        self.gap.normal.dot(other.gap.normal).abs() > SAME_WAY
+    }
+
+    /// What is this near to them is at their place.
+    fn thickness(&self, seam: f64) -> f64 {
+        GROWTH * (max(-self.gap.distance, 0.0) + seam)
+    }
+
     /// Whether an overlap from a point of a reaches the space between the planes.
     pub fn are_level_with(&self, point_a: Vec3, distance: f64) -> bool {
         let height = (point_a - self.gap.point_a).dot(self.gap.normal);
@@ -54,7 +67,14 @@ impl MeshMesh<'_> {
     pub(super) fn choose_planes(&mut self) -> bool {
         self.lists.planes.clear();
         if self.find_meeting() {
-            self.choose_overlapping();
+            self.propose();
+            self.lists.blocked.clear();
+            for _ in 0..MOST_TRIES {
+                self.choose_overlapping();
+                if !self.note_blocked() {
+                    break;
+                }
+            }
             let Lists { pairs, meeting, planes, .. } = &self.lists;
             if planes.len() >= MOST_PLANES || meeting.iter().any(|&pair| pairs[pair].need > self.reach) {
                 return false;
@@ -73,15 +93,14 @@ impl MeshMesh<'_> {
             if lists.pairs[pair].bound <= seam
                 && as_convex(lists.pieces_of(pair), |it| it.is_within(within(seam)))
             {
-                (lists.pairs[pair].meets, lists.pairs[pair].need) = (true, f64::INFINITY);
+                lists.pairs[pair].meets = true;
                 lists.meeting.push(pair);
             }
         }
         !lists.meeting.is_empty()
     }
 
-    /// Takes the proposals from the shallowest on, as long as one stands for a pair in need.
-    fn choose_overlapping(&mut self) {
+    fn propose(&mut self) {
         let (seam, mut proposals) = (self.seam, std::mem::take(&mut self.lists.proposals));
         proposals.clear();
         for (index, pair) in self.lists.pairs.iter().enumerate() {
@@ -94,6 +113,16 @@ impl MeshMesh<'_> {
             );
         }
         proposals.sort_unstable_by(|a, b| a.cost(seam).total_cmp(&b.cost(seam)).then(a.pair.cmp(&b.pair)));
+        self.lists.proposals = proposals;
+    }
+
+    /// Takes the proposals from the shallowest on, as long as one stands for a pair in need.
+    fn choose_overlapping(&mut self) {
+        let (seam, proposals) = (self.seam, std::mem::take(&mut self.lists.proposals));
+        self.lists.planes.clear();
+        for pair in &mut self.lists.pairs {
+            (pair.cover, pair.need) = (0, if pair.meets { f64::INFINITY } else { -1.0 });
+        }
         let mut greatest_need = f64::INFINITY;
         for proposal in &proposals {
             let (planes, depth) = (proposal.planes(), max(-proposal.gap.distance, 0.0));
@@ -104,7 +133,9 @@ impl MeshMesh<'_> {
             let is_served = |&pair: &usize| {
                 lists.pairs[pair].need >= depth && planes.stand_for(lists.pieces_of(pair), seam)
             };
+            let is_like = |blocked: &Planes| planes.is_across(blocked) && depth <= blocked.thickness(seam);
             if lists.pairs[proposal.pair].cover == 0
+                && !lists.blocked.iter().any(is_like)
                 && self.is_of_both_surfaces(proposal)
                 && lists.meeting.iter().any(is_served)
             {
@@ -135,6 +166,34 @@ impl MeshMesh<'_> {
             (lists.pairs[pair].need, greatest) = (need, max(greatest, need));
         }
         greatest
+    }
+
+    /// Two hollow boxes of one size, one a little in the other, seem free if their walls pass through each other. But
+    /// each wall is then stopped by the other's rim, at the same place. Notes such planes, and tells if there are any.
+    fn note_blocked(&mut self) -> bool {
+        let (seam, count) = (self.seam, self.lists.blocked.len());
+        for index in 0..self.lists.planes.len() {
+            let (lists, planes) = (&*self.lists, self.lists.planes[index]);
+            let shift = Isometry::shift(planes.gap.normal * (2.0 * seam - planes.gap.distance));
+            let is_here = |point: Vec3| {
+                (point - planes.gap.point_a).dot(planes.gap.normal).abs() <= planes.thickness(seam)
+            };
+            let blocks = |(pair, it): (usize, &NearPair)| {
+                let pieces @ [own, other] = lists.pieces_of(pair);
+                let is_other_way = |other: &Planes| !planes.is_across(other) && other.stand_for(pieces, seam);
+                it.bound <= planes.thickness(seam)
+                    && (it.cover > 0 || !it.meets)
+                    && !planes.stand_for(pieces, seam)
+                    && !lists.planes.iter().any(is_other_way)
+                    && as_convex([own, &other.moved(&shift)], |it| it.gap(within(0.0)))
+                        .is_some_and(|it| is_here(it.point_a))
+            };
+            let is_hollow = lists.pieces_of(planes.pair).iter().any(|piece| !piece.one_sided);
+            if is_hollow && lists.pairs.iter().enumerate().any(blocks) {
+                self.lists.blocked.push(planes);
+            }
+        }
+        self.lists.blocked.len() > count
     }
 
     /// Drops the planes whose meeting pairs all have others too, such as those of a face inside a seam.
@@ -179,7 +238,7 @@ impl MeshMesh<'_> {
     fn choose_apart(&mut self) {
         let (limit, mut order) = (self.limit, std::mem::take(&mut self.lists.numbers));
         let pairs = &self.lists.pairs;
-        let is_wanted = |pair: &super::NearPair| pair.cover == 0 && !pair.meets && pair.bound <= limit;
+        let is_wanted = |pair: &NearPair| pair.cover == 0 && !pair.meets && pair.bound <= limit;
         order.clear();
         order.extend((0..).zip(pairs).filter(|(_, pair)| is_wanted(pair)).map(|(index, _)| index));
         order.sort_unstable_by(|&a, &b| {
