@@ -61,7 +61,7 @@ from ._sweeps import Impact, Motion, sweep
 from ._trajectory import Trajectory
 from ._tune import Trial, tune
 from ._unions import Compound, MinkowskiDifference, MinkowskiSum
-from ._view import Nearest, SceneHit, SceneHits, SceneImpact, View
+from ._view import Moved, Nearest, SceneHit, SceneHits, SceneImpact, View
 
 __version__ = _native.VERSION
 
@@ -110,6 +110,7 @@ __all__ = [
     "MinkowskiDifference",
     "MinkowskiSum",
     "Motion",
+    "Moved",
     "Nearest",
     "Outcome",
     "PathReport",

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._answers import SPACE, DistanceColumns, Listing, RayHit, answer, column
-from ._arrays import Batch, Floats, Integers, Stacked, number
+from ._answers import SPACE, Answer, DistanceColumns, Listing, RayHit, answer, column
+from ._arrays import Batch, Floats, Integers, Stacked, argument, number
 from ._mesh import ShapeLike, as_shape
 from ._poses import PoseLike, poses
 from ._queries import rays
@@ -54,6 +55,29 @@ class SceneImpact(Impact):
     """An `Impact` whose side b is `body`, or -1."""
 
     body: Stacked = column(int)
+
+
+@answer
+class Moved(Answer):
+    """Where a character's move ends, and the bodies that it stands on, was turned by and rose against.
+
+    A body is -1 if there is none. Normals point at the character. If `stuck`, it overlaps bodies that leave
+    it no way out, and has not moved.
+    """
+
+    pose: Floats
+    position: Floats = column(float, SPACE)
+    grounded: Stacked = column(bool)
+    stuck: Stacked = column(bool)
+    ground: Stacked = column(int)
+    ground_point: Floats = column(float, SPACE)
+    ground_normal: Floats = column(float, SPACE)
+    wall: Stacked = column(int)
+    wall_point: Floats = column(float, SPACE)
+    wall_normal: Floats = column(float, SPACE)
+    ceiling: Stacked = column(int)
+    ceiling_point: Floats = column(float, SPACE)
+    ceiling_normal: Floats = column(float, SPACE)
 
 
 class View:
@@ -124,6 +148,38 @@ class View:
         options = sweep_options(clearance, tolerance, ignore_parting, max_steps)
         table = self._probe().sweep(batch.count, as_shape("shape", shape), batch.stacks, options)
         return SceneImpact._read(table, batch.shape, self.dimension)
+
+    def move_and_slide(
+        self,
+        shape: ShapeLike,
+        pose: PoseLike,
+        displacement: ArrayLike,
+        *,
+        up: ArrayLike | None = None,
+        max_slope: float | None = None,
+        step_height: float | None = None,
+        snap_distance: float | None = None,
+        skin: float | None = None,
+    ) -> Moved:
+        """Walks a character: it slides along walls, climbs steps and slopes, and keeps to the ground.
+
+        `up` is by default the last axis, and `max_slope`, in radians, is 50 degrees. `step_height` and
+        `snap_distance` are 1/5 of the shape's longest side, and the `skin` that it keeps clear is 1/200.
+        """
+        dimension = self.dimension
+        start = poses("pose", pose, dimension)
+        upward = argument("up", np.eye(dimension)[-1] if up is None else up, dimension)
+        batch = Batch(start, argument("displacement", displacement, dimension), upward)
+        gait = (
+            number("max_slope", max_slope),
+            number("step_height", step_height),
+            number("snap_distance", snap_distance),
+            number("skin", skin),
+        )
+        table = self._probe().move_and_slide(batch.count, as_shape("shape", shape), batch.stacks, gait)
+        end = np.broadcast_to(start.array, (*batch.shape, dimension + 1, dimension + 1)).copy()
+        end[..., :-1, -1] = table[:, :dimension].reshape(*batch.shape, dimension)
+        return Moved._read(table, batch.shape, dimension, pose=end)
 
 
 class Filtered(View):

@@ -83,3 +83,22 @@ def test_a_refused_edit_changes_nothing():
         [[0, 1]],
         np.eye(4).tolist(),
     )
+
+
+@pytest.mark.parametrize("dimension", [2, 3])
+def test_characters_step_up_and_stop_at_walls(dimension):
+    def side(x, height):
+        return [x, *[0] * (dimension - 2), height]
+
+    scene, player = styk.Scene(dimension=dimension), styk.Capsule(0.3, half_height=0.6, dimension=dimension)
+    floor = scene.insert(styk.HalfSpace(side(0, 1)))
+    kerb = scene.insert(styk.Box([5] * (dimension - 1) + [0.2]), styk.pose(side(6, 0)))
+    start = styk.pose(side(0, 0.9))
+    crowd = scene.move_and_slide(player, start, [side(3, -0.1), side(-3, -0.1), side(0, 1)], skin=0.01)
+    assert np.allclose(crowd.position, [side(3, 1.11), side(-3, 0.91), side(0, 1.91)], atol=1e-3)
+    assert crowd.ground.tolist() == [kerb, floor, -1]
+    assert np.array_equal(crowd.pose[:, :-1, -1], crowd.position)
+    stopped = scene.move_and_slide(player, start, side(3, 0), step_height=0.05)
+    assert stopped.grounded and stopped.wall == kerb and stopped.position[0] < 1
+    with pytest.raises(ValueError, match="skin"):
+        scene.move_and_slide(player, start, side(3, 0), skin=-1)

@@ -21,6 +21,7 @@ mod shape;
 
 mod approximate;
 mod budget;
+mod character;
 mod clash;
 mod deform;
 mod distance;

@@ -18,7 +18,7 @@
 //! |---|---|
 //! | physics | [`contacts`], [`separating_axis`], [`Scene`] |
 //! | points and rays | [`project`], [`contains`], [`raycast`], [`Field`] |
-//! | rigid motions | [`sweep`] |
+//! | rigid motions | [`sweep`], [`Character`] |
 //! | cloth and rods | [`deform`] |
 //! | assemblies | [`clash`] |
 //! | convex pieces or spheres that cover a shape | [`approximate`] |
@@ -56,6 +56,8 @@ pub mod bounding;
 
 mod scene;
 
+mod character;
+
 pub mod tune;
 
 pub mod deform;
@@ -65,6 +67,7 @@ pub mod clash;
 pub mod approximate;
 
 pub use bvh::{Arity, Build, Counts, Layout, Volume};
+pub use character::{Character, Moved, Obstacle};
 pub use convex::{Feature, WarmStart};
 pub use error::{Error, FieldFault, Place, Result};
 #[doc(inline)]

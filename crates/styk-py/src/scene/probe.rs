@@ -5,6 +5,7 @@ use styk::{BodyId, View};
 
 use super::Scene;
 use crate::batch::{ragged, table};
+use crate::character::{Gait, moved_row};
 use crate::error::Result;
 use crate::input::Stack;
 use crate::output::{Table, distance_row, hit_row};
@@ -65,6 +66,26 @@ impl Probe {
             table(py, count, |query| {
                 let swept = view.sweep_with(motions.get(query)?, options.sweep())?;
                 Ok((impact_row(swept.map(|hit| hit.1)), swept.hit().map(|hit| numbers.number(hit.0))))
+            })
+        })
+    }
+
+    /// The stacks are poses, displacements and directions that are up.
+    fn move_and_slide<'py>(
+        &self,
+        py: Python<'py>,
+        count: usize,
+        shape: &Shape,
+        stacks: [Stack; 3],
+        gait: Gait,
+    ) -> Result<Table<'py>> {
+        let (moves, ups) = (stacks[1].rows()?, stacks[2].rows()?);
+        with_view!(self, py, |view, numbers| {
+            let bodies = Bodies::new(alike(view, shape)?, &stacks[0])?;
+            table(py, count, |query| {
+                let character = gait.character(ups.point(query)?);
+                let moved = character.move_and_slide(view, bodies.get(query)?, moves.point(query)?)?;
+                Ok(moved_row(moved, &|id| numbers.number(id)))
             })
         })
     }

@@ -7,7 +7,7 @@ use super::broad_phase::{Probe, entry_time};
 use super::{BodyId, Scene, View};
 use crate::error::Result;
 use crate::math::{Aabb, Vec3, max, max_norm, min, norm, rounding};
-use crate::{Impact, Moving, Sweep, Swept};
+use crate::{Body, Impact, Moving, Sweep, Swept};
 
 impl<const D: usize> Scene<D> {
     /// [`View::sweep`] on all the bodies.
@@ -45,7 +45,12 @@ impl<const D: usize> View<'_, D> {
         Ok(self.first_met(&moving.into(), &options.checked()?))
     }
 
-    fn first_met(&self, moving: &Moving<D>, options: &Sweep) -> Swept<(BodyId, Impact<D>)> {
+    /// A body that a query on this view has named.
+    pub(crate) fn body(&self, id: BodyId) -> Body<'_, D> {
+        self.scene.body_at(id.index())
+    }
+
+    pub(crate) fn first_met(&self, moving: &Moving<D>, options: &Sweep) -> Swept<(BodyId, Impact<D>)> {
         let (mut first, mut until) = (Swept::Free, 1.0);
         self.search(&SweptAabb::of(moving, options.clearance), until, |id, body| {
             match options.until(moving, &body.into(), until) {

@@ -6,6 +6,7 @@ mod approximations;
 mod bodies;
 mod bounding;
 mod budgets;
+mod characters;
 mod checks;
 mod clashes;
 mod closest;
