@@ -92,7 +92,7 @@ def test_characters_step_up_and_stop_at_walls(dimension):
 
     scene, player = styk.Scene(dimension=dimension), styk.Capsule(0.3, half_height=0.6, dimension=dimension)
     floor = scene.insert(styk.HalfSpace(side(0, 1)))
-    kerb = scene.insert(styk.Box([5] * (dimension - 1) + [0.2]), styk.pose(side(6, 0)))
+    kerb = scene.insert(styk.Box(half_extents=[5] * (dimension - 1) + [0.2]), styk.pose(side(6, 0)))
     start = styk.pose(side(0, 0.9))
     crowd = scene.move_and_slide(player, start, [side(3, -0.1), side(-3, -0.1), side(0, 1)], skin=0.01)
     assert np.allclose(crowd.position, [side(3, 1.11), side(-3, 0.91), side(0, 1.91)], atol=1e-3)

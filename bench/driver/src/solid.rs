@@ -12,6 +12,7 @@ use crate::poses::random_direction;
 pub enum Solid {
     Hull(Vec<DVec3>),
     Polygon(Vec<DVec3>),
+    Ball(f64),
     Box(DVec3),
     Capsule { radius: f64, half_height: f64 },
     Cylinder { radius: f64, half_height: f64 },
@@ -42,6 +43,7 @@ impl Solid {
     pub fn radius(&self) -> f64 {
         match *self {
             Self::Hull(ref points) | Self::Polygon(ref points) => crate::poses::radius(points),
+            Self::Ball(radius) => radius,
             Self::Box(half_extents) => half_extents.length(),
             Self::Capsule { radius, half_height } => radius + half_height,
             Self::Cylinder { radius, half_height } => radius.hypot(half_height),
@@ -56,6 +58,7 @@ impl Solid {
                 let heights = points.iter().map(|&point| (point.dot(direction), point));
                 heights.reduce(|best, next| if next.0 > best.0 { next } else { best }).expect("a point").1
             }
+            Self::Ball(radius) => direction * radius,
             Self::Box(half_extents) => half_extents.copysign(direction),
             Self::Capsule { radius, half_height } => end(half_height) + direction * radius,
             Self::Cylinder { radius, half_height } => {
@@ -72,6 +75,7 @@ impl Solid {
                 .with(&name("hull"), points.iter().flat_map(DVec3::to_array))
                 .with(&name("faces"), faces(points).into_iter().flatten().map(|corner| corner as f64)),
             Self::Polygon(ref points) => job.with(&name("polygon"), points.iter().flat_map(|p| [p.x, p.y])),
+            Self::Ball(radius) => job.with(&name("ball"), [radius]),
             Self::Box(half_extents) => job.with(&name("box"), half_extents.to_array()),
             Self::Capsule { radius, half_height } => job.with(&name("capsule"), [radius, half_height]),
             Self::Cylinder { radius, half_height } => job.with(&name("cylinder"), [radius, half_height]),

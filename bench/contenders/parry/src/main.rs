@@ -1,5 +1,6 @@
 //! parry in f64. The variant `gjk` skips its dispatcher and calls GJK and EPA on the concrete shapes.
 
+mod casts;
 mod plane;
 mod space;
 

@@ -12,6 +12,9 @@ pub fn serve(request: &Request) {
     if request.task == "build" {
         return serve_builds(mesh_input(job).expect("a mesh"), build_mesh, TriMesh::total_memory_size);
     }
+    if request.task == "cast" {
+        return crate::casts::serve(job);
+    }
     if request.task == "signed-distance" {
         return signed_distance(job);
     }
@@ -66,10 +69,12 @@ fn gjk(request: &Request, poses: &[[Pose; 2]], a: &impl SupportMap, b: &impl Sup
     crate::serve_gjk!(request, poses, a, b)
 }
 
-fn convex(job: &Arrays, body: &str) -> Option<SharedShape> {
+pub fn convex(job: &Arrays, body: &str) -> Option<SharedShape> {
     let sizes = |kind| job.get(&format!("{body}.{kind}"));
     if let Some(&[x, y, z]) = sizes("box") {
         Some(SharedShape::cuboid(x, y, z))
+    } else if let Some(&[radius]) = sizes("ball") {
+        Some(SharedShape::ball(radius))
     } else if let Some(&[radius, half_height]) = sizes("capsule") {
         Some(SharedShape::capsule_z(half_height, radius))
     } else if let Some(&[radius, half_height]) = sizes("cylinder") {
@@ -79,7 +84,7 @@ fn convex(job: &Arrays, body: &str) -> Option<SharedShape> {
     }
 }
 
-fn points(job: &Arrays, name: &str) -> Option<Vec<Vector>> {
+pub fn points(job: &Arrays, name: &str) -> Option<Vec<Vector>> {
     Some(job.rows(name)?.iter().map(|&point| Vector::from(point)).collect())
 }
 
@@ -87,7 +92,7 @@ fn mesh_input(job: &Arrays) -> Option<(Vec<Vector>, Vec<[u32; 3]>)> {
     points(job, "vertices").zip(job.indices("triangles"))
 }
 
-fn build_mesh((vertices, triangles): (Vec<Vector>, Vec<[u32; 3]>)) -> TriMesh {
+pub fn build_mesh((vertices, triangles): (Vec<Vector>, Vec<[u32; 3]>)) -> TriMesh {
     TriMesh::new(vertices, triangles).expect("a valid mesh")
 }
 

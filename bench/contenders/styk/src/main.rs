@@ -1,6 +1,7 @@
 //! styk, through its public API. The variant `warm` carries a warm start from each pose to the next.
 
 mod broad_phase;
+mod casts;
 mod clash;
 mod deform;
 mod matrices;
@@ -31,6 +32,8 @@ fn main() -> ExitCode {
         serve_builds(mesh_input(job), build_mesh, Mesh::memory_bytes);
     } else if request.task == "signed-distance" {
         signed::serve(&build_mesh(mesh_input(job)).solid(), job, &request.variant);
+    } else if request.task == "cast" {
+        casts::serve(job);
     } else if request.task == "clash" {
         clash::serve(job);
     } else if request.task == "clash-ifc" || request.task == "clash-fits" {
@@ -107,6 +110,8 @@ fn convex(job: &Arrays, body: &str) -> Shape {
     let sizes = |kind| job.get(&format!("{body}.{kind}"));
     let shape = if let Some(&[x, y, z]) = sizes("box") {
         Shape::cuboid([x, y, z])
+    } else if let Some(&[radius]) = sizes("ball") {
+        Shape::ball(radius)
     } else if let Some(&[radius, half_height]) = sizes("capsule") {
         Shape::capsule(radius, half_height)
     } else if let Some(&[radius, half_height]) = sizes("cylinder") {

@@ -2,6 +2,7 @@
 
 mod broad_phase;
 mod build;
+mod casts;
 mod clash;
 mod clash_fits;
 mod clash_ifc;
@@ -26,6 +27,8 @@ pub const WORKLOADS: &[Workload] = &[
     convex::CONVEX,
     convex_2d::CONVEX_2D,
     warm_start::WARM_START,
+    casts::STRAIGHT,
+    casts::TURNING,
     mesh::INTERSECT,
     mesh::PAIRS,
     mesh::DISTANCE,
