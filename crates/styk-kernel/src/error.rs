@@ -56,6 +56,10 @@ pub enum Error {
     #[error("there is no vertex {vertex}: the mesh has {vertices} vertices, numbered from 0")]
     #[non_exhaustive]
     NoSuchVertex { vertex: u32, vertices: usize },
+    /// An edit names a height or a cell that a height field does not have.
+    #[error("there is no {what} in row {} and column {}: they are in {} rows of {}, numbered from 0", at[0], at[1], counts[0], counts[1])]
+    #[non_exhaustive]
+    OffGrid { what: &'static str, at: [usize; 2], counts: [usize; 2] },
     /// A polygon's outline crosses or touches itself.
     #[error("the outline crosses or touches itself at the edge that starts at point {edge}")]
     #[non_exhaustive]
@@ -194,6 +198,7 @@ constructors! {
     index_out_of_range(triangle: usize, vertex: u32, vertices: usize) =>
         Error::IndexOutOfRange { triangle, vertex, vertices };
     no_such_vertex(vertex: u32, vertices: usize) => Error::NoSuchVertex { vertex, vertices };
+    off_grid(what: &'static str, at: [usize; 2], counts: [usize; 2]) => Error::OffGrid { what, at, counts };
     not_simple(edge: usize) => Error::NotSimple { edge };
     unknown_body(index: usize) => Error::UnknownBody { index };
     unknown_choice(names: &'static [&'static str]) => Error::UnknownChoice { names };

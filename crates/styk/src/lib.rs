@@ -18,6 +18,7 @@
 //! |---|---|
 //! | physics | [`contacts`], [`separating_axis`], [`Scene`] |
 //! | points and rays | [`project`], [`contains`], [`raycast`], [`Field`] |
+//! | terrain and voxels | [`HeightField`], [`Voxels`] |
 //! | rigid motions | [`sweep`], [`Character`] |
 //! | cloth and rods | [`deform`] |
 //! | assemblies | [`clash`] |
@@ -48,6 +49,12 @@ mod solid;
 
 mod sdf;
 
+mod grid;
+
+mod heightfield;
+
+mod voxels;
+
 mod shape;
 
 mod query;
@@ -70,6 +77,7 @@ pub use bvh::{Arity, Build, Counts, Layout, Volume};
 pub use character::{Character, Moved, Obstacle};
 pub use convex::{Feature, WarmStart};
 pub use error::{Error, FieldFault, Place, Result};
+pub use heightfield::{HeightField, Up};
 #[doc(inline)]
 pub use math::enclosure;
 pub use math::simd::simd_level;
@@ -89,3 +97,4 @@ pub use shape::{Body, MAX_NESTING, Mesh, MeshBody, Shape};
 pub use shape::{Field, FieldBuilder, Lookup};
 pub use shape::{Polytope, minkowski};
 pub use solid::MeshReport;
+pub use voxels::Voxels;

@@ -1,6 +1,7 @@
 //! parry in f64. The variant `gjk` skips its dispatcher and calls GJK and EPA on the concrete shapes.
 
 mod casts;
+mod grids;
 mod plane;
 mod space;
 

@@ -15,6 +15,9 @@ pub fn serve(request: &Request) {
     if request.task == "cast" {
         return crate::casts::serve(job);
     }
+    if request.task == "grid-rays" {
+        return crate::grids::serve_rays(job);
+    }
     if request.task == "signed-distance" {
         return signed_distance(job);
     }

@@ -10,6 +10,7 @@ mod convex;
 mod convex_2d;
 mod decompose;
 mod deform;
+mod grids;
 mod mesh;
 mod python;
 mod refit;
@@ -34,6 +35,7 @@ pub const WORKLOADS: &[Workload] = &[
     mesh::DISTANCE,
     mesh::DEPTH,
     build::BUILD,
+    grids::RAYS_ON_GRIDS,
     broad_phase::BROAD_PHASE,
     signed_distance::SIGNED_DISTANCE,
     signed_distance::FIELD,

@@ -38,6 +38,9 @@ crate::json_object! {
         tolerance: f64,
         heights: Vec<Vec<f64>>,
         spacing: Vec<f64>,
+        holes: Vec<Vec<f64>>,
+        depth: f64,
+        up: String,
         cells: Vec<Vec<f64>>,
         size: f64,
     }

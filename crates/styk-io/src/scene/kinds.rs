@@ -41,7 +41,7 @@ pub(super) const IN_3D: &[Kind<3>] = &[
     Kind { name: "ellipsoid", keys: &["radii"], build: |it, _| sized(&it.radii, Shape::<3>::ellipsoid) },
     Kind { name: "hull", keys: &["points", "file"], build: hull_in_space },
     Kind { name: "mesh", keys: mesh::KEYS, build: |it, bodies| bodies.mesh_of(it).map(Shape::from) },
-    Kind { name: "heightfield", keys: &["heights", "spacing"], build: height_field },
+    Kind { name: "heightfield", keys: &["heights", "spacing", "holes", "depth", "up"], build: height_field },
     Kind { name: "pointcloud", keys: &["points", "radius"], build: point_cloud },
     Kind { name: "voxels", keys: &["cells", "size"], build: voxels },
 ];
@@ -102,7 +102,16 @@ fn height_field(body: &Body, _: &Bodies<3>) -> Result<Shape<3>> {
         count => Err(Error::new(format_args!("has {count} heights, but the first row has {columns}"))),
     }))?;
     let spacing: [f64; 2] = body.spacing.read(|sides| array(sides, "numbers", |&side| Ok(side)))?;
-    Ok(Shape::height_field(&rows.concat(), columns, spacing)?)
+    let up = body.up.optional(|name| Ok(name.parse()?))?.unwrap_or_default();
+    let mut field = styk::HeightField::new(&rows.concat(), columns, spacing)?.with_up(up);
+    body.holes.optional(|holes| {
+        list(holes, |cell| {
+            let [row, column]: [u32; 2] = array(cell, "whole numbers", whole)?;
+            Ok(field.set_hole(row as usize, column as usize, true)?)
+        })
+    })?;
+    let depth = body.depth.optional(length)?.unwrap_or(field.depth());
+    Ok(field.with_depth(depth)?.into())
 }
 
 fn point_cloud(body: &Body, _: &Bodies<3>) -> Result<Shape<3>> {

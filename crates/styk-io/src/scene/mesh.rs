@@ -12,6 +12,9 @@ impl Bodies<'_, 3> {
     /// As [`Self::build`], for a body that must be a mesh or a height field.
     pub fn build_mesh(&self, body: &Body, further_keys: &[&str]) -> Result<(Mesh, Pose<3>)> {
         if body.kind.get()? == "heightfield" {
+            if body.holes.value.as_ref().is_some_and(|holes| !holes.is_empty()) {
+                return body.holes.check(Err(Error::new("this query needs a surface without holes")));
+            }
             let super::body::Placed { shape, pose, .. } = self.build(body, further_keys)?;
             return Ok((shape.tessellated(0.0).map_err(|error| Error::new(error.to_string()))?, pose));
         }

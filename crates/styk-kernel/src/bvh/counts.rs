@@ -66,6 +66,12 @@ impl Counts {
     }
 
     #[doc(hidden)]
+    #[inline(always)]
+    pub fn record_primitive_tests(primitive_tests: u64) {
+        Self { primitive_tests, ..Self::ZERO }.record();
+    }
+
+    #[doc(hidden)]
     pub fn record_volume_updates(volume_updates: u64) {
         Self { volume_updates, ..Self::ZERO }.record();
     }

@@ -22,6 +22,12 @@ pub enum Core {
     Point,
     /// A segment repeats its second end.
     Triangle([Vec3; 3]),
+    /// A triangle and all to a depth below it along an axis. Only height fields make these, as their parts.
+    Prism {
+        top: [Vec3; 3],
+        axis: u8,
+        depth: f64,
+    },
     Hull(Arc<Hull>),
     Cylinder {
         radius: f64,
@@ -64,11 +70,10 @@ impl Core {
         match self {
             Self::Point => (Vec3::ZERO, 0),
             Self::Cuboid(half) => (half.copysign(direction), direction.is_negative_bitmask()),
-            Self::Triangle(corners) => {
-                let (a, b, c) =
-                    (corners[0].dot(direction), corners[1].dot(direction), corners[2].dot(direction));
-                let corner = std::hint::select_unpredictable(c > max(a, b), 2, usize::from(b > a));
-                (corners[corner], corner as u32)
+            Self::Triangle(corners) => farthest_corner(corners, direction),
+            Self::Prism { top, axis, depth } => {
+                let ((point, corner), up) = (farthest_corner(top, direction), Vec3::AXES[usize::from(*axis)]);
+                if up.dot(direction) < 0.0 { (point - up * *depth, corner + 3) } else { (point, corner) }
             }
             Self::Hull(hull) => hull.support(simd, direction),
             &Self::Cylinder { radius, half_height } => {
@@ -98,6 +103,10 @@ impl Core {
             Self::Point => Some(Vec3::ZERO),
             Self::Cuboid(half) => Some(cuboid_corner(*half, feature.into())),
             Self::Triangle(corners) => corners.get(feature as usize).copied(),
+            Self::Prism { top, axis, depth } => {
+                let drop = Vec3::AXES[usize::from(*axis)] * *depth * f64::from(feature / 3);
+                (feature < 6).then(|| top[feature as usize % 3] - drop)
+            }
             Self::Hull(hull) => hull.polytope.vertices().get(feature as usize).copied(),
             _ => None,
         }
@@ -111,17 +120,24 @@ impl Core {
             Self::Cylinder { radius, half_height } => radius.min(*half_height),
             Self::Ellipsoid { proportions, largest } => proportions.min_element() * largest,
             Self::Hull(hull) => hull.inner_radius(center),
-            Self::Triangle(_) | Self::Custom(_) => f64::NEG_INFINITY,
+            Self::Triangle(_) | Self::Prism { .. } | Self::Custom(_) => f64::NEG_INFINITY,
         }
     }
 
     pub fn is_curved(&self) -> bool {
         match self {
-            Self::Point | Self::Cuboid(_) | Self::Triangle(_) | Self::Hull(_) => false,
+            Self::Point | Self::Cuboid(_) | Self::Triangle(_) | Self::Prism { .. } | Self::Hull(_) => false,
             Self::Cylinder { .. } | Self::Cone { .. } | Self::Ellipsoid { .. } => true,
             Self::Custom(custom) => custom.curved,
         }
     }
+}
+
+#[inline(always)]
+fn farthest_corner(corners: &[Vec3; 3], direction: Vec3) -> (Vec3, u32) {
+    let (a, b, c) = (corners[0].dot(direction), corners[1].dot(direction), corners[2].dot(direction));
+    let corner = std::hint::select_unpredictable(c > max(a, b), 2, usize::from(b > a));
+    (corners[corner], corner as u32)
 }
 
 #[inline(always)]
@@ -174,6 +190,13 @@ impl Convex {
     #[inline]
     pub fn triangle(corners: [Vec3; 3]) -> Self {
         Self::in_box(Core::Triangle(corners), Aabb::of_triangle(&corners))
+    }
+
+    #[inline]
+    pub fn prism(top: [Vec3; 3], axis: u8, depth: f64) -> Self {
+        let Aabb { low, high } = Aabb::of_triangle(&top);
+        let low = low - Vec3::AXES[usize::from(axis)] * depth;
+        Self::in_box(Core::Prism { top, axis, depth }, Aabb { low, high })
     }
 
     #[inline]

@@ -77,7 +77,7 @@ pub fn min_max(values: impl Iterator<Item = f64>) -> (f64, f64) {
 
 /// The corner of a centred cuboid that is on the negative side of axis `i` if bit `i` is set.
 #[inline(always)]
-pub(crate) fn cuboid_corner(half: Vec3, bits: u64) -> Vec3 {
+pub fn cuboid_corner(half: Vec3, bits: u64) -> Vec3 {
     let sign = |axis: u32| f64::from_bits(bits >> axis << 63);
     half.copysign(Vec3::new(sign(0), sign(1), sign(2)))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::DVec3;
-use styk::{BodyId, Pose, Scene, Shape};
+use styk::{BodyId, HeightField, Pose, Scene, Shape, Voxels};
 
 use super::{Checker, check_length, check_position};
 use crate::error::{MAX_COLLIDERS, MAX_VALUE, check_count, check_values};
@@ -87,6 +87,11 @@ impl Preparer {
 
     /// The parts of a shape that is no compound.
     fn split(&mut self, shape: Shape) -> Result<Vec<Part>> {
+        if shape.as_voxels().is_some_and(Voxels::is_empty)
+            || shape.as_height_field().is_some_and(HeightField::is_empty)
+        {
+            return Ok(Vec::new());
+        }
         Ok(match (!self.is_attached).then(|| Cluster::all_of(&shape)).flatten() {
             Some(clusters) => clusters.into_iter().map(Part::of_cluster).collect(),
             None => vec![Part { proxy: self.proxy(shape)?, pose: Pose::IDENTITY, levels: 0, length: 0.0 }],

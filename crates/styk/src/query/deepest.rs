@@ -30,14 +30,15 @@ pub fn deepest_point<'a, const D: usize>(
     let swapped = sampler(&a).is_none();
     let (field, other) = if swapped { (b, a) } else { (a, b) };
     let sampler = sampler(&field).ok_or(error::wrong_shape("the deepest point", "a field"))?;
-    Ok(Distance::new(deepest(sampler, &field, &other), swapped))
+    Ok(deepest(sampler, &field, &other)
+        .map_or_else(|| Distance::of_nothing(&a, &b), |it| Distance::new(it, swapped)))
 }
 
-fn deepest(sampler: Sampler, field: &Placed, other: &Placed) -> Separation {
-    let nearest = in_any_order(field, other, unsigned(f64::INFINITY));
-    let nearest = nearest.expect("no distance is beyond an infinite limit");
+/// `None` if the other body is empty.
+fn deepest(sampler: Sampler, field: &Placed, other: &Placed) -> Option<Separation> {
+    let nearest = in_any_order(field, other, unsigned(f64::INFINITY))?;
     if nearest.gap.distance > 0.0 && sampler.solid.is_closed() {
-        return nearest;
+        return Some(nearest);
     }
     let parts = Parts::new(Composite::Mesh(sampler.solid.surface), &field.pose, other, false);
     let start = field.pose.unapply(nearest.gap.point_b());
@@ -46,7 +47,7 @@ fn deepest(sampler: Sampler, field: &Placed, other: &Placed) -> Separation {
     search.run();
     let (gap, part) = search.best;
     let gap = Gap { lower: min(min(search.lower, gap.lower), nearest.gap.lower), ..gap };
-    Separation { gap: gap.widened(parts.rounding).moved(&field.pose), parts: [None, part] }
+    Some(Separation { gap: gap.widened(parts.rounding).moved(&field.pose), parts: [None, part] })
 }
 
 fn unsigned(limit: f64) -> QueryParams {

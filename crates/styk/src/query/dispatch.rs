@@ -27,6 +27,7 @@ pub(super) fn route<'a>(a: &Placed<'a>, b: &Placed<'a>) -> Route<'a> {
         (Class::Convex(_), _) => unreachable!("convex shapes come last"),
         (Class::HalfSpace(half_space), _) => Route::HalfSpace(half_space),
         (Class::Compound(compound), _) => Route::Parts(Composite::Compound(compound)),
+        (Class::Grid(grid), _) => Route::Parts(Composite::Grid(grid)),
         (Class::Solid(_) | Class::Sdf(_), _) | (_, Class::Solid(_) | Class::Sdf(_)) => Route::Solids,
         (Class::Surface(a), Class::Surface(b)) => Route::Meshes([a, b]),
         (Class::Surface(surface), _) => Route::Parts(Composite::Mesh(surface)),

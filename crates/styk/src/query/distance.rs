@@ -52,7 +52,9 @@ pub(super) fn in_fixed_order(
                 .nearest(params.limit)
                 .map(Into::into);
         }
-        Route::Parts(composite) => return nearest_part(composite, [a, b], params),
+        Route::Parts(composite) => {
+            return solid_to_point(a, b, params).or_else(|| nearest_part(composite, [a, b], params));
+        }
         Route::Solids => return with_solids(a, b, params),
     };
     Some(Separation { gap, parts: [None; 2] })
@@ -66,10 +68,14 @@ fn with_solids(a: &Placed, b: &Placed, params: QueryParams) -> Option<Separation
     }
 }
 
-/// The signed distance, if that is wanted and the bodies are a solid and a point.
+/// The signed distance, if that is wanted and the bodies are a solid and a point, or a grid and a point in it.
 #[inline]
 pub(super) fn solid_to_point(a: &Placed, b: &Placed, params: QueryParams) -> Option<Separation> {
     let is_point = matches!(b.class, Class::Convex(Convex { core: Core::Point, radius: 0.0, .. }));
+    if let (Class::Grid(grid), true) = (a.class, params.signed && is_point) {
+        let (gap, part) = interior::out_of_grid(grid, &a.pose, b.pose.translation)?;
+        return Some(Separation { gap, parts: [Some(part), None] });
+    }
     let solid = a.class.solid().filter(|_| params.signed && is_point)?;
     if let Some(gap) = sdf::to_point(a, b.pose.translation, params.accuracy) {
         return Some(Separation { gap, parts: [None; 2] });

@@ -1,9 +1,10 @@
 //! What the interior of a solid adds to the answers about its boundary.
 
-use super::distance::Separation;
-use crate::convex::{Convex, Gap};
+use super::QueryParams;
+use super::distance::{Separation, in_fixed_order};
+use crate::convex::{Convex, Core, Gap};
 use crate::math::{Isometry, Vec3, max_norm, rounding};
-use crate::shape::{Class, Placed};
+use crate::shape::{Class, GridShape, Placed};
 use crate::solid::SolidMesh;
 
 /// A point of one body that is inside the other.
@@ -64,6 +65,20 @@ pub(super) fn to_point(mesh: &SolidMesh, pose: &Isometry, point: Vec3) -> (Gap, 
     let found = solid.signed_distance(local);
     let error = rounding(max_norm(local) + mesh.surface.extent.reach) + solid.face_error();
     (Gap::new(found.distance, error, found.closest, found.gradient).moved(pose), found.triangle)
+}
+
+/// The signed gap from a grid to a point in it, and the part that holds the nearest point. `None` outside.
+pub(super) fn out_of_grid(grid: &GridShape, pose: &Isometry, point: Vec3) -> Option<(Gap, u32)> {
+    let local = pose.unapply(point);
+    let (gap, error) = (grid.way_out(local)?, rounding(max_norm(local) + grid.reach()));
+    let (dot, place) = (Convex::new(Core::Point), Isometry::shift(gap.point_a));
+    let holder = in_fixed_order(
+        &Placed { class: Class::Grid(grid), pose: Isometry::IDENTITY },
+        &Placed { class: Class::Convex(&dot), pose: place },
+        QueryParams::touching::<3>().of_parts(error),
+        None,
+    );
+    Some((gap.widened(error).moved(pose), holder?.parts[0]?))
 }
 
 fn scale(a: &Placed, b: &Placed) -> f64 {

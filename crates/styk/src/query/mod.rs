@@ -32,10 +32,10 @@ pub use sat::{SeparatingAxis, separating_axis};
 pub use toi::{Impact, MAX_TURN, Moving, Sweep, Swept, sweep};
 pub use trace::{GjkSimplex, GjkStep, GjkTrace, trace_gjk};
 
-use crate::convex::DistanceParams;
+use crate::convex::{DistanceParams, Gap};
 use crate::error::Result;
-use crate::math::lower;
-use crate::shape::Body;
+use crate::math::{Vec3, lower, unit};
+use crate::shape::{Body, Placed};
 use dispatch::{QueryParams, Route, in_order, route};
 use distance::Separation;
 
@@ -47,6 +47,7 @@ pub struct Distance<const D: usize = 3> {
     /// minus the length of the shortest translation that parts them. From a point to a solid mesh it is
     /// signed too. Other bodies that meet give 0, unless the query is [`signed`](Query::signed).
     /// So do two half-spaces, unless they face each other to within rounding: no translation parts them.
+    /// From an empty height field or voxel set it is infinite, and the points are the origins of the bodies.
     pub distance: f64,
     /// The true distance is at least this, all rounding included.
     pub lower: f64,
@@ -68,6 +69,14 @@ pub struct Distance<const D: usize = 3> {
 }
 
 impl<const D: usize> Distance<D> {
+    /// The distance from an empty body. Its points are the bodies' origins.
+    #[cold]
+    fn of_nothing(a: &Placed, b: &Placed) -> Self {
+        let (points, far) = ([a, b].map(|body| body.pose.translation), f64::INFINITY);
+        let gap = Gap::new(far, 0.0, points[0], unit(points[1] - points[0]).unwrap_or(Vec3::X));
+        Self { point_b: lower(points[1]), ..Self::new(Separation { gap, parts: [None; 2] }, false) }
+    }
+
     #[inline(always)]
     fn new(Separation { gap, parts }: Separation, swapped: bool) -> Self {
         let sides = [(gap.point_a, parts[0]), (gap.point_b(), parts[1])];
@@ -122,7 +131,7 @@ pub fn within<'a, const D: usize>(
 #[inline]
 pub fn distance<'a, const D: usize>(a: impl Into<Body<'a, D>>, b: impl Into<Body<'a, D>>) -> Distance<D> {
     let distance = options::distance(&a.into().0, &b.into().0, DistanceParams::FULL, None);
-    distance.expect("every body has a point, and no distance is beyond an infinite limit")
+    distance.expect("no distance is beyond an infinite limit")
 }
 
 /// Every pair `[i, j]` of a part of a and a part of b that meet, sorted.

@@ -142,7 +142,9 @@ pub(super) fn distance<const D: usize>(
     warm: Option<&mut WarmStart>,
 ) -> Option<Distance<D>> {
     let (first, second, swapped) = in_order(a, b);
-    let found = in_fixed_order(first, second, QueryParams::new::<D>(params), warm)?;
+    let Some(found) = in_fixed_order(first, second, QueryParams::new::<D>(params), warm) else {
+        return (params.limit == f64::INFINITY).then(|| Distance::of_nothing(a, b));
+    };
     debug_assert!(found.gap.lower <= found.gap.upper, "the bounds of a distance cross");
     Some(Distance::new(found, swapped))
 }

@@ -20,7 +20,8 @@ const ACCURACY: f64 = 1e-12;
 pub struct Projection<const D: usize = 3> {
     /// The nearest point of the body's boundary. Inside a compound it is the given point itself.
     pub point: [f64; D],
-    /// The distance to `point`: negative inside a convex shape, a half-space, a polygon or a solid mesh.
+    /// The distance to `point`: negative inside a convex shape, a half-space, a polygon, a solid mesh, the
+    /// ground or a voxel set.
     pub distance: f64,
     /// Whether the given point is in or on the body, which is when `distance` is not positive.
     pub inside: bool,

@@ -3,6 +3,7 @@
 mod against;
 mod bounds;
 mod broad_phase;
+mod edit;
 mod handle;
 mod pairs;
 mod rays;

@@ -1,11 +1,11 @@
 //! The classes of shape that queries tell apart.
 //!
-//! A new class, such as a height field, is a variant of [`Class`], an arm of `query::dispatch::route` and,
+//! A new class is a variant of [`Class`], an arm of `query::dispatch::route` and,
 //! if it is made of convex parts, a variant of [`Composite`].
 
 use std::fmt;
 
-use super::{Compound, HalfSpace, Placed};
+use super::{Compound, GridShape, HalfSpace, Placed};
 use crate::bvh::{Fill, Tree};
 use crate::convex::{Convex, Core};
 use crate::math::{Isometry, Vec3};
@@ -16,6 +16,8 @@ use crate::solid::SolidMesh;
 #[derive(Clone, Copy)]
 pub(crate) enum Class<'a> {
     Compound(&'a Compound),
+    /// A height field or a voxel set: solid parts that are made on demand. There may be none.
+    Grid(&'a GridShape),
     /// Triangles alone. They enclose nothing.
     Surface(&'a Surface),
     /// Triangles and what they enclose.
@@ -41,7 +43,9 @@ impl<'a> Class<'a> {
         match *self {
             Self::Solid(solid) => Some(solid),
             Self::Sdf(sdf) => Some(&sdf.mesh),
-            Self::Compound(_) | Self::Surface(_) | Self::HalfSpace(_) | Self::Convex(_) => None,
+            Self::Compound(_) | Self::Grid(_) | Self::Surface(_) | Self::HalfSpace(_) | Self::Convex(_) => {
+                None
+            }
         }
     }
 
@@ -57,11 +61,12 @@ impl<'a> Class<'a> {
         if let Self::Surface(surface) = *self { Some(surface) } else { Some(&self.solid()?.surface) }
     }
 
-    /// The parts of a compound, or the triangles of a mesh or a field without any interior.
+    /// The parts of a compound or a grid, or the triangles of a mesh or a field without any interior.
     #[inline(always)]
     pub fn composite(&self) -> Option<Composite<'a>> {
         match *self {
             Self::Compound(compound) => Some(Composite::Compound(compound)),
+            Self::Grid(grid) => Some(Composite::Grid(grid)),
             _ => self.surface().map(Composite::Mesh),
         }
     }
@@ -76,6 +81,7 @@ impl<'a> Class<'a> {
             Self::Compound(compound) => {
                 &compound.tree.as_ref().filter(|_| compound.unbounded.is_empty())?.extent
             }
+            Self::Grid(grid) => return Some(grid.bounds()),
             _ => &self.surface()?.extent,
         };
         Some(Bounds { center: extent.center, half: extent.half, radius: 0.0 })
@@ -97,15 +103,17 @@ impl<'a> Class<'a> {
 pub(crate) enum Composite<'a> {
     Mesh(&'a Surface),
     Compound(&'a Compound),
+    Grid(&'a GridShape),
 }
 
 impl<'a> Composite<'a> {
-    /// `None` for a compound of half-spaces.
+    /// `None` for a compound of half-spaces, and for a grid, whose tree is of its own kind.
     #[inline(always)]
     pub fn tree(&self) -> Option<&'a Tree> {
         match *self {
             Self::Mesh(surface) => Some(surface.tree()),
             Self::Compound(compound) => compound.tree.as_ref(),
+            Self::Grid(_) => None,
         }
     }
 
@@ -121,6 +129,7 @@ impl<'a> Composite<'a> {
         match self {
             Self::Mesh(surface) => surface.extent.reach,
             Self::Compound(compound) => compound.reach,
+            Self::Grid(grid) => grid.reach(),
         }
     }
 
@@ -139,6 +148,7 @@ impl<'a> Composite<'a> {
                 visit(&Placed { class: Class::Convex(&triangle), pose: Isometry::IDENTITY })
             }
             Self::Compound(compound) => visit(&compound.part(number)),
+            Self::Grid(grid) => grid.with_part(number, Vec3::NEG_INFINITY, visit),
         }
     }
 
@@ -148,6 +158,7 @@ impl<'a> Composite<'a> {
         match self {
             Self::Mesh(surface) => surface.leaves.number(leaf, lane),
             Self::Compound(compound) => compound.number(leaf, lane),
+            Self::Grid(_) => unreachable!("a grid has no leaves"),
         }
     }
 
@@ -156,6 +167,7 @@ impl<'a> Composite<'a> {
         match *self {
             Self::Mesh(surface) => surface.fill(),
             Self::Compound(compound) => compound.fill.get_or_init(|| Fill::new(tree, &[])),
+            Self::Grid(_) => unreachable!("a grid has no leaves"),
         }
     }
 }
@@ -164,6 +176,7 @@ impl fmt::Debug for Class<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Compound(compound) => write!(f, "compound of {} parts", compound.parts.len()),
+            Self::Grid(grid) => grid.fmt(f),
             Self::Surface(surface) => write!(f, "mesh of {} triangles", surface.triangles.len()),
             Self::Solid(solid) => write!(f, "solid {:?}", Self::Surface(&solid.surface)),
             Self::Sdf(sdf) => write!(f, "field of a {:?}", Self::Solid(&sdf.mesh)),
@@ -173,6 +186,7 @@ impl fmt::Debug for Class<'_> {
                     Core::Point => "point",
                     Core::Cuboid(_) => "cuboid",
                     Core::Triangle(_) => "triangle",
+                    Core::Prism { .. } => "prism",
                     Core::Hull(_) => "hull",
                     Core::Cylinder { .. } => "cylinder",
                     Core::Cone { .. } => "cone",

@@ -4,6 +4,7 @@ mod body;
 mod class;
 mod compound;
 mod constructors;
+mod grid;
 mod inspect;
 mod mesh;
 pub mod minkowski;
@@ -22,6 +23,7 @@ pub(crate) use body::Placed;
 pub(crate) use class::{Bounds, Class, Composite};
 pub(crate) use compound::Compound;
 pub use compound::MAX_NESTING;
+pub(crate) use grid::GridShape;
 pub use mesh::Mesh;
 pub use polytope::Polytope;
 pub use sdf::{Field, FieldBuilder, Lookup};
@@ -44,6 +46,7 @@ pub(crate) enum Geometry {
     Mesh(Mesh),
     Field(Field),
     Compound(Arc<Compound>),
+    Grid(Arc<GridShape>),
 }
 
 /// The points x with `normal`·x ≤ `offset`. The normal has unit length.
@@ -59,7 +62,7 @@ impl Geometry {
         match self {
             Self::Mesh(mesh) => Some(mesh.clone()),
             Self::Field(field) => Some(field.to_mesh()),
-            Self::Convex(_) | Self::HalfSpace(_) | Self::Compound(_) => None,
+            Self::Convex(_) | Self::HalfSpace(_) | Self::Compound(_) | Self::Grid(_) => None,
         }
     }
 
@@ -71,6 +74,7 @@ impl Geometry {
             Self::Mesh(mesh) => mesh.class(),
             Self::Field(field) => Class::Sdf(&field.0),
             Self::Compound(compound) => Class::Compound(compound),
+            Self::Grid(grid) => Class::Grid(grid),
         }
     }
 }

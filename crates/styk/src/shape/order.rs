@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Class, Placed};
+use super::{Class, GridShape, Placed};
 use crate::convex::Core;
 
 impl Placed<'_> {
@@ -21,9 +21,11 @@ impl Placed<'_> {
 impl Class<'_> {
     /// Composites come first; then the convex shapes whose frames are best to work in.
     #[inline(always)]
-    fn rank(&self) -> u8 {
+    fn rank(&self) -> i8 {
         match self {
-            Self::Compound(_) => 0,
+            Self::Compound(_) => -2,
+            Self::Grid(GridShape::Voxels(_)) => -1,
+            Self::Grid(GridShape::HeightField(_)) => 0,
             Self::Surface(_) | Self::Solid(_) | Self::Sdf(_) => 1,
             Self::HalfSpace(_) => 2,
             Self::Convex(convex) => match convex.core {
@@ -34,7 +36,7 @@ impl Class<'_> {
                 Core::Cone { .. } => 6,
                 Core::Ellipsoid { .. } => 7,
                 Core::Custom(_) => 8,
-                Core::Triangle(_) => 9,
+                Core::Triangle(_) | Core::Prism { .. } => 9,
                 Core::Point => 10,
             },
         }
@@ -56,6 +58,7 @@ fn compare_shapes(a: Class, b: Class) -> Ordering {
                 .find(|order| order.is_ne())
                 .unwrap_or(Ordering::Equal)
         }
+        (Class::Grid(a), Class::Grid(b)) => a.compare(b),
         (Class::HalfSpace(a), Class::HalfSpace(b)) => {
             order((a.normal.to_array(), a.offset), (b.normal.to_array(), b.offset))
         }
@@ -78,7 +81,9 @@ fn compare_shapes(a: Class, b: Class) -> Ordering {
 
 /// The vertices that the core's box does not already determine.
 fn listed_vertex(core: &Core, number: u32) -> Option<[f64; 3]> {
-    matches!(core, Core::Triangle(_) | Core::Hull(_)).then(|| core.vertex(number))?.map(Into::into)
+    matches!(core, Core::Triangle(_) | Core::Prism { .. } | Core::Hull(_))
+        .then(|| core.vertex(number))?
+        .map(Into::into)
 }
 
 /// No number in a shape or a pose is NaN.

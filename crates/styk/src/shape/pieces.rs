@@ -17,13 +17,17 @@ const FINE_TRIANGLES: usize = 1 << 18;
 type Triangles = (Vec<[f64; 3]>, Vec<[u32; 3]>);
 
 impl Geometry {
-    /// Visits every piece that is not a compound, with its pose, until a visit fails.
+    /// Visits every piece that is not a compound or a grid, with its pose, until a visit fails.
     pub fn each_piece(
         &self,
         pose: &Isometry,
         visit: &mut dyn FnMut(&Geometry, &Isometry) -> Result<()>,
     ) -> Result<()> {
-        let Self::Compound(compound) = self else { return visit(self, pose) };
+        let compound = match self {
+            Self::Compound(compound) => compound,
+            Self::Grid(grid) => return grid.each_piece(pose, visit),
+            _ => return visit(self, pose),
+        };
         let placed = |local: &Isometry| Isometry {
             rotation: pose.rotation * local.rotation,
             translation: pose.apply(local.translation),
@@ -43,6 +47,9 @@ impl Geometry {
 impl Shape<3> {
     /// Whether all its meshes are [closed](crate::MeshReport::closed). A shape without meshes is.
     pub fn is_closed(&self) -> bool {
+        if let Geometry::Grid(grid) = &self.0 {
+            return grid.is_solid();
+        }
         let mut is_closed = true;
         let _ = self.0.each_piece(&Isometry::IDENTITY, &mut |piece, _| {
             is_closed &= piece.mesh().is_none_or(|mesh| mesh.report().closed);
@@ -52,11 +59,14 @@ impl Shape<3> {
     }
 
     /// Triangles to draw the shape with. Curved surfaces are approximated from the inside, to no stated
-    /// accuracy, and a half-space is a square that goes `reach` to each side.
+    /// accuracy, and a half-space is a square that goes `reach` to each side. A height field gives its surface.
     pub fn tessellated(&self, reach: f64) -> Result<Mesh> {
         let reach = check_length("reach", reach)?;
         if let Some(mesh) = self.0.mesh() {
             return Ok(mesh);
+        }
+        if let Some((vertices, triangles)) = self.as_height_field().map(|field| field.triangles(false)) {
+            return Ok(Mesh::new(vertices, triangles)?.hollow());
         }
         let (mut vertices, mut triangles): Triangles = Default::default();
         self.0.each_piece(&Isometry::IDENTITY, &mut |piece, pose| {

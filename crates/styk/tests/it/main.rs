@@ -24,6 +24,7 @@ mod field_bodies;
 mod fields;
 mod fits;
 mod fuzzed;
+mod grids;
 mod half_spaces;
 mod insides;
 mod layouts;

@@ -15,8 +15,10 @@ fn cloud_or_voxels(rng: &mut Rng) -> (Shape, Vec<Shape>) {
         let balls = points.iter().map(|&point| alone(&Shape::ball(radius).unwrap(), point)).collect();
         return (Shape::point_cloud(points, radius).unwrap(), balls);
     }
-    let (cells, cube) =
+    let (mut cells, cube) =
         (Vec::from_iter((0..count).map(|_| rng.grid_point::<3>(3))), Shape::cuboid([0.25; 3]).unwrap());
+    let mut seen = std::collections::BTreeSet::new();
+    cells.retain(|cell| seen.insert(cell.map(|x| x as i32)));
     let cubes = cells.iter().map(|&cell| alone(&cube, times(plus(cell, [0.5; 3]), 0.5))).collect();
     (Shape::voxels(cells.iter().map(|cell| cell.map(|x| x as i32)), 0.5).unwrap(), cubes)
 }

@@ -64,7 +64,8 @@ impl<const D: usize> DistanceSearch<D> {
         self.count.spend(budget, SLICE, |meter| {
             let Some(task) = &mut self.task else { return ControlFlow::Break(()) };
             let Progress { best, rest } = task.advance_in_order(first, second, params, meter);
-            let mut found = Distance::new(best.expect("the first slice takes a sample"), swapped);
+            let mut found =
+                best.map_or_else(|| Distance::of_nothing(&a, &b), |it| Distance::new(it, swapped));
             found.lower = rest.map_or(found.lower, |rest| min(found.lower, max(rest, 0.0)));
             if let Some(earlier) = self.best {
                 (found.lower, found.upper) =

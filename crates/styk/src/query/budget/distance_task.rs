@@ -67,6 +67,9 @@ impl DistanceTask {
                 task.advance_in_order(a, b, params, meter)
             }
             (Route::Parts(composite), task) => {
+                if let best @ Some(_) = meter.overdraw(|| solid_to_point(a, b, params)) {
+                    return Progress { best, rest: None };
+                }
                 *task = Self::Parts(Box::new(PartsTask::new(composite.unbounded())));
                 task.advance_in_order(a, b, params, meter)
             }
@@ -118,7 +121,7 @@ impl PartsTask {
         // A part's own search starts from no bound, but that of the leaf which held it still stands.
         waiting[earlier..].iter_mut().for_each(|part| part.2 = max(part.2, floor));
         let next = queue.first().filter(|_| meter.wants_sample && waiting.is_empty());
-        if let Some(number) = next.and_then(|[slot, _]| parts.part_under(slot)) {
+        if let Some(number) = next.and_then(|node| parts.part_under(node)) {
             // The part stays in the queue, so what its search has left can be dropped.
             let sample = |part: &Placed| advance(&mut DistanceTask::Fresh, part, nearest.limit);
             nearest.offer(number, parts.composite.with_part(number, sample).best)?;

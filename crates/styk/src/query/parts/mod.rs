@@ -1,8 +1,11 @@
 //! The mid phase: the parts of a mesh or a compound that may be near another body.
 
+mod grid;
 mod resume;
 
 use std::ops::ControlFlow;
+
+pub(super) use grid::GridProbe;
 
 use crate::bvh::volume::{Block, Boxes, Frame, Precision};
 use crate::bvh::{DepthFirst, Slot, Tree, Visitor, search};
@@ -35,6 +38,9 @@ impl<'a> Parts<'a> {
 
     /// Visits at least the parts within `limit` of the other body, nearer ones tending to come first.
     pub fn each_near(&self, mut limit: f64, visit: &mut Visit) -> ControlFlow<()> {
+        if let Composite::Grid(grid) = self.composite {
+            return self.each_near_in(grid, limit, visit);
+        }
         for &number in self.composite.unbounded() {
             limit = self.composite.with_part(number, |part| visit(number, part))?;
         }
@@ -156,6 +162,7 @@ impl Visitor for NearParts<'_, '_> {
                 Some(boxes) => self.bounds(simd, &boxes),
                 None => f32x8::splat(simd, f32::NEG_INFINITY),
             },
+            Composite::Grid(_) => unreachable!("a grid has no leaves"),
         };
         lanes = lanes.and(bounds.simd_le(self.threshold()));
         while let Some(lane) = lanes.take_least(&bounds).filter(|&lane| bounds[lane] <= self.threshold()) {

@@ -8,6 +8,7 @@ use crate::bvh::volume::{Cuboid, Frame};
 use crate::bvh::{Children, Meter, Queue, Tree, search_from};
 use crate::math::simd::*;
 use crate::math::{Isometry, Mat3, Vec3};
+use crate::shape::Composite;
 
 impl Parts<'_> {
     /// As [`Self::each_near`] without the unbounded parts, until the meter runs out. With an
@@ -20,6 +21,9 @@ impl Parts<'_> {
         limit: f64,
         visit: &mut Visit,
     ) -> ControlFlow<(), [f64; 2]> {
+        if let Composite::Grid(grid) = self.composite {
+            return self.resume_near_in(grid, (queue, meter), estimator, limit, visit);
+        }
         let Some(tree) = self.composite.tree() else {
             queue.clear();
             return ControlFlow::Continue([f64::INFINITY; 2]);
@@ -40,7 +44,10 @@ impl Parts<'_> {
     }
 
     /// A part from the middle of a slot of the tree.
-    pub fn part_under(&self, slot: u32) -> Option<u32> {
+    pub fn part_under(&self, node @ [slot, _]: [u32; 2]) -> Option<u32> {
+        if let Composite::Grid(grid) = self.composite {
+            return crate::grid::part_under(&**grid, node);
+        }
         let leaves = self.composite.tree()?.leaf_numbers(slot);
         Some(self.composite.number(leaves.start.midpoint(leaves.end), 0))
     }

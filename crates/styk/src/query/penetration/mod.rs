@@ -27,9 +27,13 @@ pub(super) fn signed<const D: usize>(
     }
     let (found, twist) = match (as_convex(a), as_convex(b)) {
         (Some(own), Some(other)) => (between_hulls([a, b], [own, other], params)?, 0.0),
-        _ => match in_fixed_order(a, b, params, None)? {
-            meeting if meeting.gap.distance == 0.0 => way_out(a, b, params, meeting),
-            found => (found, 0.0),
+        _ => match in_fixed_order(a, b, params, None) {
+            Some(meeting) if meeting.gap.distance == 0.0 => way_out(a, b, params, meeting),
+            Some(found) => (found, 0.0),
+            None => {
+                let (a, b) = if swapped { (b, a) } else { (a, b) };
+                return (params.limit == f64::INFINITY).then(|| Distance::of_nothing(a, b));
+            }
         },
     };
     Some(Distance { twist, ..Distance::new(found, swapped) })

@@ -1,6 +1,7 @@
 //! Where a ray first meets a body.
 
 mod closed_form;
+mod grid;
 mod line;
 mod support;
 mod tree;
@@ -118,6 +119,7 @@ impl Cast {
                 Hit { time: entry.at - line.start, point, normal, part: None }
             }
             Class::HalfSpace(half_space) => self.on_half_space(half_space, &body.pose)?,
+            Class::Grid(grid) => grid::first_hit(self, grid, &body.pose)?,
             class if class.solid().is_some_and(|solid| solid.contains(&body.pose, self.origin)) => {
                 self.at_origin()
             }

@@ -188,6 +188,7 @@ impl Visitor for RayVisitor<'_, '_> {
                 };
                 lanes.for_each(|lane| self.first.try_part(compound, compound.number(leaf, lane)));
             }
+            Composite::Grid(_) => unreachable!("a grid has no leaves"),
         }
         ControlFlow::Continue(())
     }

@@ -31,6 +31,7 @@ impl<'a> Eight<'a> {
         match composite {
             Composite::Mesh(surface) => Self::Triangles(&surface.leaves, leaf),
             Composite::Compound(compound) => Self::Parts(compound, leaf),
+            Composite::Grid(_) => unreachable!("a grid has no leaves"),
         }
     }
 }

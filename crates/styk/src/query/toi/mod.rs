@@ -7,6 +7,7 @@
 mod advance;
 mod descent;
 mod frontier;
+mod grid;
 mod holes;
 mod lanes;
 mod moving;

@@ -25,7 +25,7 @@ use crate::shape::{Class, Composite, Placed};
 pub(super) const STEPS_IN_A_ROW: u64 = 24;
 
 /// A box is opened once it is nearer than this share of its girth.
-const NEAR: f64 = 0.25;
+pub(super) const NEAR: f64 = 0.25;
 
 /// From farther off than so many of a tree's radii, one view is too coarse for all its boxes.
 const FARTHEST_VIEW: f64 = 64.0;
@@ -34,11 +34,11 @@ const FARTHEST_VIEW: f64 = 64.0;
 const STEPS_OF_A_DESCENT: u64 = 10_000;
 
 pub(super) struct ToiSearch {
-    margins: Margins,
+    pub margins: Margins,
     planar: bool,
-    steps: u64,
+    pub steps: u64,
     /// Only earlier times still matter.
-    until: f64,
+    pub until: f64,
     found: Swept<(f64, Separation)>,
     initial: Option<InitialContacts>,
     /// Contacts are recorded as initial ones, and do not end the search.
@@ -76,14 +76,14 @@ impl ToiSearch {
         self.steps
     }
 
-    fn give_up(&mut self, time: f64) {
+    pub(super) fn give_up(&mut self, time: f64) {
         if time < self.until {
             (self.until, self.found) = (time, Swept::FreeUntil(time));
         }
     }
 
     /// Sweeps two sides, which are apart before `from`.
-    fn bodies(&mut self, motion: &RelativeMotion, mut sides: [Side; 2], from: f64) {
+    pub(super) fn bodies(&mut self, motion: &RelativeMotion, mut sides: [Side; 2], from: f64) {
         for which in 0..2 {
             let side = sides[which];
             if side.node != Node::Whole {
@@ -103,6 +103,9 @@ impl ToiSearch {
                 (None, Class::Compound(_)) => return,
                 (None, _) => {}
             }
+        }
+        if self.grids(motion, sides, from) {
+            return;
         }
         if sides.iter().any(|side| side.node != Node::Whole) {
             let motion = motion.without_idle_spins([&sides[0].body, &sides[1].body], &self.margins);
@@ -251,7 +254,13 @@ impl ToiSearch {
     }
 
     /// Advances the boxes or pieces that stand for two nodes, until they are within `near`.
-    fn roughly(&mut self, motion: &RelativeMotion, sides: &[Side; 2], from: f64, near: f64) -> (f64, Known) {
+    pub(super) fn roughly(
+        &mut self,
+        motion: &RelativeMotion,
+        sides: &[Side; 2],
+        from: f64,
+        near: f64,
+    ) -> (f64, Known) {
         let ([a, b], margins) = ([sides[0].piece(), sides[1].piece()], self.margins);
         let pivoted = [a.under(&sides[0].body.pose), b.under(&sides[1].body.pose)];
         let slack = sides[0].slack() + sides[1].slack();
@@ -317,7 +326,7 @@ impl ToiSearch {
     }
 }
 
-fn with<T>(mut pair: [T; 2], which: usize, value: T) -> [T; 2] {
+pub(super) fn with<T>(mut pair: [T; 2], which: usize, value: T) -> [T; 2] {
     pair[which] = value;
     pair
 }
