@@ -20,6 +20,7 @@ from ._budgets import DistanceSearch, HitSearch, Verdict
 from ._checker import Checker, Clearance, Distances, LeastClearance, Outcome
 from ._clash import Assembly, Element, Finding, Findings, IncompleteCheckError, Site, clash, load_assembly
 from ._field import Field, Lookup, load_field
+from ._grids import HeightField, Voxels
 from ._mesh import Layout, Mesh, MeshReport, load_mesh
 from ._movement import MotionOutcome
 from ._native import Distance, distance, intersects, simd_level, within
@@ -46,7 +47,6 @@ from ._shapes import (
     Cylinder,
     Ellipsoid,
     HalfSpace,
-    HeightField,
     Hull,
     Point,
     PointCloud,
@@ -55,7 +55,6 @@ from ._shapes import (
     Segment,
     Sphere,
     Triangle,
-    Voxels,
 )
 from ._sweeps import Impact, Motion, sweep
 from ._trajectory import Trajectory

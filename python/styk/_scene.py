@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._answers import DistanceColumns, answer, column
-from ._arrays import Batch, Floats, Integers, Stacked, floats, integers, native
+from ._arrays import Batch, Floats, Integers, Stacked, finite, floats, integers, native
+from ._grids import HeightField, Voxels, as_edited, flags, for_each, rows
 from ._mesh import ShapeLike, as_shape
 from ._pickling import Saved
 from ._poses import PoseLike, poses
@@ -64,7 +65,8 @@ class Scene(View, Saved):
             raise ValueError(f"dimension must be 2 or 3, not {dimension}")
         self._dimension = operator.index(dimension)
         self._native = _native.Scene(dimension == 2)
-        self._shapes: dict[int, Shape] = {}
+        #: `None` for a grid that has been edited since its shape was last asked for.
+        self._shapes: dict[int, Shape | None] = {}
         self._next = 0
 
     def __len__(self) -> int:
@@ -105,6 +107,26 @@ class Scene(View, Saved):
         self._native.set_shape(body, shape)
         self._shapes[body] = shape
 
+    def set_voxels(self, body: int, cells: ArrayLike, filled: ArrayLike = True) -> None:
+        """Fills or empties a cell of a body's `Voxels`, or a stack of cells, in place."""
+        own = rows("cells", cells, np.int32, 3)
+        self._native.set_voxels(self._editing(body), own, for_each(cells, "filled", flags("filled", filled)))
+
+    def set_heights(self, body: int, places: ArrayLike, heights: ArrayLike) -> None:
+        """Changes the height at a `[row, column]` of a body's `HeightField`, or at a stack of them."""
+        own, values = rows("places", places, np.uintp, 2), finite("heights", heights, stacked=True)
+        self._native.set_heights(self._editing(body), own, for_each(places, "heights", values))
+
+    def set_holes(self, body: int, cells: ArrayLike, holes: ArrayLike = True) -> None:
+        """Opens or closes the cell at a `[row, column]` of a body's `HeightField`, or a stack of cells."""
+        own = rows("cells", cells, np.uintp, 2)
+        self._native.set_holes(self._editing(body), own, for_each(cells, "holes", flags("holes", holes)))
+
+    def _editing(self, body: int) -> int:
+        if isinstance(self._shapes.get(body := _number(body)), HeightField | Voxels):
+            self._shapes[body] = None
+        return body
+
     def set_groups(self, body: int, *, member_of: int = ALL_GROUPS, mask: int = ALL_GROUPS) -> None:
         """Sets 32 bits of groups. Two bodies form a pair only if each is in a group of the other's mask."""
         self._native.set_groups(_number(body), _bits("member_of", member_of), _bits("mask", mask))
@@ -117,7 +139,9 @@ class Scene(View, Saved):
         """A body's shape."""
         if (body := _number(body)) not in self._shapes:
             raise ValueError(f"body {body} is not in this scene")
-        return self._shapes[body]
+        if (shape := self._shapes[body]) is None:
+            shape = self._shapes[body] = as_edited(self._native.shape(body))
+        return shape
 
     def pose(self, body: int) -> Floats:
         """A copy of a body's pose."""
@@ -168,7 +192,7 @@ class Scene(View, Saved):
             "dimension": self.dimension,
             "next": self._next,
             "bodies": bodies,
-            "shapes": [self._shapes[body] for body in bodies],
+            "shapes": [self.shape(body) for body in bodies],
             "poses": np.array([self._native.matrix(body) for body in bodies]),
             "groups": [self._native.groups(body) for body in bodies],
             "ignored": self._native.ignored_pairs().tolist(),

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats, dimension_of, floats, integers, kept, number, read_only
+from ._arrays import Floats, dimension_of, floats, kept, number
 from ._shape import Shape
 
 
@@ -178,31 +178,3 @@ class PointCloud(Shape):
     def __new__(cls, points: ArrayLike, radius: float = 0.0) -> Self:
         points, radius = kept("points", points, None, 3), number("radius", radius)
         return cls._of(_native.shape("point cloud", points, [radius]), points=points, radius=radius)
-
-
-class Voxels(Shape):
-    """Solid cubes. The cell `[i, j, k]` reaches from `size` times those numbers to `size` times the next."""
-
-    cells: NDArray[np.int32]
-    size: float
-
-    def __new__(cls, cells: ArrayLike, size: float) -> Self:
-        own = read_only(integers("cells", cells, np.int32, None, 3))
-        size = number("size", size)
-        return cls._of(_native.shape("voxels", own.astype(float), [size]), cells=own, size=size)
-
-
-class HeightField(Shape):
-    """The surface through a grid of heights that is centred on the z axis.
-
-    Columns advance along x and rows along y, by the two numbers of `spacing`.
-    """
-
-    heights: Floats
-    spacing: Floats
-
-    def __new__(cls, heights: ArrayLike, spacing: ArrayLike) -> Self:
-        heights, spacing = kept("heights", heights, None, None), kept("spacing", spacing, 2)
-        grid = np.array([[*spacing, heights.shape[1]]])
-        built = _native.shape("height field", grid, heights.ravel().tolist())
-        return cls._of(built, heights=heights, spacing=spacing)

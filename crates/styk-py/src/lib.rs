@@ -27,6 +27,7 @@ mod deform;
 mod distance;
 mod field;
 mod files;
+mod grids;
 mod mesh;
 mod points;
 mod queries;
@@ -74,6 +75,7 @@ mod _native {
         distance::Distance,
         field::{build_field, field_bytes, field_facts, field_from_bytes, lookup},
         files::{load_assembly, load_field, load_mesh, save_field, set_step_converter},
+        grids::{height_field, height_field_facts, voxel_facts, voxels},
         mesh::{mesh, mesh_arrays, mesh_facts, mesh_report, moved_mesh, self_pairs, solid_mesh},
         path::{check_path, load_scene},
         points::{contains, project, raycast, support},

@@ -128,12 +128,6 @@ fn in_space(kind: &str, points: &[[f64; 3]], sizes: &[f64]) -> Result<styk::Shap
         ("cone", _, &[radius, half_height]) => styk::Shape::cone(radius, half_height)?,
         ("ellipsoid", &[radii], _) => styk::Shape::ellipsoid(radii)?,
         ("point cloud", _, &[radius]) => styk::Shape::point_cloud(points.iter().copied(), radius)?,
-        ("voxels", _, &[size]) => {
-            styk::Shape::voxels(points.iter().map(|cell| cell.map(|at| at as i32)), size)?
-        }
-        ("height field", &[[x, y, columns]], _) => {
-            styk::Shape::height_field(sizes, columns as usize, [x, y])?
-        }
         _ => in_any(kind, points, sizes)?,
     })
 }

@@ -15,8 +15,8 @@ pub fn serve(request: &Request) {
     if request.task == "cast" {
         return crate::casts::serve(job);
     }
-    if request.task == "grid-rays" {
-        return crate::grids::serve_rays(job);
+    if request.task.starts_with("grid-") {
+        return crate::grids::serve(&request.task, job);
     }
     if request.task == "signed-distance" {
         return signed_distance(job);

@@ -43,8 +43,8 @@ fn main() -> ExitCode {
         crowd::serve_frames(job, broad_phase::Boxes::new);
     } else if request.task.starts_with("robot-") {
         robot::serve_task(&request);
-    } else if request.task == "grid-rays" {
-        grids::serve_rays(job);
+    } else if request.task.starts_with("grid-") {
+        grids::serve(&request.task, job);
     } else if request.task == "self-pairs" {
         deform::serve_self_pairs(job);
     } else if request.task == "cloth-step" {

@@ -36,6 +36,8 @@ pub const WORKLOADS: &[Workload] = &[
     mesh::DEPTH,
     build::BUILD,
     grids::RAYS_ON_GRIDS,
+    grids::BUILD,
+    grids::EDITS,
     broad_phase::BROAD_PHASE,
     signed_distance::SIGNED_DISTANCE,
     signed_distance::FIELD,

@@ -43,7 +43,7 @@ pub(super) fn distance<const D: usize>(query: &Query, bodies: &Bodies<D>, answer
             accuracy.into_iter().fold(styk::Query::new().max_distance(limit), styk::Query::accuracy);
         options.signed(is_signed).distance(a.body(), b.body())?
     };
-    match found {
+    match found.filter(|found| found.distance.is_finite()) {
         Some(found) => put_distance(&found, answer),
         None => answer.put("distance", ()),
     }

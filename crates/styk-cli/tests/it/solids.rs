@@ -14,7 +14,14 @@ fn from_point(body: &str) -> serde_json::Value {
 fn no_body_loses_its_keys() {
     assert_distance(&from_point(TETRAHEDRON), 1.0);
     assert_distance(&from_point(&format!(r#"{TETRAHEDRON},"solid":true"#)), -1.0);
-    assert_distance(&from_point(r#""type":"heightfield","heights":[[5,5],[5,5]],"spacing":[2,4]"#), 3.0);
+    assert_distance(&from_point(r#""type":"heightfield","heights":[[5,5],[5,5]],"spacing":[2,4]"#), 0.0);
+    let ground =
+        |keys| from_point(&format!(r#""type":"heightfield","heights":[[5,5],[5,5]],"spacing":[8,8]{keys}"#));
+    assert_distance(&ground(""), -2.0);
+    assert_distance(&ground(r#","depth":0"#), 3.0);
+    assert_distance(&ground(r#","depth":1,"up":"y","position":[0,-6,0]"#), 3.0);
+    assert_eq!(ground(r#","holes":[[0,0]]"#), serde_json::json!({"distance": null}));
+    assert!(ground(r#","holes":[[1,0]]"#)["error"].as_str().unwrap().contains("holes[0]"));
     assert_distance(&from_point(r#""type":"pointcloud","points":[[9,9,9],[0,0,0]],"radius":0.5"#), 2.5);
     assert_distance(&from_point(r#""type":"voxels","cells":[[-2,0,0]],"size":3"#), 4.0);
 }

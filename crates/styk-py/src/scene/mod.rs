@@ -3,13 +3,14 @@
 mod numbers;
 mod probe;
 
-use numpy::PyReadonlyArray1;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use styk::{Against, BodyId, Groups};
+use styk::{Against, BodyId, Groups, HeightField};
 
 use crate::either::Either;
 use crate::error::{Error, Result};
-use crate::input::Stack;
+use crate::grids;
+use crate::input::{Stack, rows_of};
 use crate::output::{Table, distance_row, listed, table_of};
 use crate::shape::Shape;
 use crate::threads::{detached, interruptible};
@@ -23,6 +24,15 @@ pub struct Scene {
 }
 
 type Pairs<'py> = Table<'py, i64>;
+
+impl Scene {
+    fn edit(&mut self, body: usize, edit: impl FnOnce(&mut styk::Shape) -> Result<()>) -> Result<()> {
+        let Either::Space(scene) = &mut self.inner else {
+            return Err(Error::value("a scene in 2 dimensions has no height fields and no voxels"));
+        };
+        scene.edit_shape(self.numbers.id(body)?, edit)?
+    }
+}
 
 #[pymethods]
 impl Scene {
@@ -81,6 +91,41 @@ impl Scene {
             Ok(scene.set_shape(id, shape.get::<D>("shape")?.clone())?)
         }
         either!(&mut self.inner, scene => set(scene, self.numbers.id(body)?, shape))
+    }
+
+    /// It shares the geometry.
+    fn shape(&self, body: usize) -> Result<Shape> {
+        either!(&self.inner, scene => Ok(scene.shape(self.numbers.id(body)?)?.clone().into()))
+    }
+
+    fn set_voxels(
+        &mut self,
+        body: usize,
+        cells: PyReadonlyArray2<i32>,
+        filled: PyReadonlyArray1<bool>,
+    ) -> Result<()> {
+        let (cells, filled) = (rows_of(&cells)?, filled.as_slice().map_err(Error::value)?);
+        self.edit(body, |shape| grids::set_voxels(shape, cells, filled))
+    }
+
+    fn set_heights(
+        &mut self,
+        body: usize,
+        places: PyReadonlyArray2<usize>,
+        heights: PyReadonlyArray1<f64>,
+    ) -> Result<()> {
+        let (places, heights) = (rows_of(&places)?, heights.as_slice().map_err(Error::value)?);
+        self.edit(body, |shape| grids::set_ground(shape, places, heights, 0, HeightField::set_height))
+    }
+
+    fn set_holes(
+        &mut self,
+        body: usize,
+        cells: PyReadonlyArray2<usize>,
+        holes: PyReadonlyArray1<bool>,
+    ) -> Result<()> {
+        let (cells, holes) = (rows_of(&cells)?, holes.as_slice().map_err(Error::value)?);
+        self.edit(body, |shape| grids::set_ground(shape, cells, holes, 1, HeightField::set_hole))
     }
 
     fn set_groups(&mut self, body: usize, member_of: u32, mask: u32) -> Result<()> {

@@ -124,3 +124,28 @@ fn the_filter_drops_just_the_points_within_the_padding() {
     });
     assert!(dropped.get() > 100, "{dropped:?}");
 }
+
+#[test]
+fn the_ground_is_as_near_as_brute_force_finds_and_empty_grids_are_not_near() {
+    let buried = Cell::new(0);
+    for_seeds(30, |rng| {
+        let (mut world, heights) = (World::random(rng), [(); 36].map(|()| rng.between(-0.2, 0.2)));
+        let ground = Shape::height_field(&heights, 6, [2.0; 2]).unwrap();
+        let pose = Pose::from_rpy([0.0, 0.0, rng.pick(&[-1.0, 4.0])], rng.point::<3>(0.1)).unwrap();
+        world.clear();
+        let name = world.expect_obstacle(ground.clone(), pose);
+        world.checker.add_obstacle(&name, ground, pose).unwrap();
+        world.checker.add_obstacle("none", Shape::voxels([[0; 3]; 0], 1.0).unwrap(), Pose::IDENTITY).unwrap();
+        world.checker.set_tolerance(1e-9).unwrap();
+        for _ in 0..6 {
+            let values = world.configuration(rng);
+            let distance = world.distance(&values, 10.0);
+            world.checker.require_clearance(distance.max(0.0) + 1e-7).unwrap();
+            assert_eq!(world.checker.collides(&values), Ok(true));
+            world.checker.require_clearance((distance - 1e-7).max(0.0)).unwrap();
+            assert_eq!(world.checker.collides(&values), Ok(distance <= 0.0), "{distance}");
+            buried.set(buried.get() + usize::from(pose.position()[2] > 0.0 && distance <= 0.0));
+        }
+    });
+    assert!(buried.get() > 30, "{buried:?}");
+}

@@ -43,6 +43,14 @@ impl GridShape {
         self.aabb().map_or(0.0, |aabb| norm(aabb.high.max(-aabb.low)))
     }
 
+    /// The shorter side of a cell.
+    pub fn cell_size(&self) -> f64 {
+        match self {
+            Self::HeightField(field) => field.spacing()[0].min(field.spacing()[1]),
+            Self::Voxels(voxels) => voxels.size(),
+        }
+    }
+
     /// Calls `visit` with a [part](Grid::part).
     #[inline]
     pub fn with_part<T>(&self, number: u32, floor: Vec3, visit: impl FnOnce(&Placed) -> T) -> T {

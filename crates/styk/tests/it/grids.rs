@@ -357,3 +357,79 @@ fn bad_edits_are_not_accepted() {
     assert!(field.with_depth(-1.0).unwrap_err().to_string().contains("depth"));
     assert!(Voxels::new([[0; 3]], 1e29).unwrap().set([99, 0, 0], true).is_err());
 }
+
+fn near(a: Body, b: Body, margin: f64) -> Vec<styk::Manifold<3>> {
+    let mut manifolds = Vec::new();
+    Query::new().max_distance(margin).contacts_into(a, b, &mut manifolds).unwrap();
+    manifolds
+}
+
+#[test]
+fn contacts_are_on_their_parts_and_do_not_miss_the_nearest() {
+    for_seeds(150, |rng| {
+        let (case, [b, plain], p) = (either(rng), other(rng), pose(rng, 1.0));
+        for reach in [1.0, 2.0, 4.0] {
+            let (q, margin) = (pose(rng, reach), rng.pick(&[0.0, 0.3]));
+            let (found, expected) = (
+                near(case.grid.at(p), b.at(q), margin),
+                styk::distance(case.compound.at(p), plain.at(q)).distance,
+            );
+            let least = found.iter().map(|it| it.deepest().distance).fold(f64::INFINITY, f64::min);
+            let place = &(&case.grid, &b, margin, expected, least);
+            assert_near(least.clamp(0.0, 9.0), if expected <= margin { expected } else { 9.0 }, 1e-6, place);
+            for contact in found.iter().flat_map(|it| it.contacts()) {
+                let named = case.parts[contact.id.part_a.unwrap() as usize].as_ref().unwrap();
+                let off = styk::project(named.at(p), contact.point_a).unwrap().distance;
+                assert!(expected == 0.0 || off < 1e-6, "{off} {place:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn seams_give_no_normals_and_hold_no_slide() {
+    let block = (0..432).map(|at| [at % 12 - 6, at / 12 % 12 - 6, at / 144 - 3]);
+    let cuboid = Shape::cuboid([0.4, 0.3, 0.25]).unwrap();
+    let bodies = [
+        Shape::ball(0.25).unwrap(),
+        Shape::cylinder(0.4, 0.25).unwrap(),
+        cuboid.tessellated(0.0).unwrap().solid().into(),
+        Shape::voxels((0..8).map(|at| [at % 2 - 1, at / 2 % 2 - 1, at / 4 - 1]), 0.25).unwrap(),
+        cuboid,
+    ];
+    for floor in [Shape::voxels(block, 0.5).unwrap(), flat(13, 0.5)] {
+        for_seeds(40, |rng| {
+            let (body, depth) = (rng.pick(&bodies), rng.pick(&[-0.01, 0.0, 0.01, 0.1]));
+            let [x, y] = if rng.below(2) == 0 { rng.point(1.0) } else { times(rng.grid_point(4), 0.25) };
+            let turn = rng.pick(&[0.0, 0.7]);
+            let body = body.at(Pose::from_rpy([x, y, 0.25 - depth], [0.0, 0.0, turn]).unwrap());
+            let found = near((&floor).into(), body, 0.02);
+            let place = &(&floor, body, &found);
+            assert_eq!(found.len(), 1, "{place:?}");
+            assert_near(length(minus(found[0].normal, [0.0, 0.0, 1.0])), 0.0, 1e-6, place);
+            assert_near(found[0].deepest().distance, -depth, 1e-6, place);
+            let slide = body.moving_by([1.0, 0.4, 0.0]).unwrap();
+            let swept = styk::Sweep::new().ignore_parting(true).run(slide, &floor).unwrap();
+            assert!(depth > 0.0 || swept.is_free(), "{swept:?} {place:?}");
+        });
+        for body in &bodies {
+            let buried = styk::contacts(&floor, body.at(Pose::at([0.1, 0.2, -0.4]).unwrap()));
+            assert_near(buried[0].normal[2], 1.0, 1e-6, &(&floor, body, &buried));
+            assert_near(buried[0].deepest().distance, -0.65, 1e-6, &(&floor, body, &buried));
+        }
+    }
+}
+
+#[test]
+fn the_way_out_of_a_grid_is_free() {
+    for_seeds(60, |rng| {
+        let (case, q) = (either(rng), pose(rng, 1.5));
+        let body = rng.pick(&[Shape::ball(0.3).unwrap(), Shape::cuboid([0.1, 0.3, 0.5]).unwrap()]);
+        let (found, expected) = (signed(&case.grid, body.at(q)), signed(&case.compound, body.at(q)));
+        let place = &(&case.grid, &body, found, expected);
+        assert!(found.lower <= expected.upper + 1e-9 && expected.lower <= found.upper + 1e-9, "{place:?}");
+        assert!(found.distance >= expected.distance.min(1.5 * expected.distance) - 1e-6, "{place:?}");
+        let out = q.with_position(plus(q.position(), times(found.normal, 1e-7 - found.distance))).unwrap();
+        assert!(signed(&case.compound, body.at(out)).distance > -1e-6, "{place:?}");
+    });
+}

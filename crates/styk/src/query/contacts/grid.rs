@@ -4,26 +4,47 @@
 use std::ops::ControlFlow;
 
 use super::mesh_convex::PosedConvex;
-use super::triangles::{Triangles, Visit};
-use super::{Collector, Context};
-use crate::convex::Convex;
+use super::triangles::{MeshTriangles, Triangles, Visit};
+use super::{Collector, Context, Manifold};
+use crate::convex::{ContactPoint, DistanceParams, Feature};
 use crate::math::{Aabb, Isometry, Vec3, max_norm, rounding, triangle_normal};
 use crate::query::interior::{out_of_grid, point_of};
 use crate::query::parts::GridProbe;
-use crate::query::{QueryParams, intersect};
-use crate::shape::{Class, Composite, GridShape, HalfSpace, Placed};
+use crate::query::{QueryParams, intersect, penetration};
+use crate::shape::{Class, GridShape, HalfSpace, Placed};
 
-/// A triangle's number is its part's, and then its own among that part's faces in so many bits.
-const FACE_BITS: u32 = 4;
+/// A triangle's number is its part's in so many bits, and above them its own among that part's faces.
+const PART_BITS: u32 = 27;
+const _: () =
+    assert!(crate::bvh::MAX_ITEMS <= 1 << PART_BITS && crate::mesh::MAX_TRIANGLES <= 1 << PART_BITS);
+
+#[inline]
+fn part_of(triangle: u32) -> u32 {
+    triangle % (1 << PART_BITS)
+}
 
 struct Faces<'a> {
     grid: &'a GridShape,
     reach: f64,
 }
 
+impl<'a> Faces<'a> {
+    fn new(grid: &'a GridShape) -> Self {
+        Self { grid, reach: grid.reach() }
+    }
+}
+
 impl Triangles for Faces<'_> {
+    fn class(&self) -> Class<'_> {
+        Class::Grid(self.grid)
+    }
+
+    fn detail(&self) -> f64 {
+        self.grid.cell_size()
+    }
+
     fn get(&self, triangle: u32) -> ([Vec3; 3], [u32; 3]) {
-        self.grid.face(triangle >> FACE_BITS, triangle as usize % (1 << FACE_BITS))
+        self.grid.face(part_of(triangle), (triangle >> PART_BITS) as usize)
     }
 
     fn outward(&self, triangle: u32) -> Option<Vec3> {
@@ -41,7 +62,7 @@ impl Triangles for Faces<'_> {
         probe.each_near(self.grid, limit, |part| {
             for face in self.grid.exposed(part) {
                 if probe.bound(&Aabb::of_triangle(&self.grid.face(part, face).0)) <= limit {
-                    limit = visit(part << FACE_BITS | face as u32)?;
+                    limit = visit(part | (face as u32) << PART_BITS)?;
                 }
             }
             ControlFlow::Continue(limit)
@@ -52,45 +73,54 @@ impl Triangles for Faces<'_> {
 impl<const D: usize> Collector<'_, D> {
     /// `a` is the grid.
     pub(super) fn grid(&mut self, grid: &GridShape, [a, b]: [&Placed; 2], context: &Context) {
-        if let Class::Convex(convex) = b.class {
-            return self.grid_and_convex(grid, convex, [a, b], context);
-        }
-        // The smaller body is taken apart, so that the larger keeps its seams to itself.
-        let size = |body: &Placed| body.class.bounds().map_or(f64::INFINITY, |it| max_norm(it.half));
-        if let Some(composite) = b.class.composite().filter(|_| size(b) <= size(a)) {
-            let (start, mut swapped) = (self.manifolds.len(), *context);
-            swapped.parts.swap(0, 1);
-            self.parts(composite, [b, a], &swapped);
-            self.manifolds[start..].iter_mut().for_each(super::Manifold::swap_sides);
-            // A solid may hold parts that none of its triangles meets.
-            let may_hold = b.class.solid().is_some() && !self.touches_since(start);
-            if !(may_hold && intersect::is_within(a, b, QueryParams::touching::<D>(), None)) {
-                return;
+        let (start, faces) = (self.manifolds.len(), &Faces::new(grid));
+        match b.class {
+            Class::Convex(convex) => {
+                let shape = PosedConvex { convex, pose: b.pose, outline: None };
+                self.surface_and_convex(faces, &a.pose, shape, context);
             }
-            self.manifolds.truncate(start);
+            Class::HalfSpace(plane) => self.surface_and_plane(faces, a, plane, b, context),
+            Class::Grid(other) => self.mesh_and_mesh([faces, &Faces::new(other)], [a, b], context),
+            class => {
+                let surface = class.surface().expect("compounds come first").standard();
+                self.mesh_and_mesh(
+                    [faces, &MeshTriangles { surface, solid: class.solid() }],
+                    [a, b],
+                    context,
+                );
+            }
         }
-        self.parts(Composite::Grid(grid), [a, b], context);
+        let scale = max_norm(b.pose.translation - a.pose.translation) + faces.reach + b.class.reach();
+        let mut touches = false;
+        for contact in self.manifolds[start..].iter_mut().flat_map(Manifold::contacts_mut) {
+            (contact.id.part_a, contact.id.part_b) =
+                (contact.id.part_a.map(part_of), contact.id.part_b.map(part_of));
+            touches |= contact.distance <= 4.0 * rounding(scale);
+        }
+        if !touches {
+            self.buried(grid, [a, b], context, start);
+        }
     }
 
-    fn grid_and_convex(&mut self, grid: &GridShape, convex: &Convex, [a, b]: [&Placed; 2], context: &Context) {
-        let (start, faces) = (self.manifolds.len(), Faces { grid, reach: grid.reach() });
-        self.surface_and_convex(&faces, &a.pose, PosedConvex { convex, pose: b.pose, outline: None }, context);
-        if context.parts[0].is_none() {
-            let contacts = self.manifolds[start..].iter_mut().flat_map(super::Manifold::contacts_mut);
-            contacts.for_each(|contact| contact.id.part_a = contact.id.part_a.map(|face| face >> FACE_BITS));
-        }
-        if self.touches_since(start) {
-            return;
-        }
-        // What is buried leaves past the nearest face.
-        if let Some((gap, part)) = out_of_grid(grid, &a.pose, b.pose.apply(point_of(convex))) {
+    /// Replaces the manifolds from `start` on, if the bodies overlap although their boundaries are apart.
+    fn buried(&mut self, grid: &GridShape, [a, b]: [&Placed; 2], context: &Context, start: usize) {
+        if let Class::Convex(convex) = b.class {
+            if let Some((gap, part)) = out_of_grid(grid, &a.pose, b.pose.apply(point_of(convex))) {
+                self.manifolds.truncate(start);
+                let plane = HalfSpace { normal: gap.normal, offset: 0.0 };
+                self.half_space(&plane, &Isometry::shift(gap.point_a), b, &context.with_part(0, part));
+            }
+        } else if intersect::is_within(a, b, QueryParams::touching::<D>(), None)
+            && let Some(out) =
+                penetration::signed::<3>(a, b, QueryParams::new::<3>(DistanceParams::FULL), None)
+        {
             self.manifolds.truncate(start);
-            let plane = HalfSpace { normal: gap.normal, offset: 0.0 };
-            self.half_space(&plane, &Isometry::shift(gap.point_a), b, &context.with_part(0, part));
+            let found = [out.part_a, out.part_b];
+            let (parts, features) =
+                ([0, 1].map(|side| context.parts[side].or(found[side])), [Feature::Face(0); 2]);
+            let contact =
+                ContactPoint { point: out.point_a.into(), distance: out.distance, features, triangle: None };
+            self.push(&[contact], out.normal.into(), &Isometry::IDENTITY, &Context { parts, ..*context });
         }
-    }
-
-    fn touches_since(&self, start: usize) -> bool {
-        self.manifolds[start..].iter().any(|manifold| manifold.deepest().distance <= 0.0)
     }
 }

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use super::Manifold;
 use crate::convex::Feature;
 use crate::math::{Vec3, lift, max_norm};
-use crate::shape::Placed;
+use crate::shape::{Class, Placed};
 
 /// Names a contact from frame to frame.
 ///
@@ -92,8 +92,8 @@ impl Hash for ContactId {
 
 /// Makes the ids of two bodies' contacts last while a vertex slides over many parts.
 pub(super) fn make_lasting<const D: usize>(bodies: [&Placed; 2], manifolds: &mut [Manifold<D>]) {
-    let plain =
-        bodies.map(|it| if it.class.surface().is_some() { Name::Feature } else { Name::PartAndFeature });
+    let is_mesh = |class: Class| class.surface().is_some() || matches!(class, Class::Grid(_));
+    let plain = bodies.map(|it| if is_mesh(it.class) { Name::Feature } else { Name::PartAndFeature });
     let size =
         |side: usize| bodies[side].class.bounds().map_or(f64::INFINITY, |bounds| max_norm(bounds.half));
     for manifold in manifolds.iter_mut() {

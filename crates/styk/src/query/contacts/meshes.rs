@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 
 use super::boundary::{MeshBoundary, Piece};
 use super::mesh_convex::PosedConvex;
-use super::triangles::MeshTriangles;
+use super::triangles::{MeshTriangles, Triangles};
 use super::{Collector, Context};
 use crate::convex::{ContactPoint, Convex, DistanceParams, Feature, Pair};
 use crate::math::{Isometry, Pool, Scratch, min};
-use crate::mesh::{MeshPair, Surface};
+use crate::mesh::MeshPair;
 use crate::query::parts::Parts;
 use crate::shape::{Composite, HalfSpace, Placed};
 
@@ -21,20 +21,20 @@ impl<const D: usize> Collector<'_, D> {
     /// One manifold, from the vertices within the limit.
     pub(super) fn surface_and_plane(
         &mut self,
-        surface: &Surface,
+        triangles: &dyn Triangles,
         a: &Placed,
         half_space: &HalfSpace,
         b: &Placed,
         context: &Context,
     ) {
-        let parts = Parts::new(Composite::Mesh(surface), &a.pose, b, D == 2);
+        let Some(composite) = a.class.composite() else { return };
+        let parts = Parts::new(composite, &a.pose, b, D == 2);
         let (up, limit) = (parts.other.pose.rotate(half_space.normal), self.params.limit + parts.rounding);
         let points = &mut self.builder.points;
         points.clear();
-        let _ = parts.each_near(limit, &mut |number, _| {
-            for (point, vertex) in
-                surface.triangle(number).into_iter().zip(surface.triangles[number as usize])
-            {
+        let _ = triangles.each_near(&parts.other, limit, D == 2, &mut |number| {
+            let (corners, vertices) = triangles.get(number);
+            for (point, vertex) in corners.into_iter().zip(vertices) {
                 let distance = up.dot(point - parts.other.pose.translation) - half_space.offset;
                 let features = [Feature::Vertex(vertex), Feature::Face(0)];
                 if distance <= limit {

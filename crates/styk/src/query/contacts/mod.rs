@@ -1,6 +1,7 @@
 //! Contact manifolds between bodies of any two classes.
 
 mod boundary;
+mod grid;
 mod ids;
 mod interior;
 mod manifold;
@@ -9,6 +10,7 @@ mod mesh_mesh;
 mod meshes;
 mod ridge;
 mod seams;
+mod triangle_pairs;
 mod triangles;
 
 use std::ops::ControlFlow;
@@ -143,7 +145,7 @@ impl<const D: usize> Collector<'_, D> {
                 if D == 2 {
                     self.outlines(meshes, [a, b], context)
                 } else {
-                    self.mesh_and_mesh(meshes, [a, b], context)
+                    self.mesh_and_mesh([&meshes[0], &meshes[1]], [a, b], context)
                 }
             }
             Route::Parts(composite) => match (composite.with_standard_tree(), b.class) {
@@ -157,8 +159,9 @@ impl<const D: usize> Collector<'_, D> {
                     )
                 }
                 (Composite::Mesh(surface), Class::HalfSpace(plane)) => {
-                    self.surface_and_plane(surface, a, plane, b, context)
+                    self.surface_and_plane(&MeshTriangles { surface, solid: None }, a, plane, b, context)
                 }
+                (Composite::Grid(grid), _) => self.grid(grid, [a, b], context),
                 _ => self.parts(composite, [a, b], context),
             },
             Route::Solids => {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use crate::math::{Isometry, Vec3};
 use crate::mesh::Surface;
 use crate::query::parts::Parts;
-use crate::shape::{Composite, Placed};
+use crate::shape::{Class, Composite, Placed};
 use crate::solid::SolidMesh;
 
 /// Takes a triangle's number. It continues with the limit from then on, which may only fall.
@@ -13,6 +13,12 @@ pub(super) type Visit<'v> = dyn FnMut(u32) -> ControlFlow<(), f64> + 'v;
 
 /// Triangles in a frame of their own.
 pub(super) trait Triangles {
+    /// The shape that they are, or bound.
+    fn class(&self) -> Class<'_>;
+
+    /// The size of a typical one.
+    fn detail(&self) -> f64;
+
     /// The corners of a triangle, and their numbers.
     fn get(&self, triangle: u32) -> ([Vec3; 3], [u32; 3]);
 
@@ -35,6 +41,14 @@ pub(super) struct MeshTriangles<'a> {
 }
 
 impl Triangles for MeshTriangles<'_> {
+    fn class(&self) -> Class<'_> {
+        self.solid.map_or(Class::Surface(self.surface), Class::Solid)
+    }
+
+    fn detail(&self) -> f64 {
+        self.surface.detail
+    }
+
     fn get(&self, triangle: u32) -> ([Vec3; 3], [u32; 3]) {
         (self.surface.triangle(triangle), self.surface.triangles[triangle as usize])
     }

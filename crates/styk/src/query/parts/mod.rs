@@ -1,4 +1,4 @@
-//! The mid phase: the parts of a mesh or a compound that may be near another body.
+//! The mid phase: the parts of a mesh, a compound or a grid that may be near another body.
 
 mod grid;
 mod resume;

@@ -72,7 +72,10 @@ fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> 
     };
     let (gap, twist) = best.resultant();
     let lower = gap.distance - margin;
-    let has_volume = |body: &Placed| !matches!(body.class, Class::Surface(_));
+    let has_volume = |body: &Placed| match body.class {
+        Class::Grid(grid) => grid.is_solid(),
+        class => !matches!(class, Class::Surface(_)),
+    };
     let only_touches = least <= margin
         && (best.length() <= 4.0 * margin
             || params.planar

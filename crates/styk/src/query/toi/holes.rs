@@ -12,7 +12,7 @@ use crate::math::{Isometry, Vec3, max, min, unit};
 use crate::query::distance::{Separation, between_boundaries};
 use crate::query::interior::point_of;
 use crate::query::parts::Parts;
-use crate::shape::{Class, Composite, Placed};
+use crate::shape::{Class, Placed};
 use crate::solid::Solid;
 
 /// A winding number costs about as much as so many steps.
@@ -87,7 +87,7 @@ impl HoleSearch<'_> {
         }
     }
 
-    /// Visits the parts of a compound that start within `limit` of the other side's body.
+    /// Visits the parts of a compound or a grid that start within `limit` of the other side's body.
     fn each_part(
         &mut self,
         side: usize,
@@ -96,14 +96,9 @@ impl HoleSearch<'_> {
         limit: f64,
         visit: &mut dyn FnMut(&mut Self, u32, Placed),
     ) {
-        let Class::Compound(compound) = body.class else { return };
+        let Some(composite) = body.class.composite() else { return };
         let other = Placed { pose: self.motion.pose(1 - side, &other.pose, 0.0), ..*other };
-        let parts = Parts::new(
-            Composite::Compound(compound),
-            &self.motion.pose(side, &body.pose, 0.0),
-            &other,
-            false,
-        );
+        let parts = Parts::new(composite, &self.motion.pose(side, &body.pose, 0.0), &other, false);
         let limit = limit + parts.rounding;
         let _ = parts.each_near(limit, &mut |number, part| {
             visit(self, number, Placed { pose: body.pose.compose(&part.pose), ..*part });

@@ -12,13 +12,13 @@ mod proposals;
 use std::cell::RefCell;
 
 use super::boundary::{MeshBoundary, Piece};
-use super::triangles::MeshTriangles;
+use super::triangle_pairs::{each_near_pair, nearest_pair};
+use super::triangles::Triangles;
 use super::{Collector, Context};
 use crate::convex::{Convex, DistanceParams, Gap, ManifoldBuilder, Pair};
 use crate::math::{Aabb, Isometry, Pool, Scratch, Vec3, max, max_norm, min};
-use crate::mesh::MeshPair;
 use crate::query::{QueryParams, penetration};
-use crate::shape::{Class, Placed};
+use crate::shape::Placed;
 use planes::Planes;
 use proposals::Proposal;
 
@@ -70,7 +70,7 @@ thread_local! {
 
 /// Two meshes, in the frame of the first.
 struct MeshMesh<'v> {
-    meshes: &'v [MeshTriangles<'v>; 2],
+    meshes: [&'v dyn Triangles; 2],
     boundaries: [MeshBoundary<'v>; 2],
     pose: Isometry,
     /// The frame of the smaller body, in which the boxes of patches fit best.
@@ -86,19 +86,18 @@ struct MeshMesh<'v> {
 impl<const D: usize> Collector<'_, D> {
     pub(super) fn mesh_and_mesh(
         &mut self,
-        meshes: [MeshTriangles; 2],
+        meshes: [&dyn Triangles; 2],
         [a, b]: [&Placed; 2],
         context: &Context,
     ) {
-        let sizes = meshes.map(|mesh| 2.0 * max_norm(mesh.surface.extent.half));
+        let sizes = meshes.map(|mesh| mesh.class().bounds().map_or(0.0, |it| 2.0 * max_norm(it.half)));
         let size = min(sizes[0], sizes[1]);
-        let boundaries = meshes.each_ref().map(|mesh| MeshBoundary::new(mesh, false, size));
+        let boundaries = meshes.map(|mesh| MeshBoundary::new(mesh, false, size));
         let (pose, seam) = (a.pose.relative(&b.pose), boundaries[0].seam + boundaries[1].seam);
         let (limit, lists) = (self.params.limit, &mut *Scratch::borrow(&LISTS));
         let axes = if sizes[1] < sizes[0] { pose } else { Isometry::IDENTITY };
-        let mut both = MeshMesh { meshes: &meshes, boundaries, pose, axes, seam, limit, reach: 0.0, lists };
-        let first_reach =
-            max(FIRST_REACH * min(meshes[0].surface.detail, meshes[1].surface.detail), 4.0 * seam);
+        let mut both = MeshMesh { meshes, boundaries, pose, axes, seam, limit, reach: 0.0, lists };
+        let first_reach = max(FIRST_REACH * min(meshes[0].detail(), meshes[1].detail()), 4.0 * seam);
         if both.follow_surfaces(first_reach, size, self.builder)
             || both.follow_gap(first_reach, self.builder).is_some()
         {
@@ -129,16 +128,13 @@ impl MeshMesh<'_> {
 
     /// Finds the points along the shortest move of b that parts the meshes, or brings them to touch.
     fn follow_gap(&mut self, reach: f64, builder: &mut ManifoldBuilder) -> Option<()> {
-        let [a, b] =
-            [(self.meshes[0], Isometry::IDENTITY), (self.meshes[1], self.pose)].map(|(mesh, pose)| Placed {
-                class: mesh.solid.map_or(Class::Surface(mesh.surface), Class::Solid),
-                pose,
-            });
+        let [a, b] = [(self.meshes[0], Isometry::IDENTITY), (self.meshes[1], self.pose)]
+            .map(|(mesh, pose)| Placed { class: mesh.class(), pose });
         let whole = penetration::signed::<3>(&a, &b, QueryParams::new::<3>(within(self.limit)), None)?;
         let (normal, distance) = (Vec3::from(whole.normal), whole.distance);
         // Just clear of each other, the nearest points are those that touch.
         let clear = normal * (self.seam - distance);
-        let (touch, triangles) = pair_at(self.meshes, &self.moved(clear)).nearest(f64::INFINITY)?;
+        let (touch, triangles) = nearest_pair(self.meshes, &self.moved(clear))?;
         let gap = &Gap::new(distance, self.seam, touch.point_a, normal);
         self.reach = reach;
         self.search(clear, usize::MAX);
@@ -165,8 +161,7 @@ impl MeshMesh<'_> {
         let pose = self.moved(shift);
         let pairs = &mut self.lists.pairs;
         pairs.clear();
-        let both = pair_at(self.meshes, &pose);
-        let is_complete = both.each_near_pair(self.reach, &mut |pieces, bound| {
+        let is_complete = each_near_pair(self.meshes, &pose, self.reach, &mut |pieces, bound| {
             pairs.push(NearPair { pieces, bound, meets: false, cover: 0, need: -1.0 });
             pairs.len() <= most
         });
@@ -207,10 +202,6 @@ impl Lists {
         let [own, other] = self.pairs[pair].pieces;
         [&self.pieces[0][own as usize], &self.pieces[1][other as usize]]
     }
-}
-
-fn pair_at<'a>([own, other]: &[MeshTriangles<'a>; 2], pose: &'a Isometry) -> MeshPair<'a> {
-    MeshPair::new(own.surface, &Isometry::IDENTITY, other.surface, pose, false)
 }
 
 /// Calls `query` with two pieces as convex shapes.
