@@ -48,6 +48,7 @@ mod separating;
 mod signed;
 mod slides;
 mod solids;
+mod stacks;
 mod sweep_cases;
 mod sweeps;
 mod thin_walls;

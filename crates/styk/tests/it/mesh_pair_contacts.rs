@@ -13,7 +13,7 @@ use crate::vectors::{dot, length, minus, plus, times};
 const UP: [f64; 3] = [0.0, 0.0, 1.0];
 
 /// The boundary of the filled cells of an uneven grid, wound outwards.
-fn blocks(cuts: [Vec<f64>; 3], is_filled: impl Fn([f64; 3]) -> bool) -> Mesh {
+pub fn blocks(cuts: [Vec<f64>; 3], is_filled: impl Fn([f64; 3]) -> bool) -> Mesh {
     let counts = cuts.each_ref().map(|cuts| cuts.len() as i32 - 1);
     let corner = |at: [i32; 3]| from_fn(|axis| cuts[axis][at[axis] as usize]);
     let has = |at: [i32; 3]| {
@@ -42,14 +42,14 @@ fn blocks(cuts: [Vec<f64>; 3], is_filled: impl Fn([f64; 3]) -> bool) -> Mesh {
 }
 
 /// The `fixed` cuts and some more between the first and the last.
-fn cuts(rng: &mut Rng, fixed: &[f64], more: usize) -> Vec<f64> {
+pub fn cuts(rng: &mut Rng, fixed: &[f64], more: usize) -> Vec<f64> {
     let mut cuts = fixed.to_vec();
     cuts.extend((0..more).map(|_| rng.between(fixed[0], fixed[fixed.len() - 1])));
     cuts.sort_by(f64::total_cmp);
     cuts
 }
 
-fn solid_or_not(rng: &mut Rng, mesh: Mesh) -> Mesh {
+pub fn solid_or_not(rng: &mut Rng, mesh: Mesh) -> Mesh {
     if rng.below(2) == 0 { mesh.solid() } else { mesh.hollow() }
 }
 

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use styk::{Body, Manifold, Mesh, Pose, Query, Shape};
 use styk_oracle::{Rng, meshes};
 
+use crate::checks::for_seeds;
 use crate::contacts::{manifolds, round_shapes};
 use crate::separating::pose;
 use crate::vectors::{corners, length, minus, plus, times};
@@ -207,10 +208,71 @@ fn no_touching_point_is_dropped_for_a_distant_one() {
         let kept = found[0].contacts().iter().filter(|it| it.distance <= 0.0).count();
         assert!(found.len() == 1 && kept == touching.min(4), "seed {seed}: {touching} {found:?}");
     }
-    let peaks = [(-0.9, -0.015), (-0.2, 0.001), (0.2, 0.002), (0.9, -0.015)];
-    let line =
-        Shape::polyline(peaks.into_iter().flat_map(|(x, y)| [[x - 0.05, -0.3], [x, y], [x + 0.05, -0.3]]));
-    let (line, slab) = (line.unwrap(), Shape::cuboid([1.0, 0.5]).unwrap());
-    let found = manifolds((&line).into(), slab.at(Pose::at([0.0, 0.5]).unwrap()), 0.02);
-    assert_eq!(found[0].contacts().iter().filter(|it| it.distance < 0.0).count(), 2, "{found:?}");
+}
+
+#[test]
+fn no_touching_point_is_dropped_for_a_distant_one_in_2d() {
+    let slab = Shape::cuboid([1.0, 0.5]).unwrap();
+    for_seeds(300, |rng| {
+        let heights = [(); 9].map(|()| rng.between(0.001, 0.003) - rng.pick(&[0.0, 0.01, 0.015]));
+        let peaks = (-4..).zip(heights).map(|(at, y)| (0.2 * f64::from(at), y));
+        let line =
+            Shape::polyline(peaks.flat_map(|(x, y)| [[x - 0.05, -0.3], [x, y], [x + 0.05, -0.3]])).unwrap();
+        let found = manifolds((&line).into(), slab.at(Pose::at([0.0, 0.5]).unwrap()), 0.02);
+        let kept = found[0].contacts().iter().filter(|it| it.distance < 0.0).count();
+        let touching = heights.iter().filter(|&&y| y > 0.0).count();
+        assert!(found.len() == 1 && kept == touching.min(2), "{heights:?} {found:?}");
+    });
+}
+
+/// A block of 4 unit cubes on a side, whose top is at 0.
+fn bricks<const D: usize>() -> Shape<D> {
+    let center =
+        |at: usize| minus(from_fn(|axis| (at >> (2 * axis) & 3) as f64 - 1.5), times(up::<D>(), 2.0));
+    let brick = Shape::cuboid([0.5; D]).unwrap();
+    Shape::compound((0..1 << (2 * D)).map(|at| (brick.clone(), Pose::at(center(at)).unwrap()))).unwrap()
+}
+
+fn check_buried<const D: usize>(block: &Shape<D>) {
+    let plane = Shape::half_space(up::<D>()).unwrap();
+    for_seeds(60, |rng| {
+        let (shape, mut position) = (rng.pick(&sliders()), rng.point::<D>(0.3));
+        position[D - 1] = -rng.pick(&[0.0, 0.05, 0.3, 0.7, 1.2]);
+        let body = shape.at(pose(rng, false).with_position(position).unwrap());
+        let (found, expected) = (manifolds(block.into(), body, 0.0), styk::distance(&plane, body).distance);
+        let case = format!("{body:?} {expected} {found:?}");
+        assert!(found.iter().all(|it| length(minus(it.normal, up())) < 1e-3), "{case}");
+        assert!((least(&found) - expected).abs() < 1e-4, "{case}");
+    });
+}
+
+#[test]
+fn what_is_buried_in_a_compound_leaves_by_its_surface() {
+    check_buried(&bricks::<3>());
+    check_buried(&bricks::<2>());
+}
+
+#[test]
+fn the_seams_of_voxels_have_no_normals() {
+    let cells = (0..64).map(|at| [at % 4 - 2, at / 4 % 4 - 2, at / 16 - 4]);
+    let block = Shape::voxels(cells, 1.0).unwrap();
+    check_buried(&block);
+    check_seams(&[block], &sliders());
+}
+
+#[test]
+fn a_flat_outline_gives_one_point_at_any_accuracy_and_depth() {
+    let line = Shape::polyline((-16..=16).map(|i| [f64::from(i) * 0.13, 0.0])).unwrap();
+    let plane = Shape::half_space(up::<2>()).unwrap();
+    for_seeds(300, |rng| {
+        let shape = rng
+            .pick(&[Shape::ball(0.5), Shape::capsule(0.3, 0.5), Shape::cuboid([0.5; 2])].map(Result::unwrap));
+        let (x, angle, depth) = (rng.between(-0.5, 0.5), rng.between(0.5, 1.0), rng.pick(&[5e-4, 0.25]));
+        let lift = -styk::distance(&plane, shape.at(Pose::from_angle([x, 0.0], angle).unwrap())).distance;
+        let (body, mut found) = (shape.at(Pose::from_angle([x, lift - depth], angle).unwrap()), Vec::new());
+        Query::new().accuracy(1e-3).contacts_into(&line, body, &mut found).unwrap();
+        assert!(found.len() == 1 && length(minus(found[0].normal, up())) < 1e-9, "{body:?} {found:?}");
+        assert!((least(&found) + depth).abs() < 1e-6, "{body:?} {found:?}");
+        assert!(depth > 0.1 || found[0].contacts().len() == 1, "{body:?} {found:?}");
+    });
 }

@@ -185,6 +185,53 @@ fn a_deep_start_gives_the_way_out() {
 }
 
 #[test]
+fn a_deep_start_gives_the_way_out_in_2d() {
+    let notched = Shape::polygon([[-4.0, 4.0], [-4.0, -4.0], [0.0, -3.0], [4.0, -4.0], [4.0, 4.0]]).unwrap();
+    let bricks =
+        Shape::compound([-2.0, 2.0].map(|x| (Shape::cuboid([2.0, 4.0]).unwrap(), at([x, 0.0])))).unwrap();
+    let riders = [Shape::ball(1.0), Shape::capsule(0.4, 0.6), Shape::cuboid([1.0; 2])].map(Result::unwrap);
+    for_seeds(40, |rng| {
+        let (rider, ground) = (rng.pick(&riders), rng.pick(&[&notched, &bricks]));
+        let (x, depth) = (rng.between(-0.5, 0.5), rng.pick(&[0.3, 1.4, 2.5]));
+        let hit = styk::sweep(ground, rider.at(at([x, 5.0 - depth])).moving_by([0.0, -1.0]).unwrap())
+            .hit()
+            .unwrap();
+        assert!(hit.time == 0.0 && hit.normal[1] > 0.999, "{rider:?} in {ground:?}: {hit:?}");
+        assert_near(hit.distance, -depth, 1e-4, &hit);
+    });
+}
+
+#[test]
+fn a_key_slides_along_its_slot_and_no_other_way() {
+    let half = [
+        [1.0, 4.0],
+        [1.0, -4.0],
+        [-1.0, -4.0],
+        [-1.0, 4.0],
+        [-3.0, 4.0],
+        [-3.0, -6.0],
+        [3.0, -6.0],
+        [3.0, 4.0],
+    ];
+    let slot = Shape::polygon(half).unwrap();
+    let forked = Shape::polygon([[-1.0, 1.0], [-1.0, -1.0], [0.0, 0.0], [1.0, -1.0], [1.0, 1.0]]);
+    let keys = [Shape::ball(1.0), Shape::cuboid([1.0; 2]), forked].map(Result::unwrap);
+    for_seeds(60, |rng| {
+        let (key, frame) =
+            (rng.pick(&keys), Pose::from_angle(rng.point::<2>(9.0), rng.between(-3.0, 3.0)).unwrap());
+        let (place, start) =
+            (|point| frame.with_position(frame.transform(point)).unwrap(), rng.between(-2.0, 4.0));
+        let run = |end| {
+            let slide = key.at(place([0.0, start])).moving_to(place(end));
+            Sweep::new().ignore_parting(true).run(slide, slot.at(frame)).unwrap()
+        };
+        assert!(run([0.0, -2.9]).is_free() && run([0.0, 20.0]).is_free(), "{key:?} from {start}");
+        assert!(run([0.001, -2.9]).hit().is_some(), "{key:?} from {start}");
+        assert_near(run([0.0, -9.0]).safe_time(), (start + 3.0) / (start + 9.0), 1e-5, &key);
+    });
+}
+
+#[test]
 fn no_body_enters_through_a_hole_unseen() {
     let open = Shape::from(cube(5.0, 5).solid());
     let nested = Shape::compound([(open.clone(), Pose::IDENTITY)]).unwrap();

@@ -2,15 +2,16 @@
 //!
 //! A part's normal is not the compound's if another part holds the contact point and rises from it along that
 //! normal. If the part's own surface goes on from the other's without a step up, it pushes along that surface's
-//! normal instead.
+//! normal instead. A body that is buried among the parts takes the shortest way out of them all.
 
 use std::ops::ControlFlow;
 
 use super::boundary::{is_same, seam};
 use super::{Collector, Context, Manifold};
-use crate::convex::{Convex, Core, DistanceParams, Pair};
+use crate::convex::{ContactPoint, Convex, Core, DistanceParams, Feature, Pair};
 use crate::math::{Isometry, Vec3, lift, max, max_norm, min, rounding, unit};
 use crate::query::parts::Parts;
+use crate::query::{QueryParams, penetration};
 use crate::shape::{Class, Composite, Compound, Placed};
 
 /// A surface goes on from another if the cosine between their normals is more than this.
@@ -19,18 +20,47 @@ const GOES_ON: f64 = 0.5;
 /// A normal with a greater cosine than this to the surface's does not stop a sliding body.
 const HARMLESS: f64 = 0.99;
 
+/// An overlap of less than this share of a body's size does not bury it, however thin it is.
+const BURIED: f64 = 0.1;
+
 impl<const D: usize> Collector<'_, D> {
     /// Mends the manifolds from `start` on, whose ids have the parts of `compound` and of the other body.
     /// `context` is inside the compound.
     pub(super) fn hide_seams(&mut self, compound: &Compound, parts: &Parts, context: &Context, start: usize) {
         let (found, end) = (&self.manifolds[start..], self.manifolds.len());
-        if found.iter().all(|it| is_same(lift(it.normal), lift(found[0].normal))) {
+        let Some(bounds) = parts.other.class.bounds().filter(|_| start < end) else { return };
+        // A shallow contact's point is in the other body, so a part that blocks it has a manifold too.
+        let thinnest = bounds.half.to_array()[..D].iter().copied().fold(f64::INFINITY, min) + bounds.radius;
+        let is_plain = |it: &Manifold<D>| {
+            is_same(lift(it.normal), lift(found[0].normal)) && it.deepest().distance >= -thinnest
+        };
+        if found.iter().all(is_plain) {
             return;
         }
-        let Some(bounds) = parts.other.class.bounds() else { return };
         let (frame, size) =
             (context.in_world(&Isometry::IDENTITY), 2.0 * (max_norm(bounds.half) + bounds.radius));
         let seam = seam(compound.reach, size) + rounding(max_norm(frame.translation));
+        let place = |manifold: &Manifold<D>| {
+            let (point, normal) =
+                (frame.unapply(lift(manifold.deepest().point_a)), frame.unrotate(lift(manifold.normal)));
+            Some(Place {
+                compound,
+                number: manifold.deepest().id.part_a?,
+                point,
+                normal,
+                size,
+                seam,
+                planar: D == 2,
+            })
+        };
+        let is_buried = |it: &Manifold<D>| {
+            it.deepest().distance < -max(thinnest, BURIED * size)
+                && place(it).is_some_and(|at| at.any_blocker(at.point, at.normal, &mut |_| true))
+        };
+        if found.iter().any(is_buried) && self.push_way_out(compound, &parts.other, context).is_some() {
+            self.manifolds.drain(start..end);
+            return;
+        }
         let pose = parts.other.pose.compose(&Isometry::shift(bounds.center));
         let other_box = Part { convex: &Convex::cuboid(bounds.half), pose };
         for index in start..end {
@@ -43,9 +73,8 @@ impl<const D: usize> Collector<'_, D> {
                 }
                 _ => Part::of(&parts.other),
             };
-            let mended = deepest.id.part_a.and_then(|number| {
-                let (own, point) = (Part::of(&compound.part(number))?, frame.unapply(lift(deepest.point_a)));
-                let place = Place { compound, number, point, normal, size, seam, planar: D == 2 };
+            let mended = place(&manifold).and_then(|place| {
+                let own = Part::of(&compound.part(place.number))?;
                 Some((own, place.surface_normal(&own, &other.unwrap_or(other_box))?))
             });
             match (mended, other) {
@@ -63,6 +92,19 @@ impl<const D: usize> Collector<'_, D> {
         let least = |all: &[Manifold<D>]| all.iter().map(|it| it.deepest().distance).fold(f64::INFINITY, min);
         let is_kept = least(&self.manifolds[end..]) <= max(least(&self.manifolds[start..end]), 0.0) + seam;
         self.manifolds.drain(if is_kept { start..end } else { end..self.manifolds.len() });
+    }
+
+    /// Adds the contact of the shortest way out of the whole compound.
+    fn push_way_out(&mut self, compound: &Compound, other: &Placed, context: &Context) -> Option<()> {
+        let whole = Placed { class: Class::Compound(compound), pose: Isometry::IDENTITY };
+        let out = penetration::signed::<D>(&whole, other, QueryParams::new::<D>(DistanceParams::FULL), None)
+            .filter(|out| out.distance < 0.0)?;
+        let features = [Feature::Face(0); 2];
+        let touch =
+            ContactPoint { point: lift(out.point_a), distance: out.distance, features, triangle: None };
+        let context = Context { parts: [out.part_a, out.part_b], ..*context };
+        self.push(&[touch], lift(out.normal), &Isometry::IDENTITY, &context);
+        Some(())
     }
 }
 
