@@ -140,8 +140,9 @@ impl PairSearch<'_, '_> {
                 self.place(time);
                 // What parts the outer hulls parts the shapes, and costs far less to find.
                 let poses = self.search.space.poses(model, self.numbers);
-                let hulls = model.posed(self.numbers, &poses).hull_distance(0.0, self.precision);
-                if hulls.is_some_and(|gap| gap.lower < deepest.gap.distance) {
+                let posed = model.posed(self.numbers, &poses);
+                let hulls = posed.hull_distance(0.0, self.precision);
+                if hulls.is_some_and(|gap| posed.signed_bound(gap.lower) < deepest.gap.distance) {
                     deepest = deepest.or_lower(self.sample(time));
                 }
             }

@@ -118,9 +118,9 @@ impl Workspace {
         self.ranked.clear();
         for pair in self.broad_phase.found.iter().map(|candidate| candidate.pair) {
             let poses = self.poses(model, pair);
-            let gap =
-                model.posed(pair, &poses).hull_distance(margin + error(pair), RANKING_ACCURACY * margin);
-            self.ranked.extend(gap.map(|gap| (gap.lower - error(pair), pair)));
+            let posed = model.posed(pair, &poses);
+            let gap = posed.hull_distance(margin + error(pair), RANKING_ACCURACY * margin);
+            self.ranked.extend(gap.map(|gap| (posed.signed_bound(gap.lower - error(pair)), pair)));
         }
         self.ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let (mut best, mut lower, mut limit) = (None::<Nearest>, margin, margin);

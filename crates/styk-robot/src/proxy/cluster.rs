@@ -3,11 +3,15 @@
 //! The box of a whole cloud often holds the robot, and then proves nothing. That of a cluster is mostly a thin
 //! patch of one surface, which the broad phase culls and a link slides past in long steps.
 
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
 use glam::{DMat3, DVec3};
-use styk::{Pose, Shape};
+use styk::{Body, Pose, Shape};
 use styk_kernel::bvh::volume::OrientedBox;
 use styk_kernel::math::Aabb;
 
+use super::get_or_build;
 use crate::MAX_VALUE;
 
 /// A cluster has at most this share of the samples,
@@ -35,8 +39,15 @@ pub(crate) struct Cluster {
     /// Of its box, in the frame of the cloud.
     pub pose: Pose,
     pub half: DVec3,
+    samples: Arc<Samples>,
+    own: Range<usize>,
+}
+
+/// What the clusters of one obstacle share.
+struct Samples {
     places: Vec<DVec3>,
     sample: Sample,
+    voxels: OnceLock<Shape>,
 }
 
 impl Cluster {
@@ -54,23 +65,24 @@ impl Cluster {
     /// halving their number does.
     pub fn all(mut places: Vec<DVec3>, sample: Sample) -> Vec<Self> {
         let most = (places.len() / LARGEST_SHARE).max(FEWEST_SAMPLES);
-        let (mut clusters, mut pending) = (Vec::new(), vec![(&mut places[..], 0)]);
-        while let Some((places, cuts)) = pending.pop() {
-            if places.len() > most && cuts < MOST_CUTS {
-                let below = partition(places);
-                let (below, above) = places.split_at_mut(below);
-                pending.extend([(below, cuts + 1), (above, cuts + 1)]);
-            } else if !places.is_empty() {
-                clusters.push(Self::new(places.to_vec(), sample));
+        let (mut ranges, mut pending) = (Vec::new(), vec![(0..places.len(), 0)]);
+        while let Some((range, cuts)) = pending.pop() {
+            if range.len() > most && cuts < MOST_CUTS {
+                let middle = range.start + partition(&mut places[range.clone()]);
+                pending.extend([(range.start..middle, cuts + 1), (middle..range.end, cuts + 1)]);
+            } else if !range.is_empty() {
+                ranges.push(range);
             }
         }
-        clusters
+        let samples = Arc::new(Samples { places, sample, voxels: OnceLock::new() });
+        ranges.into_iter().map(|own| Self::new(samples.clone(), own)).collect()
     }
 
-    fn new(places: Vec<DVec3>, sample: Sample) -> Self {
-        let (turn, center, half) = match sample {
+    fn new(samples: Arc<Samples>, own: Range<usize>) -> Self {
+        let places = &samples.places[own.clone()];
+        let (turn, center, half) = match samples.sample {
             Sample::Ball(radius) => {
-                let turn = principal_turn(&places);
+                let turn = principal_turn(places);
                 let to_box = turn.isometry().rotation.transpose();
                 let local = Aabb::of(places.iter().map(|&place| to_box * place));
                 (turn, turn.isometry().apply(local.center()), local.half() + radius)
@@ -80,21 +92,39 @@ impl Cluster {
                 (Pose::IDENTITY, (cells.center() + 0.5) * size, (cells.half() + 0.5) * size)
             }
         };
-        Self { pose: turn.with_position(center).expect(IN_RANGE), half, places, sample }
+        Self { pose: turn.with_position(center).expect(IN_RANGE), half, samples, own }
     }
 
     /// The samples under a tree, in the frame of the box. The change of frame rounds as any pose of a part does.
     pub fn shape(&self) -> Shape {
-        let (pose, places) = (self.pose.isometry(), self.places.iter());
-        let shape = match self.sample {
-            Sample::Ball(radius) => Shape::point_cloud(places.map(|&place| pose.unapply(place)), radius),
-            Sample::Voxel(size) => {
-                Shape::voxels(places.map(|cell| cell.to_array().map(|at| at as i32)), size)
-                    .and_then(|voxels| Shape::compound([(voxels, Pose::at(-pose.translation)?)]))
+        let (pose, places) = (self.pose.isometry(), &self.samples.places[self.own.clone()]);
+        let shape = match self.samples.sample {
+            Sample::Ball(radius) => {
+                Shape::point_cloud(places.iter().map(|&place| pose.unapply(place)), radius)
             }
+            Sample::Voxel(size) => voxels(places, size)
+                .and_then(|voxels| Shape::compound([(voxels, Pose::at(-pose.translation)?)])),
         };
         shape.expect(IN_RANGE)
     }
+
+    #[inline]
+    pub fn is_voxels(&self) -> bool {
+        matches!(self.samples.sample, Sample::Voxel(_))
+    }
+
+    /// The voxel set that it is cut from, if any, and where that is when the box is at `pose`.
+    pub fn whole(&self, pose: &Pose) -> Option<Body<'_>> {
+        let Sample::Voxel(size) = self.samples.sample else { return None };
+        let whole =
+            get_or_build(&self.samples.voxels, || voxels(&self.samples.places, size).expect(IN_RANGE));
+        let origin = pose.transform(-DVec3::from(self.pose.position()));
+        Some(whole.at(pose.with_position(origin).expect(IN_RANGE)))
+    }
+}
+
+fn voxels(cells: &[DVec3], size: f64) -> styk::Result<Shape> {
+    Shape::voxels(cells.iter().map(|cell| cell.to_array().map(|at| at as i32)), size)
 }
 
 fn probes(places: &[DVec3]) -> impl Iterator<Item = DVec3> {

@@ -78,7 +78,26 @@ impl Posed<'_> {
     #[inline]
     pub fn signed_distance(&self, limit: f64, accuracy: f64) -> Option<Distance> {
         let hulls = self.hull_distance(limit, accuracy)?;
-        if self.are_convex() { Some(hulls) } else { self.within_hulls(hulls, limit, accuracy) }
+        if self.are_convex() {
+            return Some(hulls);
+        }
+        let found = self.within_hulls(hulls, limit, accuracy)?;
+        Some(if found.distance > 0.0 { found } else { self.out_of_voxels(accuracy).unwrap_or(found) })
+    }
+
+    /// A lower bound on [`Self::signed_distance`], from one on the distance of the outer hulls.
+    #[inline]
+    pub fn signed_bound(&self, of_hulls: f64) -> f64 {
+        let is_voxels = matches!(&self.proxies[1].form, Form::Cluster(it) if it.cluster.is_voxels());
+        if is_voxels && of_hulls <= 0.0 { f64::NEG_INFINITY } else { of_hulls }
+    }
+
+    /// The way out of one cluster of voxels may lead into the next, so the depth is that in the whole set.
+    fn out_of_voxels(&self, accuracy: f64) -> Option<Distance> {
+        let Form::Cluster(it) = &self.proxies[1].form else { return None };
+        let (link, whole) = (self.proxies[0].shape().at(self.poses[0]), it.cluster.whole(&self.poses[1])?);
+        let found = Query::new().accuracy(accuracy).signed(true).distance(link, whole).ok()??;
+        Some(found).filter(|found| found.upper < 0.0 || found.distance < -accuracy)
     }
 
     /// The shapes are no nearer than their outer hulls. So if the hulls' nearest points are points of the shapes, as

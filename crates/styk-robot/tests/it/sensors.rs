@@ -149,3 +149,30 @@ fn the_ground_is_as_near_as_brute_force_finds_and_empty_grids_are_not_near() {
     });
     assert!(buried.get() > 30, "{buried:?}");
 }
+
+/// The tool is a ball at the end of an arm of length 1. The slab's top is level, at the height of the pose.
+#[test]
+fn a_link_in_the_ground_or_in_voxels_is_led_out_by_the_top() {
+    let cells = Vec::from_iter((0..40 * 40 * 12).map(|at| [at % 40 - 20, at / 40 % 40 - 20, at / 1600 - 12]));
+    let slabs = [Shape::voxels(cells, 0.1).unwrap(), Shape::height_field(&[0.0; 81], 9, [0.5; 2]).unwrap()];
+    for_seeds(20, |rng| {
+        let (mut checker, top) = (checker_of(pendulum()), rng.between(0.0, 0.4));
+        checker
+            .attach("tool", "bob", Shape::ball(0.03).unwrap(), Pose::at([1.0, 0.0, 0.0]).unwrap())
+            .unwrap();
+        let pose = Pose::from_rpy([0.1, 0.2, top], [0.0, 0.0, rng.between(0.0, 6.0)]).unwrap();
+        checker.add_obstacle("slab", rng.pick(&slabs), pose).unwrap();
+        checker.allow("bob", "slab").unwrap();
+        let angle = rng.between(-3.0, 3.0);
+        let (deepest, expected) = (checker.clearance(&[angle]).unwrap().unwrap(), -top - 0.03);
+        assert!(
+            (deepest.distance - expected).abs() < 1e-5 && deepest.normal[2] < -0.9999,
+            "{top} {deepest:?}"
+        );
+        let moving = checker.motion_distances(&[angle], &[0.9 * angle], 0.0, 1e-4).unwrap();
+        for listed in [checker.distances(&[angle], 0.0).unwrap(), moving] {
+            assert!(listed.iter().next().is_some());
+            assert!(listed.iter().all(|pair| (pair.distance - expected).abs() < 1e-5), "{top} {listed:?}");
+        }
+    });
+}
