@@ -42,6 +42,21 @@ impl Children {
     }
 }
 
+/// Some of the triangles of a part's faces, as bits.
+#[derive(Clone, Copy)]
+pub(crate) struct FaceSet(pub u32);
+
+impl Iterator for FaceSet {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let face = (self.0 != 0).then(|| self.0.trailing_zeros())?;
+        self.0 &= self.0 - 1;
+        Some(face as usize)
+    }
+}
+
 /// The points `anchor + s × direction` for s from `start` to `end`, each known to within `error`.
 pub(crate) struct Track {
     pub anchor: Vec3,
@@ -108,8 +123,8 @@ pub(crate) trait Grid {
     /// whose coordinates are at least those of `floor`.
     fn part(&self, part: u32, floor: Vec3) -> (Convex, Vec3);
 
-    /// The triangles of a part's faces that no other part covers, as bits. There are at most 16.
-    fn exposed(&self, part: u32) -> LaneSet;
+    /// The triangles of a part's faces that no other part covers. There are at most 16.
+    fn exposed(&self, part: u32) -> FaceSet;
 
     /// The corners of such a triangle, counter-clockwise from outside, and numbers that its neighbours share.
     fn face(&self, part: u32, face: usize) -> ([Vec3; 3], [u32; 3]);

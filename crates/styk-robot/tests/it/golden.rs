@@ -16,13 +16,13 @@ type Done = Result<(), Box<dyn std::error::Error>>;
 type Workload = fn(&mut Rng, &mut Digest) -> Done;
 
 const GOLDEN: [(&str, Workload, u64); 8] = [
-    ("planar", planar, 0x54b4_a39f_aeda_886b),
-    ("pairs", pairs, 0x00ad_2a39_52e0_dc6f),
+    ("planar", planar, 0xb741_02b7_1937_221e),
+    ("pairs", pairs, 0x0a52_5f1f_dedf_1bee),
     ("large meshes", large_meshes, 0xcc72_deaf_b90e_a4fa),
     ("fields", fields, 0x828e_eca8_4f8a_f7b8),
     ("scene", scene, 0x93a3_45ce_ea6c_f376),
     ("cloth", cloth, 0x2af0_1793_8c0e_f6e4),
-    ("clashes", clashes, 0x6dc3_70f1_cc63_2012),
+    ("clashes", clashes, 0x1a7e_9b9e_fd84_3280),
     ("robots", robots, 0x5e2b_700e_8276_fda7),
 ];
 

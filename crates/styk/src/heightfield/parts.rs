@@ -3,8 +3,7 @@
 use super::pyramid::Block;
 use super::{HeightField, Up};
 use crate::convex::{Convex, Gap};
-use crate::grid::{Children, FEW_PARTS, Grid, March, Node, ROOT, Track};
-use crate::math::simd::LaneSet;
+use crate::grid::{Children, FEW_PARTS, FaceSet, Grid, March, Node, ROOT, Track};
 use crate::math::{Aabb, Vec3, max, min};
 
 /// A node is its lane and its parent's column in its first number, and the parent's row and level in its second.
@@ -72,7 +71,7 @@ impl HeightField {
         let (layers, wanted) = if is_closed { (2, u32::MAX) } else { (1, 1) };
         let (mut vertices, mut triangles) = (vec![[0.0; 3]; layers * self.heights.len()], Vec::new());
         for part in self.parts() {
-            for face in LaneSet(self.exposed(part).0 & wanted) {
+            for face in FaceSet(self.exposed(part).0 & wanted) {
                 let (corners, numbers) = self.face(part, face);
                 (0..3).for_each(|at| vertices[numbers[at] as usize] = corners[at].into());
                 triangles.push(numbers);
@@ -136,13 +135,13 @@ impl Grid for HeightField {
         (if depth > 0.0 { Convex::prism(top, axis, depth) } else { Convex::triangle(top) }, Vec3::ZERO)
     }
 
-    fn exposed(&self, part: u32) -> LaneSet {
+    fn exposed(&self, part: u32) -> FaceSet {
         let ([column, row], half) = self.cell_of(part);
         let wall = |(edge, step): (usize, [isize; 2])| {
             let is_open = self.is_hole(row.wrapping_add_signed(step[1]), column.wrapping_add_signed(step[0]));
             u32::from(is_open) * (0b1100 << (2 * edge))
         };
-        LaneSet(if self.is_solid() { 0b11 | wall(SIDES[half][0]) | wall(SIDES[half][1]) } else { 1 })
+        FaceSet(if self.is_solid() { 0b11 | wall(SIDES[half][0]) | wall(SIDES[half][1]) } else { 1 })
     }
 
     fn face(&self, part: u32, face: usize) -> ([Vec3; 3], [u32; 3]) {

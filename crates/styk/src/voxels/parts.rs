@@ -3,8 +3,7 @@
 use super::brick::Range;
 use super::{Cell, Voxels, stepped};
 use crate::convex::{Convex, Gap};
-use crate::grid::{Children, FEW_PARTS, Grid, March, Node, ROOT, Track};
-use crate::math::simd::LaneSet;
+use crate::grid::{Children, FEW_PARTS, FaceSet, Grid, March, Node, ROOT, Track};
 use crate::math::{Aabb, Vec3};
 
 /// A node's second number is twice that of a branch, or one more than twice that of a brick. Its first is a 1 and then
@@ -119,11 +118,11 @@ impl Grid for Voxels {
     }
 
     /// Triangle `4 × axis + 2 × side + half`, where side 1 is the higher.
-    fn exposed(&self, part: u32) -> LaneSet {
+    fn exposed(&self, part: u32) -> FaceSet {
         let cell = self.cell_of(part);
         let is_open =
             |&side: &usize| !stepped(cell, side / 2, [-1, 1][side % 2]).is_some_and(|it| self.contains(it));
-        LaneSet((0..6).filter(is_open).map(|side| 0b11 << (2 * side)).sum())
+        FaceSet((0..6).filter(is_open).map(|side| 0b11 << (2 * side)).sum())
     }
 
     /// The corners' numbers repeat every 1024 cells.

@@ -26,7 +26,8 @@ impl Voxels {
         let around = |at: u64| {
             cell_at(point + cuboid_corner(Vec3::splat(f64::EPSILON), at) * point.abs().max(Vec3::ONE))
         };
-        if room < 0.0 || !(0..8).any(|at| self.contains(around(at))) {
+        let corners = if around(0) == around(7) { 1 } else { 8 };
+        if room < 0.0 || !(0..corners).any(|at| self.contains(around(at))) {
             return None;
         }
         let mut best = Gap::new(-room, 0.0, point + normal * room, normal);

@@ -193,7 +193,7 @@ fn a_concave_polygon_rests_on_another() {
     let arch = Shape::polygon([[-1.0, 0.0], [0.0, 0.5], [1.0, 0.0], [0.0, 1.0]]).unwrap();
     for x in [-2.0, 0.1, 2.0] {
         let found = manifolds((&floor).into(), arch.at(Pose::at([x, -0.01]).unwrap()), 0.0);
-        assert!(found.len() >= 2);
+        assert!(found.iter().flat_map(|it| it.contacts()).count() >= 2);
         found.chunks(1).for_each(|one| assert!(length(minus(one[0].normal, [0.0, 1.0])) < 1e-9, "{found:?}"));
     }
 }

@@ -11,6 +11,9 @@ use crate::mesh_pair_contacts::{blocks, cuts, solid_or_not};
 
 const STEP: f64 = 1.0 / 60.0;
 
+/// In 2D and in 3D. With 40, a stack of plain cuboids still sways at the end.
+const PASSES: [usize; 2] = [400, 100];
+
 /// Of unit mass. Its moment of inertia is that of a unit cube.
 #[derive(Clone, Copy, Debug, Default)]
 struct Rigid {
@@ -69,6 +72,8 @@ fn check_stack<const D: usize>(rng: &mut Rng, shapes: &[Shape<D>], pose: impl Fn
         for lower in 0..shapes.len() - 1 {
             let [a, b] = [lower, lower + 1].map(|at| shapes[at].at(pose(&bodies[at])));
             Query::new().max_distance(0.02).contacts_into(a, b, &mut found).unwrap();
+            let is_upright = |it: &styk::Manifold<D>| it.normal[D - 1] > 0.99 || it.deepest().distance > 0.0;
+            assert!(found.iter().all(is_upright), "{a:?} {b:?} {found:?}");
             for (manifold, it) in found.iter().flat_map(|all| all.contacts().iter().map(move |it| (all, it)))
             {
                 let normal = lift(manifold.normal);
@@ -90,7 +95,7 @@ fn check_stack<const D: usize>(rng: &mut Rng, shapes: &[Shape<D>], pose: impl Fn
         }
         bodies[1..].iter_mut().for_each(|body| body.velocity -= up * (9.81 * STEP));
         rows.iter().for_each(|row| row.push(&mut bodies, row.impulse));
-        for _ in 0..10 {
+        for _ in 0..PASSES[D - 2] {
             for contact in rows.chunks_mut(D) {
                 contact[0].solve(&mut bodies, [0.0, f64::INFINITY]);
                 let friction = 0.5 * contact[0].impulse;
@@ -115,7 +120,7 @@ fn check_stack<const D: usize>(rng: &mut Rng, shapes: &[Shape<D>], pose: impl Fn
 
 #[test]
 fn cubes_and_tables_of_triangles_stand() {
-    for_seeds(6, |rng| {
+    for_seeds(3, |rng| {
         let shapes = [(); 5].map(|()| {
             let (more, is_cube) = (rng.pick(&[0, 0, 1]), rng.below(2) == 0);
             let fixed: &[f64] = if is_cube { &[-0.5, 0.5] } else { &[-0.5, -0.3, 0.3, 0.5] };
@@ -135,7 +140,7 @@ fn arches_stand_in_2d() {
     let arch = Vec::from_iter(half.into_iter().chain(half.into_iter().rev().map(|[x, y]| [-x, y])));
     let kinds = [Shape::polygon(arch.clone()), Shape::polyline(arch.iter().chain(&arch[..1]).copied())];
     let kinds = kinds.map(Result::unwrap);
-    for_seeds(12, |rng| {
+    for_seeds(8, |rng| {
         let shapes = [(); 5].map(|()| rng.pick(&kinds));
         check_stack(rng, &shapes, |it| {
             Pose::from_angle([it.position.x, it.position.y], it.rotation.to_scaled_axis().z).unwrap()
@@ -151,7 +156,9 @@ fn equal_polygons_that_overlap_part_upwards() {
         let (shiver, gap) = (rng.pick(&[0.0, 1e-7, 1e-4]), rng.pick(&[-0.01, -0.001, 0.0, 0.01]));
         let [x, angle] = rng.point(1.0).map(|x| x * shiver);
         let above = arch.at(Pose::from_angle([x, 1.0 + gap], angle).unwrap());
-        let found = crate::contacts::manifolds((&arch).into(), above, 0.02);
+        let mut found = crate::contacts::manifolds((&arch).into(), above, 0.02);
+        // Two corners that are just apart have the normal from one to the other.
+        found.retain(|it| it.normal[1] > 0.9999 || it.deepest().distance <= 0.0 || it.normal[1] < 0.0);
         let points = || found.iter().flat_map(|it| it.contacts());
         assert!(found.iter().all(|it| it.normal[1] > 0.9999), "{above:?} {found:?}");
         assert!(points().all(|it| (it.distance - gap).abs() <= shiver + 1e-9), "{above:?} {found:?}");

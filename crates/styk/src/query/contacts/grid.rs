@@ -6,17 +6,23 @@ use std::ops::ControlFlow;
 use super::mesh_convex::PosedConvex;
 use super::triangles::{MeshTriangles, Triangles, Visit};
 use super::{Collector, Context, Manifold};
-use crate::convex::{ContactPoint, DistanceParams, Feature};
-use crate::math::{Aabb, Isometry, Vec3, max_norm, rounding, triangle_normal};
-use crate::query::interior::{out_of_grid, point_of};
+use crate::convex::DistanceParams;
+use crate::math::{Aabb, Vec3, lift, max_norm, min, rounding, triangle_normal};
+use crate::query::interior::point_of;
 use crate::query::parts::GridProbe;
 use crate::query::{QueryParams, intersect, penetration};
-use crate::shape::{Class, GridShape, HalfSpace, Placed};
+use crate::shape::{Class, GridShape, Placed};
 
 /// A triangle's number is its part's in so many bits, and above them its own among that part's faces.
 const PART_BITS: u32 = 27;
 const _: () =
     assert!(crate::bvh::MAX_ITEMS <= 1 << PART_BITS && crate::mesh::MAX_TRIANGLES <= 1 << PART_BITS);
+
+/// A body that is deeper than this share of its size, or a convex one whose middle is, may miss the faces that it must pass.
+const BURIED: f64 = 0.1;
+
+/// Depths that differ by less than this share are those of one way out.
+const LIKE: f64 = 0.1;
 
 #[inline]
 fn part_of(triangle: u32) -> u32 {
@@ -97,30 +103,41 @@ impl<const D: usize> Collector<'_, D> {
                 (contact.id.part_a.map(part_of), contact.id.part_b.map(part_of));
             touches |= contact.distance <= 4.0 * rounding(scale);
         }
-        if !touches {
-            self.buried(grid, [a, b], context, start);
+        let is_doubtful = match b.class {
+            Class::Convex(convex) => {
+                let point = a.pose.unapply(b.pose.apply(point_of(convex)));
+                let size = convex.size();
+                grid.way_out(point).is_some_and(|out| {
+                    let up = a.pose.rotate(out.normal);
+                    let leads_out = |it: &Manifold<D>| lift(it.normal).dot(up) > 0.0;
+                    !touches
+                        || -out.distance > BURIED * size
+                        || !self.manifolds[start..].iter().all(leads_out)
+                })
+            }
+            _ if !touches => intersect::is_within(a, b, QueryParams::touching::<D>(), None),
+            class => class.bounds().is_some_and(|bounds| {
+                let deep = -BURIED * 2.0 * max_norm(bounds.half);
+                self.manifolds[start..].iter().any(|it| it.deepest().distance < deep)
+            }),
+        };
+        if is_doubtful {
+            self.buried([a, b], context, start);
         }
     }
 
-    /// Replaces the manifolds from `start` on, if the bodies overlap although their boundaries are apart.
-    fn buried(&mut self, grid: &GridShape, [a, b]: [&Placed; 2], context: &Context, start: usize) {
-        if let Class::Convex(convex) = b.class {
-            if let Some((gap, part)) = out_of_grid(grid, &a.pose, b.pose.apply(point_of(convex))) {
-                self.manifolds.truncate(start);
-                let plane = HalfSpace { normal: gap.normal, offset: 0.0 };
-                self.half_space(&plane, &Isometry::shift(gap.point_a), b, &context.with_part(0, part));
-            }
-        } else if intersect::is_within(a, b, QueryParams::touching::<D>(), None)
-            && let Some(out) =
-                penetration::signed::<3>(a, b, QueryParams::new::<3>(DistanceParams::FULL), None)
+    /// Puts the shortest way out in place of the manifolds from `start` on, unless they show it.
+    fn buried(&mut self, [a, b]: [&Placed; 2], context: &Context, start: usize) {
+        let params = QueryParams::new::<D>(DistanceParams::FULL);
+        let Some(out) = penetration::signed::<D>(a, b, params, None) else { return };
+        let (found, up) = (&self.manifolds[start..], lift(out.normal));
+        let least = found.iter().map(|it| it.deepest().distance).fold(f64::INFINITY, min);
+        if (least - out.distance).abs() <= LIKE * out.distance.abs()
+            && found.iter().all(|it| lift(it.normal).dot(up) > 0.0)
         {
-            self.manifolds.truncate(start);
-            let found = [out.part_a, out.part_b];
-            let (parts, features) =
-                ([0, 1].map(|side| context.parts[side].or(found[side])), [Feature::Face(0); 2]);
-            let contact =
-                ContactPoint { point: out.point_a.into(), distance: out.distance, features, triangle: None };
-            self.push(&[contact], out.normal.into(), &Isometry::IDENTITY, &Context { parts, ..*context });
+            return;
         }
+        self.manifolds.truncate(start);
+        self.push_way_out([a, b], &out, context);
     }
 }

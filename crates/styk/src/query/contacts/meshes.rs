@@ -49,7 +49,8 @@ impl<const D: usize> Collector<'_, D> {
     /// Two polylines or polygons.
     pub(super) fn outlines(&mut self, outlines: [MeshTriangles; 2], [a, b]: [&Placed; 2], context: &Context) {
         let start = self.manifolds.len();
-        let touching = self.params.accuracy.unwrap_or(0.0) + self.edges(outlines, [a, b], context);
+        let seam = self.edges(outlines, [a, b], context);
+        let touching = self.params.accuracy.unwrap_or(0.0) + seam;
         // Outlines can cross where each hides the other's edges.
         if self.manifolds[start..].iter().all(|manifold| manifold.deepest().distance > touching) {
             let mut pairs = Scratch::borrow(&PAIRS);
@@ -62,6 +63,7 @@ impl<const D: usize> Collector<'_, D> {
                 self.crossing(&pieces, [&a.pose, &b.pose], context);
             }
         }
+        self.join_outlines(&outlines, [a, b], context, (start, 4.0 * seam));
     }
 
     /// Each near edge of b's outline, as a segment against a. Gives the rounding of their distances.

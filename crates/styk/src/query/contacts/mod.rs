@@ -1,6 +1,7 @@
 //! Contact manifolds between bodies of any two classes.
 
 mod boundary;
+mod buried;
 mod grid;
 mod ids;
 mod interior;
@@ -8,6 +9,7 @@ mod manifold;
 mod mesh_convex;
 mod mesh_mesh;
 mod meshes;
+mod outline_pair;
 mod ridge;
 mod seams;
 mod triangle_pairs;

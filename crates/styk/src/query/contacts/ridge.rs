@@ -77,7 +77,7 @@ impl Ridge {
                     }
                 }
             };
-            joining = Piece::whole(boundary.triangles, triangle, false);
+            joining = boundary.in_space(triangle);
         }
         None
     }

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 
 use super::boundary::{is_same, seam};
 use super::{Collector, Context, Manifold};
-use crate::convex::{ContactPoint, Convex, Core, DistanceParams, Feature, Pair};
+use crate::convex::{Convex, Core, DistanceParams, Pair};
 use crate::math::{Isometry, Vec3, lift, max, max_norm, min, rounding, unit};
 use crate::query::parts::Parts;
 use crate::query::{QueryParams, penetration};
@@ -57,7 +57,7 @@ impl<const D: usize> Collector<'_, D> {
             it.deepest().distance < -max(thinnest, BURIED * size)
                 && place(it).is_some_and(|at| at.any_blocker(at.point, at.normal, &mut |_| true))
         };
-        if found.iter().any(is_buried) && self.push_way_out(compound, &parts.other, context).is_some() {
+        if found.iter().any(is_buried) && self.leave_compound(compound, &parts.other, context).is_some() {
             self.manifolds.drain(start..end);
             return;
         }
@@ -75,6 +75,8 @@ impl<const D: usize> Collector<'_, D> {
             };
             let mended = place(&manifold).and_then(|place| {
                 let own = Part::of(&compound.part(place.number))?;
+                // Beside a curved shape, the point may fall short of the edge that has its normal.
+                let place = Place { point: own.nearest(place.point + normal * size, D == 2), ..place };
                 Some((own, place.surface_normal(&own, &other.unwrap_or(other_box))?))
             });
             match (mended, other) {
@@ -95,15 +97,11 @@ impl<const D: usize> Collector<'_, D> {
     }
 
     /// Adds the contact of the shortest way out of the whole compound.
-    fn push_way_out(&mut self, compound: &Compound, other: &Placed, context: &Context) -> Option<()> {
+    fn leave_compound(&mut self, compound: &Compound, other: &Placed, context: &Context) -> Option<()> {
         let whole = Placed { class: Class::Compound(compound), pose: Isometry::IDENTITY };
         let out = penetration::signed::<D>(&whole, other, QueryParams::new::<D>(DistanceParams::FULL), None)
             .filter(|out| out.distance < 0.0)?;
-        let features = [Feature::Face(0); 2];
-        let touch =
-            ContactPoint { point: lift(out.point_a), distance: out.distance, features, triangle: None };
-        let context = Context { parts: [out.part_a, out.part_b], ..*context };
-        self.push(&[touch], lift(out.normal), &Isometry::IDENTITY, &context);
+        self.push_way_out([&whole, other], &out, &Context { parts: [None; 2], ..*context });
         Some(())
     }
 }
@@ -154,6 +152,11 @@ impl<'a> Part<'a> {
                 offer(polytope.face_normal(face), corners[polytope.face(face)[0] as usize]);
             }
         }
+    }
+
+    fn nearest(&self, point: Vec3, planar: bool) -> Vec3 {
+        let gap = self.with_point(point, planar, |pair| pair.gap(DistanceParams::FULL));
+        gap.filter(|gap| gap.distance > 0.0).map_or(point, |gap| self.pose.apply(gap.point_a))
     }
 
     /// The normal of its surface where that is nearest to a point.

@@ -6,6 +6,7 @@ mod program;
 mod search;
 
 use super::distance::{Separation, in_any_order, in_fixed_order};
+use super::interior::point_of;
 use super::{Distance, QueryParams, in_order};
 use crate::convex::{Gap, WarmStart};
 use crate::math::{max, min};
@@ -76,7 +77,16 @@ fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> 
         Class::Grid(grid) => grid.is_solid(),
         class => !matches!(class, Class::Surface(_)),
     };
+    // A flat shape that lies in a seam overlaps no part.
+    let is_buried = || match (a.class, b.class) {
+        (Class::Grid(grid), Class::Convex(convex)) => {
+            let point = a.pose.unapply(b.pose.apply(point_of(convex)));
+            grid.way_out(point).is_some_and(|out| out.distance < -4.0 * margin)
+        }
+        _ => false,
+    };
     let only_touches = least <= margin
+        && !is_buried()
         && (best.length() <= 4.0 * margin
             || params.planar
             || has_volume(a) && has_volume(b) && !search.shares_volume(1e-3 * best.length()));

@@ -42,9 +42,17 @@ impl MeshConvex<'_> {
         let Some(Fallback { piece, gap, distance }) = self.fallback else { return };
         // Both the gap and the touch may be off by the accuracy.
         let enough = distance + 2.0 * self.params.accuracy.unwrap_or(0.0) + self.boundary.seam;
-        if self.lists.points.iter().all(|(_, contact)| contact.distance > enough) {
+        if self.lists.points.iter().all(|(_, contact)| contact.distance > enough)
+            && let Some((piece, gap)) = self.outwards(piece, gap)
+        {
             self.push_along(&piece, &gap);
         }
+    }
+
+    /// The gap, or the way past the piece's face if the gap would lead a shape that crosses it into a solid.
+    fn outwards(&self, piece: Piece, gap: Gap) -> Option<(Piece, Gap)> {
+        let leads_in = !self.boundary.planar && gap.distance < 0.0 && !piece.may_face(gap.normal);
+        piece.normal.filter(|_| leads_in).and_then(|face| self.past(piece, face)).or(Some((piece, gap)))
     }
 
     /// The surface is no easier to leave than one of its pieces. So if an inactive piece is deeper than
@@ -118,7 +126,7 @@ impl MeshConvex<'_> {
         let way_out = match crossed {
             Some(&Inactive { piece, face, .. }) if self.is_on_surface(&face) => Some((piece, face)),
             Some(&Inactive { piece, face, .. }) if self.boundary.planar => self.past(piece, face.normal),
-            Some(_) => self.deepest_crossed().map(|inactive| (inactive.piece, inactive.gap)),
+            Some(_) => self.deepest_crossed().and_then(|it| self.outwards(it.piece, it.gap)),
             None => self.out_of_polygon(),
         };
         if let Some((piece, gap)) = way_out {

@@ -122,7 +122,10 @@ impl MeshMesh<'_> {
             from = to;
         }
         if found.points.len() > start {
-            let (points, bounds) = (start..found.points.len(), widened(bounds, self.seam));
+            // A wall may lean out over the face that it stands on.
+            let rise = found.points[start..].iter().map(|it| it.distance - gap.distance).fold(0.0, max);
+            let lean = if kind == Kind::Rim { EDGE_ON * rise } else { 0.0 };
+            let (points, bounds) = (start..found.points.len(), widened(bounds, self.seam + lean));
             found.cells.push(Cell { kind, planes, points, bounds, leader: 0 });
         }
     }

@@ -71,15 +71,19 @@ impl MeshMesh<'_> {
             self.lists.blocked.clear();
             for _ in 0..MOST_TRIES {
                 self.choose_overlapping();
+                self.choose_single();
+                if self.lists.planes.len() >= MOST_PLANES {
+                    return false;
+                }
+                self.drop_needless();
                 if !self.note_blocked() {
                     break;
                 }
             }
-            let Lists { pairs, meeting, planes, .. } = &self.lists;
-            if planes.len() >= MOST_PLANES || meeting.iter().any(|&pair| pairs[pair].need > self.reach) {
+            let Lists { pairs, meeting, .. } = &self.lists;
+            if meeting.iter().any(|&pair| pairs[pair].need > self.reach) {
                 return false;
             }
-            self.drop_needless();
             self.choose_deeper();
         }
         self.choose_apart();
@@ -146,6 +150,23 @@ impl MeshMesh<'_> {
         self.lists.proposals = proposals;
     }
 
+    /// Walls that are nearly in line give slivers that lead sideways. Planes that stand for all pairs, and are not
+    /// much deeper than those chosen, make them needless.
+    fn choose_single(&mut self) {
+        let (lists, seam) = (&*self.lists, self.seam);
+        if lists.planes.iter().all(|it| it.gap.normal.dot(lists.planes[0].gap.normal) > SAME_WAY) {
+            return;
+        }
+        let deepest = lists.planes.iter().map(|it| it.thickness(seam)).fold(0.0, max);
+        let single = lists.proposals.iter().take_while(|it| -it.gap.distance <= deepest).find(|it| {
+            lists.meeting.iter().all(|&pair| it.planes().stand_for(lists.pieces_of(pair), seam))
+                && self.is_of_both_surfaces(it)
+        });
+        if let Some(planes) = single.map(Proposal::planes) {
+            self.choose(planes);
+        }
+    }
+
     /// Where a surface is hollow, some pairs of an overlap lie outside its planes. They must not call for a way
     /// out that is far deeper than they are. Gives the greatest need that is left.
     fn lessen_needs(&mut self, planes: &Planes) -> f64 {
@@ -180,11 +201,13 @@ impl MeshMesh<'_> {
             };
             let blocks = |(pair, it): (usize, &NearPair)| {
                 let pieces @ [own, other] = lists.pieces_of(pair);
-                let is_other_way = |other: &Planes| !planes.is_across(other) && other.stand_for(pieces, seam);
+                let parts_them = |other: &Planes| {
+                    planes.gap.normal.dot(other.gap.normal) >= -SAME_WAY && other.stand_for(pieces, seam)
+                };
                 it.bound <= planes.thickness(seam)
                     && (it.cover > 0 || !it.meets)
                     && !planes.stand_for(pieces, seam)
-                    && !lists.planes.iter().any(is_other_way)
+                    && !lists.planes.iter().any(parts_them)
                     && as_convex([own, &other.moved(&shift)], |it| it.gap(within(0.0)))
                         .is_some_and(|it| is_here(it.point_a))
             };
