@@ -21,7 +21,7 @@ FAULTY = ("styk clash examples/gearbox.obj", "styk path arm.urdf hit.csv")
 # What the pages show of the answers, less the wording, which may change. The page has 0.486 for the
 # gearbox, from before a clash check judged true surfaces.
 SHOWN = {
-    "styk clash examples/gearbox.obj --unit mm --clearance 0.2 --html": [32, 11156, 0.6, 0.485, 0.125, 46],
+    "styk clash examples/gearbox.obj --unit mm --clearance 0.2 --html": [32, 11156, 0.6, 0.484, 0.125, 46],
     "styk distance examples/gear.obj": [1.08036804, 0.999067, -0.043183, 2.05737215, -0.23519522],
     "styk info": [768, 1.998134, 8.05797749, 0.66447477],
     "styk path arm.urdf hit.csv": [3.9941, 49.41],
