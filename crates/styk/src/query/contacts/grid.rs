@@ -21,6 +21,9 @@ const _: () =
 /// A body that is deeper than this share of its size, or a convex one whose middle is, may miss the faces that it must pass.
 const BURIED: f64 = 0.1;
 
+/// So may a convex body whose contact is deeper than this share, wherever its middle is.
+const DEEP: f64 = 0.25;
+
 /// Depths that differ by less than this share are those of one way out.
 const LIKE: f64 = 0.1;
 
@@ -107,13 +110,15 @@ impl<const D: usize> Collector<'_, D> {
             Class::Convex(convex) => {
                 let point = a.pose.unapply(b.pose.apply(point_of(convex)));
                 let size = convex.size();
-                grid.way_out(point).is_some_and(|out| {
-                    let up = a.pose.rotate(out.normal);
-                    let leads_out = |it: &Manifold<D>| lift(it.normal).dot(up) > 0.0;
-                    !touches
-                        || -out.distance > BURIED * size
-                        || !self.manifolds[start..].iter().all(leads_out)
-                })
+                let is_deep = |it: &Manifold<D>| it.deepest().distance < -DEEP * size;
+                self.manifolds[start..].iter().any(is_deep)
+                    || grid.way_out(point).is_some_and(|out| {
+                        let up = a.pose.rotate(out.normal);
+                        let leads_out = |it: &Manifold<D>| lift(it.normal).dot(up) > 0.0;
+                        !touches
+                            || -out.distance > BURIED * size
+                            || !self.manifolds[start..].iter().all(leads_out)
+                    })
             }
             _ if !touches => intersect::is_within(a, b, QueryParams::touching::<D>(), None),
             class => class.bounds().is_some_and(|bounds| {
