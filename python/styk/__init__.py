@@ -37,8 +37,8 @@ from ._queries import (
     support_point,
 )
 from ._robot import Collider, Joint, Link, Robot, Variable, load_robot
-from ._scene import ClosestPair, Scene, Step
-from ._shape import Grown, Polytope, Shape
+from ._scene import ClosestPair, ContactStep, LastingContacts, Scene, Step
+from ._shape import Grown, MassProperties, OneSided, Polytope, Scaled, Shape
 from ._shapes import (
     Box,
     Capsule,
@@ -76,6 +76,8 @@ __all__ = [
     "Compound",
     "Cone",
     "Contacts",
+    "ContactStep",
+    "LastingContacts",
     "Cylinder",
     "Distance",
     "Distances",
@@ -94,6 +96,9 @@ __all__ = [
     "MotionOutcome",
     "Site",
     "Grown",
+    "MassProperties",
+    "OneSided",
+    "Scaled",
     "HalfSpace",
     "HeightField",
     "HitSearch",

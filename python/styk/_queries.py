@@ -131,9 +131,13 @@ def raycast(
     pose: PoseLike = None,
     *,
     max_time: ArrayLike = math.inf,
+    faces: str = "any",
 ) -> RayHit:
-    """Where each ray first meets a body. A direction has any length but zero, and is the unit of time."""
+    """Where each ray first meets a body. A direction has any length but zero, and is the unit of time.
+
+    With `faces="front"` it stops only where it enters the body, and with `"back"` only where it leaves.
+    """
     shape = as_shape("shape", shape)
     batch = Batch(poses("pose", pose, shape.dimension), *rays(origins, directions, max_time, shape.dimension))
-    table = _native.raycast(batch.count, shape, batch.stacks[0], batch.stacks[1:])
+    table = _native.raycast(batch.count, shape, batch.stacks[0], batch.stacks[1:], faces)
     return RayHit._read(table, batch.shape, shape.dimension)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._answers import DistanceColumns, answer, column
-from ._arrays import Batch, Floats, Integers, Stacked, finite, floats, integers, native
+from ._answers import SPACE, DistanceColumns, Listing, answer, column
+from ._arrays import Batch, Floats, Integers, Stacked, finite, floats, integers, native, number
 from ._grids import HeightField, Voxels, as_edited, flags, for_each, rows
 from ._mesh import ShapeLike, as_shape
 from ._pickling import Saved
@@ -38,6 +38,36 @@ class Step:
     pairs: Integers
     began: Integers
     ended: Integers
+
+
+@answer
+class LastingContacts(Listing):
+    """Contact points as in `Contacts`, a row for each, with the normal from `body_a` to `body_b`.
+
+    Within a pair, `manifold` and `id` last as long as the manifold and the point do. `impulse` is what
+    `Scene.set_impulses` stored for the point, and zero for a new one.
+    """
+
+    body_a: Integers = column(int)
+    body_b: Integers = column(int)
+    manifold: Integers = column(int)
+    id: Integers = column(int)
+    distance: Floats = column()
+    point_a: Floats = column(float, SPACE)
+    point_b: Floats = column(float, SPACE)
+    normal: Floats = column(float, SPACE)
+    part_a: Integers = column(int)
+    part_b: Integers = column(int)
+    feature_a: Integers = column(int, 3)
+    feature_b: Integers = column(int, 3)
+    impulse: Floats = column(float, SPACE)
+
+
+@answer
+class ContactStep(Step):
+    """A `Step`, and the `contacts` of its pairs."""
+
+    contacts: LastingContacts
 
 
 def _bits(name: str, value: int) -> int:
@@ -185,6 +215,22 @@ class Scene(View, Saved):
         """The colliding pairs, and which began and ended since the last step. Unedited pairs cost no test."""
         pairs, began, ended = self._native.step(distance)
         return Step(pairs=pairs, began=began, ended=ended)
+
+    def step_contacts(
+        self, *, max_distance: float | None = None, accuracy: float | None = None
+    ) -> ContactStep:
+        """A `step` that also finds the contacts, with the options of `styk.contacts`, on all cores.
+
+        A pair's contacts are kept while they are right to the `accuracy`, so set that to your solver's slop.
+        """
+        options = number("accuracy", accuracy), number("max_distance", max_distance)
+        (pairs, began, ended), table = self._native.step_contacts(options)
+        contacts = LastingContacts._read(table, self.dimension)
+        return ContactStep(pairs=pairs, began=began, ended=ended, contacts=contacts)
+
+    def set_impulses(self, impulses: ArrayLike) -> None:
+        """Stores a vector for each of the last step's contacts, which later steps give back."""
+        self._native.set_impulses(finite("impulses", impulses, None, self.dimension))
 
     def _state(self) -> dict[str, Any]:
         bodies = self._native.bodies()

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Any, NoReturn, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats
+from ._arrays import Batch, Floats, floats, kept, number
 from ._pickling import Saved
+from ._poses import PoseLike, poses
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -19,6 +21,16 @@ class Polytope:
     vertices: Floats
     faces: list[list[int]]
     margin: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MassProperties:
+    """In the shape's frame. `inertia` is about `center`: a 3 by 3 tensor, or in the plane a number."""
+
+    volume: float
+    mass: float
+    center: Floats
+    inertia: Floats | float
 
 
 class Shape(Saved, _native.Shape):
@@ -45,6 +57,28 @@ class Shape(Saved, _native.Shape):
         corners = self._bounds()
         return None if corners is None else np.array(corners)
 
+    def world_bounds(self, pose: PoseLike = None) -> Floats:
+        """The lowest and the highest corner of its box at each pose. They are infinite if it has no end."""
+        batch = Batch(poses("pose", pose, self.dimension))
+        corners = _native.world_bounds(batch.count, self, batch.stacks[0])
+        return corners.reshape(*batch.shape, 2, self.dimension)
+
+    @property
+    def kind(self) -> str:
+        """What it is, however it was made, such as "ball" or "cuboid"."""
+        return _native.shape_kind(self)[0]
+
+    @property
+    def sizes(self) -> dict[str, Any]:
+        """The sizes of its `kind`, by name."""
+        return _native.shape_kind(self)[1]
+
+    def mass_properties(self, density: float = 1.0) -> MassProperties:
+        """Its mass, centre and inertia. A compound adds up its parts, and a mesh must be closed."""
+        volume, mass, center, entries = _native.mass_properties(self, number("density", density))
+        inertia = entries[0] if self.dimension == 2 else np.reshape(entries, (3, 3))
+        return MassProperties(volume=volume, mass=mass, center=np.array(center), inertia=inertia)
+
     def polytope(self) -> Polytope | None:
         """The vertices and faces of a hull, box, triangle, segment or point, grown or not."""
         if (found := self._polytope()) is None:
@@ -60,3 +94,24 @@ class Grown(Shape):
 
     def __new__(cls, shape: Shape, margin: float) -> Self:
         return cls._of(_native.grown(shape, margin), shape=shape, margin=float(margin))
+
+
+class Scaled(Shape):
+    """A shape stretched about its origin, by one factor or by one for each axis. A negative one mirrors."""
+
+    shape: Shape
+    factors: Floats
+
+    def __new__(cls, shape: Shape, factors: ArrayLike) -> Self:
+        given = floats("factors", factors, stacked=True)
+        own = kept("factors", given if given.ndim else np.full(shape.dimension, given), shape.dimension)
+        return cls._of(_native.scaled(shape, own.tolist()), shape=shape, factors=own)
+
+
+class OneSided(Shape):
+    """A mesh or a polyline that rays and contacts pass through from behind."""
+
+    shape: Shape
+
+    def __new__(cls, shape: Shape) -> Self:
+        return cls._of(_native.one_sided(shape), shape=shape)

@@ -96,19 +96,23 @@ class View:
         raise NotImplementedError
 
     def raycast(
-        self, origins: ArrayLike, directions: ArrayLike, *, max_time: ArrayLike = math.inf
+        self, origins: ArrayLike, directions: ArrayLike, *, max_time: ArrayLike = math.inf, faces: str = "any"
     ) -> SceneHit:
         """The first body that each ray hits."""
         batch = Batch(*rays(origins, directions, max_time, self.dimension))
-        return SceneHit._read(self._probe().raycast(batch.count, batch.stacks), batch.shape, self.dimension)
+        return SceneHit._read(
+            self._probe().raycast(batch.count, batch.stacks, faces), batch.shape, self.dimension
+        )
 
     def raycast_all(
-        self, origins: ArrayLike, directions: ArrayLike, *, max_time: ArrayLike = math.inf
+        self, origins: ArrayLike, directions: ArrayLike, *, max_time: ArrayLike = math.inf, faces: str = "any"
     ) -> SceneHits:
         """Every body that each ray hits."""
         batch = Batch(*rays(origins, directions, max_time, self.dimension))
         return SceneHits._read(
-            self._probe().raycast_all(batch.count, batch.stacks), self.dimension, batch_shape=batch.shape
+            self._probe().raycast_all(batch.count, batch.stacks, faces),
+            self.dimension,
+            batch_shape=batch.shape,
         )
 
     def _bodies(self, shape: ShapeLike, pose: PoseLike) -> tuple[Shape, Batch]:

@@ -102,3 +102,27 @@ def test_characters_step_up_and_stop_at_walls(dimension):
     assert stopped.grounded and stopped.wall == kerb and stopped.position[0] < 1
     with pytest.raises(ValueError, match="skin"):
         scene.move_and_slide(player, start, side(3, 0), skin=-1)
+
+
+@pytest.mark.parametrize("dimension", [2, 3])
+def test_contacts_keep_their_ids_and_impulses(dimension):
+    scene, up = styk.Scene(dimension=dimension), np.eye(dimension)[-1]
+    floor = scene.insert(styk.Box(half_extents=5 - 4.5 * up))
+    cube = scene.insert(styk.Box(half_extents=[0.5] * dimension), styk.pose(1.01 * up))
+    assert len(scene.step_contacts().contacts) == 0
+    scene.set_impulses(np.empty((0, dimension)))
+    first = scene.step_contacts(max_distance=0.02, accuracy=1e-3)
+    found = first.contacts
+    assert first.began.tolist() == [[floor, cube]] and len(set(found.id)) == 2 ** (dimension - 1)
+    assert found.distance == pytest.approx(0.01) and not found.impulse.any()
+    assert (found.normal == up).all() and (found.body_b == cube).all()
+    scene.set_impulses(np.outer(found.id, up))
+    scene.set_pose(cube, styk.pose(0.3 + 0.69 * up))
+    found = scene.step_contacts(max_distance=0.02, accuracy=1e-3).contacts
+    assert found.distance == pytest.approx(-0.01) and (found.impulse == np.outer(found.id, up)).all()
+    with pytest.raises(ValueError, match="impulses has 1 rows"):
+        scene.set_impulses([up])
+    with pytest.raises(ValueError, match="accuracy"):
+        scene.step_contacts(accuracy=-1)
+    scene.remove(cube)
+    assert scene.step_contacts().ended.tolist() == [[floor, cube]]

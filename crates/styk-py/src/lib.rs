@@ -30,6 +30,7 @@ mod files;
 mod grids;
 mod mesh;
 mod points;
+mod properties;
 mod queries;
 mod sweeps;
 mod tune;
@@ -79,6 +80,7 @@ mod _native {
         mesh::{mesh, mesh_arrays, mesh_facts, mesh_report, moved_mesh, self_pairs, solid_mesh},
         path::{check_path, load_scene},
         points::{contains, project, raycast, support},
+        properties::{mass_properties, one_sided, scaled, shape_kind, world_bounds},
         queries::{are_within, contacts, crossing_pairs, deepest_points, distances, separating_axes},
         robot::{Robot, read_urdf},
         scene::{Probe, Scene},

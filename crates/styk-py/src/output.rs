@@ -109,6 +109,11 @@ pub fn projection_row<const D: usize>(it: Projection<D>) -> impl Columns + use<D
 }
 
 #[inline]
+pub fn contact_row<const D: usize>(it: &styk::Contact<D>, normal: [f64; D]) -> impl Columns + use<D> {
+    let features = [it.id.feature_a, it.id.feature_b].map(feature_row);
+    (it.distance, [it.point_a, it.point_b, normal], [it.id.part_a, it.id.part_b], features)
+}
+
 pub fn lookup_row(it: Lookup) -> impl Columns + use<> {
     ([it.value, it.lower, it.upper], it.gradient)
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use pyo3::prelude::*;
-use styk::{Body, Ray};
+use styk::{Body, Faces, Ray};
 
 use crate::batch::{table, table_by_runs};
-use crate::error::{Result, named};
+use crate::error::{Result, choice, named};
 use crate::input::{Rows, Stack};
 use crate::output::{Columns, Table, hit_row, projection_row};
 use crate::shape::{Bodies, Shape};
@@ -80,11 +80,11 @@ pub fn support<'py>(
 }
 
 /// Origins, directions and greatest times.
-pub struct Rays<'a>([Rows<'a>; 3]);
+pub struct Rays<'a>([Rows<'a>; 3], Faces);
 
 impl<'a> Rays<'a> {
-    pub fn new([origins, directions, times]: &'a [Stack; 3]) -> Result<Self> {
-        Ok(Self([origins.rows()?, directions.rows()?, times.rows()?]))
+    pub fn new([origins, directions, times]: &'a [Stack; 3], faces: &str) -> Result<Self> {
+        Ok(Self([origins.rows()?, directions.rows()?, times.rows()?], choice("faces", faces)?))
     }
 
     #[inline]
@@ -92,7 +92,7 @@ impl<'a> Rays<'a> {
         let [origins, directions, times] = &self.0;
         let ray = Ray::new(origins.point(query)?, directions.point(query)?);
         let ray = ray.map_err(|cause| named(directions.place(query))(cause))?;
-        ray.max_time(times.get(query)[0]).map_err(|cause| named(times.place(query))(cause))
+        ray.faces(self.1).max_time(times.get(query)[0]).map_err(|cause| named(times.place(query))(cause))
     }
 }
 
@@ -103,8 +103,9 @@ pub fn raycast<'py>(
     shape: &Shape,
     pose: Stack,
     rays: [Stack; 3],
+    faces: &str,
 ) -> Result<Table<'py>> {
-    let rays = Rays::new(&rays)?;
+    let rays = Rays::new(&rays, faces)?;
     either!(&shape.inner, shape => {
         let bodies = Bodies::new(shape, &pose)?;
         table(py, count, |query| Ok(hit_row(styk::raycast(bodies.get(query)?, &rays.get(query)?))))

@@ -6,7 +6,7 @@ use styk::Query;
 use crate::batch::{ragged, table};
 use crate::error::Result;
 use crate::input::Stack;
-use crate::output::{Table, distance_row, feature_row};
+use crate::output::{Table, contact_row, distance_row, feature_row};
 use crate::shape::{Bodies, Shape};
 
 /// `accuracy` and `max_distance`.
@@ -86,11 +86,7 @@ pub fn contacts<'py>(py: Python<'py>, pairs: Pairs, options: Options) -> Result<
         let (mut manifolds, mut rows) = (Vec::new(), Vec::new());
         options.query().contacts_into(a, b, &mut manifolds)?;
         for (number, manifold) in manifolds.iter().enumerate() {
-            rows.extend(manifold.contacts().iter().map(|it| {
-                let features = [it.id.feature_a, it.id.feature_b].map(feature_row);
-                let points = [it.point_a, it.point_b, manifold.normal];
-                (number, it.distance, points, [it.id.part_a, it.id.part_b], features)
-            }));
+            rows.extend(manifold.contacts().iter().map(|it| (number, contact_row(it, manifold.normal))));
         }
         rows
     })

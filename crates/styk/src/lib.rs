@@ -16,7 +16,7 @@
 //!
 //! | for | see |
 //! |---|---|
-//! | physics | [`contacts`], [`separating_axis`], [`Scene`] |
+//! | physics | [`contacts`], [`ContactCache`], [`separating_axis`], [`Scene`] |
 //! | points and rays | [`project`], [`contains`], [`raycast`], [`Field`] |
 //! | terrain and voxels | [`HeightField`], [`Voxels`] |
 //! | rigid motions | [`sweep`], [`Character`] |
@@ -87,14 +87,16 @@ pub use primitive::{Closest, Region, closest_on_segment, closest_on_tetrahedron,
 pub use query::budget;
 pub use query::deepest_point;
 pub use query::{Contact, ContactId, Manifold, SeparatingAxis, contacts, separating_axis};
+pub use query::{ContactCache, LastingManifold};
 pub use query::{Distance, Query, batch, crossing_pairs, crossing_pairs_into, distance, intersects, within};
+pub use query::{Faces, Ray, RayHit, raycast};
 pub use query::{GjkSimplex, GjkStep, GjkTrace, Projection, contains, project, trace_gjk};
 pub use query::{Impact, MAX_TURN, Moving, Sweep, Swept, sweep};
-pub use query::{Ray, RayHit, raycast};
 pub use scene::{Against, BodyId, Groups, MAX_BODIES, Scene, Step, View};
 pub use sdf::FieldLayout;
 pub use shape::{Body, MAX_NESTING, Mesh, MeshBody, Shape};
 pub use shape::{Field, FieldBuilder, Lookup};
+pub use shape::{Kind, MassProperties};
 pub use shape::{Polytope, minkowski};
 pub use solid::MeshReport;
 pub use voxels::Voxels;

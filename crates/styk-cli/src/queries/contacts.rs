@@ -14,6 +14,7 @@ pub(super) fn manifolds<const D: usize>(
     answer: &mut Answer,
 ) -> Result<()> {
     let options = styk::Query::new().max_distance(query.max_distance.optional(length)?.unwrap_or(0.0));
+    let options = query.accuracy.optional(length)?.into_iter().fold(options, styk::Query::accuracy);
     let ([a, b], mut manifolds) = (query.pair(bodies)?, Vec::new());
     options.contacts_into(a.body(), b.body(), &mut manifolds)?;
     answer.put_list("manifolds", manifolds.iter().map(manifold));

@@ -49,7 +49,7 @@ impl<const D: usize> Kind<D> {
         Kind("sweep", &["a", "b", "tolerance", "clearance", "ignore_parting", "max_steps"], sweep::answer),
         Kind("clash", clash::KEYS, clash::answer),
         Kind("project", &["a", "point"], rays::project),
-        Kind("contacts", &["a", "b", "max_distance"], contacts::manifolds),
+        Kind("contacts", &["a", "b", "max_distance", "accuracy"], contacts::manifolds),
         Kind("deepest_point", &["a", "b"], proximity::deepest_point),
         Kind("separating_axis", &["a", "b"], contacts::separating_axis),
         Kind("robot_sweep", robot_sweep::KEYS, robot_sweep::answer),

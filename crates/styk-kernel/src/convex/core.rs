@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Hull;
 use crate::math::simd::{Simd, vectorized};
-use crate::math::{Aabb, ROUNDING_UNITS, Vec3, cuboid_corner, max, max_norm, unit};
+use crate::math::{Aabb, ROUNDING_UNITS, Stamp, Vec3, cuboid_corner, max, max_norm, unit};
 
 /// A squared length below this is negligible beside any search direction that GJK keeps.
 const NEGLIGIBLE_SQUARED: f64 = 1e-300;
@@ -169,6 +169,8 @@ pub struct Convex {
     pub is_segment: bool,
     /// The default accuracy as a fraction of the size.
     pub relative_accuracy: f64,
+    /// With the box and the radius, or a triangle's corners, it determines the shape.
+    pub kind: Stamp,
 }
 
 impl Convex {
@@ -210,12 +212,29 @@ impl Convex {
             half: aabb.half(),
             reach: max(far_corner.length(), max_norm(far_corner)),
             relative_accuracy: if core.is_curved() { CURVED_ACCURACY } else { POLYTOPE_ACCURACY },
+            kind: match core {
+                Core::Cuboid(_) | Core::Triangle(_) => Stamp::of_kind(0),
+                Core::Cylinder { .. } => Stamp::of_kind(1),
+                Core::Cone { .. } => Stamp::of_kind(2),
+                Core::Ellipsoid { .. } => Stamp::of_kind(3),
+                Core::Point => Stamp::of_kind(4),
+                // Only a query makes one, as a part of the ground.
+                Core::Prism { .. } => Stamp::of_kind(5),
+                Core::Hull(_) | Core::Custom(_) => Stamp::default(),
+            },
             core,
         }
     }
 
     pub fn grown(self, margin: f64) -> Self {
         Self { radius: self.radius + margin, reach: self.reach + margin, ..self }
+    }
+
+    #[inline(always)]
+    pub fn stamp(&self) -> Stamp {
+        let stamp = self.kind.with(self.half.x, self.half.y).with(self.half.z, self.radius);
+        let Core::Triangle(corners) = &self.core else { return stamp };
+        corners.iter().fold(stamp, |stamp, corner| stamp.with(corner.x, corner.y).with(corner.z, 0.0))
     }
 
     /// The longest side of the shape's box.

@@ -34,7 +34,7 @@ impl Pair<'_> {
         let answer = if filter_measures(self) {
             filter::gap(self, beyond, tolerance, warm.as_deref_mut())
         } else {
-            analytic_gap(simd, self, beyond, tolerance)
+            analytic_gap(simd, self, beyond, tolerance, warm.as_deref_mut())
         };
         let cores = match answer {
             Answer::Beyond => return None,
@@ -148,12 +148,18 @@ pub enum Answer {
 }
 
 #[inline(always)]
-fn analytic_gap<S: Simd>(simd: S, pair: &Pair, beyond: f64, tolerance: f64) -> Answer {
+fn analytic_gap<S: Simd>(
+    simd: S,
+    pair: &Pair,
+    beyond: f64,
+    tolerance: f64,
+    warm: Option<&mut WarmStart>,
+) -> Answer {
     match (&pair.a.core, &pair.b.core) {
         (Core::Cuboid(_) | Core::Point, Core::Point) => Answer::Gap(clamped::to_point(pair)),
         (Core::Cuboid(_), Core::Cuboid(_)) => between_cuboids(simd, pair, beyond, tolerance),
         _ if cylinder::applies(pair) => {
-            if beyond < f64::INFINITY && filter::is_within(pair, beyond, None) == Some(false) {
+            if beyond < f64::INFINITY && filter::is_within(pair, beyond, warm) == Some(false) {
                 return Answer::Beyond;
             }
             cylinder::gap(pair, tolerance).map_or(Answer::Start(WarmStart::default()), Answer::Gap)
@@ -223,6 +229,8 @@ fn analytic_is_within<S: Simd>(simd: S, pair: &Pair, beyond: f64) -> Option<bool
 #[inline(always)]
 pub fn best_axis<S: Simd>(simd: S, pair: &Pair, beyond: f64) -> Option<(f64, Vec3)> {
     match (&pair.a.core, &pair.b.core) {
+        // A capsule's axis is nearly always clear of the other core, and then its closed form is quicker.
+        (Core::Cuboid(_), Core::Cuboid(_)) if pair.b.is_segment && pair.b.radius > 0.0 => None,
         (Core::Cuboid(_), Core::Cuboid(_)) => {
             let axis = boxes::best_axis(simd, pair);
             Some((axis.separation, axis.normal(pair)))

@@ -1,14 +1,17 @@
 //! The support function of a polytope: a vector scan if it is small, hill climbing if it is large.
 
+use std::sync::OnceLock;
+
 use super::analytic::polygons::PolygonLanes;
 use super::climb::VertexGraph;
 use super::filter::HullF32;
+use super::merged::MergedFaces;
 use super::polytope::Polytope;
-use crate::math::Vec3;
 use crate::math::simd::*;
+use crate::math::{Aabb, Mat3, Vec3};
 
-/// Up to this many vertices, looking at all of them is faster than climbing.
-const MOST_TO_SCAN: usize = 64;
+/// Up to this many vertices all are looked at. Climbing gains little there, and takes twice the memory.
+const MOST_TO_SCAN: usize = 128;
 
 pub struct Hull {
     pub polytope: Polytope,
@@ -17,6 +20,8 @@ pub struct Hull {
     /// Present in 3D, but for the largest hulls.
     pub(super) narrowed: Option<HullF32>,
     search: SupportSearch,
+    /// Found at the first contact.
+    merged: OnceLock<Option<Box<MergedFaces>>>,
 }
 
 enum SupportSearch {
@@ -74,7 +79,27 @@ impl Hull {
                 bits: vertices.len().next_power_of_two().ilog2(),
             }
         };
-        Self { polytope, polygon: None, narrowed: None, search }
+        Self { polytope, polygon: None, narrowed: None, search, merged: OnceLock::new() }
+    }
+
+    #[inline]
+    pub(super) fn merged_faces(&self) -> Option<&MergedFaces> {
+        self.merged.get_or_init(|| MergedFaces::new(&self.polytope)).as_deref()
+    }
+
+    /// The least aligned box round the turned hull, rounding aside.
+    pub fn turned_aabb(&self, rotation: &Mat3) -> Aabb {
+        let mut aabb = Aabb::EMPTY;
+        vectorized!(simd => for axis in 0..3 {
+            let direction = rotation.row(axis);
+            (aabb.low[axis], aabb.high[axis]) = match &self.search {
+                SupportSearch::Scan { blocks, .. } => range(simd, blocks, direction),
+                SupportSearch::Climb(_) => {
+                    (self.support(simd, -direction).0.dot(direction), self.support(simd, direction).0.dot(direction))
+                }
+            };
+        });
+        aabb
     }
 
     /// How much lower than the highest a support point can be, in units of ε × reach, beyond the
@@ -117,4 +142,16 @@ fn scan<S: Simd>(simd: S, blocks: &[Block], mask: u64, direction: Vec3) -> usize
         highest = highest.max(block.highest(simd, direction, mask));
     }
     (highest.reduce_max().to_bits() & mask) as usize
+}
+
+/// The least and the greatest height.
+#[inline(always)]
+fn range<S: Simd>(simd: S, blocks: &[Block], direction: Vec3) -> (f64, f64) {
+    let direction = splat(simd, direction);
+    let (mut low, mut high) = (f64x4::splat(simd, f64::INFINITY), f64x4::splat(simd, f64::NEG_INFINITY));
+    for Block { points: [first, second], .. } in blocks {
+        let (first, second) = (first.load(simd).dot(direction), second.load(simd).dot(direction));
+        (low, high) = (low.min(first.min(second)), high.max(first.max(second)));
+    }
+    (low.reduce_min(), high.reduce_max())
 }

@@ -15,6 +15,7 @@ mod filter;
 pub mod gjk;
 mod hull;
 mod manifold;
+mod merged;
 mod pair;
 pub mod polytope;
 mod sat;

@@ -37,6 +37,24 @@ impl Isometry {
         Vec3::new(self.rotation.x_axis.dot(v), self.rotation.y_axis.dot(v), self.rotation.z_axis.dot(v))
     }
 
+    /// [`Self::rotate`], with less work in 2D.
+    #[inline(always)]
+    pub fn rotate_in<const D: usize>(&self, v: Vec3) -> Vec3 {
+        let Mat3 { x_axis, y_axis, .. } = self.rotation;
+        if D == 2 { (x_axis.truncate() * v.x + y_axis.truncate() * v.y).extend(0.0) } else { self.rotate(v) }
+    }
+
+    /// [`Self::unrotate`], with less work in 2D.
+    #[inline(always)]
+    pub fn unrotate_in<const D: usize>(&self, v: Vec3) -> Vec3 {
+        let along = |axis: Vec3| axis.truncate().dot(v.truncate());
+        if D == 2 {
+            Vec3::new(along(self.rotation.x_axis), along(self.rotation.y_axis), 0.0)
+        } else {
+            self.unrotate(v)
+        }
+    }
+
     /// The pose of `other` as seen from this one. Subtracting first keeps its accuracy far from the origin.
     #[inline(always)]
     pub fn relative(&self, other: &Self) -> Self {

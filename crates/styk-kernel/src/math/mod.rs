@@ -14,9 +14,12 @@ pub mod predicates;
 mod prefetch;
 mod quad;
 mod random;
+#[cfg(feature = "serde")]
+mod saved;
 mod scratch;
 pub mod simd;
 mod sphere;
+mod stamp;
 mod triple;
 
 pub use crate::error::MAX_COORDINATE;
@@ -31,6 +34,7 @@ pub use prefetch::prefetch;
 pub use random::Random;
 pub use scratch::{Pool, Scratch};
 pub use sphere::{Sphere, farthest_from};
+pub use stamp::Stamp;
 pub use triple::Triple;
 
 /// Below this length sixth powers near underflow, so it always counts as rounding.

@@ -38,6 +38,11 @@ impl Rows {
         self.starts.push(self.items.len() as u32);
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.starts.shrink_to_fit();
+        self.items.shrink_to_fit();
+    }
+
     #[inline]
     pub fn row(&self, row: u32) -> &[u32] {
         &self.items[self.starts[row as usize] as usize..self.starts[row as usize + 1] as usize]

@@ -11,7 +11,8 @@ use crate::either::Either;
 use crate::error::{Error, Result};
 use crate::grids;
 use crate::input::{Stack, rows_of};
-use crate::output::{Table, distance_row, listed, table_of};
+use crate::output::{Table, contact_row, distance_row, listed, table_of};
+use crate::queries::Options;
 use crate::shape::Shape;
 use crate::threads::{detached, interruptible};
 use numbers::Numbers;
@@ -188,6 +189,38 @@ impl Scene {
         Ok(lists.map(|pairs| table_of(py, 2, pairs)))
     }
 
+    /// The lists of `step`, and a row for each contact point.
+    fn step_contacts<'py>(
+        &mut self,
+        py: Python<'py>,
+        options: Options,
+    ) -> Result<([Pairs<'py>; 3], Table<'py>)> {
+        let lists = detached(py, || {
+            let step = either!(&mut self.inner, scene => scene.step_contacts(options.query())?);
+            Ok([&step.pairs, &step.began, &step.ended].map(|pairs| self.numbers.pairs(pairs)))
+        })?;
+        self.numbers.removed.clear();
+        let contacts = either!(&self.inner, scene => contact_table(py, scene, &self.numbers));
+        Ok((lists.map(|pairs| table_of(py, 2, pairs)), contacts))
+    }
+
+    /// A row for each row of the last `step_contacts`.
+    fn set_impulses(&mut self, impulses: PyReadonlyArray2<f64>) -> Result<()> {
+        fn set<const D: usize>(scene: &mut styk::Scene<D>, rows: &[[f64; D]]) -> Result<()> {
+            let count: usize = scene.manifolds().flat_map(|it| it.1).map(|it| it.contacts().len()).sum();
+            if rows.len() != count {
+                let given = rows.len();
+                return Err(Error::value(format_args!(
+                    "impulses has {given} rows, but the last step has {count} contacts"
+                )));
+            }
+            let slots = scene.manifolds_mut().flat_map(|it| it.1).flat_map(|it| it.impulses_mut());
+            slots.zip(rows).for_each(|(slot, row)| *slot = *row);
+            Ok(())
+        }
+        either!(&mut self.inner, scene => set(scene, rows_of(&impulses)?))
+    }
+
     /// Whether any pair collides: in this scene, or with a body of `other`.
     fn any_pair(&self, py: Python, other: Option<&Self>) -> Result<bool> {
         either!(&self.inner, scene => match other {
@@ -222,6 +255,27 @@ impl Scene {
     fn numbered(&self, other: &Self, [a, b]: [BodyId; 2]) -> [usize; 2] {
         [self.numbers.number(a), other.numbers.number(b)]
     }
+}
+
+fn contact_table<'py, const D: usize>(
+    py: Python<'py>,
+    scene: &styk::Scene<D>,
+    numbers: &Numbers,
+) -> Table<'py> {
+    let manifolds =
+        scene.manifolds().flat_map(|(pair, all)| all.iter().map(move |manifold| (pair, manifold)));
+    let rows = manifolds.flat_map(|(pair, manifold)| {
+        manifold.contacts().iter().enumerate().map(move |(at, contact)| {
+            let ids = [manifold.id(), manifold.point_ids()[at]].map(Some);
+            (
+                pair.map(|id| numbers.number(id)),
+                ids,
+                contact_row(contact, manifold.normal),
+                manifold.impulses()[at],
+            )
+        })
+    });
+    listed(py, rows)
 }
 
 /// Asks about one scene against another. After Ctrl-C no body passes the filters, which ends the work.

@@ -90,16 +90,28 @@ impl Probe {
         })
     }
 
-    fn raycast<'py>(&self, py: Python<'py>, count: usize, rays: [Stack; 3]) -> Result<Table<'py>> {
-        let rays = Rays::new(&rays)?;
+    fn raycast<'py>(
+        &self,
+        py: Python<'py>,
+        count: usize,
+        rays: [Stack; 3],
+        faces: &str,
+    ) -> Result<Table<'py>> {
+        let rays = Rays::new(&rays, faces)?;
         with_view!(self, py, |view, numbers| table(py, count, |query| {
             let (id, hit) = view.raycast(&rays.get(query)?).unzip();
             Ok((hit_row(hit), id.map(|id| numbers.number(id))))
         }))
     }
 
-    fn raycast_all<'py>(&self, py: Python<'py>, count: usize, rays: [Stack; 3]) -> Result<Table<'py>> {
-        let rays = Rays::new(&rays)?;
+    fn raycast_all<'py>(
+        &self,
+        py: Python<'py>,
+        count: usize,
+        rays: [Stack; 3],
+        faces: &str,
+    ) -> Result<Table<'py>> {
+        let rays = Rays::new(&rays, faces)?;
         with_view!(self, py, |view, numbers| ragged(py, count, |query| {
             let hits = view.raycast_all(&rays.get(query)?).into_iter();
             Ok(Vec::from_iter(hits.map(|(id, hit)| (hit_row(Some(hit)).1, numbers.number(id)))))

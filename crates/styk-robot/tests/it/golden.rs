@@ -16,8 +16,8 @@ type Done = Result<(), Box<dyn std::error::Error>>;
 type Workload = fn(&mut Rng, &mut Digest) -> Done;
 
 const GOLDEN: [(&str, Workload, u64); 8] = [
-    ("planar", planar, 0xb741_02b7_1937_221e),
-    ("pairs", pairs, 0x0a52_5f1f_dedf_1bee),
+    ("planar", planar, 0x4cc6_72ad_6995_24fe),
+    ("pairs", pairs, 0x2285_aa62_60a1_22f7),
     ("large meshes", large_meshes, 0xcc72_deaf_b90e_a4fa),
     ("fields", fields, 0x828e_eca8_4f8a_f7b8),
     ("scene", scene, 0x93a3_45ce_ea6c_f376),

@@ -80,8 +80,12 @@ impl<const D: usize> Mover<'_, D> {
             return None;
         }
         let past = touch.point - unit(self.level(touch.normal))? * (0.25 * self.skin);
-        let ray =
-            Ray::<D> { origin: past + self.up * self.skin, direction: -self.up, max_time: 2.0 * self.skin };
+        let ray = Ray::<D> {
+            origin: past + self.up * self.skin,
+            direction: -self.up,
+            max_time: 2.0 * self.skin,
+            faces: crate::Faces::Any,
+        };
         let tread = crate::raycast(self.view.body(touch.body), &ray).filter(|hit| hit.time > 0.0)?;
         Some(Touch { normal: lift(tread.normal), ..touch }).filter(|tread| self.is_gentle(tread.normal))
     }

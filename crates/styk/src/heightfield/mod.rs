@@ -11,7 +11,7 @@ use std::fmt;
 
 use crate::choice;
 use crate::error::{self, Result, check_count, check_length, check_number};
-use crate::math::{Vec2, Vec3, check_lengths, check_point};
+use crate::math::{Stamp, Vec2, Vec3, check_lengths, check_point};
 use crate::mesh::MAX_TRIANGLES;
 use pyramid::Pyramid;
 
@@ -53,6 +53,8 @@ pub struct HeightField {
     /// A bit for each cell, once there has been a hole.
     holes: Vec<u64>,
     pyramid: Pyramid,
+    /// Each edit is hashed into it.
+    pub(crate) stamp: Stamp,
 }
 
 impl HeightField {
@@ -73,8 +75,9 @@ impl HeightField {
             .iter()
             .enumerate()
             .try_for_each(|(at, &height)| check_number(("height", at), height).map(drop))?;
-        let (heights, pyramid) = (heights.to_vec(), Pyramid::default());
-        let mut field = Self { heights, cells, spacing, depth: 0.0, up: Up::Z, holes: Vec::new(), pyramid };
+        let (heights, pyramid, stamp) = (heights.to_vec(), Pyramid::default(), Stamp::default());
+        let mut field =
+            Self { heights, cells, spacing, depth: 0.0, up: Up::Z, holes: Vec::new(), pyramid, stamp };
         field.build_pyramid();
         let all = field.pyramid.root();
         field.depth = sides.max_element().max(all.high - all.low).min(crate::math::MAX_COORDINATE);
@@ -84,18 +87,19 @@ impl HeightField {
     /// The same heights along another axis.
     #[must_use]
     pub fn with_up(self, up: Up) -> Self {
-        Self { up, ..self }
+        Self { up, stamp: Stamp::default(), ..self }
     }
 
     /// Makes the ground end this far below each point of the surface, as over a cave. With 0 it is the surface alone.
     pub fn with_depth(self, depth: f64) -> Result<Self> {
-        Ok(Self { depth: check_length("depth", depth)?, ..self })
+        Ok(Self { depth: check_length("depth", depth)?, stamp: Stamp::default(), ..self })
     }
 
     /// Changes one height, in a time that grows with the logarithm of the grid's side.
     pub fn set_height(&mut self, row: usize, column: usize, height: f64) -> Result<()> {
         let at = index("height", [column, row], [self.columns(), self.rows()])?;
         self.heights[at] = check_number(("height", at), height)?;
+        self.stamp = self.stamp.with(at as f64, height);
         let last = [column.min(self.cells[0] - 1), row.min(self.cells[1] - 1)];
         self.refit([column.saturating_sub(1), row.saturating_sub(1)], last);
         Ok(())
@@ -106,6 +110,7 @@ impl HeightField {
         let at = index("cell", [column, row], self.cells)?;
         self.holes.resize((self.cells[0] * self.cells[1]).div_ceil(64), 0);
         self.holes[at / 64] = self.holes[at / 64] & !(1 << (at % 64)) | u64::from(is_hole) << (at % 64);
+        self.stamp = self.stamp.with(-1.0 - at as f64, u8::from(is_hole).into());
         self.refit([column, row], [column, row]);
         Ok(())
     }
@@ -160,6 +165,23 @@ impl HeightField {
         size_of::<Self>()
             + 8 * (self.heights.capacity() + self.holes.capacity())
             + self.pyramid.memory_bytes()
+    }
+
+    /// The cells that are holes, each as its row and column.
+    pub(crate) fn holes(&self) -> impl Iterator<Item = [usize; 2]> {
+        let count = if self.holes.is_empty() { 0 } else { self.cells[0] * self.cells[1] };
+        let cells = (0..count).map(|at| [at / self.cells[0], at % self.cells[0]]);
+        cells.filter(|&[row, column]| self.is_hole(row, column))
+    }
+
+    /// Stretched by positive factors along the shape's axes.
+    pub(crate) fn scaled(&self, factors: Vec3) -> Result<Self> {
+        let factors = self.turned(factors);
+        let heights = Vec::from_iter(self.heights.iter().map(|height| height * factors.z));
+        let field = Self::new(&heights, self.columns(), self.spacing * factors.truncate())?;
+        let mut field = field.with_up(self.up).with_depth(self.depth * factors.z)?;
+        self.holes().try_for_each(|[row, column]| field.set_hole(row, column, true))?;
+        Ok(field)
     }
 
     /// From a place to the shape's frame, or back.

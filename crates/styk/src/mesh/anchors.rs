@@ -15,7 +15,7 @@ pub(crate) struct Anchors(BoxTree);
 impl Anchors {
     pub fn new(surface: &Surface) -> Self {
         let mut sets = DisjointSets::new(surface.vertices.len());
-        for &[a, b, c] in &surface.triangles {
+        for &[a, b, c] in surface.triangles.iter() {
             sets.join(a, b, 1);
             sets.join(a, c, 1);
         }

@@ -27,7 +27,7 @@ pub(crate) use vertices::{check_coordinates, check_mesh};
 use crate::bvh::{Extent, Fill, Fit, Item, Layout, MAX_ITEMS, PARALLEL_ITEMS, Recipe, Topology, Tree};
 use crate::error::Result;
 use crate::math::simd::LANES;
-use crate::math::{Vec3, max_norm};
+use crate::math::{Stamp, Vec3, max_norm};
 use anchors::Anchors;
 use hierarchy::{Hierarchy, with_tree};
 use precise::PreciseTree;
@@ -44,7 +44,10 @@ const SAMPLE: usize = 63;
 #[derive(Clone)]
 pub(crate) struct Surface {
     pub vertices: Vec<[f64; 3]>,
-    pub triangles: Vec<[u32; 3]>,
+    /// Shared with its scaled and deformed copies.
+    pub triangles: Arc<[[u32; 3]]>,
+    /// Rays and contacts pass through its triangles from behind.
+    pub is_one_sided: bool,
     pub layout: Layout,
     pub extent: Extent,
     pub leaves: Leaves,
@@ -59,6 +62,7 @@ pub(crate) struct Surface {
 /// so that never involves rayon.
 #[derive(Clone, Default)]
 struct Caches {
+    stamp: Stamp,
     boxes: OnceLock<Tree>,
     fill: OnceLock<Fill>,
     precise: OnceLock<Arc<PreciseTree>>,
@@ -67,22 +71,27 @@ struct Caches {
 }
 
 impl Surface {
-    pub fn new(mut vertices: Vec<[f64; 3]>, mut triangles: Vec<[u32; 3]>, layout: Layout) -> Result<Self> {
+    pub fn new(mut vertices: Vec<[f64; 3]>, triangles: Vec<[u32; 3]>, layout: Layout) -> Result<Self> {
         let used = check_mesh(&vertices, &triangles)?;
         let extent = extent_of(&vertices, &used);
         vertices.shrink_to_fit();
-        triangles.shrink_to_fit();
-        Ok(Self::build((vertices, triangles), used, extent, layout, true))
+        Ok(Self::build((vertices, triangles.into()), used, extent, layout, true))
+    }
+
+    /// It changes when a vertex moves, or a side is taken away.
+    #[inline]
+    pub fn stamp(&self) -> Stamp {
+        self.caches.stamp.with(self.is_one_sided.into(), 1.0)
     }
 
     pub fn rebuilt(&self, layout: Layout, threaded: bool) -> Self {
         let (lists, used) = ((self.vertices.clone(), self.triangles.clone()), self.upkeep.used.clone());
         let extent = extent_of(&self.vertices, &used);
-        Self::build(lists, used, extent, layout, threaded)
+        Self { is_one_sided: self.is_one_sided, ..Self::build(lists, used, extent, layout, threaded) }
     }
 
     fn build(
-        (vertices, triangles): (Vec<[f64; 3]>, Vec<[u32; 3]>),
+        (vertices, triangles): (Vec<[f64; 3]>, Arc<[[u32; 3]]>),
         used: Arc<[bool]>,
         extent: Extent,
         layout: Layout,
@@ -105,7 +114,18 @@ impl Surface {
         let detail = detail(&vertices, &triangles);
         let (upkeep, caches) =
             (Upkeep::new(used, Measures { area, radius: extent.radius, detail }), Caches::default());
-        Self { vertices, triangles, layout, extent, leaves, hierarchy, detail, upkeep, caches }
+        Self {
+            vertices,
+            triangles,
+            is_one_sided: false,
+            layout,
+            extent,
+            leaves,
+            hierarchy,
+            detail,
+            upkeep,
+            caches,
+        }
     }
 
     /// The tree of oriented boxes over [`Self::leaves`], whatever the layout.
@@ -152,7 +172,7 @@ impl Surface {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let Caches { boxes, fill, precise, standard, anchors } = &self.caches;
+        let Caches { boxes, fill, precise, standard, anchors, .. } = &self.caches;
         let caches = boxes.get().map_or(0, Tree::memory_bytes)
             + fill.get().map_or(0, Fill::memory_bytes)
             + precise.get().map_or(0, |tree| tree.memory_bytes())

@@ -150,7 +150,8 @@ impl Surface {
             }
         }
         let (lists, moves) = ((take(&mut self.vertices), take(&mut self.triangles)), self.upkeep.moves);
-        *self = Self::build(lists, self.upkeep.used.clone(), self.extent, self.layout, true);
+        let built = Self::build(lists, self.upkeep.used.clone(), self.extent, self.layout, true);
+        *self = Self { is_one_sided: self.is_one_sided, ..built };
         self.upkeep.moves = moves;
         with_tree!(&self.hierarchy, tree => tree.record_full_pass());
     }

@@ -21,13 +21,14 @@ mod toi;
 mod trace;
 
 pub use contacts::{Contact, ContactId, Manifold, contacts};
+pub use contacts::{ContactCache, LastingManifold};
 pub use deepest::deepest_point;
 pub(crate) use distance::between_boundaries;
 pub use options::Query;
 pub(crate) use parts::each_triangle_near;
 pub(crate) use project::project_point;
 pub use project::{Projection, contains, project};
-pub use raycast::{Ray, RayHit, raycast};
+pub use raycast::{Faces, Ray, RayHit, raycast};
 pub use sat::{SeparatingAxis, separating_axis};
 pub use toi::{Impact, MAX_TURN, Moving, Sweep, Swept, sweep};
 pub use trace::{GjkSimplex, GjkStep, GjkTrace, trace_gjk};

@@ -1,7 +1,10 @@
 //! Queries with options.
 
 use super::distance::in_fixed_order;
-use super::{Distance, Manifold, QueryParams, contacts, in_order, intersect, penetration};
+use super::{
+    ContactCache, Distance, LastingManifold, Manifold, QueryParams, contacts, in_order, intersect,
+    penetration,
+};
 use crate::convex::{DistanceParams, WarmStart};
 use crate::error::{Result, check_length};
 use crate::shape::{Body, Placed};
@@ -122,9 +125,30 @@ impl<'w> Query<'w> {
         manifolds: &mut Vec<Manifold<D>>,
     ) -> Result<()> {
         manifolds.clear();
-        let params = self.params("max_distance", self.max_distance.unwrap_or(0.0))?;
+        let params = self.contact_params()?;
         contacts::list(&a.into().0, &b.into().0, params, self.warm_start, manifolds);
         Ok(())
+    }
+
+    /// As [`Self::contacts_into`], for a pair that is asked in every frame.
+    ///
+    /// The cache's manifolds move with the bodies, and are found anew only when the bodies' relative motion could
+    /// put them off by the [`Self::accuracy`]. So set that to about your solver's slop. Points up to that much
+    /// beyond [`Self::max_distance`] may be listed too. The cache has a warm start of its own.
+    #[inline]
+    pub fn update_contacts<'a, 'c, const D: usize>(
+        self,
+        a: impl Into<Body<'a, D>>,
+        b: impl Into<Body<'a, D>>,
+        cache: &'c mut ContactCache<D>,
+    ) -> Result<&'c mut [LastingManifold<D>]> {
+        cache.update(&a.into().0, &b.into().0, self.contact_params()?);
+        Ok(cache.manifolds_mut())
+    }
+
+    #[inline]
+    pub(crate) fn contact_params(&self) -> Result<DistanceParams> {
+        self.params("max_distance", self.max_distance.unwrap_or(0.0))
     }
 
     #[inline]

@@ -1,6 +1,9 @@
 //! The bodies' world AABBs, padded so that they hold every point that a query may count as part of a body.
 
+use std::sync::Arc;
+
 use super::put;
+use crate::convex::{Convex, Core, Hull};
 use crate::math::{Aabb, Isometry, Pose, Vec3, max_norm, rounding};
 use crate::shape::{Bounds, Class, Placed};
 
@@ -15,14 +18,25 @@ const ACCURACY_SHARE: f64 = 2e-6;
 const CHANGES_OF_FRAME: f64 = 4.0 * crate::MAX_NESTING as f64;
 
 pub(super) fn aabb_of(body: &Placed) -> Aabb {
-    posed(padded_bounds(body.class), &body.pose)
+    posed(&padded_bounds(body.class), hull_of(body.class), &body.pose)
 }
 
 #[inline(always)]
-fn posed(Bounds { center, half, radius }: Bounds, pose: &Isometry) -> Aabb {
-    let turn = &pose.rotation;
+fn hull_of(class: Class<'_>) -> Option<&Arc<Hull>> {
+    if let Class::Convex(Convex { core: Core::Hull(hull), .. }) = class { Some(hull) } else { None }
+}
+
+/// A hull gets the least box, and any other shape the one round its own turned box.
+#[inline(always)]
+fn posed(&Bounds { center, half, radius }: &Bounds, hull: Option<&Arc<Hull>>, pose: &Isometry) -> Aabb {
+    let (turn, padding) = (&pose.rotation, radius + rounding(max_norm(pose.translation)));
+    if let Some(hull) = hull {
+        // By value, so that the pose of any other shape can stay in registers.
+        let Aabb { low, high } = hull.turned_aabb(&{ *turn });
+        return Aabb { low: low - padding + pose.translation, high: high + padding + pose.translation };
+    }
     let half = turn.x_axis.abs() * half.x + turn.y_axis.abs() * half.y + turn.z_axis.abs() * half.z;
-    Aabb::around(pose.apply(center), half + (radius + rounding(max_norm(pose.translation))))
+    Aabb::around(pose.apply(center), half + padding)
 }
 
 /// All that the bodies' boxes depend on, by index, so that moving a body does not read its shape.
@@ -31,24 +45,31 @@ fn posed(Bounds { center, half, radius }: Bounds, pose: &Isometry) -> Aabb {
 #[derive(Clone, Default)]
 pub(super) struct Placements<const D: usize> {
     pub poses: Vec<Pose<D>>,
-    bounds: Vec<Bounds>,
+    bounds: Vec<(Bounds, Option<Arc<Hull>>)>,
 }
 
 impl<const D: usize> Placements<D> {
     pub fn put(&mut self, body: usize, class: Class, pose: Pose<D>) {
         put(&mut self.poses, body, pose);
-        put(&mut self.bounds, body, padded_bounds(class));
+        put(&mut self.bounds, body, (padded_bounds(class), hull_of(class).cloned()));
     }
 
     #[inline(always)]
     pub fn aabb(&self, body: usize) -> Aabb {
-        posed(self.bounds[body], &self.poses[body].isometry())
+        let (bounds, hull) = &self.bounds[body];
+        posed(bounds, hull.as_ref(), &self.poses[body].isometry())
+    }
+
+    /// Lets go of a removed body's geometry.
+    pub fn remove(&mut self, body: usize) {
+        self.bounds[body].1 = None;
     }
 
     /// Gives the new box. It comes from the argument, as reading the pose back would wait for the write.
     #[inline(always)]
     pub fn set_pose(&mut self, body: usize, pose: Pose<D>) -> Aabb {
-        let aabb = posed(self.bounds[body], &pose.isometry());
+        let (bounds, hull) = &self.bounds[body];
+        let aabb = posed(bounds, hull.as_ref(), &pose.isometry());
         self.poses[body] = pose;
         aabb
     }

@@ -21,7 +21,7 @@ impl<const D: usize> Scene<D> {
     /// ```
     pub fn edit_shape<T>(&mut self, id: BodyId, edit: impl FnOnce(&mut Shape<D>) -> T) -> Result<T> {
         let index = self.index_of(id)?;
-        let shape = self.shapes[index].as_mut().expect("a body has a shape");
+        let shape = self.shapes.get_mut(index);
         let (answer, edited) = (edit(shape), shape.clone());
         self.set_shape(id, edited).map(|()| answer)
     }

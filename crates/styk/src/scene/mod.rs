@@ -7,6 +7,7 @@ mod edit;
 mod handle;
 mod pairs;
 mod rays;
+mod shapes;
 mod step;
 mod sweeps;
 mod view;
@@ -23,6 +24,7 @@ use crate::error::{self, Result, check_count};
 use crate::{Body, Pose, Shape};
 use bounds::Placements;
 use broad_phase::{LazyTree, Tree};
+use shapes::Shapes;
 use step::History;
 
 /// Bodies in `D` dimensions, 2 or 3, with a tree over them.
@@ -46,7 +48,7 @@ use step::History;
 pub struct Scene<const D: usize = 3> {
     // These four go by a handle's index.
     ids: Vec<BodyId>,
-    shapes: Vec<Option<Shape<D>>>,
+    shapes: Shapes<D>,
     placements: Placements<D>,
     /// Whether the pose or the shape was set since the last step.
     is_edited: Vec<bool>,
@@ -54,7 +56,7 @@ pub struct Scene<const D: usize = 3> {
     /// Holds each pair in both orders.
     ignored: BTreeSet<[BodyId; 2]>,
     tree: LazyTree<D>,
-    history: History,
+    history: History<D>,
 }
 
 impl<const D: usize> Scene<D> {
@@ -91,7 +93,7 @@ impl<const D: usize> Scene<D> {
         self.placements.put(index, shape.0.class(), pose);
         put(&mut self.is_edited, index, true);
         put(&mut self.ids, index, BodyId::new(index));
-        put(&mut self.shapes, index, Some(shape));
+        self.shapes.put(index, shape);
         self.tree.edit().insert(index, &self.placements);
         Ok(self.ids[index])
     }
@@ -106,7 +108,8 @@ impl<const D: usize> Scene<D> {
         self.tree.edit().remove(index);
         self.ids[index] = BodyId::VACANT;
         self.vacant.push(index);
-        Ok(self.shapes[index].take().expect("a body has a shape"))
+        self.placements.remove(index);
+        Ok(self.shapes.take(index))
     }
 
     /// Moves a body.
@@ -125,7 +128,7 @@ impl<const D: usize> Scene<D> {
         let (index, shape) = (self.index_of(id)?, shape.into());
         self.placements.put(index, shape.0.class(), self.placements.poses[index]);
         self.is_edited[index] = true;
-        self.shapes[index] = Some(shape);
+        self.shapes.put(index, shape);
         self.tree.edit().reinsert(index, &self.placements);
         Ok(())
     }
@@ -189,7 +192,7 @@ impl<const D: usize> Scene<D> {
 
     #[inline]
     fn shape_at(&self, index: usize) -> &Shape<D> {
-        self.shapes[index].as_ref().expect("a body has a shape")
+        self.shapes.get(index)
     }
 
     #[inline]
@@ -204,8 +207,11 @@ impl<const D: usize> fmt::Debug for Scene<D> {
     }
 }
 
-/// Overwrites an element, or adds one at the end.
+/// Overwrites an element, or adds one at the end. A full list grows by an eighth, since doubling wastes much.
 fn put<T>(list: &mut Vec<T>, index: usize, value: T) {
+    if index == list.capacity() {
+        list.reserve_exact(index / 8 + 8);
+    }
     match list.get_mut(index) {
         Some(element) => *element = value,
         None => list.push(value),

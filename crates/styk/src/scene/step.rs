@@ -1,11 +1,12 @@
-//! The pairs that began and ended between steps, and the warm start of each.
+//! The pairs that began and ended between steps, and the warm start or the manifolds of each.
 
 use std::mem::{swap, take};
 
 use super::pairs::{check_distance, for_each};
 use super::{BodyId, Scene};
+use crate::convex::DistanceParams;
 use crate::error::Result;
-use crate::{Query, WarmStart};
+use crate::{ContactCache, LastingManifold, Query, WarmStart};
 
 /// What a step found. Each list is sorted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,20 +21,37 @@ pub struct Step {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct History {
-    distance: f64,
+pub(super) struct History<const D: usize> {
+    question: Question,
     last: Step,
-    /// The candidates of the last step, sorted.
-    tracked: Vec<Tracked>,
-    spare_tracked: Vec<Tracked>,
+    /// The candidates of the last step, sorted, and what is known of each.
+    candidates: Vec<[BodyId; 2]>,
+    tracked: Vec<Tracked<D>>,
+    spare_tracked: Vec<Tracked<D>>,
     spare_pairs: Vec<[BodyId; 2]>,
+    /// Those of pairs that are gone.
+    #[allow(clippy::vec_box, reason = "a cache keeps its address as it goes from pair to pair")]
+    idle: Vec<Box<ContactCache<D>>>,
 }
 
-#[derive(Clone, Copy)]
-struct Tracked {
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Question {
+    distance: f64,
+    accuracy: Option<f64>,
+    wants_manifolds: bool,
+}
+
+#[derive(Clone)]
+struct Tracked<const D: usize> {
     pair: [BodyId; 2],
-    warm_start: WarmStart,
     is_within: Option<bool>,
+    state: State<D>,
+}
+
+#[derive(Clone)]
+enum State<const D: usize> {
+    Verdict(WarmStart),
+    Contacts(Box<ContactCache<D>>),
 }
 
 impl<const D: usize> Scene<D> {
@@ -55,12 +73,47 @@ impl<const D: usize> Scene<D> {
     /// # Ok::<(), styk::Error>(())
     /// ```
     pub fn step(&mut self) -> &Step {
-        self.advance(0.0)
+        self.advance(Question::default())
     }
 
     /// As [`Self::step`], with the pairs within `distance` in contact. It fails if that is negative or NaN.
     pub fn step_within(&mut self, distance: f64) -> Result<&Step> {
-        Ok(self.advance(check_distance("distance", distance)?))
+        Ok(self.advance(Question { distance: check_distance("distance", distance)?, ..Question::default() }))
+    }
+
+    /// As [`Self::step`], and finds each pair's [manifolds](Self::manifolds) as [`Query::update_contacts`] does.
+    /// The pairs in contact are those that have one. It fails if an option is negative or NaN.
+    ///
+    /// ```
+    /// use styk::{Pose, Query, Scene, Shape};
+    ///
+    /// let (mut scene, square) = (Scene::new(), Shape::cuboid([0.5; 2])?);
+    /// scene.insert(square.clone(), Pose::at([0.0, 0.0])?)?;
+    /// scene.insert(square, Pose::at([0.2, 1.01])?)?;
+    /// scene.step_contacts(Query::new().max_distance(0.02).accuracy(1e-3))?;
+    /// let (_, manifolds) = scene.manifolds_mut().next().unwrap();
+    /// assert_eq!((manifolds[0].normal, manifolds[0].impulses_mut().len()), ([0.0, 1.0], 2));
+    /// # Ok::<(), styk::Error>(())
+    /// ```
+    pub fn step_contacts(&mut self, options: Query) -> Result<&Step> {
+        let DistanceParams { accuracy, limit } = options.contact_params()?;
+        Ok(self.advance(Question { distance: limit, accuracy, wants_manifolds: true }))
+    }
+
+    /// Each pair in contact with its manifolds, in order, if the last step was [`Self::step_contacts`].
+    pub fn manifolds(&self) -> impl Iterator<Item = ([BodyId; 2], &[LastingManifold<D>])> {
+        self.history.tracked.iter().filter_map(|known| match (&known.state, known.is_within) {
+            (State::Contacts(cache), Some(true)) => Some((known.pair, cache.manifolds())),
+            _ => None,
+        })
+    }
+
+    /// The same, to store impulses in.
+    pub fn manifolds_mut(&mut self) -> impl Iterator<Item = ([BodyId; 2], &mut [LastingManifold<D>])> {
+        self.history.tracked.iter_mut().filter_map(|known| match (&mut known.state, known.is_within) {
+            (State::Contacts(cache), Some(true)) => Some((known.pair, cache.manifolds_mut())),
+            _ => None,
+        })
     }
 
     /// What the last step found, for use beside other borrows of the scene.
@@ -68,36 +121,65 @@ impl<const D: usize> Scene<D> {
         &self.history.last
     }
 
-    fn advance(&mut self, distance: f64) -> &Step {
+    fn advance(&mut self, question: Question) -> &Step {
         self.refresh();
         let mut history = take(&mut self.history);
-        self.list_candidates(distance, &mut history.spare_pairs);
-        history.track_candidates();
+        self.list_candidates(question.distance, &mut history.spare_pairs);
+        history.track_candidates(question.wants_manifolds);
         let is_edited = |id: BodyId| self.is_edited[id.index()];
-        for_each(&mut history.tracked, |Tracked { pair, warm_start, is_within }| {
-            if is_within.is_none() || distance != history.distance || pair.iter().copied().any(is_edited) {
+        let is_new = question != history.question;
+        let params = DistanceParams { accuracy: question.accuracy, limit: question.distance };
+        for_each(&mut history.tracked, |Tracked { pair, is_within, state }| {
+            if is_within.is_none() || is_new || pair.iter().copied().any(is_edited) {
                 let [a, b] = self.bodies_of(*pair);
-                *is_within = Query::new().warm_start(warm_start).within(a, b, distance).ok();
+                *is_within = match state {
+                    State::Verdict(warm) => Query::new().warm_start(warm).within(a, b, params.limit).ok(),
+                    State::Contacts(cache) => {
+                        cache.update(&a.0, &b.0, params);
+                        Some(!cache.manifolds().is_empty())
+                    }
+                };
             }
         });
         history.report();
         self.is_edited.fill(false);
-        self.history = History { distance, ..history };
+        self.history = History { question, ..history };
         &self.history.last
     }
 }
 
-impl History {
+impl<const D: usize> History<D> {
     /// Tracks the pairs in `spare_pairs`, keeping what is known of each.
-    fn track_candidates(&mut self) {
+    fn track_candidates(&mut self, wants_manifolds: bool) {
+        if wants_manifolds != self.question.wants_manifolds {
+            self.tracked.clear();
+        } else if self.candidates == self.spare_pairs {
+            return;
+        }
+        swap(&mut self.candidates, &mut self.spare_pairs);
         swap(&mut self.tracked, &mut self.spare_tracked);
-        let mut old = self.spare_tracked.iter().peekable();
-        self.tracked.clear();
-        self.tracked.extend(self.spare_pairs.iter().map(|&pair| {
-            while old.next_if(|known| known.pair < pair).is_some() {}
-            let new = Tracked { pair, warm_start: WarmStart::default(), is_within: None };
-            old.next_if(|known| known.pair == pair).copied().unwrap_or(new)
+        let retire = |known: Tracked<D>, idle: &mut Vec<_>| {
+            if let State::Contacts(mut cache) = known.state {
+                cache.clear();
+                idle.push(cache);
+            }
+        };
+        let mut old = self.spare_tracked.drain(..).peekable();
+        self.tracked.extend(self.candidates.iter().map(|&pair| {
+            while let Some(gone) = old.next_if(|known| known.pair < pair) {
+                retire(gone, &mut self.idle);
+            }
+            old.next_if(|known| known.pair == pair).unwrap_or_else(|| {
+                let state = match wants_manifolds {
+                    true => {
+                        State::Contacts(self.idle.pop().unwrap_or_else(|| ContactCache::with_room().into()))
+                    }
+                    false => State::Verdict(WarmStart::default()),
+                };
+                Tracked { pair, is_within: None, state }
+            })
         }));
+        old.for_each(|gone| retire(gone, &mut self.idle));
     }
 
     fn report(&mut self) {

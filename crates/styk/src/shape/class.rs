@@ -8,7 +8,7 @@ use std::fmt;
 use super::{Compound, GridShape, HalfSpace, Placed};
 use crate::bvh::{Fill, Tree};
 use crate::convex::{Convex, Core};
-use crate::math::{Isometry, Vec3};
+use crate::math::{Isometry, Stamp, Vec3};
 use crate::mesh::Surface;
 use crate::sdf::Sdf;
 use crate::solid::SolidMesh;
@@ -85,6 +85,23 @@ impl<'a> Class<'a> {
             _ => &self.surface()?.extent,
         };
         Some(Bounds { center: extent.center, half: extent.half, radius: 0.0 })
+    }
+
+    /// Differs for other geometry, and after an edit.
+    #[inline(always)]
+    pub fn stamp(&self) -> Stamp {
+        match self {
+            Self::Convex(convex) => convex.stamp(),
+            Self::HalfSpace(HalfSpace { normal, offset }) => {
+                Stamp::of_kind(u8::MAX).with(normal.x, normal.y).with(normal.z, *offset)
+            }
+            Self::Compound(compound) => compound.stamp,
+            Self::Grid(GridShape::HeightField(field)) => field.stamp,
+            Self::Grid(GridShape::Voxels(voxels)) => voxels.stamp,
+            Self::Surface(surface) => surface.stamp(),
+            Self::Solid(solid) => solid.surface.stamp().with(0.0, 0.0),
+            Self::Sdf(sdf) => sdf.mesh.surface.stamp().with(0.0, 0.0),
+        }
     }
 
     /// The largest distance from its origin of the numbers that define the shape.

@@ -8,7 +8,7 @@ use crate::bvh::{Arity, Build, Extent, Fill, Fit, Item, MAX_ITEMS, Points, Recip
 use crate::convex::Convex;
 use crate::error::{Result, check_count, check_length};
 use crate::math::simd::*;
-use crate::math::{Isometry, Vec3, norm};
+use crate::math::{Isometry, Stamp, Vec3, norm};
 
 /// How deep compounds may lie inside compounds, and Minkowski sums inside sums.
 pub const MAX_NESTING: usize = 32;
@@ -40,6 +40,7 @@ pub(crate) struct Compound {
     pub reach: f64,
     pub holds_solid: bool,
     nesting: usize,
+    pub stamp: Stamp,
 }
 
 impl Compound {
@@ -68,6 +69,7 @@ impl Compound {
             unbounded,
             reach,
             nesting,
+            stamp: Stamp::default(),
         })
     }
 
@@ -99,6 +101,7 @@ impl Compound {
             reach: extent.reach,
             holds_solid: false,
             nesting: 1,
+            stamp: Stamp::default(),
         })
     }
 

@@ -1,8 +1,11 @@
 //! What any shape tells about itself.
 
+use std::sync::Arc;
+
 use super::compound::Members;
 use super::{Bounds, Geometry, Shape};
-use crate::math::{Pose, lower};
+use crate::convex::{Convex, Core};
+use crate::math::{Isometry, Pose, lower};
 
 impl<const D: usize> Shape<D> {
     /// The lowest and the highest corner of a box in the shape's own frame that holds it, to within rounding.
@@ -19,8 +22,33 @@ impl<const D: usize> Shape<D> {
 
     /// The parts that were given to [`Shape::compound`]. `None` for any other shape.
     pub fn compound_parts(&self) -> Option<Vec<(Self, Pose<D>)>> {
-        let Geometry::Compound(compound) = &self.0 else { return None };
-        let Members::Listed(parts) = &compound.parts else { return None };
+        let parts = self.0.listed_parts()?;
         Some(parts.iter().map(|(geometry, pose)| (Self(geometry.clone()), pose.to_pose())).collect())
+    }
+}
+
+/// Tells shared geometry from any other that is alive: where it lies, and what a clone may hold of its own.
+pub(super) type Address = (usize, u64);
+
+impl Geometry {
+    pub(super) fn listed_parts(&self) -> Option<&[(Self, Isometry)]> {
+        let Self::Compound(compound) = self else { return None };
+        if let Members::Listed(parts) = &compound.parts { Some(parts) } else { None }
+    }
+
+    /// `None` if clones share nothing that is worth keeping.
+    pub(super) fn address(&self) -> Option<Address> {
+        Some(match self {
+            Self::Convex(Convex { core: Core::Hull(hull), radius, .. }) => {
+                (Arc::as_ptr(hull).addr(), radius.to_bits())
+            }
+            Self::Mesh(mesh) => {
+                (Arc::as_ptr(&mesh.shared).addr(), u64::from(mesh.is_solid) + 2 * u64::from(mesh.is_hollow))
+            }
+            Self::Field(field) => (Arc::as_ptr(&field.0).addr(), 0),
+            Self::Compound(compound) => (Arc::as_ptr(compound).addr(), 0),
+            Self::Grid(grid) => (Arc::as_ptr(grid).addr(), 0),
+            _ => return None,
+        })
     }
 }

@@ -38,7 +38,7 @@ impl Mesh {
     #[must_use]
     pub fn solid(self) -> Self {
         self.shared.prepared();
-        Self { is_solid: true, is_hollow: false, ..self }
+        Self { is_solid: true, is_hollow: false, ..self.with_one_side(false) }
     }
 
     /// The triangles alone, even as a robot's obstacle, where a closed mesh otherwise counts as solid.

@@ -153,7 +153,11 @@ impl Solid<'_> {
     pub fn outward_normal(&self, triangle: u32) -> Vec3 {
         let [a, b, c] = self.surface.triangle(triangle);
         let normal = triangle_normal(a, b, c).unwrap_or(Vec3::Z);
-        if self.interior.weights[triangle as usize] < 0 { -normal } else { normal }
+        if self.is_wound_inwards(triangle) { -normal } else { normal }
+    }
+
+    pub fn is_wound_inwards(&self, triangle: u32) -> bool {
+        self.interior.weights[triangle as usize] < 0
     }
 
     /// The same if the mesh is closed and the triangle has material on just one side.

@@ -20,14 +20,17 @@ impl<'a> Solid<'a> {
     /// That of the union of its shells, if it is closed.
     pub fn volume(self) -> Option<f64> {
         self.is_closed().then(|| {
-            let (boundary, mut sum) = (self.boundary(), Moments::about(self.surface.triangle(0)[0]));
-            for triangle in 0..self.surface.triangles.len() as u32 {
-                boundary.each_piece(self, triangle, |piece, sign| {
-                    add(&mut sum, piece, sign, &Isometry::IDENTITY)
-                });
-            }
+            let mut sum = Moments::about(self.surface.triangle(0)[0]);
+            self.each_boundary_piece(|piece, sign| add(&mut sum, piece, sign, &Isometry::IDENTITY));
             sum.volume().abs()
         })
+    }
+
+    /// Visits the convex polygons that bound the union of its shells. The sign is 1 if the material is behind.
+    pub fn each_boundary_piece(self, mut visit: impl FnMut(&[Vec3], i8)) {
+        let boundary = self.boundary();
+        (0..self.surface.triangles.len() as u32)
+            .for_each(|triangle| boundary.each_piece(self, triangle, &mut visit));
     }
 
     fn boundary(self) -> &'a Boundary {

@@ -10,7 +10,8 @@ use std::fmt;
 
 use crate::bvh::MAX_ITEMS;
 use crate::error::{Result, check_count, check_length};
-use crate::math::check_point;
+use crate::grid::Grid;
+use crate::math::{Stamp, check_point};
 use octree::Octree;
 
 type Cell = [i32; 3];
@@ -41,6 +42,8 @@ pub struct Voxels {
     next_in_run: Option<Cell>,
     numbers: u32,
     len: usize,
+    /// Each edit is hashed into it.
+    pub(crate) stamp: Stamp,
 }
 
 impl Voxels {
@@ -52,8 +55,16 @@ impl Voxels {
         let steps =
             |&axis: &usize| sample.windows(2).filter(|it| stepped(it[0], axis, 1) == Some(it[1])).count();
         let axis = (0..3).max_by_key(steps).unwrap_or(0);
-        let mut voxels =
-            Self { size, tree: Octree::new(), runs: Vec::new(), axis, next_in_run: None, numbers: 0, len: 0 };
+        let mut voxels = Self {
+            size,
+            tree: Octree::new(),
+            runs: Vec::new(),
+            axis,
+            next_in_run: None,
+            numbers: 0,
+            len: 0,
+            stamp: Stamp::default(),
+        };
         let mut last = None::<(Cell, usize)>;
         for cell in sample.into_iter().chain(cells) {
             voxels.check(cell)?;
@@ -87,6 +98,7 @@ impl Voxels {
                 brick
             }
         };
+        self.stamp = self.stamp.with(cell[0].into(), cell[1].into()).with(cell[2].into(), self.len as f64);
         self.tree.refit(brick);
         Ok(())
     }
@@ -126,6 +138,14 @@ impl Voxels {
     /// All the memory that it holds.
     pub fn memory_bytes(&self) -> usize {
         size_of::<Self>() + self.runs.capacity() * size_of::<(u32, Cell)>() + self.tree.memory_bytes()
+    }
+
+    /// The same cells with sides that are a positive `factor` longer.
+    pub(crate) fn scaled(&self, factor: f64) -> Result<Self> {
+        if let Some(aabb) = self.aabb() {
+            check_point("the scaled shape", (aabb.high.max(-aabb.low) * factor).to_array())?;
+        }
+        Ok(Self { size: check_length("size", self.size * factor)?, stamp: Stamp::default(), ..self.clone() })
     }
 
     #[inline]

@@ -19,5 +19,6 @@ const _: () = {
     can_be_shared::<(Deformable, Motion, Detector, NearPair, Tracker<1>)>();
     can_be_shared::<(Budget, HitSearch, DistanceSearch, Verdict)>();
     can_be_shared::<(Aabb, ConvexHull, Dop<14>, Obb, Sphere, SweptSphere)>();
+    can_be_shared::<(ContactCache, LastingManifold)>();
     is_an_error::<Error>();
 };

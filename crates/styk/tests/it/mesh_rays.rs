@@ -25,7 +25,9 @@ fn check_exact<const D: usize>(rng: &mut Rng, shape: &Shape<D>, pose: Pose<D>, s
         let numbered = mesh.triangles().iter().zip(0..);
         numbered.filter(|(corners, _)| triangles_meet(segment, corners.map(posed))).map(|(_, i)| i).collect()
     };
-    let Some(hit) = raycast(shape.at(pose), &ray) else { return assert_eq!(met_by(64.0), [], "{ray:?}") };
+    let Some(hit) = raycast(shape.at(pose), &ray) else {
+        return assert_eq!(met_by(64.0), [0_u32; 0], "{ray:?}");
+    };
     let (steps, part) = (hit.time * 4096.0, hit.part.unwrap());
     assert!(met_by((steps.ceil() + 1.0) / 4096.0).contains(&part), "{hit:?} {ray:?}");
     assert!(steps < 1.0 || met_by((steps.floor() - 1.0) / 4096.0).is_empty(), "{hit:?} {ray:?}");

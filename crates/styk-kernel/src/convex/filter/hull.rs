@@ -10,7 +10,7 @@ use crate::math::simd::*;
 use crate::math::{Aabb, Triple, Vec3, max_norm};
 
 /// A hull of up to this many vertices has one list of them all.
-const MOST_IN_ONE_LIST: usize = 64;
+const MOST_IN_ONE_LIST: usize = LONGEST_LIST;
 
 /// A scanned height carries its place in the list in its low bits, which limits a list to this.
 const LONGEST_LIST: usize = 128;

@@ -8,6 +8,7 @@ mod clip;
 mod parting;
 mod patch;
 mod reduce;
+mod single;
 
 use std::cell::RefCell;
 
@@ -61,9 +62,17 @@ impl ManifoldBuilder {
         params: DistanceParams,
         warm: Option<&mut WarmStart>,
     ) -> Option<Vec3> {
+        if let Some((point, normal)) = pair.single_contact(params.limit) {
+            self.points.clear();
+            self.points.push(point);
+            return pair.is_contact(&point, params.limit).then_some(normal);
+        }
         let beyond = params.limit + pair.radii() + pair.rounding;
         if let Some((separation, normal)) = vectorized!(simd => dispatch::best_axis(simd, pair, beyond)) {
             if separation > beyond {
+                if let Some(warm) = warm {
+                    *warm = WarmStart { direction: normal, ..WarmStart::default() };
+                }
                 return None;
             }
             // No axis separates by more than the distance, so a contact point that attains it proves it.
@@ -217,7 +226,8 @@ impl ManifoldBuilder {
             pair.rounding,
             [radii[window], radii[1 - window]],
             |place, heights| {
-                let (height_a, height_b) = (heights[window], heights[1 - window]);
+                let height_a = patches[0].exact_height(place, heights[window]);
+                let height_b = patches[1].exact_height(place, heights[1 - window]);
                 let distance = height_b - height_a - pair.radii();
                 if distance <= limit + pair.rounding {
                     let point = frame.0.rotate(place.extend(height_a + pair.a.radius));
@@ -267,6 +277,15 @@ impl ContactFrame {
 }
 
 impl Pair<'_> {
+    /// A lower bound on the distance, from the last direction that a search took.
+    #[inline]
+    pub fn clearance(&self, warm: &WarmStart) -> f64 {
+        match warm.direction.try_normalize() {
+            Some(direction) => self.gap_along(direction).lower,
+            None => f64::NEG_INFINITY,
+        }
+    }
+
     /// The gap between the shapes' projections on a unit direction, under the lowest point of b. Its
     /// point of a may be off a.
     pub fn gap_along(&self, normal: Vec3) -> Gap {

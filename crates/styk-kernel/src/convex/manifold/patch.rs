@@ -2,7 +2,8 @@
 
 use crate::convex::Core;
 use crate::convex::faceted::{Faceted, Feature};
-use crate::math::{Isometry, Vec2, Vec3, max_norm, min, unit};
+use crate::convex::merged::MergedFaces;
+use crate::math::{Isometry, Vec2, Vec3, max, max_norm, min, unit};
 
 /// A face whose normal has less than this cosine with the direction is seen edge-on, and heights on
 /// it are ill-conditioned. The same goes for an edge and its sine.
@@ -32,6 +33,8 @@ pub(super) struct Patch {
     numbers: Vec<u32>,
     /// The number and the outward normal of a polygon.
     pub face: Option<(u32, Vec3)>,
+    /// The normal and a point of each exact face, if the polygon is a merged one.
+    planes: Vec<[Vec3; 2]>,
 }
 
 impl Patch {
@@ -76,22 +79,49 @@ impl Patch {
             return self.push(top, from);
         }
         if !planar && let Some(faces) = core.faces_at([top, flattest]) {
+            let merged = if let Faceted::Hull(hull) = core { hull.merged_faces() } else { None };
             let [own, other] = faces.map(|face| (face, core.normal(face)));
             let (face, normal) = if other.1.dot(direction) > own.1.dot(direction) { other } else { own };
+            if let Some(merged) = merged
+                && self.select_merged(core, merged, [top, flattest], faces, direction)
+            {
+                return;
+            }
             let edge = core.vertex(flattest) - from;
             if normal.dot(direction) > EDGE_ON && normal.dot(edge).abs() <= MOST_TILT * max_norm(edge) {
-                self.face = Some((face, normal));
-                let corners = core.corners(face);
-                match corners.len().div_ceil(MOST_CORNERS) {
-                    1 => self.numbers.extend_from_slice(corners),
-                    step => self.numbers.extend(corners.iter().step_by(step)),
-                }
-                self.corners.extend(self.numbers.iter().map(|&number| core.vertex(number)));
-                return;
+                return self.take_face(core, (face, normal), core.corners(face));
             }
         }
         self.push(top, from);
         self.push(flattest, core.vertex(flattest));
+    }
+
+    /// Takes the flattest merged face at an edge, unless one of the edge's two `faces` stands alone and is flatter.
+    fn select_merged(
+        &mut self,
+        core: &Faceted,
+        merged: &MergedFaces,
+        edge: [u32; 2],
+        faces: [u32; 2],
+        direction: Vec3,
+    ) -> bool {
+        let cosine = |face: u32| core.normal(face).dot(direction);
+        let to_beat = faces.into_iter().filter(|&face| !merged.has(face)).map(cosine).fold(EDGE_ON, max);
+        let flattest = merged.at_edge(edge).max_by(|a, b| cosine(a.face).total_cmp(&cosine(b.face)));
+        let Some(flattest) = flattest.filter(|it| cosine(it.face) > to_beat) else { return false };
+        self.take_face(core, (flattest.face, core.normal(flattest.face)), &flattest.corners);
+        self.planes.extend(flattest.planes.iter().filter(|[normal, _]| normal.dot(direction) > EDGE_ON));
+        true
+    }
+
+    #[inline]
+    fn take_face(&mut self, core: &Faceted, face: (u32, Vec3), corners: &[u32]) {
+        self.face = Some(face);
+        match corners.len().div_ceil(MOST_CORNERS) {
+            1 => self.numbers.extend_from_slice(corners),
+            step => self.numbers.extend(corners.iter().step_by(step)),
+        }
+        self.corners.extend(self.numbers.iter().map(|&number| core.vertex(number)));
     }
 
     /// A cap, as a polygon fixed in the shape, or a line of the side. The top's radius comes first.
@@ -119,6 +149,19 @@ impl Patch {
     pub fn project(&mut self, pose: &Isometry) {
         self.corners.iter_mut().for_each(|corner| *corner = pose.apply(*corner));
         self.face = self.face.map(|(face, normal)| (face, pose.rotate(normal)));
+        self.planes
+            .iter_mut()
+            .for_each(|[normal, point]| (*normal, *point) = (pose.rotate(*normal), pose.apply(*point)));
+    }
+
+    /// The height of the core over a projected point, given the polygon's. They differ only on a merged face.
+    #[inline]
+    pub fn exact_height(&self, place: Vec2, height: f64) -> f64 {
+        let Some(up) = self.planes.first().map(|[normal, _]| normal.z.signum()) else { return height };
+        let on = |&[normal, point]: &[Vec3; 2]| {
+            point.z - normal.truncate().dot(place - point.truncate()) / normal.z
+        };
+        up * self.planes.iter().map(|plane| up * on(plane)).fold(f64::INFINITY, min)
     }
 
     /// Each corner with the one before it.
@@ -169,6 +212,7 @@ impl Patch {
     fn clear(&mut self) {
         self.corners.clear();
         self.numbers.clear();
+        self.planes.clear();
         self.face = None;
     }
 

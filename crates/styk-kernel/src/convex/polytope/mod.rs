@@ -100,7 +100,9 @@ impl Polytope {
         Self::with_faces(2, vertices, faces)
     }
 
-    fn with_faces(dimension: usize, vertices: Vec<Vec3>, faces: Rows) -> Self {
+    fn with_faces(dimension: usize, mut vertices: Vec<Vec3>, mut faces: Rows) -> Self {
+        vertices.shrink_to_fit();
+        faces.shrink_to_fit();
         let edges = edges_between(&faces);
         let ends = edges.iter().flat_map(|&Edge { vertices: [a, b], .. }| [(a, b), (b, a)]);
         let corners = faces.iter().zip(0..).flat_map(|(row, face)| row.iter().map(move |&v| (v, face)));

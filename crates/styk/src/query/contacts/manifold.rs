@@ -20,6 +20,27 @@ pub struct Contact<const D: usize = 3> {
     pub id: ContactId,
 }
 
+impl<const D: usize> Contact<D> {
+    /// Of a point in the world. `parts` take the place of its triangle.
+    #[inline(always)]
+    pub(super) fn new(touch: &ContactPoint, normal: Vec3, parts: [Option<u32>; 2]) -> Self {
+        let &ContactPoint { point, distance, features, triangle } = touch;
+        let id = ContactId::new([parts[0].or(triangle), parts[1]], features);
+        Self {
+            point_a: lower(point),
+            point_b: lower(point + normal * distance),
+            distance: distance + 0.0,
+            id,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn swap_sides(&mut self) {
+        std::mem::swap(&mut self.point_a, &mut self.point_b);
+        self.id.swap_sides();
+    }
+}
+
 /// From one to four contacts, or in 2D two, that share a normal.
 #[derive(Clone, Copy)]
 pub struct Manifold<const D: usize = 3> {
@@ -49,6 +70,10 @@ impl<const D: usize> Manifold<D> {
             .fold(&self.contacts[0], |best, other| if deeper(best, other) { other } else { best })
     }
 
+    pub(super) fn single(contact: Contact<D>, normal: [f64; D]) -> Self {
+        Self { normal, contacts: [contact; 4], len: 1 }
+    }
+
     /// `None` without a point. `parts` take the place of the points' triangles.
     #[inline]
     pub(super) fn new(
@@ -59,15 +84,8 @@ impl<const D: usize> Manifold<D> {
     ) -> Option<Self> {
         let normal = pose.rotate(normal);
         debug_assert!(points.len() <= 4, "the points were not reduced");
-        let contact = |&ContactPoint { point, distance, features, triangle }: &ContactPoint| {
-            let point = pose.apply(point);
-            let id = ContactId::new([parts[0].or(triangle), parts[1]], features);
-            Contact {
-                point_a: lower(point),
-                point_b: lower(point + normal * distance),
-                distance: distance + 0.0,
-                id,
-            }
+        let contact = |it: &ContactPoint| {
+            Contact::new(&ContactPoint { point: pose.apply(it.point), ..*it }, normal, parts)
         };
         let mut contacts = [contact(points.first()?); 4];
         contacts.iter_mut().zip(points).skip(1).for_each(|(slot, point)| *slot = contact(point));
@@ -77,10 +95,7 @@ impl<const D: usize> Manifold<D> {
     #[inline]
     pub(super) fn swap_sides(&mut self) {
         self.normal = self.normal.map(|x| 0.0 - x);
-        for Contact { point_a, point_b, id, .. } in &mut self.contacts {
-            std::mem::swap(point_a, point_b);
-            id.swap_sides();
-        }
+        self.contacts.iter_mut().for_each(Contact::swap_sides);
     }
 
     pub(super) fn rename_b(&mut self, rename: impl Fn(Feature) -> Feature) {

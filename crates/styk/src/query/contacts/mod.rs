@@ -2,13 +2,16 @@
 
 mod boundary;
 mod buried;
+mod cache;
 mod grid;
 mod ids;
 mod interior;
+mod lasting;
 mod manifold;
 mod mesh_convex;
 mod mesh_mesh;
 mod meshes;
+mod one_sided;
 mod outline_pair;
 mod ridge;
 mod seams;
@@ -17,7 +20,9 @@ mod triangles;
 
 use std::ops::ControlFlow;
 
+pub use cache::ContactCache;
 pub use ids::ContactId;
+pub use lasting::LastingManifold;
 pub use manifold::{Contact, Manifold};
 
 use mesh_convex::PosedConvex;
@@ -114,6 +119,9 @@ impl<const D: usize> Collector<'_, D> {
         let ((first, second, swapped), start) = (in_order(a, b), self.manifolds.len());
         context.parts.swap(0, usize::from(swapped));
         self.fixed_order(first, second, [None; 2], &context, warm);
+        if [a, b].iter().any(|body| matches!(body.class, Class::Surface(surface) if surface.is_one_sided)) {
+            self.drop_back_faces([first, second], &context, start);
+        }
         if swapped {
             self.manifolds[start..].iter_mut().for_each(Manifold::swap_sides);
         }

@@ -3,15 +3,20 @@
 use std::ops::ControlFlow;
 
 use super::line::Line;
-use super::{Cast, Hit};
+use super::{Cast, Hit, triangle};
 use crate::grid::{March, Track, Walker, grown, walk};
 use crate::math::{Aabb, Isometry, Vec3, min, triangle_normal};
 use crate::shape::{GridShape, Placed};
 
+#[inline(always)]
+fn track(cast: &Cast, grid: &GridShape, pose: &Isometry) -> Track {
+    let Line { anchor, direction, start, end, rounding } = Line::new(cast, pose, grid.reach());
+    Track { anchor, direction, start, end, error: 2.0 * rounding }
+}
+
 pub(super) fn first_hit(cast: &Cast, grid: &GridShape, pose: &Isometry) -> Option<Hit> {
-    let line = Line::new(cast, pose, grid.reach());
-    let Line { anchor, direction, start, end, rounding } = line;
-    let track = Track { anchor, direction, start, end, error: 2.0 * rounding };
+    let track = track(cast, grid, pose);
+    let start = track.start;
     match grid.march(&track) {
         March::Miss => None,
         March::Hit { at, part, .. } if at <= start => Some(Hit { part: Some(part), ..cast.at_origin() }),
@@ -100,6 +105,43 @@ impl Walker for FirstPart<'_> {
             if self.best.is_none_or(|(best, place)| place > ties_up_to || Some(number) < best.part) {
                 let (point, normal) = (pose.apply(found.point), pose.rotate(found.normal));
                 self.best = Some((Hit { time: at - track.start, point, normal, part: Some(number) }, at));
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// The first of the boundary's triangles that the ray meets from the side that it asks for.
+pub(super) fn first_crossing(cast: &Cast, grid: &GridShape, pose: &Isometry) -> Option<Hit> {
+    let mut first = FirstFace { cast, grid, pose, track: track(cast, grid, pose), best: None };
+    let _ = walk(&**grid, None, &mut first);
+    first.best
+}
+
+struct FirstFace<'a> {
+    cast: &'a Cast,
+    grid: &'a GridShape,
+    pose: &'a Isometry,
+    track: Track,
+    best: Option<Hit>,
+}
+
+impl Walker for FirstFace<'_> {
+    fn limit(&self) -> f64 {
+        self.best.map_or(f64::MAX, |hit| self.track.start + hit.time)
+    }
+
+    fn bound(&mut self, aabb: &Aabb) -> f64 {
+        self.track.within(&grown(aabb, Vec3::splat(self.track.error))).map_or(f64::INFINITY, |span| span[0])
+    }
+
+    fn visit(&mut self, number: u32, _: &Aabb, _: f64) -> ControlFlow<()> {
+        for face in self.grid.exposed(number) {
+            let corners = self.grid.face(number, face).0.map(|corner| self.pose.apply(corner));
+            if let Some(hit) = triangle::hit(self.cast, corners, self.track.error)
+                && self.best.is_none_or(|best| (hit.time, Some(number)) < (best.time, best.part))
+            {
+                self.best = Some(Hit { part: Some(number), ..hit });
             }
         }
         ControlFlow::Continue(())

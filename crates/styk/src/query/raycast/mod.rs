@@ -1,17 +1,20 @@
 //! Where a ray first meets a body.
 
 mod closed_form;
+mod faces;
 mod grid;
 mod line;
 mod support;
 mod tree;
 mod triangle;
 
+use crate::convex::Convex;
 use crate::error::{self, Result, check_length};
 use crate::math::simd::vectorized;
 use crate::math::{Isometry, PARALLEL, Vec3, check_point, lower, max_norm};
 use crate::shape::{Body, Class, HalfSpace, Placed};
-use line::Line;
+pub use faces::Faces;
+use line::{Entry, Line};
 
 /// The points `origin + time × direction`, from time 0 on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +22,7 @@ pub struct Ray<const D: usize = 3> {
     pub(crate) origin: Vec3,
     pub(crate) direction: Vec3,
     pub(crate) max_time: f64,
+    pub(crate) faces: Faces,
 }
 
 impl<const D: usize> Ray<D> {
@@ -27,7 +31,7 @@ impl<const D: usize> Ray<D> {
         let origin = check_point("origin", origin.into())?;
         match check_point("direction", direction.into())? {
             Vec3::ZERO => Err(error::zero("direction")),
-            direction => Ok(Self { origin, direction, max_time: f64::INFINITY }),
+            direction => Ok(Self { origin, direction, max_time: f64::INFINITY, faces: Faces::Any }),
         }
     }
 
@@ -35,6 +39,22 @@ impl<const D: usize> Ray<D> {
     pub fn max_time(self, max_time: f64) -> Result<Self> {
         let max_time = if max_time > 0.0 { max_time } else { check_length("max_time", max_time)? };
         Ok(Self { max_time, ..self })
+    }
+
+    /// The ray that stops only where it enters a body, or only where it leaves one.
+    ///
+    /// ```
+    /// use styk::{Faces, Ray, Shape};
+    ///
+    /// let (room, ray) = (Shape::cuboid([4.0, 3.0])?, Ray::new([1.0, 0.0], [1.0, 0.0])?);
+    /// let time = |faces| styk::raycast(&room, &ray.faces(faces)).map(|hit| hit.time);
+    /// assert_eq!([Faces::Any, Faces::Front, Faces::Back].map(time), [Some(0.0), None, Some(3.0)]);
+    /// # Ok::<(), styk::Error>(())
+    /// ```
+    #[must_use]
+    #[doc(alias("back-face culling", "exit"))]
+    pub fn faces(self, faces: Faces) -> Self {
+        Self { faces, ..self }
     }
 }
 
@@ -76,6 +96,7 @@ pub fn raycast<'a, const D: usize>(body: impl Into<Body<'a, D>>, ray: &Ray<D>) -
         // One step further, since a time that underflows is rounded.
         end: libm::scalbn(ray.max_time.next_up(), exponent),
         planar: D == 2,
+        faces: ray.faces,
     };
     let hit = cast.on(&body.into().0)?;
     let time = libm::scalbn(hit.time, -exponent);
@@ -88,11 +109,13 @@ pub fn raycast<'a, const D: usize>(body: impl Into<Body<'a, D>>, ray: &Ray<D>) -
 }
 
 /// A ray in the world, its direction scaled by a power of two to a largest coordinate from 1 to 2.
+#[derive(Clone, Copy)]
 struct Cast {
     origin: Vec3,
     direction: Vec3,
     end: f64,
     planar: bool,
+    faces: Faces,
 }
 
 /// A hit in the world, timed by the scaled direction.
@@ -104,14 +127,26 @@ struct Hit {
     part: Option<u32>,
 }
 
+#[inline(always)]
+fn enter(convex: &Convex, line: &Line, planar: bool) -> Option<Entry> {
+    closed_form::enter(convex, line).unwrap_or_else(|| support::enter(convex, line, planar))
+}
+
 impl Cast {
     #[inline(never)]
     fn on(&self, body: &Placed) -> Option<Hit> {
         let hit = match body.class {
+            Class::Convex(convex) if self.faces != Faces::Any => self.crossing_convex(convex, &body.pose)?,
+            Class::HalfSpace(plane) if self.faces != Faces::Any => self.crossing_plane(plane, &body.pose)?,
+            Class::Surface(surface) if surface.is_one_sided && self.faces == Faces::Any => {
+                Self { faces: Faces::Front, ..*self }.on_parts(body)?
+            }
+            Class::Surface(_) if !self.planar => self.on_parts(body)?,
+            Class::Grid(grid) if self.faces != Faces::Any => grid::first_crossing(self, grid, &body.pose)?,
+            _ if self.faces != Faces::Any => self.crossing_union(body)?,
             Class::Convex(convex) => {
                 let line = Line::new(self, &body.pose, convex.reach);
-                let entry = closed_form::enter(convex, &line)
-                    .unwrap_or_else(|| support::enter(convex, &line, self.planar))?;
+                let entry = enter(convex, &line, self.planar)?;
                 if entry.at <= line.start {
                     return Some(self.at_origin());
                 }
@@ -123,12 +158,16 @@ impl Cast {
             class if class.solid().is_some_and(|solid| solid.contains(&body.pose, self.origin)) => {
                 self.at_origin()
             }
-            class @ (Class::Surface(_) | Class::Solid(_) | Class::Sdf(_) | Class::Compound(_)) => {
-                let composite = class.composite()?;
-                vectorized!(simd => tree::first_hit(simd, self, composite, body))?
+            Class::Surface(_) | Class::Solid(_) | Class::Sdf(_) | Class::Compound(_) => {
+                self.on_parts(body)?
             }
         };
         (hit.time <= self.end).then_some(hit)
+    }
+
+    fn on_parts(&self, body: &Placed) -> Option<Hit> {
+        let composite = body.class.composite()?;
+        vectorized!(simd => tree::first_hit(simd, self, composite, body))
     }
 
     fn on_half_space(&self, half_space: &HalfSpace, pose: &Isometry) -> Option<Hit> {

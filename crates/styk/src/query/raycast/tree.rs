@@ -6,9 +6,10 @@
 use std::ops::ControlFlow;
 
 use super::line::Line;
-use super::{Cast, Hit, triangle};
+use super::{Cast, Faces, Hit, triangle};
 use crate::bvh::volume::{Boxes, Precision};
 use crate::bvh::{DepthFirst, Slot, Tree, Visitor, search};
+use crate::convex::Convex;
 use crate::math::simd::*;
 use crate::math::{Isometry, Triple, Vec3, max_norm, min, rounding};
 use crate::primitive::triangle_lanes::z_axis_entries;
@@ -61,7 +62,16 @@ impl<'a> ClosestHit<'a> {
     }
 
     fn try_triangle(&mut self, corners: [Vec3; 3], number: u32) {
-        let posed = corners.map(|corner| self.body.pose.apply(corner));
+        let mut posed = corners.map(|corner| self.body.pose.apply(corner));
+        if self.cast.faces != Faces::Any {
+            if self.cast.planar && corners[1] != corners[2] {
+                return self
+                    .offer(self.cast.crossing_convex(&Convex::triangle(corners), &self.body.pose), number);
+            }
+            if self.body.class.solid().is_some_and(|solid| solid.prepared().is_wound_inwards(number)) {
+                posed.swap(1, 2);
+            }
+        }
         self.offer(triangle::hit(self.cast, posed, self.accuracy), number);
     }
 

@@ -12,8 +12,10 @@ use crate::primitive::triangles_meet;
 /// The hit, with its point right to within `accuracy`.
 pub(super) fn hit(cast: &Cast, corners: [Vec3; 3], accuracy: f64) -> Option<Hit> {
     let [a, b, c] = corners;
+    let wanted = cast.faces.sign();
     if cast.planar {
-        return in_plane(cast, corners, accuracy);
+        let heading = || Determinant { u: Vec3::Z, v: [Vec3::ZERO, cast.direction], w: [a, b] }.estimate().0;
+        return (wanted == 0 || sign(heading()) == wanted).then(|| in_plane(cast, corners, accuracy))?;
     }
     let volumes = [[b, c], [c, a], [a, b]].map(|edge| Determinant {
         u: cast.direction,
@@ -21,9 +23,9 @@ pub(super) fn hit(cast: &Cast, corners: [Vec3; 3], accuracy: f64) -> Option<Hit>
         w: edge,
     });
     let (point, side) = match crossing(volumes, corners, accuracy) {
-        Crossing::Beside => return None,
-        Crossing::Along => return in_plane(cast, corners, accuracy),
-        Crossing::At(point, side) => (point, side),
+        Crossing::Along if wanted == 0 => return in_plane(cast, corners, accuracy),
+        Crossing::At(point, side) if side != -wanted => (point, side),
+        _ => return None,
     };
     match orient3d(a, b, c, cast.origin) {
         0 => Some(cast.at_origin()),

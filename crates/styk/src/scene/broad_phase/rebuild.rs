@@ -26,6 +26,9 @@ impl<const D: usize> Tree<D> {
         let (start, leaves) = (first * LANES, self.slots.len().div_ceil(LANES));
         let key = |body: u32| Key::new(self.items[body as usize].twice_center(), body);
         self.keys.clear();
+        if self.keys.capacity() < 2 * (self.slots.len() - start) {
+            self.keys.reserve_exact((self.slots.len() - start) * 9 / 4);
+        }
         self.keys.extend(self.slots.drain(start..).filter(|&body| body != VACANT).map(key));
         let count = self.keys.len();
         self.keys.resize(2 * count, Key::default());

@@ -1,0 +1,89 @@
+//! Closed forms for the pairs that touch in one point: a ball with a cuboid, a capsule or a ball, and crossed capsules.
+
+use std::hint::select_unpredictable;
+
+use super::{ContactPoint, FEATURE_REACH};
+use crate::convex::analytic::clamped;
+use crate::convex::{Core, Feature, Gap, Pair};
+use crate::math::{Vec3, max, min};
+
+/// Capsules whose axes have a lesser squared sine may lie along each other.
+const CROSSED: f64 = 0.1;
+
+/// Axes that are nearer than this share of the pair's scale give no accurate normal.
+const CLEAR: f64 = 1e-4;
+
+impl Pair<'_> {
+    /// The only contact point that the pair can have within `limit`, and its normal, if a closed form gives them.
+    /// It may be beyond that.
+    #[inline(always)]
+    pub fn single_contact(&self, limit: f64) -> Option<(ContactPoint, Vec3)> {
+        match (&self.a.core, &self.b.core) {
+            (Core::Point | Core::Cuboid(_), Core::Point) => Some(self.ball_contact()),
+            _ if self.a.is_segment & self.b.is_segment => self.between_crossed_segments(limit),
+            _ => None,
+        }
+    }
+
+    /// The same if b is a ball, and a is another or has a cuboid for its core.
+    #[inline(always)]
+    pub fn ball_contact(&self) -> (ContactPoint, Vec3) {
+        let gap = clamped::to_point(self);
+        let feature = match self.a.core {
+            Core::Cuboid(half) => feature_of_cuboid(half, gap.point_a, gap.normal),
+            _ => Feature::Vertex(0),
+        };
+        self.contact_at(gap, [feature, Feature::Vertex(0)])
+    }
+
+    #[inline(always)]
+    fn contact_at(&self, cores: Gap, features: [Feature; 2]) -> (ContactPoint, Vec3) {
+        let Gap { point_a: point, distance, normal, .. } = cores.shrunk(self.a.radius, self.b.radius);
+        (ContactPoint { point, distance, features, triangle: None }, normal)
+    }
+
+    /// Whether its point is within `limit`, as far as rounding lets one tell.
+    #[inline(always)]
+    pub fn is_contact(&self, point: &ContactPoint, limit: f64) -> bool {
+        point.distance - self.rounding <= limit
+    }
+
+    /// Ericson, *Real-Time Collision Detection*, 5.1.9.
+    #[inline]
+    fn between_crossed_segments(&self, limit: f64) -> Option<(ContactPoint, Vec3)> {
+        let (own, other, middle) = (self.a.half, self.pose.rotate(self.b.half), self.pose.translation);
+        let (aa, bb, ab) = (own.length_squared(), other.length_squared(), own.dot(other));
+        let (area, am, bm) = (aa * bb - ab * ab, own.dot(middle), other.dot(middle));
+        if area <= CROSSED * aa * bb || !area.is_normal() {
+            return None;
+        }
+        let clamp = |share: f64| max(min(share, 1.0), -1.0);
+        let on_other = clamp((clamp((am * bb - bm * ab) / area) * ab - bm) / bb);
+        let point = own * clamp((on_other * ab + am) / aa);
+        let offset = middle + other * on_other - point;
+        let distance = offset.length();
+        // The far end of the shorter one must be out of reach, however the two lie.
+        let room = max(limit + self.radii() - distance, 0.0);
+        if distance <= CLEAR * self.scale || 4.0 * area <= room * room * max(aa, bb) {
+            return None;
+        }
+        let normal = offset / distance;
+        let features = [(self.a.half, point), (self.b.half, self.b.half * on_other)];
+        let features = features.map(|(half, point)| feature_of_cuboid(half, point, normal));
+        Some(self.contact_at(Gap::new(distance, 0.0, point, normal), features))
+    }
+}
+
+/// The feature of fewest corners that is near a point of a cuboid's surface.
+#[inline(always)]
+fn feature_of_cuboid(half: Vec3, point: Vec3, normal: Vec3) -> Feature {
+    let is_live = half.cmpgt(Vec3::ZERO);
+    let near = 2.0 * FEATURE_REACH * Vec3::select(is_live, half, Vec3::INFINITY).min_element();
+    // The axes along which the feature extends.
+    let free = (point.abs() + near).cmplt(half).bitmask();
+    let corner = point.is_negative_bitmask() & is_live.bitmask() & !free;
+    let axis = (!free).trailing_zeros();
+    let face = Feature::Face(2 * axis + (normal.is_negative_bitmask() >> axis & 1));
+    let extended = select_unpredictable(free.is_power_of_two(), Feature::Edge(corner, corner | free), face);
+    select_unpredictable(free == 0, Feature::Vertex(corner), extended)
+}

@@ -1,0 +1,242 @@
+//! Cached manifolds against fresh ones.
+
+use std::collections::BTreeSet;
+
+use styk::{ContactCache, LastingManifold, Manifold, Mesh, Pose, Query, Scene, Shape};
+use styk_oracle::{Rng, meshes};
+
+use crate::contacts::{any_convex, outside, round_shapes};
+use crate::separating::pose;
+use crate::vectors::{length, minus, plus, times};
+
+const MARGIN: f64 = 0.02;
+const ACCURACY: f64 = 1e-3;
+
+fn query() -> Query<'static> {
+    Query::new().max_distance(MARGIN).accuracy(ACCURACY)
+}
+
+/// Moved and turned by up to `step` about each axis.
+fn shaken<const D: usize>(rng: &mut Rng, pose: Pose<D>, step: f64) -> Pose<D> {
+    let (mut pose, angle) = (pose, rng.between(-step, step));
+    let (i, j) = if D == 2 { (0, 1) } else { rng.pick(&[(0, 1), (1, 2), (2, 0)]) };
+    let mut rows = Pose::<D>::IDENTITY.rotation();
+    (rows[i][i], rows[i][j], rows[j][i], rows[j][j]) = (angle.cos(), -angle.sin(), angle.sin(), angle.cos());
+    pose = pose.compose(&Pose::from_rotation_rows(rng.point::<D>(step), rows).unwrap()).unwrap();
+    pose
+}
+
+fn least<'m, const D: usize>(manifolds: impl Iterator<Item = &'m Manifold<D>>) -> f64 {
+    manifolds.map(|manifold| manifold.deepest().distance).fold(f64::INFINITY, f64::min)
+}
+
+fn check_against_fresh<const D: usize>(extra: &[Shape<D>], grounds: &[Shape<D>]) {
+    let (rng, mut fresh, mut cache) = (&mut Rng::new(1), Vec::new(), ContactCache::new());
+    let (mut kept, mut touching) = (0, 0);
+    for round in 0..400 {
+        let [mut a, mut b] = [(); 2].map(|()| any_convex(rng, false, extra));
+        let mut poses =
+            [pose(rng, false), pose::<D>(rng, false).with_position(times(rng.direction(), 20.0)).unwrap()];
+        if round % 4 == 0 {
+            a = rng.pick(grounds);
+        }
+        let gap = styk::distance(a.at(poses[0]), b.at(poses[1]));
+        let shift = times(gap.normal, rng.pick(&[-0.002, 0.0, MARGIN, 0.03]) - gap.distance);
+        poses[1] = poses[1].with_position(plus(poses[1].position(), shift)).unwrap();
+        if round % 8 == 0 {
+            (a, b, poses) = (b, a, [poses[1], poses[0]]);
+        }
+        let (step, mut before) = (rng.pick(&[2e-5, 2e-4, 5e-3]), None);
+        for _ in 0..30 {
+            poses = poses.map(|pose| shaken(rng, pose, step));
+            let (a, b) = (a.at(poses[0]), b.at(poses[1]));
+            let found = query().update_contacts(a, b, &mut cache).unwrap();
+            Query::new().max_distance(2.0 * MARGIN).contacts_into(a, b, &mut fresh).unwrap();
+            let (own, truth) = (least(found.iter().map(|manifold| &**manifold)), least(fresh.iter()));
+            let case = || format!("round {round}: {a:?} {b:?} {found:?} {fresh:?}");
+            assert!(
+                if found.is_empty() { truth > MARGIN } else { (own - truth).abs() <= ACCURACY },
+                "{}",
+                case()
+            );
+            for manifold in found.iter() {
+                for contact in manifold.contacts() {
+                    let reached = plus(contact.point_a, times(manifold.normal, contact.distance));
+                    assert!(length(minus(reached, contact.point_b)) < 1e-12);
+                    let stray = outside(contact.point_a, a).max(outside(contact.point_b, b));
+                    assert!(stray < 2e-3 + ACCURACY, "{stray} {}", case());
+                }
+            }
+            let ids = ids(found);
+            (kept, touching) = (
+                kept + usize::from(before.as_ref() == Some(&ids) && !ids.is_empty()),
+                touching + usize::from(!ids.is_empty()),
+            );
+            before = Some(ids);
+        }
+    }
+    assert!(touching > 5000 && kept > touching * 8 / 10, "{kept} of {touching}");
+}
+
+fn ids<const D: usize>(manifolds: &[LastingManifold<D>]) -> BTreeSet<u32> {
+    let all: Vec<u32> = manifolds.iter().flat_map(|own| [&[own.id()], own.point_ids()].concat()).collect();
+    let distinct = BTreeSet::from_iter(all.iter().copied());
+    assert!(distinct.len() == all.len() && all.iter().all(|id| (1..1 << 30).contains(id)));
+    distinct
+}
+
+fn grounds<const D: usize>() -> Vec<Shape<D>> {
+    let parts = [-1.5, 1.5].map(|x| (Shape::cuboid([0.5; D]).unwrap(), Pose::at([x; D]).unwrap()));
+    vec![Shape::compound(parts).unwrap(), Shape::half_space([1.0; D]).unwrap()]
+}
+
+#[test]
+fn a_reused_manifold_is_within_the_accuracy_of_a_fresh_one_in_3d() {
+    let (vertices, triangles) = meshes::bumpy_sphere(&mut Rng::new(2), 4, 0.0);
+    let mesh = Mesh::new(vertices, triangles).unwrap();
+    let heights = Vec::from_iter((0..81).map(|at| 0.2 * f64::from(at).sin()));
+    let terrain = Shape::height_field(&heights, 9, [1.0; 2]).unwrap();
+    let voxels = Shape::voxels([[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]], 1.0).unwrap();
+    check_against_fresh(&round_shapes(), &[grounds(), vec![mesh.into(), terrain, voxels]].concat());
+}
+
+#[test]
+fn a_reused_manifold_is_within_the_accuracy_of_a_fresh_one_in_2d() {
+    let roof = Shape::polyline([[-2.0, 0.0], [0.0, 0.5], [2.0, 0.0]]).unwrap();
+    let round = [Shape::<2>::capsule(0.3, 0.7).unwrap(), Shape::ball(0.5).unwrap()];
+    check_against_fresh(&round, &[grounds(), vec![roof]].concat());
+}
+
+fn floor(height: f64) -> (Vec<[f64; 3]>, Vec<[u32; 3]>) {
+    let vertices = (0..42).map(|at| [f64::from(at / 2) - 10.0, f64::from(at % 2) * 4.0 - 2.0, height]);
+    (vertices.collect(), (0..40).map(|at| [at, at + 1, at + 2]).collect())
+}
+
+#[test]
+fn ids_and_impulses_last_while_a_body_slides_across_triangles() {
+    let (vertices, triangles) = floor(0.0);
+    let floor = Mesh::new(vertices, triangles).unwrap();
+    for (shape, count) in [(Shape::cuboid([0.5; 3]), 4), (Shape::ball(0.5), 1)] {
+        let (shape, mut cache, mut seen) = (shape.unwrap(), ContactCache::new(), BTreeSet::new());
+        for frame in 0..100 {
+            let body = shape.at(Pose::at([0.07 * f64::from(frame), 0.1, 0.499]).unwrap());
+            let [manifold] = query().update_contacts(&floor, body, &mut cache).unwrap() else { panic!() };
+            assert_eq!(manifold.impulses(), vec![[f64::from(frame); 3]; count]);
+            manifold.impulses_mut().fill([f64::from(frame + 1); 3]);
+            seen.extend(ids(cache.manifolds()));
+        }
+        assert_eq!(seen.len(), count + 1);
+        for height in [2.0, 0.499] {
+            query()
+                .update_contacts(&floor, shape.at(Pose::at([0.0, 0.0, height]).unwrap()), &mut cache)
+                .unwrap();
+        }
+        assert!(ids(cache.manifolds()).is_disjoint(&seen));
+        assert_eq!(cache.manifolds()[0].impulses(), vec![[0.0; 3]; count]);
+    }
+}
+
+#[test]
+fn a_cache_notices_other_shapes_edits_and_options() {
+    let (vertices, triangles) = floor(0.0);
+    let (mut mesh, mut cache) = (Mesh::new(vertices, triangles).unwrap(), ContactCache::new());
+    let mut depth = |mesh: &Mesh, shape: styk::Result<Shape>, margin: f64| {
+        let (shape, query) = (shape.unwrap(), query().max_distance(margin));
+        let found =
+            query.update_contacts(mesh, shape.at(Pose::at([0.2, 0.1, 1.0]).unwrap()), &mut cache).unwrap();
+        found.first().map(|manifold| (manifold.deepest().distance * 1e3).round())
+    };
+    assert_eq!(depth(&mesh, Shape::ball(0.9), 0.0), None);
+    assert_eq!(depth(&mesh, Shape::ball(0.9), 0.2), Some(100.0));
+    assert_eq!(depth(&mesh, Shape::ball(1.1), 0.2), Some(-100.0));
+    mesh.set_vertices(&floor(0.1).0).unwrap();
+    assert_eq!(depth(&mesh, Shape::ball(1.1), 0.2), Some(-200.0));
+    assert_eq!(depth(&mesh, Shape::cuboid([1.0; 3]), 0.2), Some(-100.0));
+    assert_eq!(depth(&mesh, Shape::cuboid([1.0, 1.0, 0.5]), 0.2), None);
+}
+
+#[test]
+fn a_step_notices_edits_of_the_ground() {
+    type Edit = fn(&mut Shape) -> styk::Result<()>;
+    let ground = || Shape::height_field(&[0.0; 4], 2, [4.0; 2]).unwrap();
+    let edits: [(Shape, Edit); 3] = [
+        (ground(), |it| it.as_height_field_mut().unwrap().set_hole(0, 0, true)),
+        (ground(), |it| it.as_height_field_mut().unwrap().set_height(1, 1, -1.0)),
+        (Shape::voxels([[0, 0, -1]], 1.0).unwrap(), |it| it.as_voxels_mut().unwrap().set([0, 0, -1], false)),
+    ];
+    for (shape, edit) in edits {
+        let mut scene = Scene::new();
+        let ground = scene.insert(shape, Pose::IDENTITY).unwrap();
+        scene.insert(Shape::ball(0.2).unwrap(), Pose::at([0.5, 0.5, 0.2]).unwrap()).unwrap();
+        assert_eq!(scene.step_contacts(query()).unwrap().began.len(), 1);
+        scene.edit_shape(ground, edit).unwrap().unwrap();
+        assert_eq!(scene.step_contacts(query()).unwrap().ended.len(), 1);
+    }
+}
+
+fn pile(rng: &mut Rng) -> (Scene, Vec<(styk::BodyId, Pose)>) {
+    let (mut scene, shapes) = (Scene::new(), round_shapes());
+    let mut insert = |_| {
+        let pose = pose::<3>(rng, false).with_position(rng.point(4.0)).unwrap();
+        (scene.insert(any_convex(rng, false, &shapes), pose).unwrap(), pose)
+    };
+    let bodies = (0..150).map(&mut insert).collect();
+    (scene, bodies)
+}
+
+#[test]
+fn a_scene_steps_as_a_cache_for_each_pair_would_on_any_threads() {
+    let run = || {
+        let (rng, mut all) = (&mut Rng::new(3), Vec::new());
+        let ((mut scene, mut bodies), mut before) = (pile(rng), BTreeSet::new());
+        for frame in 0..6 {
+            for (id, pose) in bodies.iter_mut().step_by(2) {
+                *pose = shaken(rng, *pose, [1e-5, 0.05][frame % 2]);
+                scene.set_pose(*id, *pose).unwrap();
+            }
+            scene.set_shape(bodies[2 * frame + 1].0, Shape::ball(1.5).unwrap()).unwrap();
+            if frame == 3 {
+                before = scene.step().pairs.iter().copied().collect();
+                assert_eq!(scene.manifolds().count(), 0);
+            }
+            let step = scene.step_contacts(query()).unwrap().clone();
+            let now = BTreeSet::from_iter(step.pairs.iter().copied());
+            assert!(now.len() > 128, "{}", now.len());
+            assert!(step.began.iter().eq(now.difference(&before)));
+            assert!(step.ended.iter().eq(before.difference(&now)));
+            assert!(scene.pairs_within(MARGIN).unwrap().iter().all(|pair| now.contains(pair)));
+            assert!(scene.manifolds().map(|(pair, _)| pair).eq(step.pairs.iter().copied()));
+            for ([a, b], manifolds) in scene.manifolds() {
+                let truth = styk::distance(scene.body(a).unwrap(), scene.body(b).unwrap()).distance;
+                assert!((manifolds[0].deepest().distance - truth).abs() <= ACCURACY);
+                all.push(manifolds[0]);
+            }
+            for (_, manifolds) in scene.manifolds_mut() {
+                manifolds[0].impulses_mut()[0][0] += 1.0;
+            }
+            before = now;
+        }
+        all
+    };
+    let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run);
+    let alone = on(1);
+    assert!(alone == on(3) && alone.iter().any(|manifold| manifold.impulses()[0][0] == 2.0));
+}
+
+#[test]
+fn steady_steps_do_not_allocate() {
+    let rng = &mut Rng::new(4);
+    let (mut scene, bodies) = pile(rng);
+    let frames = [0.0, 1e-5, 0.03]
+        .map(|step| Vec::from_iter(bodies.iter().map(|&(id, pose)| (id, shaken(rng, pose, step)))));
+    let mut cycle = || {
+        for frame in &frames {
+            frame.iter().for_each(|&(id, pose)| scene.set_pose(id, pose).unwrap());
+            scene.step_contacts(query()).unwrap();
+        }
+    };
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        (0..3).for_each(|_| cycle());
+        assert_eq!(allocation_counter::measure(cycle).count_total, 0);
+    });
+}
