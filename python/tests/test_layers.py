@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-CRATES = sorted(path.parent for path in (Path(__file__).parents[2] / "crates").glob("*/src/lib.rs"))
+ROOTS = (Path(__file__).parents[2] / "crates").glob("*/src/lib.rs")
+#: The modules of styk-rapier are nested, once for each precision.
+CRATES = sorted(path.parent for path in ROOTS if path.parts[-3] != "styk-rapier")
 
 
 def code(path):
