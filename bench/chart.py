@@ -10,6 +10,9 @@ from pathlib import Path
 JOBS = {
     "convex": "convex shapes",
     "convex-2d": "convex polygons",
+    "contacts-resting": "contacts at rest",
+    "contacts-moving": "contacts in motion",
+    "frame": "a frame of 5,000 bodies",
     "mesh-intersect": "two meshes: do they touch?",
     "mesh-pairs": "two meshes: crossing triangles",
     "mesh-distance": "two meshes: distance",

@@ -1,8 +1,12 @@
-//! The contenders' side of `broad-phase`: boxes that fly straight and bounce off the walls of a cube.
+//! The contenders' side of the workloads that go from frame to frame. Here is `broad-phase`: boxes that fly straight
+//! and bounce off the walls of a cube.
+
+mod contacts;
 
 use std::hint::black_box;
 use std::time::Instant;
 
+pub use contacts::{Pile, serve_pairs, serve_pile};
 use protocol::{Arrays, digest_pairs, serve};
 
 pub trait BroadPhase {

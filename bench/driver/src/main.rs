@@ -63,7 +63,7 @@ impl Options {
     fn runs(&self, contender: &str) -> bool {
         let library = contender::library(contender);
         let listed = self.peers.as_ref().is_none_or(|peers| peers.iter().any(|peer| peer == library));
-        library == "styk" || contender.starts_with("python:styk") || (listed && !self.styk_only)
+        library == "styk" || contender.contains(":styk") || (listed && !self.styk_only)
     }
 
     fn check_names(&self) -> Result<()> {

@@ -162,6 +162,7 @@ fn describe(task: &str, outcome: &Outcome) -> String {
     match task {
         "broad-phase" => format!("{queries} frames, {mean:.0} pairs on average"),
         "clash" => format!("{:.0} findings", (mean / f64::from(1 << 24)).floor()),
+        "contacts" => format!("{queries} updates, {} touching, mean {mean:.2e}", count(|gap| gap <= 0.0)),
         "clash-ifc" => format!("{mean} clashes"),
         "build" | "refit" => format!("{} triangles", outcome.triangles),
         "self-pairs" => {

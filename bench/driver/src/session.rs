@@ -47,8 +47,12 @@ impl<'a> Session<'a> {
     pub fn build(options: &'a Options, workloads: &[&Workload]) -> Result<Self> {
         let cache = PathBuf::from(std::env::var_os("STYK_BENCH_CACHE").context("start this with bench/run")?);
         let mut programs = BTreeMap::new();
-        for name in workloads.iter().flat_map(|workload| workload.contenders()).chain(["styk"]) {
-            if options.runs(name) && !programs.contains_key(library(name)) {
+        let running =
+            workloads.iter().flat_map(|workload| workload.contenders()).filter(|name| options.runs(name));
+        for name in
+            running.chain(workloads.iter().flat_map(|workload| workload.needs).copied()).chain(["styk"])
+        {
+            if !programs.contains_key(library(name)) {
                 programs.insert(library(name), contender::build(library(name))?);
             }
         }

@@ -67,6 +67,30 @@ impl Solid {
         }
     }
 
+    /// The middle of a side that it can rest on, and the normal there.
+    pub fn random_side(&self, is_planar: bool, random: &mut Rng) -> [DVec3; 2] {
+        let along = |normal: DVec3, height: f64| [normal * height, normal];
+        match *self {
+            Self::Hull(ref points) => {
+                let [a, b, c] = random.choice(faces(points)).expect("a face").map(|corner| points[corner]);
+                [(a + b + c) / 3.0, (b - a).cross(c - a).normalize()]
+            }
+            Self::Polygon(ref points) => {
+                let at = random.usize(..points.len());
+                let (a, b) = (points[at], points[(at + 1) % points.len()]);
+                [0.5 * (a + b), (b - a).cross(DVec3::Z).normalize()]
+            }
+            Self::Box(half_extents) => {
+                let axis = random.usize(..3 - usize::from(is_planar));
+                along(DVec3::AXES[axis], half_extents[axis])
+            }
+            Self::Cylinder { half_height, .. } if random.bool() => along(DVec3::Z, half_height),
+            Self::Ball(radius) | Self::Capsule { radius, .. } | Self::Cylinder { radius, .. } => {
+                along(DVec3::X, radius)
+            }
+        }
+    }
+
     /// Adds the solid to a job as `body`, which is "a" or "b".
     pub fn add_to(&self, job: Arrays, body: &str) -> Arrays {
         let name = |kind| format!("{body}.{kind}");

@@ -1,8 +1,11 @@
-//! parry's tree as a broad phase, in single precision.
+//! parry in single precision: its contacts, and here its tree as a broad phase.
 //!
 //! The variant `UPKEEP-PERIOD-MARGIN` says how the tree is kept in shape (`optimize`, `binned` or `ploc`),
 //! every how many frames, and by what percentage of the typical edge its leaves are grown. With a margin,
 //! pairs of leaves that did not change are kept from the frame before, as Rapier keeps them.
+
+mod contacts;
+mod shapes;
 
 use crowd::{BroadPhase, serve_frames};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
@@ -91,5 +94,9 @@ fn vector(point: &[f64; 3]) -> Vector {
 
 fn main() {
     let request = Request::from_arguments();
-    serve_frames(&request.job, |halves, centres| Parry::new(&request.variant, halves, centres));
+    match request.task.as_str() {
+        "contacts" => contacts::serve(&request.job),
+        "frame" => contacts::serve_frames(&request.job),
+        _ => serve_frames(&request.job, |halves, centres| Parry::new(&request.variant, halves, centres)),
+    }
 }

@@ -3,6 +3,7 @@
 mod broad_phase;
 mod casts;
 mod clash;
+mod contacts;
 mod deform;
 mod grids;
 mod matrices;
@@ -35,6 +36,10 @@ fn main() -> ExitCode {
         signed::serve(&build_mesh(mesh_input(job)).solid(), job, &request.variant);
     } else if request.task == "cast" {
         casts::serve(job);
+    } else if request.task == "contacts" {
+        contacts::serve(job);
+    } else if request.task == "frame" {
+        contacts::serve_frames(job);
     } else if request.task == "clash" {
         clash::serve(job);
     } else if request.task == "clash-ifc" || request.task == "clash-fits" {

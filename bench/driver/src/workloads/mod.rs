@@ -6,12 +6,14 @@ mod casts;
 mod clash;
 mod clash_fits;
 mod clash_ifc;
+mod contacts;
 mod convex;
 mod convex_2d;
 mod decompose;
 mod deform;
 mod grids;
 mod mesh;
+mod piles;
 mod python;
 mod refit;
 mod robot;
@@ -28,6 +30,10 @@ pub const WORKLOADS: &[Workload] = &[
     convex::CONVEX,
     convex_2d::CONVEX_2D,
     warm_start::WARM_START,
+    contacts::RESTING,
+    contacts::MOVING,
+    piles::FRAME,
+    piles::STEP,
     casts::STRAIGHT,
     casts::TURNING,
     mesh::INTERSECT,
@@ -70,6 +76,8 @@ pub struct Workload {
     /// The contender whose speed is in question.
     pub styk: &'static str,
     pub peers: &'static [&'static str],
+    /// The libraries that make its inputs, and so are always built.
+    pub needs: &'static [&'static str],
     /// Makes the inputs of each wanted part and hands them to [`Session::run`].
     pub run: Run,
     /// The ratio that styk must reach, the one it aims for, and the one that no part may fall under.
@@ -82,7 +90,17 @@ pub struct Workload {
 
 impl Workload {
     const fn new(name: &'static str, peers: &'static [&'static str], run: Run) -> Self {
-        Self { name, styk: "styk", peers, run, floor: None, goal: None, part_floor: None, most_bytes: None }
+        Self {
+            name,
+            styk: "styk",
+            peers,
+            needs: &[],
+            run,
+            floor: None,
+            goal: None,
+            part_floor: None,
+            most_bytes: None,
+        }
     }
 
     const fn floor_and_goal(self, floor: f64, goal: f64) -> Self {
