@@ -11,7 +11,7 @@ use crate::error::check_count;
 use crate::kinematics::{Drive, Frame, Rigid};
 use crate::model::{Prepared, PreparedCollider};
 use crate::proxy::Posed;
-use crate::{MAX_VALUE, Result, Robot};
+use crate::{Link, MAX_VALUE, Result, Robot};
 
 /// The work grows with its square.
 const MOST_LINKS: usize = 1024;
@@ -151,6 +151,7 @@ struct JointBox {
 
 struct Survey<'a> {
     robot: &'a Prepared,
+    links: &'a [Link],
     whole: JointBox,
     /// By value, whether its range in `whole` gives all the poses that it can.
     is_covered: Vec<bool>,
@@ -173,7 +174,12 @@ impl<'a> Survey<'a> {
             half.push(0.5 * (upper - lower));
             is_covered.push(limits.is_some() || is_periodic);
         }
-        Self { robot: &robot.0, whole: JointBox { middle, half }, is_covered }
+        Self {
+            robot: &robot.0,
+            links: &robot.description().links,
+            whole: JointBox { middle, half },
+            is_covered,
+        }
     }
 
     fn posed(&self, values: &[f64]) -> Placed {
@@ -191,9 +197,11 @@ impl<'a> Survey<'a> {
 
     fn relation(&self, pair: &Pair) -> Relation {
         let is_covered = pair.sides.iter().flatten().all(|(_, frame)| self.is_covered[frame.source.variable]);
+        // What always stands on the world's floor can still meet its walls.
+        let has_world = pair.links.iter().any(|it| self.links[it[0].link].is_world);
         match pair.seen {
             _ if pair.is_adjacent => Relation::Adjacent,
-            [false, true] if is_covered => Relation::Always,
+            [false, true] if is_covered && !has_world => Relation::Always,
             [true, false] if is_covered => self.prove(pair),
             _ => Relation::Sometimes,
         }

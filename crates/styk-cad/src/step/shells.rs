@@ -20,7 +20,7 @@ type Polylines = HashMap<u64, Vec<P3>>;
 const MAX_HALVINGS: u32 = 6;
 
 /// Fewer points than this do not show that an arc is one.
-const FEWEST_ON_ARC: usize = 4;
+const FEWEST_ON_ARC: usize = 5;
 
 const MAX_FACE_TRIANGLES: usize = 500_000;
 

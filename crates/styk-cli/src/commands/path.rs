@@ -114,6 +114,9 @@ impl Arguments {
                 "one file too many: obstacles follow --obstacles, and a report is named as in --json=FILE",
             ));
         }
+        if self.degrees && self.reading.locks_off_zero() {
+            return Err(Error::new("--lock takes radians, so it does not go with --degrees; use --fixed"));
+        }
         let obstacles = Inputs::list(&Vec::from_iter(self.obstacles.iter().chain(self.cell.files())), &[])?;
         let inputs = obstacles.paths().chain([&self.robot, &self.path]);
         check_outputs(

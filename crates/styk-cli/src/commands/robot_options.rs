@@ -29,6 +29,11 @@ pub struct RobotOptions {
 }
 
 impl RobotOptions {
+    /// Whether the unit of a locked value matters.
+    pub fn locks_off_zero(&self) -> bool {
+        self.lock.iter().any(|&(_, value)| value != 0.0)
+    }
+
     pub fn files(&self, robot: &Path, srdf: Option<&PathBuf>) -> Urdf {
         let files = srdf.into_iter().fold(Urdf::new(robot), Urdf::srdf);
         let files = self.package_path.iter().fold(files, Urdf::package_path);

@@ -1,6 +1,6 @@
 //! Does a robot touch anything on its way from one configuration to another, or along a trajectory?
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
 use styk::Pose;
@@ -288,10 +288,18 @@ fn add_rules(checker: &mut Checker, query: &Query) -> Result<()> {
     query
         .allow
         .optional(|all| list(all, |pair| names(pair).and_then(|[a, b]| Ok(checker.allow(&a, &b)?))))?;
+    let sorted = |a: &String, b: &String| [a.min(b).clone(), a.max(b).clone()];
+    let (mut sinks, mut gaps) = (BTreeMap::new(), BTreeMap::new());
     query.resting.optional(|all| {
         list(all, |rule| {
             let [a, b] = between(rule, "sink")?;
-            Ok(checker.allow_resting(&a, &b, rule.sink.read(vector::<3>)?)?)
+            let sink: [f64; 3] = rule.sink.read(vector::<3>)?;
+            let depth = |sink: &[f64; 3]| sink.iter().map(|it| it * it).sum::<f64>();
+            let least = sinks.entry(sorted(&a, &b)).or_insert(sink);
+            if depth(&sink) < depth(least) {
+                *least = sink;
+            }
+            Ok(checker.allow_resting(&a, &b, *least)?)
         })
     })?;
     query
@@ -300,7 +308,10 @@ fn add_rules(checker: &mut Checker, query: &Query) -> Result<()> {
     query.pair_clearances.optional(|all| {
         list(all, |rule| {
             let [a, b] = between(rule, "clearance")?;
-            Ok(checker.require_pair_clearance(&a, &b, rule.clearance.read(length)?)?)
+            let gap: f64 = rule.clearance.read(length)?;
+            let greatest = gaps.entry(sorted(&a, &b)).or_insert(gap);
+            *greatest = gap.max(*greatest);
+            Ok(checker.require_pair_clearance(&a, &b, *greatest)?)
         })
     })?;
     Ok(())

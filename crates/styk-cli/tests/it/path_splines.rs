@@ -216,6 +216,9 @@ fn a_differential_drive_does_not_slide_unasked() {
         let report = rig.report(sideways, &[&options[..], &["--interpolation", "linear"]].concat());
         assert_eq!(report["verdict"], "free");
     }
+    let locked = [&options[..], &["--lock", "world/theta=0"]].concat();
+    assert_eq!(rig.check(to([-2.0, 0.0, 0.0]), &locked).status, Some(2));
+    rig.assert_refused("turn\n0", &["--degrees", "--lock", "reach_out=1"], "--lock takes radians");
 }
 
 /// The ball waits at (1, 0, 0) from time 0 to 4. The floor touches only the post, which does not count.

@@ -11,11 +11,6 @@ use crate::text::quoted;
 /// A transform is level if it tilts by at most this many radians, and in the plane within as many metres.
 const LEVEL: f64 = 1e-9;
 
-/// A step is straight ahead or back if it is within this many radians of the heading at both ends, or if it strays
-/// from those headings by at most this many metres.
-const AHEAD: f64 = 0.1;
-const STRAY: f64 = 1e-3;
-
 /// Which of x, y, z, roll, pitch and yaw a planar joint has.
 const PLANAR: [usize; 3] = [0, 1, 5];
 
@@ -41,7 +36,12 @@ impl<'a> Base<'a> {
                 ));
             }
         };
-        let first = robot.variable(&format!("{}/x", joint.name)).map_err(|error| error.to_string())?;
+        let variable =
+            |value: &str| robot.variable(&format!("{}/{value}", joint.name)).map_err(|it| it.to_string());
+        // Transforms give all of the joint's values, so none may be locked.
+        let others: &[&str] = if count == 3 { &["y", "theta"] } else { &["y", "z", "roll", "pitch", "yaw"] };
+        others.iter().try_for_each(|value| variable(value).map(drop))?;
+        let first = variable("x")?;
         Ok(Self { joint, variables: first..first + count })
     }
 
@@ -76,32 +76,6 @@ impl<'a> Base<'a> {
         Trajectory::through_poses(&clock(times, poses.len()), &poses)
             .map_err(|error| format!("{name}: {error}"))
     }
-}
-
-/// MoveIt has a differential drive turn, go straight and turn again, where other planar joints slide.
-pub(super) fn refuse_sliding(
-    robot: &Robot,
-    configurations: &[Vec<f64>],
-    places: &[String],
-) -> Result<(), String> {
-    for name in &robot.description().differential_drives {
-        let values = ["x", "y", "theta"].map(|value| robot.variable(&format!("{name}/{value}")));
-        let [Ok(x), Ok(y), Ok(heading)] = values else { continue };
-        let slides = |ends: &[Vec<f64>]| {
-            let [east, north] = [x, y].map(|at| ends[1][at] - ends[0][at]);
-            let aside = |end: &Vec<f64>| north * libm::cos(end[heading]) - east * libm::sin(end[heading]);
-            ends.iter().any(|end| aside(end).abs() > STRAY.max(AHEAD * libm::hypot(east, north)))
-        };
-        if let Some(at) = configurations.windows(2).position(slides) {
-            return Err(format!(
-                "{}: {} is a differential drive, but steps sideways; give the points at which it turns, or add \
-                 --interpolation linear if it does slide",
-                places[at + 1],
-                quoted(name.as_bytes())
-            ));
-        }
-    }
-    Ok(())
 }
 
 fn is_level(state: &multi_dof::State, is_planar: bool) -> bool {

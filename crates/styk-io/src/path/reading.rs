@@ -2,7 +2,7 @@
 
 use styk_robot::{Robot, Trajectory};
 
-use super::base::{Base, refuse_sliding};
+use super::base::Base;
 use super::columns::{Columns, Role};
 use super::file::{Curve, TIME_FROM_START, Table};
 use super::interpolation::{State, clock, long_step, unwrap};
@@ -200,7 +200,9 @@ impl Rows {
             trajectory = trajectory.with_values(base.variables.start, &own);
         }
         if interpolation == Interpolation::Ros {
-            refuse_sliding(robot, &configurations, &places)?;
+            for (ends, place) in configurations.windows(2).zip(&places[1..]) {
+                robot.check_drives(&ends[0], &ends[1]).map_err(|error| format!("{place}: {error}"))?;
+            }
         }
         let path = Waypoints {
             robot: robot.clone(),

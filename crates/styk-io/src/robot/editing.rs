@@ -183,7 +183,12 @@ impl Editable {
         assets: Vec<Tag>,
         folder: &Path,
     ) -> Result<String, Error> {
-        let mut changes = HashMap::new();
+        let (old, mut changes) = (self.root()?, HashMap::new());
+        // What is new inherits from the main class, so what that would spoil is set back.
+        let is_inherited = |kind: &str, key: &str| {
+            let defaults = old.elements().filter(|it| it.name == "default");
+            defaults.flat_map(|it| it.elements()).any(|it| it.name == kind && it.get(key).is_some())
+        };
         for NewShapes { link, is_replaced, mut tags } in shapes {
             for (geom, _) in self.geoms_of(link).zip(is_replaced).filter(|it| *it.1) {
                 if geom.is_paired {
@@ -195,19 +200,25 @@ impl Editable {
                 }
                 let like_old = |mut tag: Tag| {
                     tag.attributes.extend(geom.contact.clone());
-                    tag.with("class", "main").with("quat", "1 0 0 0").with("mass", 0).with("group", 3)
+                    if is_inherited("geom", "mesh") && tag.attributes.iter().all(|it| it.0 != "mesh") {
+                        tag = tag.with("mesh", "");
+                    }
+                    // In MuJoCo 3 an inherited `euler` or `zaxis` overrules a geom's own `quat`.
+                    tag.with("class", "main").with("euler", "0 0 0").with("mass", 0).with("group", 3)
                 };
                 changes.insert(geom.offset, Vec::from_iter(tags.drain(..).map(like_old)));
             }
         }
-        let mut root = with_geoms(&self.root()?, &mut changes, &mut Vec::new());
+        let mut root = with_geoms(&old, &mut changes, &mut Vec::new());
         let (way, mut compiler) = (way_between(folder, folder_of(&self.path)), Tag::new("compiler"));
         for key in ["meshdir", "texturedir"] {
             let compilers = root.elements().filter(|it| it.name == "compiler");
             let own = compilers.filter_map(|it| it.get(key).or(it.get("assetdir"))).last();
             compiler = compiler.with(key, slashed(&way.join(own.unwrap_or("."))));
         }
-        let assets = (!assets.is_empty()).then(|| Tag::new("asset").holding(assets));
+        let is_limited = is_inherited("mesh", "maxhullvert");
+        let whole = |mesh: Tag| if is_limited { mesh.with("maxhullvert", -1) } else { mesh };
+        let assets = (!assets.is_empty()).then(|| Tag::new("asset").holding(assets.into_iter().map(whole)));
         let compiler = (way != Path::new("")).then_some(compiler);
         let new = Vec::from_iter(compiler.into_iter().chain(assets).map(|tag| tag.node(&root)));
         root.children.extend(new);

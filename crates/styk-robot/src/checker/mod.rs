@@ -155,6 +155,14 @@ impl Checker {
         Ok(())
     }
 
+    /// [`Robot::check_drives`] for each robot.
+    pub(crate) fn check_drives(&self, from: &[f64], to: &[f64]) -> Result<()> {
+        self.robots.iter().try_for_each(|Mounted { robot, first_variable, .. }| {
+            let own = *first_variable..first_variable + robot.variables().len();
+            robot.check_drives(&from[own.clone()], &to[own])
+        })
+    }
+
     /// What each value of a configuration stands for.
     pub fn variables(&self) -> &[Variable] {
         &self.variables

@@ -17,6 +17,10 @@ use crate::{Checker, Distances, Error, Result};
 /// The depth of shapes that are not convex is sampled at the ends of so many parts of each interval.
 const DEPTH_SAMPLES: u32 = 16;
 
+/// Their way out is then lengthened by this share, and followed for at most so many steps.
+const ROOM: f64 = 0.1;
+const MOST_SHIFTED_STEPS: u32 = 400;
+
 /// A pair, and the times between which it may be within the margin.
 pub(super) type Visit = ([usize; 2], [f64; 2]);
 
@@ -25,7 +29,7 @@ impl Checker {
     /// time of that, and the gradient in both ends. So a step through a thin wall has a negative distance.
     ///
     /// Each is a local minimum, and no other is lower by more than `accuracy`; a tenth of a millimetre suits an arm.
-    /// Only where shapes that are not convex overlap is the deepest moment sought by samples, and `lower` is then
+    /// Only where shapes that are not convex overlap is the deepest moment sought without proof, and `lower` is then
     /// minus infinity; their depth may jump, and the gradient there is that at a fixed time. At the
     /// [work limit](Self::set_max_steps) it gives [`Error::OutOfWork`]. A step that may go either way round is
     /// refused until [`Self::set_wrap`] settles it.
@@ -119,8 +123,9 @@ impl PairSearch<'_, '_> {
                 tolerance = if lower > 0.0 { self.slack.min(narrow) } else { self.slack };
                 level = level.min(lower - tolerance);
                 if level < 0.0 && !are_convex {
-                    (*valley, level) =
-                        (self.deepest(*valley, advancer.time(), &visits[at..]), f64::NEG_INFINITY);
+                    let sampled = self.deepest(*valley, advancer.time(), &visits[at..]);
+                    *valley = self.deepest_obstruction(sampled, advancer.time(), &visits[at..]);
+                    level = f64::NEG_INFINITY;
                     break 'proof;
                 }
             }
@@ -148,6 +153,40 @@ impl PairSearch<'_, '_> {
             }
         }
         if deepest.time == known.bottom.time { known } else { self.descend(deepest) }
+    }
+
+    /// Finds a thin wall between the samples. The pieces are parted by a little more than the greatest depth so far,
+    /// and advanced. Nothing is deeper while they stay apart, and where they touch the depth is measured again.
+    fn deepest_obstruction(&mut self, mut best: Valley, start: f64, visits: &[Visit]) -> Valley {
+        let params = AdvanceParams { margin: Margin::Same(0.0), tolerance: self.slack, looks_ahead: false };
+        let (motion, mut steps) = (self.search.motion, 0);
+        for (mut time, end) in visits.iter().map(|&(_, [from, to])| (from.max(start), to)) {
+            let mut stride = 0.0;
+            while time < end && steps < MOST_SHIFTED_STEPS {
+                let here = self.sample(time);
+                let own = self.search.space.poses(motion.model, self.numbers)[0].isometry();
+                if here.gap.distance < best.bottom.gap.distance - self.slack {
+                    best = self.descend(here).or_lower(Some(best));
+                }
+                let length = (1.0 + ROOM) * (-best.bottom.gap.distance).max(0.0) + 2.0 * self.slack;
+                let shift = own.unrotate(here.gap.normal.into()) * length;
+                let pair = Pair::new(&motion, self.numbers).shifted(shift, time);
+                let mut advancer = Advancer::new(self.numbers, &pair, [time, end]);
+                let mut step = Step::Moved;
+                while matches!(step, Step::Moved) && steps < MOST_SHIFTED_STEPS {
+                    (step, steps) = (advancer.step(&pair, params), steps + 1);
+                }
+                if !matches!(step, Step::Touch) {
+                    break;
+                }
+                // On into what is in the way, by the length of the shift; and farther each time if that is stuck.
+                let (touch, moment) = (advancer.time(), 1e-6 * (end - time));
+                let speed = pair.displacement(&pair.at(touch), &pair.at(touch + moment)) / moment;
+                stride = if touch - time < stride { 2.0 * stride } else { length / speed };
+                time = touch + stride.max(moment);
+            }
+        }
+        best
     }
 
     fn descend(&mut self, start: Sample) -> Valley {

@@ -13,6 +13,8 @@ pub(super) struct Pair<'a> {
     numbers: [usize; 2],
     pieces: [&'a Piece; 2],
     top: usize,
+    /// Added to the second piece's position.
+    shift: Option<DVec3>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +41,13 @@ impl<'a> Pair<'a> {
             numbers: [a, b],
             pieces,
             top: motion.model.chain.common_ancestor(pieces[0].frame, pieces[1].frame),
+            shift: None,
         }
+    }
+
+    /// With the second piece shifted throughout. The shift is given in the first piece's own frame at `time`.
+    pub fn shifted(self, shift: DVec3, time: f64) -> Self {
+        Self { shift: Some(self.at(time).poses[0].isometry().rotate(shift)), ..self }
     }
 
     pub fn margin(&self, margin: Margin) -> f64 {
@@ -62,7 +70,13 @@ impl<'a> Pair<'a> {
 
     pub fn at(&self, time: f64) -> Moment {
         let pose = |piece: &Piece| piece.pose(|offset| self.motion.lift(offset, piece.frame, self.top, time));
-        Moment { time, poses: [pose(self.pieces[0]), pose(self.pieces[1])] }
+        let mut poses = [pose(self.pieces[0]), pose(self.pieces[1])];
+        if let Some(shift) = self.shift {
+            let mut moved = poses[1].isometry();
+            moved.translation += shift;
+            poses[1] = moved.to_pose();
+        }
+        Moment { time, poses }
     }
 
     #[inline]

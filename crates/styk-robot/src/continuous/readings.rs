@@ -23,6 +23,7 @@ impl Checker {
     ) -> Result<T> {
         check_configuration(self.variables(), from)?;
         check_configuration(self.variables(), to)?;
+        self.check_drives(from, to)?;
         self.tested_model()?;
         let (written, short_end) =
             ([Segment::Straight([from, to])], || Wrap::short_end(self.variables(), from, to));
@@ -44,6 +45,10 @@ impl Checker {
         for (index, configuration) in path.iter().enumerate() {
             check_configuration(self.variables(), configuration.as_ref())
                 .map_err(|error| error.at("configuration", index))?;
+        }
+        for (index, ends) in path.windows(2).enumerate() {
+            self.check_drives(ends[0].as_ref(), ends[1].as_ref())
+                .map_err(|error| error.at("configuration", index + 1))?;
         }
         let short = unwrapped(path.iter().map(AsRef::as_ref), |at| self.variables()[at].is_continuous());
         let short = short.as_deref().map(segments).transpose()?;

@@ -1,5 +1,6 @@
 //! The robot model: a description that has been validated, with its kinematic chain and link proxies.
 
+mod drives;
 mod named;
 mod neighbours;
 mod tree;

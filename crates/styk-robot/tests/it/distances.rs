@@ -215,6 +215,25 @@ fn puck() -> Checker {
 }
 
 #[test]
+fn a_differential_drive_only_turns_or_goes_straight() {
+    let mut robot = pendulum();
+    robot.joints[0] = Joint::new("slide", JointKind::Planar, "base", "bob");
+    robot.differential_drives.push("slide".into());
+    let mut checker = checker_of(robot);
+    checker.add_obstacle("far", Shape::point(), Pose::at([99.0; 3]).unwrap()).unwrap();
+    let refusals = [
+        [2.0, 0.0, 0.0],
+        [-2.0, 0.0, 0.0],
+        [0.0, 0.0, 2.0],
+        [2.0, 0.1, 0.0],
+        [2.0, 0.0, 0.1],
+        [2.0, 0.0, std::f64::consts::PI],
+    ]
+    .map(|to| checker.motion_distances(&[0.0; 3], &to, 0.1, ACCURACY).is_err());
+    assert_eq!(refusals, [false, false, false, true, true, true]);
+}
+
+#[test]
 fn a_step_through_a_thin_wall_is_negative() {
     let corners = vec![[0.0, -1.0, -1.0], [0.0, 1.0, -1.0], [0.0, 1.0, 1.0], [0.0, -1.0, 1.0]];
     let sheet = Mesh::new(corners, vec![[0, 1, 2], [0, 2, 3]]).unwrap();
@@ -232,6 +251,28 @@ fn a_step_through_a_thin_wall_is_negative() {
             assert!(pair.gradient.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-3), "{pair:?}");
         }
     }
+}
+
+#[test]
+fn a_thin_wall_is_found_while_sliding_on_the_same_mesh() {
+    for_seeds(12, |rng| {
+        let (x, floor) = (rng.between(3.0, 17.0), rng.pick(&[1e-7, 0.0, -1e-5]) + 0.1);
+        let corners = vec![
+            [-9.0, -9.0, -floor],
+            [-9.0, 9.0, -floor],
+            [99.0, 0.0, -floor],
+            [x, -3.0, -1.0],
+            [x, 3.0, -1.0],
+            [x, 0.0, 3.0],
+        ];
+        let mut checker = puck();
+        checker
+            .add_obstacle("tray", Mesh::new(corners, vec![[0, 1, 2], [3, 4, 5]]).unwrap(), Pose::IDENTITY)
+            .unwrap();
+        let found = checker.motion_distances(&[0.0; 3], &[20.0, 0.0, 0.0], 0.02, ACCURACY).unwrap();
+        let pair = found.iter().next().unwrap();
+        assert!((pair.distance + 0.1).abs() < 1e-3 && (20.0 * pair.time - x).abs() < 0.01, "{pair:?}");
+    });
 }
 
 #[test]

@@ -247,6 +247,29 @@ fn nominal_fits_in_double_precision_touch() {
 }
 
 #[test]
+fn a_waist_of_cones_is_as_designed() {
+    for_seeds(4, |rng| {
+        let waist = [[10.0, -40.0], [10.0, -24.0], [8.0, -8.0], [8.0, 8.0], [10.0, 24.0], [10.0, 40.0]];
+        let shaft = turned(rng, &[&[[0.0, -40.0]], &waist[..], &[[0.0, 40.0]]].concat());
+        let collar = turned(rng, &[[7.8, -5.0], [15.0, -5.0], [15.0, 5.0], [7.8, 5.0]]);
+        expect_fit(rng, [shaft, collar], 0.2);
+    });
+}
+
+#[test]
+fn a_shallow_flat_is_not_rounded_away() {
+    for_seeds(4, |rng| {
+        // The flat is twice as wide as the other facets.
+        let sides = 40 + rng.below(20) as u32;
+        let bore = swept(&hub(25.0), &angles(sides, 0.0)[1..], |_| 1.0);
+        let shaft = turned(rng, &shaft(25.0, 20.0));
+        let found = exported(rng, Check::new(), [bore, shaft]).unwrap();
+        let depth = 25.0 * (1.0 - (TAU / f64::from(sides)).cos());
+        assert!(found.kind == Kind::Clash && found.depth.unwrap() > 0.7 * depth, "{depth} {found:?}");
+    });
+}
+
+#[test]
 fn polygons_and_flats_are_as_designed() {
     for_seeds(12, |rng| {
         let (r, sides, turn) = (rng.between(5.0, 30.0), rng.pick(&[6, 8, 12]), rng.between(0.02, 0.1));

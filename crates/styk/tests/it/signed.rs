@@ -180,3 +180,16 @@ fn what_is_buried_or_wedged_has_its_closed_form() {
     let square = Shape::cuboid([0.5; 2]).unwrap();
     assert_near(signed(&outline, square.at(Pose::at([1.2, 1.1]).unwrap())).distance, -0.5, 1e-9, &"corner");
 }
+
+#[test]
+fn a_point_of_a_cloud_has_its_depth_however_small_it_is() {
+    let ring = swept(&hub(2.0), &angles(24, 0.0), |_| 1.0).solid();
+    for_seeds(20, |rng| {
+        let (angle, radius) = (rng.between(0.0, 6.0), rng.pick(&[0.0, 1e-5, 1e-4]));
+        let points = [[2.5 * angle.cos(), 2.5 * angle.sin(), 0.0], rng.point(1.5)];
+        let ball = Shape::ball(radius).unwrap();
+        let cloud = Shape::compound(points.map(|point| (ball.clone(), Pose::at(point).unwrap()))).unwrap();
+        let depth = -styk::project(&ring, points[0]).unwrap().distance;
+        assert!(depth > 0.1 && signed(&ring, &cloud).distance <= -0.99 * depth);
+    });
+}

@@ -68,7 +68,7 @@ impl<'a> Geoms<'a> {
             pose = DAffine3::from_rotation_translation(poses::z_to(from - to), from.midpoint(to));
         }
         let [radius, half_height, _] = size;
-        let (geometry, sizes) = match (&*kind, attributes.get("mesh")?) {
+        let (geometry, sizes) = match (&*kind, attributes.get("mesh")?.filter(|it| !it.is_empty())) {
             ("mesh", Some(name)) if self.settings.keeps_triangles => (self.solid(&name, geom)?, 0),
             ("mesh", Some(name)) => (Geometry::Hull { points: self.hull(&name, geom)? }, 0),
             ("mesh", None) => return Err(geom.lacks("attribute", "mesh")),

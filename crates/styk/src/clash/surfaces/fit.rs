@@ -51,6 +51,35 @@ pub(super) fn guess_torus(band: &Revolved, points: [Vec3; 3]) -> Option<Revolved
     radius.is_finite().then_some(Revolved { origin, profile: Profile::Circle { major, radius }, ..*band })
 }
 
+/// The torus through points in no order. Its quartic is linear in 13 numbers, which give the centre and the axis.
+pub(super) fn guess_scattered_torus(points: &[Vec3]) -> Option<Revolved> {
+    points.get(15)?;
+    let center = mean(points);
+    let size = points.iter().map(|point| point.distance(center)).fold(0.0, max);
+    let scaled = points.iter().map(|&point| (point - center) / size);
+    let [a, b, c, xx, yy, zz, xy, xz, yz, ..] = least_squares(scaled.clone().map(|point| {
+        let ([x, y, z], q) = (point.to_array(), point.length_squared());
+        let (xy, xz, yz) = (2.0 * x * y, 2.0 * x * z, 2.0 * y * z);
+        ([q * x, q * y, q * z, x * x, y * y, z * z, xy, xz, yz, x, y, z, 1.0], -q * q)
+    }))?;
+    let origin = Vec3::new(a, b, c) / -4.0;
+    // About the centre, the quadratic part is a multiple of the identity plus one of the axis times itself.
+    let form = Mat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz])
+        - Mat3::from_cols(origin * origin.x, origin * origin.y, origin * origin.z) * 4.0;
+    let form = form - Mat3::IDENTITY * ((form.x_axis.x + form.y_axis.y + form.z_axis.z) / 3.0);
+    let form = form + Mat3::IDENTITY * (form.to_cols_array().iter().map(|x| x * x).sum::<f64>() / 6.0).sqrt();
+    let columns = [form.x_axis, form.y_axis, form.z_axis].into_iter();
+    let axis = unit(columns.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?)?;
+    let [major, height, rest] = least_squares(scaled.map(|point| {
+        let (offset, height) = (point - origin, (point - origin).dot(axis));
+        ([2.0 * (offset - axis * height).length(), 2.0 * height, 1.0], offset.length_squared())
+    }))?;
+    let radius = (rest + major * major + height * height).sqrt() * size;
+    let (origin, profile) =
+        (center + (origin + axis * height) * size, Profile::Circle { major: major * size, radius });
+    radius.is_finite().then_some(Revolved { origin, axis, profile, sign: 1.0 })
+}
+
 impl Revolved {
     /// The surface of the same kind that fits the points best, and the largest distance of one from it. It
     /// stops once that is below `enough`.

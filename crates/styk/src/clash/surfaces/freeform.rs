@@ -10,6 +10,9 @@ use crate::topology::DisjointSets;
 
 const FEWEST_FACES: u32 = 5;
 
+/// Fewer faces than this are a ramp, a joggle or a waist of the design, unless [`FEWEST_FACES`] form one hollow.
+const MANY_FACES: u32 = 16;
+
 /// Faces are of like width up to this ratio.
 const LIKE_WIDTH: f64 = 6.0;
 
@@ -49,21 +52,30 @@ pub(super) fn chord_errors(mesh: &Adjacency, recovered: &Recovered, tolerance: f
     }
     let faces = Vec::from_iter((0..count as u32).map(|triangle| sets.find(triangle).0));
     let (face, widths) = (|triangle: u32| faces[triangle as usize] as usize, widths(mesh, &faces));
-    let spans = spans(mesh, recovered, &faces, &bends);
+    let (spans, mut hollows) = (spans(mesh, recovered, &faces, &bends), DisjointSets::new(count));
     for (&Bend { triangles: [a, b], angle, .. }, &span) in bends.iter().zip(&spans) {
         let are_alike = |[own, other]: [f64; 2]| {
             max(own, other) <= LIKE_WIDTH * min(own, other) && angle.abs() * min(own, other) > tolerance
         };
         if are_alike([widths[face(a)], widths[face(b)]]) || are_alike(span) {
             sets.join(a, b, 1);
+            if angle > 0.0 {
+                hollows.join(faces[a as usize], faces[b as usize], 1);
+            }
         }
     }
-    let mut sizes = vec![0; count];
-    (0..count as u32)
-        .filter(|&it| faces[it as usize] == it)
-        .for_each(|it| sizes[sets.find(it).0 as usize] += 1);
+    let (mut sizes, mut hollow_sizes, mut has_hollow) = (vec![0; count], vec![0; count], vec![false; count]);
+    for it in (0..count as u32).filter(|&it| faces[it as usize] == it) {
+        let (set, hollow) = (sets.find(it).0 as usize, hollows.find(it).0 as usize);
+        sizes[set] += 1;
+        hollow_sizes[hollow] += 1;
+        has_hollow[set] |= hollow_sizes[hollow] >= FEWEST_FACES;
+    }
     let is_wall = walls(recovered, &faces, &bends, &spans);
-    let is_smooth = |it: u32| sizes[sets.find(it).0 as usize] >= FEWEST_FACES && !is_wall[face(it)];
+    let is_smooth = |it: u32| {
+        let set = sets.find(it).0 as usize;
+        (sizes[set] >= MANY_FACES || has_hollow[set]) && !is_wall[face(it)]
+    };
     let is_smooth = Vec::from_iter((0..count as u32).map(is_smooth));
 
     // Across a bend of angle θ, a strip of width w is θw/8 from its arc, and a triangle of height w on a

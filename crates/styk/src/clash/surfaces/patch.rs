@@ -19,6 +19,9 @@ const FITTED_TRIANGLES: usize = 32;
 /// A facet whose chord error is this many times the usual one is three times as wide: it is a flat.
 pub(super) const FLAT: f64 = 9.0;
 
+/// The same among equal steps. Four or more of those are each over 3/4 of the widest that their exporter allows.
+const FLAT_AMONG_EQUALS: f64 = 2.0;
+
 pub(super) struct Patch {
     pub surface: Revolved,
     pub members: Vec<Member>,
@@ -218,17 +221,27 @@ impl Patch {
     pub fn drop_flats(&mut self, mesh: &Adjacency) {
         let range = |(low, high): (f64, f64), it: &Member| (low.min(it.deviation), high.max(it.deviation));
         let (least, most) = self.members.iter().fold((f64::INFINITY, 0.0), range);
-        if most <= FLAT * least {
+        if most <= FLAT_AMONG_EQUALS * least {
             return;
         }
         self.members.sort_by(|a, b| a.deviation.total_cmp(&b.deviation));
-        let mut rest = 0.5 * self.members.iter().map(|it| mesh.area(it.triangle)).sum::<f64>();
+        let area = self.members.iter().map(|it| mesh.area(it.triangle)).sum::<f64>();
+        let mut rest = 0.5 * area;
         let median = self.members.iter().find(|it| {
             rest -= mesh.area(it.triangle);
             rest <= 0.0
         });
         let usual = median.map_or(most, |it| it.deviation);
-        self.members.retain(|it| it.deviation <= FLAT * usual);
+        let equals = self.members.iter().filter(|it| (it.deviation - usual).abs() <= 0.05 * usual);
+        let is_even =
+            self.surface.is_cylinder() && equals.map(|it| mesh.area(it.triangle)).sum::<f64>() >= 0.7 * area;
+        // A wide triangle beside a cross hole is alone in its plane. The cosine is that of 1e-4 radians.
+        let is_quad = |it: &Member| mesh.smooth_edges(it.triangle, 1.0 - 5e-9).next().is_some();
+        let is_flat = |it: &Member| {
+            it.deviation > FLAT * usual
+                || is_even && it.deviation > FLAT_AMONG_EQUALS * usual && !it.divides_facet && is_quad(it)
+        };
+        self.members.retain(|it| !is_flat(it));
     }
 
     /// Whether the fit says more than chance would. Three symmetric facets lie on some cylinder, as a face
@@ -254,8 +267,11 @@ impl Patch {
             let (middle, count) = (mean(&normals), normals.len() as f64);
             let offsets =
                 |axis: Vec3| normals.iter().map(|&it| axis.dot(it - middle).abs()).sum::<f64>() / count;
+            // The normals of a shallow cap are off their plane by about a sixth of this.
+            let spread = normals.iter().map(|it| it.distance_squared(middle)).sum::<f64>() / count;
+            let least = ONE_BAND.min(spread / 16.0);
             return normals.len() >= 12
-                && plane_normal(&normals, middle).is_some_and(|axis| offsets(axis) > ONE_BAND);
+                && plane_normal(&normals, middle).is_some_and(|axis| offsets(axis) > least);
         }
         has_distinct(on_surface.map(|at| at.place.extend(0.0)), 5)
     }

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use super::adjacency::{Adjacency, Edge, LARGEST_STEP, NONE};
-use super::fit::{guess_ruled, guess_sphere, guess_torus, mean, plane_normal};
+use super::fit::{guess_ruled, guess_scattered_torus, guess_sphere, guess_torus, mean, plane_normal};
 use super::patch::{FLAT, Growth, LARGEST_DIAGONAL, Member, Patch};
 use super::revolved::Revolved;
 use crate::math::{Plane, Vec3, max, min};
@@ -153,6 +153,11 @@ impl Recovery<'_> {
             let points = self.curved_points(&disc)?;
             self.ruled_through(&points, &disc)
                 .or_else(|| self.fitted(guess_sphere(&points)?, &points, seed))
+                .or_else(|| {
+                    // Any smooth surface follows some torus for a few triangles.
+                    let patch = self.fitted(guess_scattered_torus(&points)?, &points, seed)?;
+                    (patch.members.len() >= TRIAL).then_some(patch)
+                })
                 .or_else(|| self.small_cap(seed))
         })
     }

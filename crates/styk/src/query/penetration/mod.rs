@@ -8,7 +8,7 @@ mod search;
 use super::distance::{Separation, in_any_order, in_fixed_order};
 use super::interior::point_of;
 use super::{Distance, QueryParams, in_order};
-use crate::convex::{Gap, WarmStart};
+use crate::convex::{Convex, Core, Gap, WarmStart};
 use crate::math::{max, min};
 use crate::shape::{Class, Placed};
 use search::WayOutSearch;
@@ -26,6 +26,13 @@ pub(super) fn signed<const D: usize>(
     if is_plain(a) && is_plain(b) {
         return Some(Distance::new(in_fixed_order(a, b, params, warm)?, swapped));
     }
+    // A field's table may have the wrong sign near the surface, so a point is measured on the triangles.
+    let params = match (a.class, b.class) {
+        (Class::Sdf(_), Class::Convex(Convex { core: Core::Point, radius: 0.0, .. })) => {
+            QueryParams { accuracy: Some(0.0), ..params }
+        }
+        _ => params,
+    };
     let (found, twist) = match (as_convex(a), as_convex(b)) {
         (Some(own), Some(other)) => (between_hulls([a, b], [own, other], params)?, 0.0),
         _ => match in_fixed_order(a, b, params, None) {
@@ -89,7 +96,10 @@ fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> 
         && !is_buried()
         && (best.length() <= 4.0 * margin
             || params.planar
-            || has_volume(a) && has_volume(b) && !search.shares_volume(1e-3 * best.length()));
+            || has_volume(a)
+                && has_volume(b)
+                && !search.has_buried_piece()
+                && !search.shares_volume(1e-3 * best.length()));
     if only_touches {
         let gap = if best.length() <= 4.0 * margin { gap.moved(&a.pose) } else { meeting.gap };
         return (Separation { gap: Gap { distance: 0.0, lower, upper, ..gap }, ..meeting }, 0.0);

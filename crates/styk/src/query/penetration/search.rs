@@ -290,6 +290,24 @@ impl<'a> WayOutSearch<'a> {
         Some(plane.unwrap_or_default())
     }
 
+    /// Whether a point of one piece is in a solid of the other body by more than rounding.
+    pub fn has_buried_piece(&self) -> bool {
+        let [a, b] = &self.bodies;
+        let found = each_pair([a, b], [None; 2], false, &mut |pieces| {
+            let (first, second, _) = in_order(pieces.a, pieces.b);
+            let is_buried = |inner: interior::Contained| {
+                let outer = [first, second][inner.container];
+                let depth = |solid| -interior::to_point(solid, &outer.pose, inner.point).0.upper;
+                outer.class.solid().is_some_and(|solid| depth(solid) > self.margin)
+            };
+            match pieces.has_interior && interior::contained(first, second).any(is_buried) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        found.is_break()
+    }
+
     /// Whether points beside those where pieces touch are in both bodies. Flush faces overlap although no two
     /// triangles do; a pin in a bore of its own size does not.
     pub fn shares_volume(&self, step: f64) -> bool {
