@@ -29,12 +29,13 @@ JOBS = {
     "robot-cloud": "a robot in a point cloud",
     "robot-edit": "editing a robot's cell",
     "robot-spline": "a robot's spline",
+    "robot-distances": "a robot's distances and gradients",
     "self-pairs": "self-intersection",
     "cloth-step": "a cloth's safe step",
     "python-call/box-box/distance": "one call from Python",
 }
-TICKS = (0.5, 1, 2, 4, 8, 16, 32, 64)
-WIDTH, LEFT, TOP, ROW, OCTAVE = 720, 220, 44, 24, 66
+TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
+WIDTH, LEFT, TOP, ROW, OCTAVE = 720, 220, 44, 24, 58
 
 
 def place(ratio: float) -> float:

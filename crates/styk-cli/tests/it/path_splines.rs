@@ -216,9 +216,16 @@ fn a_differential_drive_does_not_slide_unasked() {
         let report = rig.report(sideways, &[&options[..], &["--interpolation", "linear"]].concat());
         assert_eq!(report["verdict"], "free");
     }
-    let locked = [&options[..], &["--lock", "world/theta=0"]].concat();
-    assert_eq!(rig.check(to([-2.0, 0.0, 0.0]), &locked).status, Some(2));
+    let late = rig.report("Time From Start (s),world/x\n2,0\n3,0.1", &options);
+    assert_eq!(late["unchecked_before"], 2.0);
     rig.assert_refused("turn\n0", &["--degrees", "--lock", "reach_out=1"], "--lock takes radians");
+
+    let base = "<link name='odom'/><joint name='world' type='planar'><parent link='odom'/><child link='base'/></joint>";
+    let robot = std::fs::read_to_string(rig.0.path().join("robot.urdf")).unwrap();
+    rig.write("robot.urdf", robot.replace("</robot>", &format!("{base}</robot>")));
+    let held = [&options[..], &["--lock", "world/theta=0"]].concat();
+    rig.assert_refused("world/y\n0\n0.5", &held, "is a differential drive");
+    rig.assert_refused(&to([-2.0, 0.0, 0.0]), &held, "locked");
 }
 
 /// The ball waits at (1, 0, 0) from time 0 to 4. The floor touches only the post, which does not count.

@@ -19,10 +19,12 @@ const SRDF: &str = "<robot><virtual_joint name='v' type='planar' parent_frame='m
 
 #[test]
 fn a_query_takes_text_arguments_locks_states_and_a_virtual_joint() {
+    let gap = |clearance: u8| json!({"between": ["ball", "obstacle:0"], "clearance": clearance});
     for (keys, time) in [
         (json!({"from": {}, "to": {"x": 8}}), 0.5),
         (json!({"from": {}, "to": {"x": 8}, "lock": {"y": 2}}), 0.25),
         (json!({"from": {}, "to_state": "out", "to": {"x": 14}}), 0.25),
+        (json!({"from": {}, "to": {"x": 8}, "pair_clearances": [gap(2), gap(1)]}), 0.25),
         (json!({"from": {"v/x": 3}, "to": {"x": 8}}), 0.125),
     ] {
         let wall = json!({"type": "box", "half_extents": [0, 9, 9], "position": [5, 0, 0]});

@@ -4,6 +4,7 @@ use styk_robot::{Robot, Trajectory};
 
 use super::base::Base;
 use super::columns::{Columns, Role};
+use super::file::heading::{is_alike, split_unit};
 use super::file::{Curve, TIME_FROM_START, Table};
 use super::interpolation::{State, clock, long_step, unwrap};
 use super::{Fixed, Interpolation, Options, Waypoints, Wrap, warnings};
@@ -135,7 +136,8 @@ impl Rows {
 
     fn missing_start(&mut self, table: &Table) -> Option<String> {
         let first = self.times.as_ref()?[0];
-        (first > 0.0 && table.headings.iter().any(|heading| heading == TIME_FROM_START)).then(|| {
+        let is_from_start = |heading: &String| is_alike(split_unit(heading).0, TIME_FROM_START);
+        (first > 0.0 && table.headings.iter().any(is_from_start)).then(|| {
             self.unchecked_before = Some(first);
             format!(
                 "{} is at {first} s, so a controller first moves there from where the robot is. That move is not \

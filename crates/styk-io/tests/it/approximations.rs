@@ -54,7 +54,10 @@ fn arm(path: &Path) -> (Shape, Pose) {
 #[test]
 fn a_robot_keeps_its_joints_and_is_covered_in_every_format() {
     let (_folder, file) = folder();
+    let defaults = r#"<default><geom mesh="gear" euler="0 40 0"/><mesh maxhullvert="8"/>"#;
+    fs::write(file("d.xml"), MJCF.replacen("<default>", defaults, 1)).unwrap();
     for (input, output, kept) in [
+        ("d.xml", "out/d.xml", r#"euler="0 0 0""#),
         ("r.urdf", "out/a.urdf", r#"filename="../gear.obj""#),
         ("r.urdf", "out/b.xml", r#"mass="2.5""#),
         ("r.xml", "out/c.xml", r#"<motor joint="j"/>"#),

@@ -292,3 +292,14 @@ fn a_written_srdf_keeps_the_pairs_that_can_part() {
         assert_eq!((collides, warnings.len()), (!allow_at_zero, usize::from(!allow_at_zero)));
     }
 }
+
+#[test]
+fn a_written_srdf_keeps_the_walls_of_a_world_that_is_always_touched() {
+    let cell =
+        "<mujoco><worldbody><geom type='plane' size='5 5 .1'/><geom type='box' size='.01 1 1' pos='1 0 1'/>
+        <body name='cart' pos='0 0 .099'><joint name='x' type='slide' axis='1 0 0' range='-2 2'/>
+        <geom type='box' size='.1 .1 .1'/></body></worldbody></mujoco>";
+    let robot = crate::with_file("cell.xml", cell, |path| Urdf::new(path).load()).unwrap();
+    let (text, _) = SrdfWriter::default().write(&robot).unwrap();
+    assert!(!text.contains("<disable_collisions"), "{text}");
+}

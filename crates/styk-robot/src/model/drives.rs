@@ -15,13 +15,17 @@ impl Robot {
     pub fn check_drives(&self, from: &[f64], to: &[f64]) -> Result<()> {
         for name in &self.description().differential_drives {
             [from, to].iter().try_for_each(|end| check_configuration(self.variables(), end))?;
-            let values = ["x", "y", "theta"].map(|value| self.variable(&format!("{name}/{value}")));
-            let [Ok(x), Ok(y), Ok(heading)] = values else { continue };
-            let [east, north, turn] = [x, y, heading].map(|at| to[at] - from[at]);
+            // A locked value is the same at both ends.
+            let ends = |value: &str| {
+                let name = format!("{name}/{value}");
+                let locked = self.description().locked.iter().find(|it| it.0 == name).map(|it| [it.1; 2]);
+                locked.or_else(|| self.variable(&name).ok().map(|at| [from[at], to[at]]))
+            };
+            let [Some(x), Some(y), Some(headings)] = ["x", "y", "theta"].map(ends) else { continue };
+            let [east, north, turn] = [x, y, headings].map(|[start, end]| end - start);
             let length = libm::hypot(east, north);
-            let aside = |end: &[f64]| north * libm::cos(end[heading]) - east * libm::sin(end[heading]);
-            let is_straight =
-                aside(from).abs().max(aside(to).abs()) <= AHEAD * length && libm::cos(turn) > 0.0;
+            let aside = headings.map(|it| (north * libm::cos(it) - east * libm::sin(it)).abs());
+            let is_straight = aside[0].max(aside[1]) <= AHEAD * length && libm::cos(turn) > 0.0;
             if length > ON_THE_SPOT && !is_straight {
                 return Err(Error::joint(
                     name,

@@ -257,6 +257,24 @@ fn a_waist_of_cones_is_as_designed() {
 }
 
 #[test]
+fn a_torus_is_recovered_from_vertices_in_no_rings() {
+    for_seeds(4, |rng| {
+        // No vertex is within 7° of the top, where a plate lies.
+        let grid = swept(&[[1.0; 2]; 18], &angles(48, 0.0), |_| 1.0);
+        let mut vertex = |number: u32| {
+            let [round, across] = [(number / 18, 48.0), (number % 18, 18.0)]
+                .map(|(step, count)| TAU * (f64::from(step) + rng.between(-0.1, 0.1)) / count);
+            let r = 10.0 + 2.0 * across.cos();
+            [r * round.cos(), r * round.sin(), 2.0 * across.sin()]
+        };
+        let ring = Mesh::new((0..48 * 18).map(&mut vertex).collect(), grid.triangles().to_vec()).unwrap();
+        let fit = rng.pick(&[-0.05, 0.01]);
+        let plate = moved(&block([20.0, 20.0, 1.0]), Pose::at([0.0, 0.0, 3.0 - fit]).unwrap());
+        expect_fit(rng, [ring, plate], fit);
+    });
+}
+
+#[test]
 fn a_shallow_flat_is_not_rounded_away() {
     for_seeds(4, |rng| {
         // The flat is twice as wide as the other facets.
