@@ -31,6 +31,8 @@ pub struct Part {
     pub transform: DAffine3,
     /// How far rounding may have moved its surface against another.
     pub rounding: f64,
+    /// Whether the file is known to give only planes and straight edges for it.
+    pub is_polyhedral: bool,
 }
 
 /// An element whose geometry could not be made.

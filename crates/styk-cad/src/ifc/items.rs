@@ -26,8 +26,11 @@ const NOISE: f32 = 1e-8;
 /// Added lists of points are numbered up from here, where no file is likely to be.
 const POINT_LISTS: u32 = 3 << 30;
 
-/// The attribute of an `IfcSweptAreaSolid`.
+/// The attributes of an `IfcSweptAreaSolid`, and one each of an arbitrary profile and an `IfcIndexedPolyCurve`.
+const PROFILE: usize = 0;
 const POSITION: usize = 1;
+const OUTLINE: usize = 2;
+const SEGMENTS: usize = 1;
 
 /// The attribute of a B-rep with voids.
 const VOIDS: usize = 1;
@@ -36,6 +39,8 @@ pub(super) struct Item {
     pub(super) mesh: Mesh,
     /// The greatest coordinate that was rounded to single precision.
     pub(super) reach: f64,
+    /// It is a prism over straight lines.
+    pub(super) is_polyhedral: bool,
     /// From the mesh to the frame of the representation.
     frame: DAffine3,
 }
@@ -78,11 +83,25 @@ impl<'a> ItemMesher<'a> {
     fn try_mesh(&mut self, id: u32) -> Result<Item, Error> {
         let record = self.decoder.decode_by_id(id).map_err(Error::invalid)?;
         if let Some(mesh) = advanced::tessellate(&record, &mut self.decoder, self.budget) {
-            return Ok(Item { mesh, reach: 0.0, frame: DAffine3::IDENTITY });
+            return Ok(Item { mesh, reach: 0.0, frame: DAffine3::IDENTITY, is_polyhedral: false });
         }
+        let is_polyhedral = self.is_prism_over_lines(&record).unwrap_or(false);
         profiles::amend(&record, &mut self.decoder, &self.curves);
         self.mitre_operands(&record)?;
-        self.whole(record)
+        Ok(Item { is_polyhedral, ..self.whole(record)? })
+    }
+
+    fn is_prism_over_lines(&mut self, record: &DecodedEntity) -> Option<bool> {
+        (record.ifc_type == IfcType::IfcExtrudedAreaSolid).then_some(())?;
+        let profile = self.decoder.decode_by_id(record.get_ref(PROFILE)?).ok()?;
+        if profile.ifc_type != IfcType::IfcArbitraryClosedProfileDef {
+            return Some(profile.ifc_type == IfcType::IfcRectangleProfileDef);
+        }
+        let outline = self.decoder.decode_by_id(profile.get_ref(OUTLINE)?).ok()?;
+        Some(match outline.ifc_type {
+            IfcType::IfcIndexedPolyCurve => matches!(outline.get(SEGMENTS)?, AttributeValue::Null),
+            class => class == IfcType::IfcPolyline,
+        })
     }
 
     /// Stands a mesh in for each operand of a Boolean result that the library would pinch.
@@ -160,7 +179,12 @@ impl<'a> ItemMesher<'a> {
             let stub = self.mesh_near_origin(&stub)?;
             (path.cap(&stub.placed(DAffine3::IDENTITY), metre), stub.reach)
         };
-        Ok(Item { mesh: path.sweep(&section, self.budget)?, reach, frame: DAffine3::IDENTITY })
+        Ok(Item {
+            mesh: path.sweep(&section, self.budget)?,
+            reach,
+            frame: DAffine3::IDENTITY,
+            is_polyhedral: false,
+        })
     }
 
     fn mesh_near_origin(&mut self, record: &DecodedEntity) -> Result<Item, Error> {
@@ -198,7 +222,7 @@ impl<'a> ItemMesher<'a> {
         let offset = if is_extrusion { origin.with_z(0.0) } else { origin };
         let is_moved = mesh.centre().distance(origin - offset) < mesh.centre().distance(origin);
         let frame = DAffine3::from_translation(if is_moved { shift + offset } else { shift });
-        Ok(Item { reach: mesh.reach(), mesh, frame })
+        Ok(Item { reach: mesh.reach(), mesh, frame, is_polyhedral: false })
     }
 
     /// A mesh that rounding has collapsed keeps its points, which tell where it is.

@@ -48,7 +48,7 @@ pub(crate) fn read(text: &[u8], progress: Progress) -> Result<Model, Error> {
     let size = |it: &Placed| items[&it.item].as_ref().map_or(0, |item| item.mesh.triangles.len() as u64);
     shapes.iter().flat_map(|shape| shape.all_items()).try_for_each(|it| budget.spend(size(it)))?;
     let built = shapes.par_iter().map(|shape| build(shape, &items, file.metres_per_unit));
-    let mut model = assemble(elements, &numbers, built.inspect(|_| step()).collect());
+    let mut model = assemble(elements, &numbers, built.inspect(|_| step()).collect(), &items);
     into_metres(&mut model, file.metres_per_unit);
     Ok(Model { to_map: map::to_map(&file)?, ..model })
 }
@@ -120,7 +120,12 @@ fn stretch(transform: &glam::DAffine3) -> f64 {
     (0..3).map(|axis| transform.matrix3.col(axis).length()).fold(0.0, f64::max)
 }
 
-fn assemble(elements: Vec<Element>, numbers: &[usize], built: Vec<Result<(Mesh, f64), Reason>>) -> Model {
+fn assemble(
+    elements: Vec<Element>,
+    numbers: &[usize],
+    built: Vec<Result<(Mesh, f64), Reason>>,
+    items: &Items,
+) -> Model {
     let mut model = Model::default();
     let mut keep = |(mesh, rounding): (Mesh, f64)| {
         if mesh.triangles.is_empty() {
@@ -131,9 +136,12 @@ fn assemble(elements: Vec<Element>, numbers: &[usize], built: Vec<Result<(Mesh, 
     };
     let kept = Vec::from_iter(built.into_iter().map(|result| result.and_then(&mut keep)));
     for (Element { label, shape }, &number) in elements.into_iter().zip(numbers) {
-        match shape.and_then(|shape| Ok((shape.transform, kept[number].clone()?))) {
-            Ok((transform, (mesh, rounding))) => {
-                model.parts.push(Part { label, mesh, transform, rounding: rounding * stretch(&transform) });
+        match shape.and_then(|shape| Ok((shape, kept[number].clone()?))) {
+            Ok((shape, (mesh, rounding))) => {
+                let is_polyhedral =
+                    shape.all_items().all(|it| items[&it.item].as_ref().is_ok_and(|it| it.is_polyhedral));
+                let (transform, rounding) = (shape.transform, rounding * stretch(&shape.transform));
+                model.parts.push(Part { label, mesh, transform, rounding, is_polyhedral });
             }
             Err(reason) => model.failures.push(Failure { label, reason }),
         }

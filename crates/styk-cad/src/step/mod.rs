@@ -10,7 +10,7 @@ mod usages;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use stepmesh::internals::decode_brep;
+use stepmesh::internals::{Curve, Surface, decode_brep};
 use stepmesh::p21::{self, Exchange};
 
 use crate::limits::Budget;
@@ -32,11 +32,13 @@ pub(crate) fn read(text: &[u8], progress: Progress) -> Result<Model, Error> {
         progress((done.fetch_add(1, Relaxed) + 1) as f64 / bodies.len() as f64);
         mesh
     });
-    let meshes = Vec::from_par_iter(meshes).into_iter().collect::<Result<Vec<_>, _>>()?;
+    let (meshes, are_polyhedral): (Vec<_>, Vec<_>) =
+        Vec::from_par_iter(meshes).into_iter().collect::<Result<_, _>>()?;
 
     let (share, reaches) = (digits::relative_rounding(&file), Vec::from_iter(meshes.iter().map(Mesh::reach)));
     for part in &mut parts {
         part.rounding = share * (part.transform.translation.length() + reaches[part.mesh]);
+        part.is_polyhedral = are_polyhedral[part.mesh];
     }
     Ok(Model { meshes, parts, applied_scale: common_unit(&bodies), ..Model::default() })
 }
@@ -59,19 +61,23 @@ fn check_size(file: &Exchange, bodies: &[Body], budget: &Budget) -> Result<(), E
     Ok(())
 }
 
-fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<Mesh, Error> {
-    let mut shells = Vec::new();
+/// Also whether the body has only planes and straight edges.
+fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, bool), Error> {
+    let (mut shells, mut is_polyhedral) = (Vec::new(), true);
     for &(id, units) in &body.breps {
         let in_solid = |error| match error {
             Error::Unsupported(cause) => Error::Unsupported(format!("solid #{id}: {cause}")),
             error => error,
         };
         let brep = decode_brep(file, id, units).map_err(Error::unsupported).map_err(in_solid)?;
+        let mut faces = brep.shells.iter().flat_map(|shell| &shell.faces);
+        is_polyhedral &= faces.all(|face| matches!(face.surface, Surface::Plane(_)))
+            && brep.edges.values().all(|edge| matches!(edge.curve, Curve::Line { .. }));
         shells.extend(shells::tessellate(&brep, body.is_solid, budget).map_err(in_solid)?);
     }
     let mesh = Mesh::welded(shells.iter().flat_map(Mesh::corners));
     match mesh.triangles.is_empty() {
         true => Err(Error::unsupported(format_args!("surface #{} has no area", body.breps[0].0))),
-        false => Ok(mesh),
+        false => Ok((mesh, is_polyhedral)),
     }
 }

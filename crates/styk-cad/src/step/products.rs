@@ -249,9 +249,13 @@ fn place(
     for (name, member) in members {
         let name = extended(path, name);
         match *member {
-            Member::Body(mesh) => {
-                parts.push(Part { label: Label { name, ..Label::default() }, mesh, transform, rounding: 0.0 })
-            }
+            Member::Body(mesh) => parts.push(Part {
+                label: Label { name, ..Label::default() },
+                mesh,
+                transform,
+                rounding: 0.0,
+                is_polyhedral: false,
+            }),
             Member::Product(child, own) => place(&products[child], products, &name, transform * own, parts),
         }
     }

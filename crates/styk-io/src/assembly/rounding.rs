@@ -22,6 +22,9 @@ pub(crate) struct Rounding {
     pub single_precision: bool,
     /// If not, the reader knows the rounding, and has given it for the whole assembly.
     pub is_measured: bool,
+    /// Its file gives all of its faces as planes.
+    #[serde(default)]
+    pub is_polyhedral: bool,
     /// Those of the nodes above it that may be rounded.
     pub shifts: Vec<Shift>,
 }
@@ -116,6 +119,7 @@ pub(super) fn measure(assembly: &mut Assembly) {
         let own = owns[part.geometry].scaled(stretch(&part.affine()));
         let given = assembly.rounding + part.rounding.absolute;
         part.rounding = Rounding {
+            is_polyhedral: false,
             vertices: own.vertices + given,
             absolute: own.absolute + given,
             relative: own.relative,

@@ -17,7 +17,9 @@ pub(super) fn of_parts(parts: &[Part]) -> Vec<styk::clash::Rounding> {
     let unknown = Rounding::default();
     let shared = Rounding::shared_by(parts.iter().map(|part| part.rounding().unwrap_or(&unknown)));
     let measured = |it: &Rounding| {
-        styk::clash::Rounding::measured(it.vertices, it.single_precision).placed(it.placement(&shared))
+        styk::clash::Rounding::measured(it.vertices, it.single_precision)
+            .placed(it.placement(&shared))
+            .polyhedral(it.is_polyhedral)
     };
     parts.iter().map(|part| part.rounding().map_or(styk::clash::Rounding::SINGLE, measured)).collect()
 }

@@ -554,6 +554,26 @@ fn a_set_takes_subclasses_the_parts_of_a_whole_and_namesakes() {
 }
 
 #[test]
+fn a_trough_of_straight_lines_is_no_free_form_surface() {
+    for depth in [5.0, 40.0] {
+        let mut ifc = Ifc::new();
+        let hollow = [[3500.0, 1100.0], [2500.0, 600.0], [1500.0, 170.0], [500.0, 0.0]];
+        let half = Vec::from_iter([[3500.0, -500.0]].into_iter().chain(hollow));
+        let mirrored = half.iter().rev().map(|&[x, y]| [-x, y]);
+        let corners = Vec::from_iter(half.iter().copied().chain(mirrored).map(|at| ifc.point(&at)));
+        let outline = ifc.add(format!("IFCPOLYLINE(({},{}))", corners.join(","), corners[0]));
+        let profile = ifc.add(format!("IFCARBITRARYCLOSEDPROFILEDEF(.AREA.,$,{outline})"));
+        let trough = ifc.add(format!("IFCEXTRUDEDAREASOLID({profile},$,#5,3000.)"));
+        ifc.element("IFCSLAB", "trough", [0.0; 3], trough);
+        let duct = ifc.block([-100.0, -depth, 1000.0], [200.0, 300.0, 500.0]);
+        ifc.element("IFCDUCTSEGMENT", "duct", [0.0; 3], duct);
+        let report = check(&[ifc.text()]);
+        let found = report.findings[0].depth.unwrap() * 1000.0;
+        assert!(report.failures() == 1 && (found / depth - 1.0).abs() < 0.06, "{:?}", report.findings);
+    }
+}
+
+#[test]
 fn a_whole_does_not_clash_with_its_own_parts() {
     let mut ifc = Ifc::new();
     let [whole, part, _] =

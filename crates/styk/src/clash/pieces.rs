@@ -72,7 +72,8 @@ impl Pieces {
         let prepare = |(mesh, rounding): (Mesh, Rounding)| {
             let own = Rounding::SINGLE.length(mesh.vertices(), mesh.surface().extent.reach);
             let length = rounding.length(mesh.vertices(), mesh.surface().extent.reach);
-            (!cancel.load(Ordering::Relaxed)).then(|| (Arc::new(Design::new(mesh, length, is_faceted)), own))
+            (!cancel.load(Ordering::Relaxed))
+                .then(|| (Arc::new(Design::of_part(mesh, length, is_faceted, rounding.is_polyhedral)), own))
         };
         let designs: Option<Vec<_>> = meshes.into_par_iter().with_max_len(1).map(prepare).collect();
         let designs = designs.ok_or(Error::Cancelled)?;

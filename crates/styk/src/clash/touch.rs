@@ -24,6 +24,7 @@ pub struct Rounding {
     length: Option<f64>,
     is_single: bool,
     placement: f64,
+    pub(super) is_polyhedral: bool,
 }
 
 impl Rounding {
@@ -31,17 +32,22 @@ impl Rounding {
     pub const DOUBLE: Self = Self::measured(0.0, false);
 
     /// The vertices may have been rounded to single precision, in their own frame. This is the default.
-    pub const SINGLE: Self = Self { length: None, is_single: true, placement: 0.0 };
+    pub const SINGLE: Self = Self { length: None, is_single: true, placement: 0.0, is_polyhedral: false };
 
     /// Rounding may have moved the part's surface against another by `length`, as a reader judges by a file's
     /// digits.
     pub const fn measured(length: f64, single_precision: bool) -> Self {
-        Self { length: Some(length), is_single: single_precision, placement: 0.0 }
+        Self { length: Some(length), is_single: single_precision, placement: 0.0, is_polyhedral: false }
     }
 
     /// The rounding of its pose may have moved the whole part by `length`, which leaves its shape as it is.
     pub const fn placed(self, length: f64) -> Self {
         Self { placement: length, ..self }
+    }
+
+    /// The part's file gives its faces as planes, so they stand for no free-form surface.
+    pub const fn polyhedral(self, is_polyhedral: bool) -> Self {
+        Self { is_polyhedral, ..self }
     }
 
     /// The length for these vertices, which reach so far from their origin.

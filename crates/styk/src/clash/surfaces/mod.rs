@@ -73,6 +73,11 @@ struct Vertex {
 impl Design {
     /// `rounding` is that of the vertices. With `is_faceted`, the facets are the design.
     pub fn new(mesh: Mesh, rounding: f64, is_faceted: bool) -> Self {
+        Self::of_part(mesh, rounding, is_faceted, false)
+    }
+
+    /// With `is_polyhedral`, no faces are taken as a free-form surface.
+    pub fn of_part(mesh: Mesh, rounding: f64, is_faceted: bool, is_polyhedral: bool) -> Self {
         let mended = (!mesh.report().closed).then(|| cracks::closed(mesh.surface())).flatten();
         let mended = mended.and_then(|(vertices, crack)| {
             Some((Mesh::new(vertices, mesh.triangles().to_vec()).ok()?, crack))
@@ -83,8 +88,11 @@ impl Design {
         let steps = adjacency.around.iter().map(|triangles| narrow(inwards(&adjacency, triangles)));
         let mut vertices = Vec::from_iter(steps.map(|inwards| Vertex { inwards, ..Vertex::default() }));
         let tolerance = max(ON_SURFACE * mesh.surface().extent.radius, max(rounding, crack));
-        let (surfaces, facets) =
-            if is_faceted { Default::default() } else { curves(&adjacency, tolerance, &mut vertices) };
+        let (surfaces, facets) = if is_faceted {
+            Default::default()
+        } else {
+            curves(&adjacency, tolerance, is_polyhedral, &mut vertices)
+        };
         (0..vertices.len()).for_each(|vertex| vertices[vertex] = vertices[adjacency.welded[vertex] as usize]);
         let largest = |of: fn(&Vertex) -> f32| vertices.iter().map(of).fold(0.0, f32::max).into();
         let (deviation, excess) = (largest(|it| it.deviation), largest(|it| it.excess));
@@ -110,9 +118,17 @@ impl Design {
 }
 
 /// The recovered surfaces and each triangle's place on them. It enters the chord errors at the welded vertices.
-fn curves(mesh: &Adjacency, tolerance: f64, vertices: &mut [Vertex]) -> (Vec<Revolved>, Vec<Facet>) {
+fn curves(
+    mesh: &Adjacency,
+    tolerance: f64,
+    is_polyhedral: bool,
+    vertices: &mut [Vertex],
+) -> (Vec<Revolved>, Vec<Facet>) {
     let recovered = recover::recover(mesh, tolerance);
-    let errors = freeform::chord_errors(mesh, &recovered, tolerance);
+    let errors = match is_polyhedral {
+        true => vec![0.0; mesh.normals.len()],
+        false => freeform::chord_errors(mesh, &recovered, tolerance),
+    };
     if recovered.surfaces.is_empty() && errors.iter().all(|&error| error == 0.0) {
         return Default::default();
     }
