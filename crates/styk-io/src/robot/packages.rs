@@ -36,6 +36,8 @@ enum Place {
     Workspace(PathBuf, usize),
     /// Folders there with the package's name and no manifest, as in a copy of only the meshes.
     Plain(PathBuf, usize),
+    /// A folder directly in a root that has the package's name, though its manifest gives another.
+    Misnamed(PathBuf),
 }
 
 impl<'a> Packages<'a> {
@@ -64,14 +66,24 @@ impl<'a> Packages<'a> {
     fn in_package(&self, package: &str, inside: &str) -> Result<Result<PathBuf, String>, Cause> {
         let own = self.folder.canonicalize().unwrap_or_else(|_| self.folder.into());
         let mut lacking = None;
-        for place in self.places(&own) {
-            let mut folders = self.folders_in(&place, package);
+        let places = self.places(&own);
+        for (index, place) in places.iter().enumerate() {
+            let mut folders = self.folders_in(place, package);
             if let Some(at) = folders.iter().position(|folder| own.starts_with(folder)) {
                 folders = vec![folders.swap_remove(at)];
             }
             let files = Vec::from_iter(folders.iter().filter_map(|folder| entry_in(folder, inside)));
             if let Some((first, others)) = files.split_first() {
                 others.iter().try_for_each(|other| check_same(package, first, other))?;
+                // ROS would pass over a plain folder that the user did not give and that lacks the robot's file.
+                let is_given = matches!(place, Place::Plain(root, 1) if self.given.contains(root));
+                if matches!(place, Place::Plain(..)) && !is_given && !own.starts_with(&folders[0]) {
+                    let later = places[index..].iter().filter(|it| matches!(it, Place::Workspace(..)));
+                    let real = later.map(|it| self.folders_in(it, package)).find(|it| !it.is_empty());
+                    for other in real.iter().flatten().filter_map(|folder| entry_in(folder, inside)) {
+                        check_same(package, first, &other)?;
+                    }
+                }
                 return Ok(Ok(first.clone()));
             } else if matches!(place, Place::Workspace(..)) && !folders.is_empty() {
                 lacking = folders.into_iter().next();
@@ -106,21 +118,27 @@ impl<'a> Packages<'a> {
         let above = || own.ancestors().map(Path::to_path_buf);
         places.extend(above().map(|root| Place::Workspace(root, 0)));
         places.extend(self.given.iter().chain(&ros).map(|root| Place::Plain(root.clone(), usize::MAX)));
-        places.extend(shares.into_iter().map(|root| Place::Plain(root, 1)));
+        places.extend(shares.iter().map(|root| Place::Plain(root.clone(), 1)));
         for root in above() {
             places.extend([Place::Workspace(root.clone(), depth(&root)), Place::Plain(root, 1)]);
         }
+        let roots = self.given.iter().cloned().chain(ros).chain(shares).chain(above());
+        places.extend(roots.map(Place::Misnamed));
         places
     }
 
     fn folders_in(&self, place: &Place, package: &str) -> Vec<PathBuf> {
-        let (Place::Workspace(root, depth) | Place::Plain(root, depth)) = place;
+        let directly_in =
+            |root: &Path| root.join(package).canonicalize().ok().filter(|it| it.is_dir() && !is_ignored(it));
+        let (root, depth) = match place {
+            Place::Workspace(root, depth) | Place::Plain(root, depth) => (root, depth),
+            Place::Misnamed(root) => return Vec::from_iter(directly_in(root)),
+        };
         let mut crawled = self.crawled.borrow_mut();
         let below = crawled.entry((root.clone(), *depth)).or_insert_with(|| crawl(root, *depth));
         if let Place::Plain(..) = place {
             let named = below.iter().filter(|it| it.package.is_none() && it.path.ends_with(package));
-            // A manifest is not needed here, so one that gives the folder another name does no harm.
-            let direct = root.join(package).canonicalize().ok().filter(|it| it.is_dir() && !is_ignored(it));
+            let direct = directly_in(root).filter(|it| package_name(it).is_none_or(|name| name == package));
             return direct.into_iter().chain(named.map(|it| it.path.clone())).collect();
         }
         let sources = below.iter().filter(|it| it.package.as_deref() == Some(package));

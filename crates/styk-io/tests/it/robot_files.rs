@@ -170,6 +170,9 @@ fn packages_are_looked_up_as_ros_does() {
     let error = |layout: &[(&str, &str)]| look_up(layout, "x", Some("ws")).unwrap_err().to_string();
     assert!(error(&[("ws/src/arm", "+1"), ("ws/install/share/arm", "+2")]).contains("two packages"));
     assert!(error(&[("ws/new", "+"), ("ws/copy/arm", "1")]).contains("has no such file"));
+    let hidden =
+        look_up(&[("ws/src/repo/arm", "1"), ("ws/src/vendor/arm", "+2")], "ws/src/repo/cell/urdf", None);
+    assert!(hidden.unwrap_err().to_string().contains("two packages"));
     assert!(error(&[("ws/arm", "!+1")]).contains("give the folder"));
 }
 
