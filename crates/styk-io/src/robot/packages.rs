@@ -77,7 +77,10 @@ impl<'a> Packages<'a> {
                 others.iter().try_for_each(|other| check_same(package, first, other))?;
                 // ROS would pass over a plain folder that the user did not give and that lacks the robot's file.
                 let is_given = matches!(place, Place::Plain(root, 1) if self.given.contains(root));
-                if matches!(place, Place::Plain(..)) && !is_given && !own.starts_with(&folders[0]) {
+                // A folder round the robot's own package is only a repository.
+                let mut between = own.ancestors().take_while(|it| it.starts_with(&folders[0]));
+                let is_own = own.starts_with(&folders[0]) && between.all(|it| package_name(it).is_none());
+                if matches!(place, Place::Plain(..)) && !is_given && !is_own {
                     let later = places[index..].iter().filter(|it| matches!(it, Place::Workspace(..)));
                     let real = later.map(|it| self.folders_in(it, package)).find(|it| !it.is_empty());
                     for other in real.iter().flatten().filter_map(|folder| entry_in(folder, inside)) {

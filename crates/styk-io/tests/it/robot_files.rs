@@ -136,13 +136,15 @@ fn harmless_oddities_are_taken_with_a_warning() {
     assert!(files(&[link("a", "0 0 0", "<mesh filename='cut.stl'/>")], top.path()).load().is_err());
 }
 
-/// Makes the files: a `+` is a manifest for `arm`, a `!` hides the folder, and a number is a mesh of that width.
+/// Makes the files: a `+` is a manifest for `arm` and a `*` one for another package, a `!` hides the folder, and a
+/// number is a mesh of that width.
 fn look_up(layout: &[(&str, &str)], own: &str, given: Option<&str>) -> Result<f64, Error> {
     let top = tempfile::tempdir().unwrap();
     for (folder, marks) in layout {
         for mark in marks.chars() {
             let (name, text) = match mark {
                 '+' => ("package.xml", "<package><!-- <name>old</name> --><name>arm</name></package>".into()),
+                '*' => ("package.xml", "<package><name>cell</name></package>".into()),
                 '!' => ("COLCON_IGNORE", String::new()),
                 width => ("m.obj", TETRAHEDRON.replace("v 1", &format!("v {width}"))),
             };
@@ -173,6 +175,9 @@ fn packages_are_looked_up_as_ros_does() {
     let hidden =
         look_up(&[("ws/src/repo/arm", "1"), ("ws/src/vendor/arm", "+2")], "ws/src/repo/cell/urdf", None);
     assert!(hidden.unwrap_err().to_string().contains("two packages"));
+    let round = [("ws/src/arm", "1"), ("ws/src/arm/cell", "*"), ("ws/src/v/arm", "+2")];
+    assert!(look_up(&round, "ws/src/arm/cell/urdf", None).unwrap_err().to_string().contains("two packages"));
+    assert_eq!(found(&[("ws/src/arm", "*1"), ("ws/src/v/arm", "+2")], "ws/src/cell/urdf", None), 2.0);
     assert!(error(&[("ws/arm", "!+1")]).contains("give the folder"));
 }
 
