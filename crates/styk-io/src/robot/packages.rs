@@ -75,12 +75,7 @@ impl<'a> Packages<'a> {
             let files = Vec::from_iter(folders.iter().filter_map(|folder| entry_in(folder, inside)));
             if let Some((first, others)) = files.split_first() {
                 others.iter().try_for_each(|other| check_same(package, first, other))?;
-                // ROS would pass over a plain folder that the user did not give and that lacks the robot's file.
-                let is_given = matches!(place, Place::Plain(root, 1) if self.given.contains(root));
-                // A folder round the robot's own package is only a repository.
-                let mut between = own.ancestors().take_while(|it| it.starts_with(&folders[0]));
-                let is_own = own.starts_with(&folders[0]) && between.all(|it| package_name(it).is_none());
-                if matches!(place, Place::Plain(..)) && !is_given && !is_own {
+                if self.is_guess(place, &folders[0], &own) {
                     let later = places[index..].iter().filter(|it| matches!(it, Place::Workspace(..)));
                     let real = later.map(|it| self.folders_in(it, package)).find(|it| !it.is_empty());
                     for other in real.iter().flatten().filter_map(|folder| entry_in(folder, inside)) {
@@ -128,6 +123,15 @@ impl<'a> Packages<'a> {
         let roots = self.given.iter().cloned().chain(ros).chain(shares).chain(above());
         places.extend(roots.map(Place::Misnamed));
         places
+    }
+
+    /// Whether ROS would pass over a folder: it is plain, not given, and not the one of the robot's file. A folder
+    /// round the robot's own package is only a repository.
+    fn is_guess(&self, place: &Place, folder: &Path, own: &Path) -> bool {
+        let Place::Plain(root, depth) = place else { return false };
+        let is_given = *depth == 1 && self.given.contains(root);
+        let mut between = own.ancestors().take_while(|it| it.starts_with(folder));
+        !is_given && (!own.starts_with(folder) || between.any(|it| package_name(it).is_some()))
     }
 
     fn folders_in(&self, place: &Place, package: &str) -> Vec<PathBuf> {

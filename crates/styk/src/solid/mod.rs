@@ -31,6 +31,7 @@ mod volume;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use bodies::bodies;
+pub(crate) use nearest::squared_gaps;
 pub use report::MeshReport;
 pub(crate) use volume::common_volume;
 

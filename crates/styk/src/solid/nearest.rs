@@ -81,6 +81,13 @@ impl Nearest<'_> {
     }
 }
 
+/// The squared distance from a point to each box, with lengths times `per_scale`.
+#[inline(always)]
+pub(crate) fn squared_gaps<S: Simd>(simd: S, boxes: &Boxes<S>, point: [f32; 3], per_scale: f32) -> f32x8<S> {
+    let gaps = (boxes.center - Vec3x8::splat(simd, point)).along(&boxes.axes).abs() - boxes.half;
+    (gaps * f32x8::splat(simd, per_scale)).positive_squared()
+}
+
 impl Visitor for Nearest<'_> {
     #[inline(always)]
     fn threshold(&self) -> f32 {
@@ -89,8 +96,7 @@ impl Visitor for Nearest<'_> {
 
     #[inline(always)]
     fn bounds<S: Simd>(&self, simd: S, boxes: &Boxes<S>) -> f32x8<S> {
-        let gaps = (boxes.center - Vec3x8::splat(simd, self.local)).along(&boxes.axes).abs() - boxes.half;
-        (gaps * f32x8::splat(simd, self.precision.per_scale)).positive_squared()
+        squared_gaps(simd, boxes, self.local, self.precision.per_scale)
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ use crate::math::simd::*;
 use crate::math::{Vec3, rounding};
 use crate::mesh::Surface;
 use crate::primitive::point_triangle_lanes::squared_bounds;
+use crate::solid::squared_gaps;
 
 type Visit<'v> = dyn FnMut(u32) -> ControlFlow<()> + 'v;
 
@@ -39,8 +40,7 @@ impl Visitor for Within<'_, '_> {
 
     #[inline(always)]
     fn bounds<S: Simd>(&self, simd: S, boxes: &Boxes<S>) -> f32x8<S> {
-        let gaps = (boxes.center - Vec3x8::splat(simd, self.local)).along(&boxes.axes).abs() - boxes.half;
-        (gaps * f32x8::splat(simd, self.per_scale)).positive_squared()
+        squared_gaps(simd, boxes, self.local, self.per_scale)
     }
 
     #[inline(always)]
