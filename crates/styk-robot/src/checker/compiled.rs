@@ -10,7 +10,7 @@ use styk_kernel::math::Sphere;
 use styk_kernel::math::simd::LANES;
 
 use super::objects::Object;
-use super::obstacles::ObstacleTree;
+use super::obstacles::{MOST_ROOTS, ObstacleTree};
 use super::pairs::Rule;
 use super::rules::RuleTable;
 use super::single::ProxyF32;
@@ -82,6 +82,8 @@ pub(crate) struct Model {
     /// For each carried piece, the earlier ones that it is tested against: blocks of eight, each with a mask of
     /// lanes.
     pub partners: Vec<Vec<(usize, u8)>>,
+    /// For each carried piece, lower bounds on its distance from each root of `obstacles`, in any configuration.
+    pub least_gaps: Vec<[f32; MOST_ROOTS]>,
     pub chain_f32: ChainF32,
     proxies_f32: OnceLock<Vec<ProxyF32>>,
     pub obstacles: ObstacleTree,
@@ -128,6 +130,8 @@ impl Model {
         }
         model.add_rules(checker, first_obstacle, allowed);
         model.obstacles = ObstacleTree::new(&model.pieces);
+        let ranges = model.pieces[..model.carried].iter().map(|it| model.chain.range(it.frame, it.sphere));
+        model.least_gaps = ranges.map(|range| model.obstacles.root_gaps(range)).collect();
         model.partners =
             (0..model.carried).map(|piece| model.partners_of(piece, checker.self_collision)).collect();
         model.tests_any_pair = model.pieces.iter().zip(&model.partners).any(|(piece, partners)| {

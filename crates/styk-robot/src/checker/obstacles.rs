@@ -3,14 +3,15 @@
 use glam::{DVec3, Mat3A, Vec3A};
 use styk::{Pose, Shape};
 use styk_kernel::bvh::implicit::{AabbF32, Key, Tree, median_order};
-use styk_kernel::math::simd::{LANES, PointLanes};
+use styk_kernel::math::Sphere;
+use styk_kernel::math::simd::{LANES, PointLanes, widen};
 
 use super::compiled::{Piece, Place};
 use super::single::SLACK;
 use crate::proxy::{Extent, LinkProxy};
 
 /// Testing this many nodes costs less than going through their parent.
-const MOST_ROOTS: usize = 4;
+pub(crate) const MOST_ROOTS: usize = 4;
 
 /// A box that holds an obstacle, and one that the obstacle holds.
 #[derive(Clone, Copy)]
@@ -94,6 +95,21 @@ impl ObstacleTree {
         }
         tree.build(&boxes);
         tree
+    }
+
+    /// For each root, a lower bound on the distance from a sphere to its obstacles.
+    pub fn root_gaps(&self, Sphere { center, radius }: Sphere) -> [f32; MOST_ROOTS] {
+        let mut gaps = [f32::INFINITY; MOST_ROOTS];
+        for (gap, root) in gaps.iter_mut().zip(&self.bvh.levels[self.root_level]) {
+            for AabbF32 { low, high } in
+                (0..LANES).map(|lane| root.get(lane)).filter(|it| it.low[0] <= it.high[0])
+            {
+                let distance = center.distance(center.clamp(widen(low), widen(high)));
+                let slack = SLACK * (center.abs().element_sum() + distance);
+                *gap = gap.min((distance - slack - radius * (1.0 + SLACK)) as f32);
+            }
+        }
+        gaps
     }
 
     fn build(&mut self, boxes: &[(u32, ObstacleBox)]) {

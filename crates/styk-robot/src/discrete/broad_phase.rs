@@ -90,7 +90,7 @@ impl BroadPhase {
         let (tree, mut hits, mut count) = (&model.obstacles, std::mem::take(&mut self.hits), 0);
         let roots = tree.bvh.levels[tree.root_level].len();
         hits.resize(HITS_AT_ONCE + self.blocks + roots, Hit::default());
-        for (piece, partners) in model.partners.iter().enumerate() {
+        for (piece, (partners, least_gaps)) in model.partners.iter().zip(&model.least_gaps).enumerate() {
             for span in 0..self.spans {
                 let sphere = self.sphere(span, piece, margin);
                 let mut write = |target: usize, is_node: bool, lanes: u8| {
@@ -102,7 +102,7 @@ impl BroadPhase {
                     let others = &self.spheres[span * self.blocks + block];
                     write(block, false, tested & near_spheres(simd, sphere, others));
                 }
-                for root in 0..roots {
+                for root in (0..roots).filter(|&root| least_gaps[root] <= margin) {
                     write(root, true, near_boxes(simd, sphere, tree, [tree.root_level, root]));
                 }
                 if count >= HITS_AT_ONCE {

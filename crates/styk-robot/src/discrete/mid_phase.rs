@@ -33,6 +33,11 @@ impl Margins {
         let within = if wants_hit { (margin - error) as f32 } else { f32::NEG_INFINITY };
         Self { apart: (margin + error) as f32, within }
     }
+
+    #[inline(always)]
+    fn wants_hit(self) -> bool {
+        self.within > f32::NEG_INFINITY
+    }
 }
 
 /// The [`Margins`] of each pair.
@@ -89,8 +94,12 @@ impl BroadPhase {
                 it.table.gap([values[it.frames[0]], values[it.frames[1]]]) > margins.apart.into()
             };
             let verdict = match b.checked_sub(model.carried).map(|number| &model.obstacles.each[number]) {
-                None if model.table([a, b]).is_some_and(is_apart) => Verdict::Apart,
-                None => own.against_piece(simd, Placed::new(model, poses, b), margins),
+                None => match model.table([a, b]) {
+                    Some(entry) if is_apart(entry) => Verdict::Apart,
+                    // Spheres seldom prove a gap that a table does not.
+                    Some(_) if !margins.wants_hit() => Verdict::Unknown,
+                    _ => own.against_piece(simd, Placed::new(model, poses, b), margins),
+                },
                 Some(Obstacle::Bounded(obstacle)) => own.against_box(simd, obstacle, margins),
                 Some(Obstacle::HalfSpace(half_space)) => own.against_half_space(half_space, margins),
             };
@@ -138,15 +147,21 @@ impl<'a> Placed<'a> {
         if !outer.reaching().any_true() {
             return Verdict::Apart;
         }
-        let inner = Spheres::posed(simd, &self.proxy.inner, &seen);
-        if inner.beyond(obstacle.inner_half, margins.within - obstacle.inner_error).reaching().any_true() {
-            return Verdict::Within;
+        if margins.wants_hit() {
+            let inner = Spheres::posed(simd, &self.proxy.inner, &seen);
+            if inner.beyond(obstacle.inner_half, margins.within - obstacle.inner_error).reaching().any_true()
+            {
+                return Verdict::Within;
+            }
         }
         let Some(outwards) = direction(outer.pull()) else { return Verdict::Unknown };
         let lowest =
             outwards.dot(seen.transform_point3a(self.proxy.center)) - self.proxy.support(&seen, -outwards);
         if lowest - outwards.abs().dot(obstacle.half) > margins.apart {
             return Verdict::Apart;
+        }
+        if !margins.wants_hit() {
+            return Verdict::Unknown;
         }
         let Some(deepest) = self.proxy.extreme_point(&seen, -outwards) else { return Verdict::Unknown };
         // A point's signed distance from a box is the greatest of these inside it, and their length outside.
@@ -158,19 +173,25 @@ impl<'a> Placed<'a> {
     #[inline(always)]
     fn against_piece<S: Simd>(self, simd: S, other: Self, margins: Margins) -> Verdict {
         let outer = Spheres::posed(simd, &self.proxy.outer, self.pose);
+        if !outer.seen_from(other.center().into(), other.proxy.radius, margins.apart).reaching().any_true() {
+            return Verdict::Apart;
+        }
         let others = Spheres::posed(simd, &other.proxy.outer, other.pose).lanes();
         if !outer.meet(&others, margins.apart) {
             return Verdict::Apart;
         }
         let mut pull = Vec3x8::splat(simd, [0.0; 3]);
         for lane in 0..LANES {
-            pull = pull + outer.seen_from(&others, lane, margins.apart).pull();
+            pull = pull + outer.seen_from_lane(&others, lane, margins.apart).pull();
         }
         if let Some(outwards) = direction(pull) {
             let between = outwards.dot(self.center() - other.center());
             if between - self.support(-outwards) - other.support(outwards) > margins.apart {
                 return Verdict::Apart;
             }
+        }
+        if !margins.wants_hit() {
+            return Verdict::Unknown;
         }
         let others = Spheres::posed(simd, &other.proxy.inner, other.pose).lanes();
         match Spheres::posed(simd, &self.proxy.inner, self.pose).meet(&others, margins.within) {
@@ -231,16 +252,21 @@ impl<S: Simd> Spheres<S> {
 
     /// Each grown by `margin` and by another sphere, and seen from the centre of that.
     #[inline(always)]
-    fn seen_from(self, others: &SphereLanes, lane: usize, margin: f32) -> Self {
-        let center = self.center - Vec3x8::splat(self.radius.simd, others.centers.get(lane));
-        Self { center, radius: self.radius + margin + others.radii[lane] }
+    fn seen_from(self, center: [f32; 3], radius: f32, margin: f32) -> Self {
+        let center = self.center - Vec3x8::splat(self.radius.simd, center);
+        Self { center, radius: self.radius + margin + radius }
+    }
+
+    #[inline(always)]
+    fn seen_from_lane(self, others: &SphereLanes, lane: usize, margin: f32) -> Self {
+        self.seen_from(others.centers.get(lane), others.radii[lane], margin)
     }
 
     #[inline(always)]
     fn meet(self, others: &SphereLanes, margin: f32) -> bool {
-        let mut any = self.seen_from(others, 0, margin).reaching();
+        let mut any = self.seen_from_lane(others, 0, margin).reaching();
         for lane in 1..LANES {
-            any |= self.seen_from(others, lane, margin).reaching();
+            any |= self.seen_from_lane(others, lane, margin).reaching();
         }
         any.any_true()
     }

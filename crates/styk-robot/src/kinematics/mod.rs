@@ -6,6 +6,7 @@ mod rigid;
 pub(crate) mod single;
 
 use glam::{DQuat, DVec3};
+use styk_kernel::math::Sphere;
 
 pub(crate) use rigid::Rigid;
 
@@ -76,6 +77,13 @@ impl Frame {
     #[inline(always)]
     pub fn value(&self, configuration: &[f64]) -> f64 {
         if self.drive == Drive::Fixed { 0.0 } else { self.source.value(configuration) }
+    }
+
+    /// A sphere in the parent's frame that holds one of this frame at every value, rounding aside.
+    pub fn range(&self, Sphere { center, radius }: Sphere) -> Sphere {
+        let on_axis = if self.drive == Drive::Turn { self.axis * self.axis.dot(center) } else { center };
+        let reach = if self.drive == Drive::Slide { f64::INFINITY } else { center.distance(on_axis) };
+        Sphere { center: self.origin.apply(on_axis), radius: radius + reach }
     }
 
     /// The pose in the parent's frame.
@@ -167,6 +175,11 @@ impl Chain {
         })
     }
 
+    /// A sphere in the root's frame that holds one of `frame` in every configuration, rounding aside.
+    pub fn range(&self, frame: usize, sphere: Sphere) -> Sphere {
+        self.upwards(frame, ROOT).fold(sphere, |sphere, (_, frame)| frame.range(sphere))
+    }
+
     pub fn common_ancestor(&self, mut a: usize, mut b: usize) -> usize {
         while a != b {
             (a, b) = (a.min(b), self.frames[a.max(b)].parent);
@@ -181,7 +194,8 @@ impl Chain {
         for Frame { drive, source, .. } in self.frames.iter().filter(|frame| frame.drive != Drive::Fixed) {
             let values = from[source.variable].abs() + to[source.variable].abs();
             let terms = source.multiplier.abs() * values + source.offset.abs();
-            *(if *drive == Drive::Turn { &mut angles } else { &mut reach }) += terms;
+            let turned = if *drive == Drive::Turn { terms } else { 0.0 };
+            (angles, reach) = (angles + turned, reach + (terms - turned));
         }
         let steps = self.steps as f64 + LAST_STEPS;
         let of_one =

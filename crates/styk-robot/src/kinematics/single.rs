@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use glam::{Affine3A, DMat3, DQuat, DVec3, Mat3A};
+use glam::{Affine3A, DMat3, DQuat, DVec3, Mat3A, Vec3A};
 use styk_kernel::math::simd::LANES;
 
 use crate::kinematics::{Chain, Drive, ROOT, Rigid, nearest_integer};
@@ -74,29 +74,35 @@ impl ChainF32 {
     #[inline(always)]
     pub fn place(&self, values: &[f64], poses: &mut [Affine3A]) -> f64 {
         let mut error = self.error_at_rest;
-        poses[ROOT] = Affine3A::IDENTITY;
+        let mut pose = Affine3A::IDENTITY;
+        poses[ROOT] = pose;
         let (mut sines, mut cosines, mut first) = ([0.0; LANES], [0.0; LANES], None::<usize>);
         for (index, (joint, &value)) in self.joints.iter().zip(values).enumerate().skip(1) {
-            let parent = poses[joint.parent];
-            let (x_axis, y_axis, z_axis) = (
-                parent.matrix3 * joint.origin.matrix3.x_axis,
-                parent.matrix3 * joint.origin.matrix3.y_axis,
-                parent.matrix3 * joint.origin.matrix3.z_axis,
-            );
-            let mut matrix3 = Mat3A { x_axis, y_axis, z_axis };
-            let mut offset = parent.matrix3 * joint.origin.translation;
+            // The joint is applied first, so that only one product waits for the parent.
+            let mut local = joint.origin;
+            let Mat3A { x_axis, y_axis, z_axis } = local.matrix3;
             if joint.drive == Drive::Turn {
                 let lane = first.map(|first| index - first).filter(|&lane| lane < LANES).unwrap_or(0);
                 if lane == 0 {
                     ((sines, cosines), first) = (sines_and_cosines(&values[index..]), Some(index));
                 }
                 let (sin, cos) = (sines[lane], cosines[lane]);
-                (matrix3.x_axis, matrix3.y_axis) = (x_axis * cos + y_axis * sin, y_axis * cos - x_axis * sin);
+                local.matrix3.x_axis = x_axis * cos + y_axis * sin;
+                local.matrix3.y_axis = y_axis * cos - x_axis * sin;
             } else {
-                offset += z_axis * value as f32;
+                local.translation += z_axis * value as f32;
                 error += joint.error_per_slide * value.abs();
             }
-            poses[index] = Affine3A { matrix3, translation: parent.translation + offset };
+            if joint.parent + 1 != index {
+                pose = poses[joint.parent];
+            }
+            let turned = |column: Vec3A| pose.matrix3 * column;
+            let Mat3A { x_axis, y_axis, z_axis } = local.matrix3;
+            pose = Affine3A {
+                matrix3: Mat3A::from_cols(turned(x_axis), turned(y_axis), turned(z_axis)),
+                translation: pose.translation + turned(local.translation),
+            };
+            poses[index] = pose;
         }
         2.0 * error
     }

@@ -64,10 +64,9 @@ impl PairTable {
         while a != b {
             let (side, lower) = if a > b { (0, &mut a) } else { (1, &mut b) };
             let frame = Some(chain.frames[*lower]).filter(|frame| frame.drive == Drive::Turn)?;
-            let on_axis = frame.axis * frame.axis.dot(spheres[side].center);
-            let radius = spheres[side].radius + spheres[side].center.distance(on_axis);
-            *free.next()? = Joint { number: *lower, frame, side, stride: radius * SPACING };
-            (spheres[side], *lower) = (Sphere { center: frame.origin.apply(on_axis), radius }, frame.parent);
+            spheres[side] = frame.range(spheres[side]);
+            *free.next()? = Joint { number: *lower, frame, side, stride: spheres[side].radius * SPACING };
+            *lower = frame.parent;
         }
         let unit = (joints[0].stride + joints[1].stride) / UNITS_PER_NODE;
         let may_meet = spheres[0].center.distance(spheres[1].center) < spheres[0].radius + spheres[1].radius;
