@@ -7,7 +7,7 @@ use styk::Pose;
 use styk_io::json::{self, Entries, Key, ListOr, Result, array, length, list, vector, whole};
 use styk_io::path::{Fixed, Moving, Options, Waypoints, Wrap};
 use styk_io::scene::{Bodies, Body, Files};
-use styk_robot::{Checker, Contact, Error, Outcome, Robot};
+use styk_robot::{Checker, Contact, Error, JointKind, Outcome, Robot};
 
 use super::Query;
 use super::query::PairRule;
@@ -73,6 +73,7 @@ fn straight(
     query.moving.optional(|_| query.trajectory.get())?;
     query.to.excludes(&query.interpolation)?;
     query.to_state.excludes(&query.interpolation)?;
+    check_free_bodies(query, robot)?;
     let zeros = vec![0.0; robot.variables().len()];
     let from = end(&query.from, &query.from_state, robot, zeros, warnings)?;
     let mut to = end(&query.to, &query.to_state, robot, from.clone(), warnings)?;
@@ -88,6 +89,25 @@ fn straight(
     put_outcome(&outcome, answer, |answer, _, time| answer.put("time", time));
     let at = |_, time: f64| from.iter().zip(&to).map(|(from, to)| from + (to - from) * time).collect();
     put_pairs(query, &checker, outcome, answer, at)
+}
+
+/// The values of MJCF's free joint are its body's pose in the world, so 0 is not where the file puts it.
+fn check_free_bodies(query: &Query, robot: &Robot) -> Result<()> {
+    let description = robot.description();
+    if !description.links.iter().any(|link| link.is_world) {
+        return Ok(());
+    }
+    let state = query.from_state.optional(|name| Ok(robot.state(name)?))?.unwrap_or_default();
+    let named = query.from.value.iter().flat_map(|it| &it.entries).map(|(name, _)| name.as_str());
+    let given = BTreeSet::from_iter(named.chain(state.iter().map(|&(name, _)| name)));
+    let free = description.joints.iter().filter(|joint| joint.kind == JointKind::Floating);
+    let mut names = free.flat_map(|it| it.kind.values().iter().map(|(suffix, _)| it.name.clone() + suffix));
+    match names.find(|name| robot.variable(name).is_ok() && !given.contains(name.as_str())) {
+        Some(name) => Err(json::Error::new(format!(
+            "no value is given for `{name}`: a free body needs its pose in `from`, `from_state` or `lock`"
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn along_trajectory(

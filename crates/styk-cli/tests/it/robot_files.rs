@@ -71,3 +71,17 @@ fn a_written_srdf_is_read_back_and_the_same_on_any_threads() {
     let line = json!({"query": "robot_sweep", "urdf": "examples/arm/arm.urdf", "srdf": srdf, "from": {"grip": 0.03}, "to": {}});
     assert_eq!(query(line.to_string()).answers()[0]["hit"], false);
 }
+
+#[test]
+fn a_free_body_that_is_left_out_is_not_moved_to_the_origin() {
+    let model = "<mujoco><worldbody>
+        <body pos='0 0 1'><joint name='turn'/><geom type='capsule' size='.02' fromto='0 0 0 .6 0 0'/></body>
+        <body pos='0 .5 1'><freejoint name='cup'/><geom size='.05'/></body></worldbody>
+        <keyframe><key name='home' qpos='0 0 .5 1 1 0 0 0'/></keyframe></mujoco>";
+    let mut line = json!({"query": "robot_sweep", "urdf": model, "from": {"turn": 0}, "to": {"turn": 3}});
+    let answer = query(line.to_string()).answers().remove(0);
+    assert!(answer["error"].to_string().contains("no value is given for `cup/x`"), "{answer}");
+    line["from_state"] = "home".into();
+    let answer = query(line.to_string()).answers().remove(0);
+    assert!(answer["time"].as_f64().is_some_and(|time| (time - 0.476_778).abs() < 1e-5), "{answer}");
+}

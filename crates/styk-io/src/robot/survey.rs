@@ -1,5 +1,6 @@
 //! Writes the SRDF of `styk srdf`.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use quick_xml::escape::escape;
@@ -38,7 +39,17 @@ impl SrdfWriter {
         if self.samples == 0 {
             return Err(Error::invalid("--samples must be at least 1"));
         }
-        let pairs = robot.survey(self.samples).map_err(Error::invalid)?;
+        let mut pairs = robot.survey(self.samples).map_err(Error::invalid)?;
+        // An SRDF replaces the pairs of MJCF, so it must keep those that the model does not test.
+        let description = robot.description();
+        let is_mjcf = description.links.iter().any(|link| link.is_world);
+        let allowed = description.allowed.iter().filter(|_| is_mjcf);
+        let allowed: HashSet<_> = allowed.flat_map(|[a, b]| [[a, b], [b, a]]).collect();
+        let is_exempt = |pair: &mut SurveyedPair| {
+            matches!(pair.relation, Relation::Sometimes | Relation::NeverSampled)
+                && allowed.contains(&pair.links.each_ref())
+        };
+        let exempt = Vec::from_iter(pairs.extract_if(.., is_exempt));
         let name = escape(&robot.description().name);
         let mut text = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<robot name=\"{name}\">\n");
         let held = if robot.description().locked.is_empty() { "" } else { ", with the locked joints held" };
@@ -57,6 +68,12 @@ impl SrdfWriter {
             for [a, b] in written(relation).map(|pair| pair.links.each_ref().map(escape)) {
                 let _ = writeln!(text, "  <disable_collisions link1=\"{a}\" link2=\"{b}\" {attributes}/>");
             }
+        }
+        if !exempt.is_empty() {
+            let _ = writeln!(text, "  <!-- {}: not tested in the model -->", counted(exempt.len(), "pair"));
+        }
+        for [a, b] in exempt.iter().map(|pair| pair.links.each_ref().map(escape)) {
+            let _ = writeln!(text, "  <disable_collisions link1=\"{a}\" link2=\"{b}\" reason=\"User\"/>");
         }
         Ok((text + "</robot>\n", self.warnings(&pairs)))
     }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use styk_io::{Error, Urdf};
+use styk_io::{Error, SrdfWriter, Urdf};
 use styk_robot::{Geometry, Robot};
 
 use crate::robot_files::touches_itself;
@@ -38,6 +38,7 @@ fn each_way_to_turn_a_body_agrees() {
         ("", "axisangle='0 0 3 90'", [0.0, 1.0, 0.0]),
         ("", "xyaxes='0 2 0 -1 1 0'", [0.0, 1.0, 0.0]),
         ("", "zaxis='1 0 0'", [0.0, 0.0, -1.0]),
+        ("", "zaxis='8.742278e-8 0 -1'", [1.0, 0.0, 0.0]),
         ("", "euler='90 0 90'", [0.0, 0.0, 1.0]),
         ("eulerseq='XYZ'", "euler='90 0 90'", [0.0, 1.0, 0.0]),
         ("angle='radian'", "euler='0 0 3.141592653589793'", [-1.0, 0.0, 0.0]),
@@ -136,5 +137,19 @@ fn what_could_change_the_geometry_is_refused_with_its_place() {
         let error = load_with("<worldbody><include file='part.xml'/></worldbody>", &[("part.xml", &part)])
             .unwrap_err();
         assert!(error.to_string().contains(&format!("part.xml: line 3: {expected}")), "{error}");
+    }
+}
+
+#[test]
+fn a_written_srdf_keeps_the_pairs_that_the_model_does_not_test() {
+    let (a, ball) = ("<body name='a'><joint/><geom size='.1'/>", "<geom size='.1'/></body>");
+    let slide = "<joint type='slide' axis='1 0 0' range='0 1'/>";
+    for (b, rest) in [
+        (format!("<body name='b'><joint/>{slide}{ball}</body>"), ""),
+        (format!("</body><body name='b'>{slide}{ball}"), "<contact><exclude body1='a' body2='b'/></contact>"),
+    ] {
+        let robot = load(&format!("<worldbody>{a}{b}</worldbody>{rest}"));
+        let (text, _) = SrdfWriter::default().write(&robot).unwrap();
+        assert!(text.contains(r#"link1="a" link2="b" reason="User""#), "{text}");
     }
 }

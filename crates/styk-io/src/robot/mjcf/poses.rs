@@ -11,7 +11,7 @@ use crate::error::Fault;
 use crate::robot::element::Element;
 
 /// Below this sine MuJoCo takes a direction to be along z.
-const ALONG_Z: f64 = 1e-10;
+const ALONG_Z: f64 = 1e-7;
 
 /// A rotation that cannot be worked out is NaN, and [`origin`] refuses it.
 pub(super) fn pose(attributes: &Attributes, settings: &Settings) -> Result<DAffine3, Fault> {
@@ -56,7 +56,8 @@ pub(super) fn turn(axis: DVec3, angle: f64) -> DQuat {
 pub(super) fn z_to(direction: DVec3) -> DQuat {
     let direction = unit(direction);
     let axis = DVec3::Z.cross(direction);
-    turn(if axis.length() < ALONG_Z { DVec3::X } else { axis }, libm::atan2(axis.length(), direction.z))
+    let (axis, sine) = if axis.length() < ALONG_Z { (DVec3::X, 0.0) } else { (axis, axis.length()) };
+    turn(axis, libm::atan2(sine, direction.z))
 }
 
 pub(super) fn origin(pose: DAffine3, element: Element) -> Result<Origin, Fault> {
