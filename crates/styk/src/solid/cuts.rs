@@ -14,12 +14,19 @@ pub(super) fn segments(own: [Vec3; 3], others: impl Iterator<Item = [Vec3; 3]>, 
     let Some(normal) = triangle_normal(own[0], own[1], own[2]) else { return Vec::new() };
     let mut found = Vec::new();
     for other in others {
-        let (heights, mut crossings) = (other.map(|corner| normal.dot(corner - own[0])), Vec::new());
+        let (heights, mut first) = (other.map(|corner| normal.dot(corner - own[0])), None);
+        let mut through = None;
         for [a, b] in [[0, 1], [1, 2], [2, 0]] {
-            found.extend((heights[a].abs().max(heights[b].abs()) <= margin).then_some([other[a], other[b]]));
-            crossings.extend(crossing([other[a], other[b]], [heights[a], heights[b]]));
+            if heights[a].abs().max(heights[b].abs()) <= margin {
+                found.push([other[a], other[b]]);
+            }
+            if let Some(point) = crossing([other[a], other[b]], [heights[a], heights[b]]) {
+                through = first.replace(point).map(|start| [start, point]);
+            }
         }
-        found.extend(Segment::try_from(crossings));
+        if let Some(segment) = through {
+            found.push(segment);
+        }
     }
     for [a, b] in [[0, 1], [1, 2], [2, 0]] {
         let side = Plane::through(own[a], unit((own[b] - own[a]).cross(normal)).unwrap_or(Vec3::ZERO));
@@ -87,9 +94,16 @@ fn behind([a, b]: Segment, plane: Plane) -> Option<Segment> {
 }
 
 fn clipped(polygon: &[Vec3], plane: Plane) -> Polygon {
-    let kept = |(&a, &b): (&Vec3, &Vec3)| {
+    let mut kept = Vec::with_capacity(polygon.len() + 1);
+    for (at, &a) in polygon.iter().enumerate() {
+        let b = *polygon.get(at + 1).unwrap_or(&polygon[0]);
         let heights = [plane.height(a), plane.height(b)];
-        [(heights[0] <= 0.0).then_some(a), crossing([a, b], heights)]
-    };
-    polygon.iter().zip(polygon.iter().cycle().skip(1)).flat_map(kept).flatten().collect()
+        if heights[0] <= 0.0 {
+            kept.push(a);
+        }
+        if let Some(point) = crossing([a, b], heights) {
+            kept.push(point);
+        }
+    }
+    kept
 }

@@ -15,7 +15,7 @@ use crate::mesh::Surface;
 use crate::topology::{EdgeUse, Edges};
 
 /// Up to this many edges, a sum over the rim is quicker than a walk over dipoles.
-const SHORT_RIM: usize = 128;
+const SHORT_RIM: usize = 512;
 
 pub(super) struct Interior {
     /// What the winding number gains from a triangle's front to its back. It is 0 if it bounds no material.

@@ -173,7 +173,7 @@ impl Solid<'_> {
         if self.is_cut_off(point) {
             return 1.0;
         }
-        let winding = self.estimate(point).or_else(|| self.winding(point));
+        let winding = self.estimate(point).or_else(|| self.deciding_winding(point));
         winding.map_or(0.0, |winding| if self.clearance(winding) > 0.0 { -1.0 } else { 1.0 })
     }
 
@@ -202,6 +202,18 @@ impl Solid<'_> {
         let ray = AxisRay::out_of(&self.surface.extent, point);
         let crossings = ray.count(self.surface, &self.interior.weights)?;
         Some(f64::from(crossings) + self.interior.rim.winding(&ray))
+    }
+
+    /// The same, but only as exact as it must be to tell the inside.
+    #[inline]
+    fn deciding_winding(&self, point: Vec3) -> Option<f64> {
+        if self.is_closed() {
+            return self.winding(point);
+        }
+        let (ray, rim) = (AxisRay::out_of(&self.surface.extent, point), &self.interior.rim);
+        let crossings = f64::from(ray.count(self.surface, &self.interior.weights)?);
+        let decides = |&(rough, error): &(f64, f64)| self.clearance(crossings + rough).abs() > error;
+        Some(crossings + rim.rough_winding(&ray).filter(decides).map_or_else(|| rim.winding(&ray), |it| it.0))
     }
 
     /// How far a winding number is on the inner side of the threshold. A negative one comes from
