@@ -3,6 +3,9 @@
 // Rows are made as they are needed, since a report can hold a million findings.
 const ROWS_AT_ONCE = 200;
 
+// A longer name gets the whole width of its row.
+const LONG_NAME = 40;
+
 const labelsOf = (key, { parts }, missing) => (parts.length ? parts.map((part) => data[key][part] ?? missing) : [missing]);
 
 // For each way to group, the titles of the groups that a finding is in.
@@ -25,8 +28,8 @@ function groupsOf(shown, titlesOf) {
   return [...groups.values()].sort((a, b) => b.faults - a.faults);
 }
 
-// All of a name shows, since any of it may be what tells two parts apart.
-const nameElement = (name) => element("span", "part", name);
+// All of a name shows, since any of it may be what tells two parts apart. It wraps after the steps of its path.
+const nameElement = (name) => element("span", "part", ...name.split(/(?<=[/:])/).flatMap((step) => [step, element("wbr", "")]));
 
 class FindingList {
   root = byId("list");
@@ -103,6 +106,7 @@ class FindingList {
     const cells = [element("span", "number", finding.number), first, element("span", "kind", kindText(finding)), second, element("span", "size", sizeText(finding))];
     const row = element("div", `row ${finding.kind} ${(isKnown(finding) && finding.fault) || isPressFit(finding) ? "accepted" : ""}`, ...cells);
     const onclick = () => this.onChoose(finding);
+    row.classList.toggle("wide", finding.names.some((name) => name.length > LONG_NAME));
     return Object.assign(row, { id: `row${finding.number}`, role: "treeitem", ariaSelected: finding === this.chosen, onclick });
   }
 
