@@ -4,6 +4,7 @@
 //! instances, bounds their work, and sees to it that nothing is left out in silence.
 #![forbid(unsafe_code)]
 
+mod carve;
 mod error;
 mod guard;
 mod ifc;

@@ -12,6 +12,9 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
+/// As a share of a mesh's area.
+const HOLE: f64 = 1e-3;
+
 /// Equal points have equal keys.
 pub(crate) fn key(point: DVec3) -> [u64; 3] {
     (point + 0.0).to_array().map(f64::to_bits)
@@ -31,6 +34,31 @@ impl Mesh {
             mesh.triangles.push(triangle);
         }
         mesh
+    }
+
+    /// The same for the triangles of several meshes, whose equal points need not be one vertex.
+    pub(crate) fn joined(meshes: &[Self]) -> Self {
+        let count = meshes.iter().map(|it| it.vertices.len()).sum();
+        let (mut whole, mut numbers) = (Self::default(), HashMap::with_capacity(count));
+        for mesh in meshes {
+            let mut known = vec![None; mesh.vertices.len()];
+            for triangle in &mesh.triangles {
+                let [a, b, c] = triangle.map(|at| &mesh.vertices[at as usize]);
+                if a == b || b == c || c == a {
+                    continue;
+                }
+                let mut number = |point: [f64; 3]| {
+                    *numbers.entry(key(point.into())).or_insert_with(|| {
+                        whole.vertices.push(point);
+                        whole.vertices.len() as u32 - 1
+                    })
+                };
+                let corner =
+                    |at| *known[at as usize].get_or_insert_with(|| number(mesh.vertices[at as usize]));
+                whole.triangles.push(triangle.map(corner));
+            }
+        }
+        whole
     }
 
     /// Merges each vertex with an earlier one in its own or a neighbouring cell of a grid.
@@ -81,6 +109,12 @@ impl Mesh {
             *balances.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
         }
         balances.values().all(|&balance| balance == 0)
+    }
+
+    /// Whether it lacks more than cracks: the normals of a closed mesh, weighted by area, add up to nothing.
+    pub(crate) fn has_hole(&self) -> bool {
+        let normals = || self.corners().map(|[a, b, c]| (b - a).cross(c - a));
+        normals().sum::<DVec3>().length() > HOLE * normals().map(DVec3::length).sum::<f64>()
     }
 
     /// It is negative if the mesh is wound inwards.

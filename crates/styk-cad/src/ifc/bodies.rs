@@ -86,7 +86,10 @@ impl<'a> Bodies<'a> {
         Self {
             decoder: file.decoder(),
             router: GeometryRouter::new(),
-            unfolder: Unfolder::new(Box::new(|id, references| file.measure(id, references))),
+            unfolder: Unfolder::new(
+                file.record_count,
+                Box::new(|id, references| file.measure(id, references)),
+            ),
             maps: HashMap::new(),
             items: BTreeSet::new(),
             item_budget: Budget::for_items(file.text),
@@ -255,5 +258,5 @@ fn has_no_area(class: &IfcType) -> bool {
         IfcStyledItem,
         IfcLightSource,
     ];
-    classes.into_iter().any(|it| class.is_subtype_of(it))
+    std::iter::successors(Some(class.clone()), IfcType::parent).any(|it| classes.contains(&it))
 }

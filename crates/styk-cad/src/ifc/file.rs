@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ifc_lite_core::{EntityDecoder, EntityIndex, EntityScanner, IfcType};
+use ifc_lite_core::{DenseEntityIndex, EntityDecoder, EntityIndex, EntityScanner, IfcType};
 
 use super::units;
 use crate::Error;
@@ -12,7 +12,8 @@ pub(super) type Span = (u32, usize, usize);
 
 pub(super) struct File<'a> {
     pub(super) text: &'a [u8],
-    index: Arc<EntityIndex>,
+    index: Index,
+    pub(super) record_count: usize,
     /// With the records of classes that no schema has.
     pub(super) products: Vec<u32>,
     pub(super) voids: Vec<Span>,
@@ -23,6 +24,12 @@ pub(super) struct File<'a> {
     projects: Vec<u32>,
     pub(super) metres_per_unit: f64,
     radians_per_unit: f64,
+}
+
+/// Where each record is.
+enum Index {
+    Dense(Arc<DenseEntityIndex>),
+    Hashed(Arc<EntityIndex>),
 }
 
 enum Role {
@@ -59,7 +66,8 @@ impl<'a> File<'a> {
     pub(super) fn scan(text: &'a [u8]) -> Result<Self, Error> {
         let mut file = Self {
             text,
-            index: Arc::default(),
+            index: Index::Hashed(Arc::default()),
+            record_count: 0,
             products: Vec::new(),
             voids: Vec::new(),
             aggregates: Vec::new(),
@@ -70,19 +78,56 @@ impl<'a> File<'a> {
             radians_per_unit: 1.0,
         };
         let (mut scanner, mut roles) = (EntityScanner::new(text), hashbrown::HashMap::new());
-        let mut index = EntityIndex::with_capacity_and_hasher(text.len() / 64, Default::default());
+        let mut spans = Vec::with_capacity(text.len() / 64);
         while let Some((id, keyword, start, end)) = scanner.next_entity() {
-            if index.insert(id, (start, end)).is_some() {
-                return Err(file.fault_at(start, &format!("#{id} is defined twice")));
-            }
+            spans.push((id, start, end));
             file.note(roles.entry(keyword).or_insert_with(|| Role::of(keyword)), (id, start, end));
         }
+        (file.index, file.record_count) = (file.index_of(&spans)?, spans.len());
         let skipped = scanner.skipped_oversized_id_starts().first().copied();
         if let Some(start) = scanner.malformed_record_start().or(skipped) {
             return Err(file.fault_at(start, "this record is malformed"));
         }
-        file.index = Arc::new(index);
         file.read_units().map(|()| file)
+    }
+
+    fn index_of(&self, spans: &[Span]) -> Result<Index, Error> {
+        let column = |of: fn(&Span) -> u32| Vec::from_iter(spans.iter().map(of));
+        let (ids, starts) = (column(|it| it.0), column(|it| it.1 as u32));
+        let dense = DenseEntityIndex::try_from_columns(&ids, &starts, &column(|it| (it.2 - it.1) as u32));
+        if let Some(dense) = dense.filter(|_| u32::try_from(self.text.len()).is_ok()) {
+            return Ok(Index::Dense(Arc::new(dense)));
+        }
+        let mut index = EntityIndex::with_capacity_and_hasher(spans.len(), Default::default());
+        match spans.iter().find(|&&(id, start, end)| index.insert(id, (start, end)).is_some()) {
+            Some(&(id, start, _)) => Err(self.fault_at(start, &format!("#{id} is defined twice"))),
+            None => Ok(Index::Hashed(Arc::new(index))),
+        }
+    }
+
+    fn record(&self, id: u32) -> Option<&'a [u8]> {
+        let (start, end) = match &self.index {
+            Index::Dense(index) => index.lookup(id)?,
+            Index::Hashed(index) => *index.get(&id)?,
+        };
+        Some(&self.text[start..end])
+    }
+
+    /// Whether a record is plainly written as one of just this class.
+    pub(super) fn is_a(&self, id: u32, keyword: &[u8]) -> bool {
+        let head = self.record(id).and_then(|it| it.split(|byte| b"=(".contains(byte)).nth(1));
+        head.is_some_and(|it| it.trim_ascii() == keyword)
+    }
+
+    fn plain_decoder(&self) -> EntityDecoder<'a> {
+        match &self.index {
+            Index::Hashed(index) => EntityDecoder::with_arc_index(self.text, index.clone()),
+            Index::Dense(index) => {
+                let mut decoder = EntityDecoder::new(self.text);
+                decoder.set_dense_index(index.clone());
+                decoder
+            }
+        }
     }
 
     fn note(&mut self, role: &Role, span @ (id, start, end): Span) {
@@ -114,7 +159,7 @@ impl<'a> File<'a> {
     }
 
     fn read_units(&mut self) -> Result<(), Error> {
-        let mut decoder = EntityDecoder::with_arc_index(self.text, self.index.clone());
+        let mut decoder = self.plain_decoder();
         let mut all = self.projects.iter().map(|&project| {
             Ok((units::length(project, &mut decoder)?, units::angle(project, &mut decoder)?))
         });
@@ -127,21 +172,23 @@ impl<'a> File<'a> {
     }
 
     pub(super) fn decoder(&self) -> EntityDecoder<'a> {
-        let mut decoder = EntityDecoder::with_arc_index(self.text, self.index.clone()).with_strict_reals();
+        let mut decoder = self.plain_decoder().with_strict_reals();
         decoder.seed_unit_scales(self.metres_per_unit, self.radians_per_unit);
         decoder
     }
 
     /// For an [`Unfolder`](crate::references::Unfolder): a `#` outside quotes is a reference.
     pub(super) fn measure(&self, id: u64, references: &mut Vec<u64>) -> Option<u64> {
-        let &(start, end) = self.index.get(&u32::try_from(id).ok()?)?;
-        let (record, mut is_quoted) = (&self.text[start + 1..end], false);
-        for at in memchr::memchr2_iter(b'#', b'\'', record) {
-            is_quoted ^= record[at] == b'\'';
-            if record[at] == b'#' && !is_quoted {
-                let digits = record[at + 1..].iter().take_while(|byte| byte.is_ascii_digit());
-                references
-                    .push(digits.fold(0, |id: u64, it| id.wrapping_mul(10).wrapping_add((it - b'0').into())));
+        let record = &self.record(u32::try_from(id).ok()?)?[1..];
+        let (mut at, mut is_quoted) = (memchr::memchr2(b'#', b'\'', record).unwrap_or(record.len()), false);
+        while let Some(&byte) = record.get(at) {
+            (at, is_quoted) = (at + 1, is_quoted ^ (byte == b'\''));
+            if byte == b'#' && !is_quoted {
+                let mut id = 0_u64;
+                while let Some(digit @ b'0'..=b'9') = record.get(at) {
+                    (id, at) = (id.wrapping_mul(10).wrapping_add((digit - b'0').into()), at + 1);
+                }
+                references.push(id);
             }
         }
         Some(record.len() as u64)

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat4, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use ifc_lite_core::{AttributeValue, DecodedEntity, EntityDecoder, IfcSchema, IfcType};
-use ifc_lite_geometry::placement::Axis2Placement;
 use ifc_lite_geometry::{BoolFailureReason, GeometryRouter, ProfileProcessor, kernel, orient_mesh_outward};
 
 use super::file::File;
-use super::mitres::Path;
-use super::{Reason, SHARE_OF_REACH, advanced, profiles, warnings};
+use super::mitres::{Path, square_ends};
+use super::{Reason, SHARE_OF_REACH, advanced, clipping, curves, openings, profiles, warnings};
+use crate::carve::Polyhedron;
 use crate::limits::Budget;
 use crate::model::short_name;
 use crate::{Error, Mesh, guard};
@@ -32,6 +32,10 @@ const POSITION: usize = 1;
 const OUTLINE: usize = 2;
 const SEGMENTS: usize = 1;
 
+// Attributes of an `IfcBooleanResult`.
+const OPERATOR: usize = 0;
+const OPERANDS: [usize; 2] = [1, 2];
+
 /// The attribute of a B-rep with voids.
 const VOIDS: usize = 1;
 
@@ -39,7 +43,7 @@ pub(super) struct Item {
     pub(super) mesh: Mesh,
     /// The greatest coordinate that was rounded to single precision.
     pub(super) reach: f64,
-    /// It is a prism over straight lines.
+    /// It is made of prisms over straight lines, and of half-spaces.
     pub(super) is_polyhedral: bool,
     /// From the mesh to the frame of the representation.
     frame: DAffine3,
@@ -82,13 +86,61 @@ impl<'a> ItemMesher<'a> {
 
     fn try_mesh(&mut self, id: u32) -> Result<Item, Error> {
         let record = self.decoder.decode_by_id(id).map_err(Error::invalid)?;
+        let is_polyhedral = self.is_prism_over_lines(&record).unwrap_or(false);
+        curves::amend(&record, &mut self.decoder, &self.curves)?;
+        profiles::amend(&record, &mut self.decoder, &self.curves);
+        self.solid(record).map(|item| Item { is_polyhedral: is_polyhedral || item.is_polyhedral, ..item })
+    }
+
+    fn solid(&mut self, record: DecodedEntity) -> Result<Item, Error> {
         if let Some(mesh) = advanced::tessellate(&record, &mut self.decoder, self.budget) {
             return Ok(Item { mesh, reach: 0.0, frame: DAffine3::IDENTITY, is_polyhedral: false });
         }
-        let is_polyhedral = self.is_prism_over_lines(&record).unwrap_or(false);
-        profiles::amend(&record, &mut self.decoder, &self.curves);
+        let operands = self.operands(&record);
+        let was_closed = operands.as_ref().is_some_and(|(base, _)| base.mesh.is_closed());
+        if let Some(item) = operands.and_then(|(base, cutters)| self.difference(base, cutters)) {
+            return Ok(item);
+        }
         self.mitre_operands(&record)?;
-        Ok(Item { is_polyhedral, ..self.whole(record)? })
+        let is_polyhedral = self.is_prism_over_lines(&record).unwrap_or(false);
+        let item = Item { is_polyhedral, ..self.whole(record)? };
+        match was_closed && item.mesh.has_hole() {
+            true => Err(Error::invalid("a Boolean operation leaves it open")),
+            false => Ok(item),
+        }
+    }
+
+    /// The solid at the start of a chain of differences, and what is taken from it, from the last to the first.
+    fn operands(&mut self, record: &DecodedEntity) -> Option<(Item, Vec<DecodedEntity>)> {
+        let (mut base, mut cutters) = (is_difference(record).then(|| record.clone())?, Vec::new());
+        while is_difference(&base) {
+            let [first, second] = OPERANDS.map(|at| self.decoder.decode_by_id(base.get_ref(at)?).ok());
+            cutters.push(second?);
+            base = first?;
+        }
+        Some((self.solid(base).ok()?, cutters))
+    }
+
+    /// It is `None` if that is left to the library.
+    fn difference(&mut self, mut item: Item, cutters: Vec<DecodedEntity>) -> Option<Item> {
+        let flush = openings::flush(self.file.metres_per_unit);
+        let whole = item.placed(DAffine3::IDENTITY);
+        let mut rest = Polyhedron::new(&whole, flush)?;
+        for cutter in cutters.into_iter().rev() {
+            let cells = if cutter.ifc_type.is_subtype_of(IfcType::IfcHalfSpaceSolid) {
+                let boundary = cutter.get_ref(clipping::BOUNDARY);
+                item.is_polyhedral &= boundary.is_none_or(|id| self.is_straight(id) == Some(true));
+                clipping::cells(&cutter, &whole, flush, &mut self.decoder, &self.curves)?
+            } else {
+                let own = self.solid(cutter).ok()?;
+                item.reach = item.reach.max(own.reach);
+                item.is_polyhedral &= own.is_polyhedral;
+                Polyhedron::new(&own.placed(DAffine3::IDENTITY), flush)?.into_cells()?
+            };
+            cells.iter().try_for_each(|cell| rest.subtract(cell))?;
+        }
+        let mesh = rest.into_mesh().filter(|mesh| !mesh.triangles.is_empty())?;
+        Some(Item { mesh, frame: DAffine3::IDENTITY, ..item })
     }
 
     fn is_prism_over_lines(&mut self, record: &DecodedEntity) -> Option<bool> {
@@ -97,7 +149,11 @@ impl<'a> ItemMesher<'a> {
         if profile.ifc_type != IfcType::IfcArbitraryClosedProfileDef {
             return Some(profile.ifc_type == IfcType::IfcRectangleProfileDef);
         }
-        let outline = self.decoder.decode_by_id(profile.get_ref(OUTLINE)?).ok()?;
+        self.is_straight(profile.get_ref(OUTLINE)?)
+    }
+
+    fn is_straight(&mut self, outline: u32) -> Option<bool> {
+        let outline = self.decoder.decode_by_id(outline).ok()?;
         Some(match outline.ifc_type {
             IfcType::IfcIndexedPolyCurve => matches!(outline.get(SEGMENTS)?, AttributeValue::Null),
             class => class == IfcType::IfcPolyline,
@@ -141,6 +197,9 @@ impl<'a> ItemMesher<'a> {
             Some(path) => self.mitred(&record, &path)?,
             None => self.mesh_near_origin(&record)?,
         };
+        if let Some(path) = Path::any(&record, &mut self.decoder, &self.curves) {
+            square_ends(&mut item.mesh, &path, item.frame.translation);
+        }
         self.add_voids(&record, &mut item)?;
         item.frame = position * item.frame;
         match item.mesh.triangles.is_empty() {
@@ -211,8 +270,7 @@ impl<'a> ItemMesher<'a> {
         let is_swept = classes.contains(&record.ifc_type);
         let Some(id) = record.get_ref(POSITION).filter(|_| is_swept) else { return Ok(DAffine3::IDENTITY) };
         Arc::make_mut(&mut record.attributes)[POSITION] = AttributeValue::Null;
-        let matrix = Axis2Placement::read_id(id, &mut self.decoder).map_err(Error::invalid)?.matrix();
-        Ok(DAffine3::from_mat4(DMat4::from_cols_slice(matrix.as_slice())))
+        clipping::frame(id, &mut self.decoder)
     }
 
     /// The library moves the origin only for some classes of item. The mesh's own place tells whether it did.
@@ -229,10 +287,7 @@ impl<'a> ItemMesher<'a> {
     fn ask_library(&mut self, record: &DecodedEntity, origin: DVec3) -> Result<(Mesh, DVec3), Error> {
         self.router.set_rtc_offset(origin.into());
         let (_budget, record) = (kernel::budget::enter_element(), self.with_profile_about(record, origin));
-        let mesh =
-            || self.router.process_representation_item(&record, &mut self.decoder).map_err(Error::invalid);
-        let mut made = warnings::as_error(mesh)?;
-        self.check_whole()?;
+        let mut made = self.face_sets(&record).map_or_else(|| self.process(&record), Ok)?;
         if !made.positions.iter().all(|x| x.is_finite()) {
             return Err(Error::invalid("a coordinate is out of range"));
         }
@@ -251,6 +306,31 @@ impl<'a> ItemMesher<'a> {
             mesh.vertices = points(&made).map(|point| point.to_array()).collect();
         }
         Ok((mesh, made.origin.into()))
+    }
+
+    fn process(&mut self, record: &DecodedEntity) -> Result<ifc_lite_geometry::Mesh, Error> {
+        let mesh =
+            || self.router.process_representation_item(record, &mut self.decoder).map_err(Error::invalid);
+        let made = warnings::as_error(mesh);
+        let is_whole = self.check_whole();
+        made.and_then(|made| is_whole.map(|()| made))
+    }
+
+    /// The library reads polygons several times faster from a B-rep than from a surface model.
+    fn face_sets(&mut self, record: &DecodedEntity) -> Option<ifc_lite_geometry::Mesh> {
+        use IfcType::{IfcFaceBasedSurfaceModel, IfcFacetedBrep, IfcShellBasedSurfaceModel};
+        matches!(record.ifc_type, IfcFaceBasedSurfaceModel | IfcShellBasedSurfaceModel).then_some(())?;
+        let mut whole = ifc_lite_geometry::Mesh::new();
+        for set in record.get_refs(0)? {
+            let faces = self.decoder.get_entity_ref_list_fast(set)?;
+            faces.into_iter().all(|face| self.file.is_a(face, b"IFCFACE")).then_some(())?;
+            let brep = DecodedEntity::new(set, IfcFacetedBrep, vec![AttributeValue::EntityRef(set)]);
+            let made = self.process(&brep).ok().filter(|made| made.origin == [0.0; 3])?;
+            let first = (whole.positions.len() / 3) as u32;
+            whole.indices.extend(made.indices.iter().map(|index| first + index));
+            whole.positions.extend(made.positions);
+        }
+        Some(whole)
     }
 
     /// Civil models extrude profiles that are drawn in map coordinates. This wraps such a profile in an
@@ -284,10 +364,10 @@ impl<'a> ItemMesher<'a> {
     /// The library goes on without a face or a cut that it cannot make, and only keeps a record.
     fn check_whole(&self) -> Result<(), Error> {
         use BoolFailureReason::{CutterUnionUnavailable, KernelError, NoBoundsOverlap};
+        let failures = self.router.take_csg_failures().into_values().flatten();
         if let Some(class) = self.router.take_unsupported_items().into_keys().min() {
             return Err(Error::invalid(format_args!("an {class} in it cannot be read")));
         }
-        let failures = self.router.take_csg_failures().into_values().flatten();
         let is_harmless = |it: &_| matches!(it, NoBoundsOverlap | CutterUnionUnavailable | KernelError(_));
         match failures.map(|failure| failure.reason).find(|reason| !is_harmless(reason)) {
             Some(reason) => Err(Error::invalid(format_args!("a Boolean operation failed: {reason}"))),
@@ -296,12 +376,17 @@ impl<'a> ItemMesher<'a> {
     }
 }
 
+fn is_difference(record: &DecodedEntity) -> bool {
+    matches!(record.ifc_type, IfcType::IfcBooleanResult | IfcType::IfcBooleanClippingResult)
+        && record.get(OPERATOR).and_then(AttributeValue::as_enum) == Some("DIFFERENCE")
+}
+
 fn points(mesh: &ifc_lite_geometry::Mesh) -> impl Iterator<Item = DVec3> {
     mesh.positions.chunks_exact(3).map(|point| Vec3::from_slice(point).as_dvec3())
 }
 
 /// Its positions are multiplied by `scale`, and then moved by `shift`.
 pub(super) fn from_library(mesh: &ifc_lite_geometry::Mesh, scale: f64, shift: DVec3) -> Mesh {
-    let points = Vec::from_iter(points(mesh).map(|point| point * scale + shift));
-    Mesh::welded(mesh.indices.chunks_exact(3).map(|corners| [0, 1, 2].map(|at| points[corners[at] as usize])))
+    let vertices = points(mesh).map(|point| (point * scale + shift).to_array()).collect();
+    Mesh::joined(&[Mesh { vertices, triangles: mesh.indices.as_chunks().0.to_vec() }])
 }

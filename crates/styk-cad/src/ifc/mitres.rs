@@ -1,7 +1,7 @@
 //! A disk or a profile that is swept round sharp corners, which IFC mitres.
 //!
 //! The library puts the plain section at each corner. That pinches both legs over their whole length, and flattens a
-//! short leg that follows a long one.
+//! short leg that follows a long one. It also ends a bend square to its last chord, and not to the curve.
 
 use std::f64::consts::TAU;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use ifc_lite_core::AttributeValue::{EntityRef, Float, List, Null};
 use ifc_lite_core::{DecodedEntity, EntityDecoder, IfcType};
 use ifc_lite_geometry::{ProfileProcessor, TessellationQuality};
 
+use super::profiles::references;
 use crate::limits::Budget;
 use crate::{Error, Mesh};
 
@@ -30,16 +31,27 @@ const SHORTEST_LEG: f64 = 1e-4;
 const DIRECTRIX: usize = 2;
 const PARAMETERS: [usize; 2] = [3, 4];
 
-/// A directrix with a sharp corner.
+/// A directrix.
 pub(super) struct Path {
     points: Vec<DVec3>,
     /// The direction from each point to the next.
     legs: Vec<DVec3>,
+    /// Whether it has arcs or other curves.
+    may_bend: bool,
 }
 
 impl Path {
     /// It is `None` for an item that is no sweep, and for a smooth directrix.
     pub(super) fn of(
+        item: &DecodedEntity,
+        decoder: &mut EntityDecoder,
+        library: &ProfileProcessor,
+    ) -> Option<Self> {
+        Self::any(item, decoder, library).filter(|path| path.sharpest_turn() > SHARP)
+    }
+
+    /// It is `None` for an item that is no sweep.
+    pub(super) fn any(
         item: &DecodedEntity,
         decoder: &mut EntityDecoder,
         library: &ProfileProcessor,
@@ -57,7 +69,7 @@ impl Path {
         let shortest = SHORTEST_LEG / decoder.length_unit_scale();
         points.dedup_by(|a, b| a.distance(*b) < shortest);
         let legs = points.windows(2).map(|leg| (leg[1] - leg[0]).try_normalize()).collect::<Option<_>>()?;
-        Some(Self { points, legs }).filter(|path| path.sharpest_turn() > SHARP)
+        Some(Self { points, legs, may_bend: may_bend(&curve, decoder) })
     }
 
     fn sharpest_turn(&self) -> f64 {
@@ -144,5 +156,49 @@ impl Path {
             [[first[a], first[b], first[c]], [last[a], last[c], last[b]]]
         });
         Ok(Mesh::welded(sides.chain(caps)))
+    }
+}
+
+/// The depth of curves is bounded, as they have been drawn.
+fn may_bend(curve: &DecodedEntity, decoder: &mut EntityDecoder) -> bool {
+    let below = match curve.ifc_type {
+        IfcType::IfcPolyline | IfcType::IfcLine => return false,
+        IfcType::IfcIndexedPolyCurve => {
+            let mut segments = curve.get(1).and_then(|it| it.as_list()).into_iter().flatten();
+            return segments.any(|it| it.typed_value("IFCARCINDEX").is_some());
+        }
+        IfcType::IfcCompositeCurve | IfcType::IfcTrimmedCurve => references(curve, 0),
+        IfcType::IfcCompositeCurveSegment => references(curve, 2),
+        _ => return true,
+    };
+    below.into_iter().any(|id| decoder.decode_by_id(id).is_ok_and(|it| may_bend(&it, decoder)))
+}
+
+/// Turns each cap that ends an arc by half a step. The mesh has its origin at `origin`.
+pub(super) fn square_ends(mesh: &mut Mesh, path: &Path, origin: DVec3) {
+    let (points, count) = (&path.points, path.points.len());
+    if !path.may_bend || count < 3 {
+        return;
+    }
+    let ends = [[0, 1, 2], [count - 1, count - 2, count - 3]].map(|it| it.map(|at| points[at] - origin));
+    let flat = 16.0 * super::SHARE_OF_REACH * mesh.reach();
+    for ([end, second, third], [other_end, ..]) in [(ends[0], ends[1]), (ends[1], ends[0])] {
+        let (chord, next) = (second - end, third - second);
+        // The steps of an arc are equal, and those of an ellipse nearly so.
+        let is_arc = (chord.length() / next.length() - 1.0).abs() < 0.05 && chord.angle_between(next) < SHARP;
+        if !is_arc || end.distance(other_end) <= flat {
+            continue;
+        }
+        let (chord, next) = (chord.normalize(), next.normalize());
+        let is_on_cap = |&at: &u32| {
+            let point = DVec3::from(mesh.vertices[at as usize]);
+            (point - end).dot(chord).abs() <= flat
+        };
+        let caps = mesh.triangles.iter().filter(|triangle| triangle.iter().all(is_on_cap));
+        let turn = DQuat::from_rotation_arc((chord + next).normalize(), chord);
+        for at in HashSet::<u32>::from_iter(caps.flatten().copied()) {
+            let vertex = &mut mesh.vertices[at as usize];
+            *vertex = (end + turn * (DVec3::from(*vertex) - end)).to_array();
+        }
     }
 }

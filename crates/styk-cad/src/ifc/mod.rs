@@ -5,6 +5,8 @@
 
 mod advanced;
 mod bodies;
+mod clipping;
+mod curves;
 mod elements;
 mod file;
 mod items;
@@ -112,7 +114,7 @@ fn build(shape: &Shape, items: &Items, metres_per_unit: f64) -> Result<(Mesh, f6
         let moved = guard::catching(|| openings::cut(solid, &cutters, metres_per_unit));
         rounding = rounding.max(moved.map_err(|error| error.to_string())?);
     }
-    Ok((Mesh::welded(solids.iter().flat_map(Mesh::corners)), rounding))
+    Ok((Mesh::joined(&solids), rounding))
 }
 
 /// The length of the longest image of an axis.

@@ -1,4 +1,4 @@
-//! Subtracts openings with the library's exact kernel.
+//! Subtracts openings: as convex cells if that succeeds, and else with the library's exact kernel.
 //!
 //! The library's own routine is made for viewing. It extends a recess through its wall, and cuts a bounding box
 //! where a cut fails. Either would hide a clash.
@@ -8,6 +8,7 @@ use ifc_lite_geometry::kernel::{budget, mesh_bridge};
 use ifc_lite_geometry::{ClippingProcessor, GroupCut, Mesh as Operand};
 
 use super::items::from_library;
+use crate::carve::Polyhedron;
 use crate::{Error, Mesh};
 
 /// The kernel rounds to this grid in its own unit, and takes faces within eight steps for flush.
@@ -23,13 +24,21 @@ pub(super) fn cut(solid: &mut Mesh, openings: &[Mesh], metres_per_unit: f64) -> 
     if openings.is_empty() {
         return Ok(0.0);
     }
-    let unit = (KERNEL_UNIT / metres_per_unit).log2().round().exp2();
+    let unit = kernel_unit(metres_per_unit);
     let frame = Frame { unit, origin: (solid.centre() / unit).round() * unit };
     let whole = solid.bounds();
-    let openings = openings.iter().filter(|opening| overlap(whole, opening.bounds()) > GRID * unit);
+    let openings = Vec::from_iter(openings.iter().filter(|it| overlap(whole, it.bounds()) > GRID * unit));
+    if openings.is_empty() {
+        return Ok(0.0);
+    }
+    let rounding = 2.0 * GRID * unit + super::SHARE_OF_REACH * whole.0.distance(whole.1);
+    let carved = carve(solid, &openings, flush(metres_per_unit));
+    if let Some(rest) = carved.filter(|rest| frame.is_plausible(solid, &openings, rest)) {
+        *solid = rest;
+        return Ok(rounding);
+    }
     let _budget = budget::enter_element();
-    let mut rounding = 0.0;
-    for group in disjoint_groups(openings, 16.0 * GRID * unit) {
+    for group in disjoint_groups(openings.into_iter(), 16.0 * GRID * unit) {
         match frame.subtract_together(solid, &group) {
             Some(rest) => *solid = rest,
             None => {
@@ -38,9 +47,25 @@ pub(super) fn cut(solid: &mut Mesh, openings: &[Mesh], metres_per_unit: f64) -> 
                 }
             }
         }
-        rounding = 2.0 * GRID * unit + super::SHARE_OF_REACH * whole.0.distance(whole.1);
     }
     Ok(rounding)
+}
+
+fn kernel_unit(metres_per_unit: f64) -> f64 {
+    (KERNEL_UNIT / metres_per_unit).log2().round().exp2()
+}
+
+/// In the file's unit: faces that are this near are flush, for the kernel too.
+pub(super) fn flush(metres_per_unit: f64) -> f64 {
+    8.0 * GRID * kernel_unit(metres_per_unit)
+}
+
+fn carve(solid: &Mesh, openings: &[&Mesh], flush: f64) -> Option<Mesh> {
+    let mut rest = Polyhedron::new(solid, flush)?;
+    for opening in openings {
+        Polyhedron::new(opening, flush)?.into_cells()?.iter().try_for_each(|cell| rest.subtract(cell))?;
+    }
+    rest.into_mesh()
 }
 
 /// It is negative if the boxes are apart.
@@ -115,11 +140,11 @@ impl Frame {
         is_sound.then_some(fragments).into_iter().chain([merged]).find(is_plausible).ok_or_else(failed)
     }
 
-    /// A cut adds no volume, and takes no more than that of the openings. An open mesh has none to compare.
+    /// A cut leaves no hole, adds no volume, and takes no more than that of the openings. An open mesh has none.
     fn is_plausible(&self, solid: &Mesh, openings: &[&Mesh], rest: &Mesh) -> bool {
         let area: f64 = solid.corners().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
         let (slack, taken) = (16.0 * GRID * self.unit * area, solid.volume().abs() - rest.volume().abs());
         let most: f64 = openings.iter().map(|opening| opening.volume().abs()).sum();
-        (-slack..=most + slack).contains(&taken) || !solid.is_closed()
+        ((-slack..=most + slack).contains(&taken) && !rest.has_hole()) || !solid.is_closed()
     }
 }

@@ -51,7 +51,7 @@ pub(super) fn amend(item: &DecodedEntity, decoder: &mut EntityDecoder, library: 
     decoder.inject_shared_cache(&added.0.into_iter().map(|it| (it.id, Arc::new(it))).collect());
 }
 
-fn references(record: &DecodedEntity, at: usize) -> Vec<u32> {
+pub(super) fn references(record: &DecodedEntity, at: usize) -> Vec<u32> {
     record.get_ref(at).map(|one| vec![one]).or_else(|| record.get_refs(at)).unwrap_or_default()
 }
 
@@ -75,9 +75,15 @@ fn outlines(
         };
         return Some(vec![outline.into_iter().map(|point| origin + x.rotate(point)).collect()]);
     }
+    let ids = [2, 3].into_iter().flat_map(|at| references(profile, at));
+    let curves = ids.map(|id| decoder.decode_by_id(id).ok()).collect::<Option<Vec<_>>>()?;
+    let is_short =
+        |it: &DecodedEntity| it.ifc_type == IfcType::IfcPolyline && references(it, 0).len() < FEWEST_THINNED;
+    if curves.iter().all(is_short) {
+        return None;
+    }
     let (mut outlines, mut has_arcs) = (Vec::new(), false);
-    for id in [2, 3].into_iter().flat_map(|at| references(profile, at)) {
-        let curve = decoder.decode_by_id(id).ok()?;
+    for curve in curves {
         let own = indexed_with_arcs(&curve, decoder, error);
         has_arcs |= own.is_some();
         outlines.push(own.or_else(|| {

@@ -5,6 +5,7 @@ mod products;
 mod records;
 pub(crate) mod shells;
 mod tolerances;
+mod units;
 mod usages;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -23,6 +24,7 @@ pub(crate) fn read(text: &[u8], progress: Progress) -> Result<Model, Error> {
     if file.schemas.iter().any(|schema| schema.to_uppercase().starts_with("IFC")) {
         return Err(Error::invalid("this is IFC; give the file the extension .ifc"));
     }
+    units::rewrite(&mut file)?;
     let (bodies, mut parts) = products::unfold(&mut file)?;
     check_size(&file, &bodies, &Budget::for_records(text))?;
 
@@ -50,7 +52,8 @@ fn common_unit(bodies: &[Body]) -> f64 {
 }
 
 fn check_size(file: &Exchange, bodies: &[Body], budget: &Budget) -> Result<(), Error> {
-    let mut unfolder = Unfolder::new(|id, references: &mut _| records::measure(file, id, references));
+    let mut unfolder =
+        Unfolder::new(file.entities.len(), |id, references: &mut _| records::measure(file, id, references));
     for &(brep, _) in bodies.iter().flat_map(|body| &body.breps) {
         let unfolded = unfolder.measure(brep)?;
         if let Some(id) = unfolded.missing {
@@ -75,7 +78,7 @@ fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, bo
             && brep.edges.values().all(|edge| matches!(edge.curve, Curve::Line { .. }));
         shells.extend(shells::tessellate(&brep, body.is_solid, budget).map_err(in_solid)?);
     }
-    let mesh = Mesh::welded(shells.iter().flat_map(Mesh::corners));
+    let mesh = Mesh::joined(&shells);
     match mesh.triangles.is_empty() {
         true => Err(Error::unsupported(format_args!("surface #{} has no area", body.breps[0].0))),
         false => Ok((mesh, is_polyhedral)),

@@ -78,6 +78,14 @@ fn edges_of(face: &Face) -> impl Iterator<Item = u64> {
     loops.flatten().map(|&(edge, _)| edge)
 }
 
+/// A face of a torus lies within a loop that has a seam. If its flags say otherwise, as OpenCASCADE's do on a rounded
+/// bore, the library takes the loop for a hole unless it is called the outer one.
+fn as_outer(face: &Face) -> Option<Face> {
+    let has_seam = BTreeSet::from_iter(edges_of(face)).len() < edges_of(face).count();
+    (matches!(face.surface, Surface::Torus { .. }) && face.loops.len() == 1 && has_seam)
+        .then(|| Face { outer: Some(0), ..face.clone() })
+}
+
 struct Mesher<'a> {
     brep: &'a Brep,
     faces: Vec<&'a Face>,
@@ -150,6 +158,7 @@ impl<'a> Mesher<'a> {
     /// It gives `None` if finer edges may help. A face whose edges lie off it is given a greater deflection.
     fn mesh_face(&self, number: usize) -> Result<Option<FaceMesh>, Error> {
         let (face, widest) = (self.faces[number], tolerances::widest_gap(self.diagonal));
+        let outer = as_outer(face);
         let mut options = Options {
             linear_deflection: self.deflections[number],
             angular_deflection: FACE_ANGLE,
@@ -157,7 +166,7 @@ impl<'a> Mesher<'a> {
         };
         loop {
             self.budget.spend(0)?;
-            match tessellate_face(face, &self.polylines, &options) {
+            match tessellate_face(outer.as_ref().unwrap_or(face), &self.polylines, &options) {
                 Ok(mesh) => return self.budget.spend(mesh.tris.len() as u64).map(|()| Some(mesh)),
                 Err(stepmesh::Error::Projection { reason, .. }) if reason.contains("crosses") => {
                     let halvings = edges_of(face).map(|edge| self.steps[&edge].1).max();

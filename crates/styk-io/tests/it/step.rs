@@ -278,3 +278,55 @@ fn a_cyclic_or_swelling_file_is_refused() {
     step.product("bomb", &[solid]);
     assert_says("a.step", step.text(), "bytes of geometry for a file of its size");
 }
+
+#[test]
+fn a_unit_is_read_however_it_is_written_or_else_refused() {
+    let with_unit = |unit: &str, is_direct: bool| {
+        let mut step = Step::new(2.0);
+        step.pin();
+        let text = step.text().replace("(LENGTH_UNIT() NAMED_UNIT(*) SI_UNIT(.MILLI.,.METRE.))", unit);
+        if is_direct { text.replace("((#3))", "((#1))") } else { text.replace(" LENGTH_UNIT()", "") }
+    };
+    for (unit, millimetres) in [
+        ("SI_UNIT(*,$,.METRE.)", 1000.0),
+        ("SI_UNIT(.CENTI.,.METRE.)", 10.0),
+        ("(NAMED_UNIT(*) SI_UNIT($,.METRE.))", 1000.0),
+        ("(LENGTH_UNIT() NAMED_UNIT(*) SI_UNIT(.METRE.))", 1000.0),
+    ] {
+        assert_eq!(assembly("a.step", with_unit(unit, true)).applied_scale, millimetres, "{unit}");
+        assert_eq!(assembly("a.step", with_unit(unit, false)).applied_scale, 2.0 * millimetres, "{unit}");
+    }
+    for unit in ["SI_UNIT(*,$,.METER.)", "SI_UNIT()", "NAMED_UNIT(*)"] {
+        assert_says("a.step", with_unit(unit, true), "unit #1 does not say what it measures");
+    }
+}
+
+/// A quarter of a torus between two circles, as on the rounded edge of a bore.
+#[test]
+fn a_face_with_a_seam_lies_within_its_loop_whatever_its_flag() {
+    for flag in [".T.", ".F."] {
+        let mut step = Step::new(1.0);
+        let ends = [[5.0, 0.0, 0.0], [6.0, 0.0, 1.0]].map(|at| step.point(at));
+        let [low, high] = ends.map(|point| step.add(format!("VERTEX_POINT('',{point})")));
+        let [y, x] = ["0.,1.,0.", "1.,0.,0."].map(|it| step.add(format!("DIRECTION('',({it}))")));
+        let centre = step.point([6.0, 0.0, 0.0]);
+        let (tube, top) =
+            (step.add(format!("AXIS2_PLACEMENT_3D('',{centre},{y},{x})")), step.frame([0.0, 0.0, 1.0]));
+        let circles =
+            [(tube, 1.0, &low, &high), (step.origin.clone(), 5.0, &low, &low), (top, 6.0, &high, &high)];
+        let [seam, inner, outer] = circles.map(|(frame, radius, start, end)| {
+            let circle = step.add(format!("CIRCLE('',{frame},{radius:?})"));
+            step.add(format!("EDGE_CURVE('',{start},{end},{circle},.T.)"))
+        });
+        let edges = [(&seam, 'F'), (&inner, 'F'), (&seam, 'T'), (&outer, 'T')];
+        let edges = edges.map(|(edge, way)| step.add(format!("ORIENTED_EDGE('',*,*,{edge},.{way}.)")));
+        let ring = step.add(format!("EDGE_LOOP('',({}))", edges.join(",")));
+        let bound = step.add(format!("FACE_BOUND('',{ring},.T.)"));
+        let torus = step.add(format!("TOROIDAL_SURFACE('',{},6.,1.)", step.origin));
+        let face = step.add(format!("ADVANCED_FACE('',({bound}),{torus},{flag})"));
+        let shell = step.add(format!("OPEN_SHELL('',({face}))"));
+        let sheet = step.add(format!("SHELL_BASED_SURFACE_MODEL('',({shell}))"));
+        step.product("edge", &[sheet]);
+        assert_box(&assembly("a.step", step.text()), 0, [[-6.0, -6.0, 0.0], [6.0, 6.0, 1.0]], 0.03);
+    }
+}
