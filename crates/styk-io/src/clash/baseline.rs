@@ -63,6 +63,8 @@ pub struct Known {
     pub(super) volume: Option<f64>,
     #[serde(default, skip_serializing)]
     pub(super) sites: Vec<Site>,
+    #[serde(default, skip_serializing)]
+    pub(super) gaps: Vec<Site>,
 }
 
 impl Baseline {
@@ -87,6 +89,8 @@ impl Baseline {
             location: point(it.location),
             center: point(it.center),
             radius: it.radius * factor,
+            depth: it.depth.map(|depth| depth * factor),
+            distance: it.distance.map(|distance| distance * factor),
             is_new: None,
         };
         let converted = |known: &Known| Known {
@@ -95,6 +99,7 @@ impl Baseline {
             location: known.location.map(point),
             volume: known.volume.map(|volume| volume * factor * factor * factor),
             sites: known.sites.iter().map(site).collect(),
+            gaps: known.gaps.iter().map(site).collect(),
             ..known.clone()
         };
         self.findings.iter().map(converted).collect()

@@ -184,11 +184,13 @@ impl<'a> Present<'a> {
     }
 
     fn is_worse(&self, known: &Known) -> bool {
-        let Finding { kind, depth, distance, unsettled, volume, sites, .. } = self.finding;
+        let Finding { kind, depth, distance, unsettled, volume, sites, gaps, .. } = self.finding;
         let has_grown =
             |now: Option<f64>, before: Option<f64>| now.zip(before).is_some_and(|(a, b)| a > WORSE * b);
         // What was not settled may hide anything up to its bound.
-        if has_grown(*unsettled, Some(known.depth.unwrap_or(0.0))) {
+        if has_grown(*unsettled, Some(known.depth.unwrap_or(0.0)))
+            || gaps.iter().any(|gap| self.is_worse_gap(gap, known))
+        {
             return true;
         }
         let (now, before) = (self.severity(*kind), self.severity(known.kind));
@@ -204,7 +206,7 @@ impl<'a> Present<'a> {
             || has_grown(known.distance, *distance)
             || has_grown(*volume, known.volume.filter(|&volume| volume > 0.0))
             || has_more_sites && !has_grown(known.volume, *volume)
-            || sites.iter().any(|site| self.is_new_site(site, known) == Some(true))
+            || sites.iter().any(|site| self.is_worse_site(site, known))
     }
 
     /// A gap of zero is worse than any other, unless parts may touch.
@@ -218,14 +220,36 @@ impl<'a> Present<'a> {
         }
     }
 
-    /// `None` if the known finding has no sites. Two convex parts have one site, at any point of their overlap.
+    /// `None` if the known finding has no sites.
     fn is_new_site(&self, site: &Site, known: &Known) -> Option<bool> {
-        let is_same = |old: &Site| {
-            let moved = DVec3::from(site.center).distance(old.center.into());
-            let depth = known.depth.unwrap_or(0.0) + self.finding.touch;
-            old.radius == 0.0 && site.radius == 0.0
-                || moved <= old.radius + depth && site.radius <= WIDER * old.radius + depth
-        };
-        (!known.sites.is_empty()).then(|| !known.sites.iter().any(is_same))
+        (!known.sites.is_empty()).then(|| self.earlier_sites(site, known).next().is_none())
     }
+
+    /// Whether it is new or deeper. Older reports have no depths for their sites.
+    fn is_worse_site(&self, site: &Site, known: &Known) -> bool {
+        let is_deeper =
+            |old: &Site| site.depth.zip(old.depth).is_some_and(|(a, b)| a > WORSE * b + self.finding.touch);
+        !known.sites.is_empty() && self.earlier_sites(site, known).all(is_deeper)
+    }
+
+    fn earlier_sites<'k>(&self, site: &'k Site, known: &'k Known) -> impl Iterator<Item = &'k Site> {
+        let margin = known.depth.unwrap_or(0.0) + self.finding.touch;
+        known.sites.iter().filter(move |old| is_same_place(site, old, margin))
+    }
+
+    /// Whether it is new or narrower, and breaks the clearance. Older reports have no gaps.
+    fn is_worse_gap(&self, gap: &Site, known: &Known) -> bool {
+        let (distance, touch) = (gap.distance.unwrap_or(0.0), self.finding.touch);
+        let mut earlier = known.gaps.iter().filter(|old| is_same_place(gap, old, touch));
+        !known.gaps.is_empty()
+            && (self.forbids_touch || distance > touch)
+            && earlier.all(|old| old.distance.is_some_and(|before| before > WORSE * distance + touch))
+    }
+}
+
+/// Two convex parts have one site, at any point of their overlap.
+fn is_same_place(site: &Site, old: &Site, margin: f64) -> bool {
+    let moved = DVec3::from(site.center).distance(old.center.into());
+    old.radius == 0.0 && site.radius == 0.0
+        || moved <= old.radius + margin && site.radius <= WIDER * old.radius + margin
 }

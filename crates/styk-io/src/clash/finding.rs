@@ -51,6 +51,9 @@ pub struct Finding {
     /// For a clash or a contained part, the separate places where they overlap.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sites: Vec<Site>,
+    /// For a fault under a clearance, the separate places where the parts are within that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Site>,
     /// The `GlobalId` of each part that is an IFC element.
     #[serde(skip_serializing_if = "is_blank")]
     pub global_ids: [Option<String>; 2],
@@ -78,6 +81,12 @@ pub struct Site {
     pub center: [f64; 3],
     /// About how far from `center` they cross.
     pub radius: f64,
+    /// For a site of a clash, the depth there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<f64>,
+    /// For a gap, the least distance there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distance: Option<f64>,
     /// With a baseline that has the pair and its sites, whether it lacks this one.
     #[serde(rename = "new", skip_serializing_if = "Option::is_none")]
     pub is_new: Option<bool>,
@@ -88,15 +97,16 @@ impl Finding {
         let without_negative_zero = |point: [f64; 3]| point.map(|x| x + 0.0);
         let site = |it: &styk::clash::Site| {
             let [location, center] = [it.location, it.center].map(without_negative_zero);
-            Site { location, center, radius: it.radius, is_new: None }
+            Site { location, center, radius: it.radius, depth: it.depth, distance: it.distance, is_new: None }
         };
         let pair = found.parts.map(|number| &parts[number]);
         let labels = |label: fn(&Part) -> Option<&str>| pair.map(|part| label(part).map(Into::into));
+        let is_fault = is_fault(&found, limits);
         Self {
             kind: found.kind,
             parts: pair.map(|part| part.name.clone()),
             numbers: found.parts,
-            is_fault: is_fault(&found, limits),
+            is_fault,
             depth: found.depth,
             chord_error: found.chord_error,
             distance: found.distance,
@@ -106,6 +116,7 @@ impl Finding {
             location: without_negative_zero(found.location),
             points: found.points.map(|points| points.map(without_negative_zero)),
             sites: found.sites.iter().map(site).collect(),
+            gaps: found.gaps.iter().filter(|_| is_fault).map(site).collect(),
             global_ids: labels(Part::global_id),
             classes: labels(Part::class),
             storeys: labels(Part::storey),

@@ -154,7 +154,7 @@ impl Check {
 
     fn find(&self, parts: &[Part], filter: &Filter, progress: Progress) -> Result<Vec<Finding>> {
         let found = self.on_pairs(parts, filter, |check| {
-            check.clearance(filter.pairings.reach()).progress(progress).run(&parts::bodies(parts))
+            check.clearance(filter.pairings.reach()).gaps(true).progress(progress).run(&parts::bodies(parts))
         });
         let named = |found: styk::clash::Finding| {
             let limits = filter.pairings.of(found.parts[0], found.parts[1]);

@@ -104,6 +104,35 @@ fn a_new_site_on_a_known_pair_fails_however_small() {
 }
 
 #[test]
+fn a_small_site_that_deepens_or_a_gap_that_is_new_fails_beside_a_worse_one() {
+    for seed in 0..SEEDS {
+        let rng = &mut Rng::with_seed(seed);
+        let (turn, place, small) = (turn(rng), rng.u8(25..50), between(rng, 0.01, 0.4));
+        let run = |[large, small]: [f64; 2], clearance: f64, baseline: Option<Baseline>| {
+            let teeth = [([5.0, 2.0, 10.0 - large], [300.0, 16.0, 9.0]), bolt(place, small)];
+            let text =
+                obj_with(&[("plate", &[PLATE]), ("teeth", &teeth)], |it| turn(it).map(|x| x.to_string()));
+            check("a.obj", &text, |it| (it.baseline, it.clearance) = (baseline, Some(clearance.into())))
+        };
+        let sites = run([2.0, small], 0.0, None).findings.remove(0).sites;
+        let depths = Vec::from_iter(sites.iter().filter_map(|site| site.depth).filter(|&depth| depth < 1.0));
+        assert!(depths.len() == 1 && (depths[0] / small - 1.0).abs() < 0.06, "{small}: {sites:?}");
+        // A negative depth is a gap.
+        for (clearance, before, after) in [
+            (0.0, [2.0, small], [2.0, 1.3 * small]),
+            (0.5, [-0.005, -2.0], [-0.005, -small]),
+            (0.5, [-0.005, -1.2 * small], [-0.005, -small]),
+            (0.5, [0.0, -2.0], [0.0, -small]),
+            (0.5, [2.0, -2.0], [2.0, -small]),
+        ] {
+            let failures = |old, new| run(new, clearance, baseline(&run(old, clearance, None))).failures();
+            let all = [failures(before, after), failures(after, after), failures(after, before)];
+            assert_eq!(all, [1, 0, 0], "seed {seed}: {before:?} to {after:?}");
+        }
+    }
+}
+
+#[test]
 fn a_fault_is_not_fixed_by_looking_away_and_a_gap_that_closes_is_worse() {
     let model = |depth| obj(&[("plate", &[PLATE]), ("a", &[bolt(0, 1.0)]), ("b", &[bolt(5, depth)])]);
     let before = check("a.obj", &model(-0.5), |it| it.clearance = Some(1.0.into()));

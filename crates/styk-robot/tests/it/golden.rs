@@ -22,7 +22,7 @@ const GOLDEN: [(&str, Workload, u64); 8] = [
     ("fields", fields, 0x828e_eca8_4f8a_f7b8),
     ("scene", scene, 0x93a3_45ce_ea6c_f376),
     ("cloth", cloth, 0x2af0_1793_8c0e_f6e4),
-    ("clashes", clashes, 0xe7cb_309f_2c23_a0d1),
+    ("clashes", clashes, 0x4301_a5fa_e34c_0273),
     ("robots", robots, 0x5e2b_700e_8276_fda7),
 ];
 

@@ -13,7 +13,7 @@ pub enum Kind {
     Contained,
     /// They overlap deeper than `touch`.
     Clash,
-    /// The facets of a free-form surface overlap deeper than `touch`, but by no more than its chord error there.
+    /// A free-form surface may overlap deeper than `touch`, but its chord error there can explain that.
     Tessellation,
     /// They overlap, or are apart, by at most `touch`.
     Touch,
@@ -66,6 +66,8 @@ pub struct Finding {
     pub volume: Option<f64>,
     /// For a clash or a contained part, the separate places where they overlap.
     pub sites: Vec<Site>,
+    /// If [asked for](super::Check::gaps), the separate places where they are within the clearance.
+    pub gaps: Vec<Site>,
     /// The `touch` of this pair: as given, or else worked out from the two parts' own numbers.
     pub touch: f64,
     /// For parts that are near, the distance between them.
@@ -78,7 +80,7 @@ pub struct Finding {
     pub unsettled: Option<f64>,
 }
 
-/// One connected place where two parts overlap.
+/// One connected place where two parts overlap, or are within the clearance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Site {
@@ -88,6 +90,10 @@ pub struct Site {
     pub center: [f64; 3],
     /// About how far from `center` they cross. It is 0 between two convex shapes, whose `center` is `location`.
     pub radius: f64,
+    /// For a site of a clash, the depth there.
+    pub depth: Option<f64>,
+    /// For a [gap](Finding::gaps), the least distance there.
+    pub distance: Option<f64>,
 }
 
 impl Finding {
@@ -100,6 +106,7 @@ impl Finding {
             chord_error: None,
             volume: None,
             sites: Vec::new(),
+            gaps: Vec::new(),
             touch,
             distance: None,
             points: None,

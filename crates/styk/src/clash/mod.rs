@@ -72,6 +72,7 @@ pub struct Check<'a> {
     clearance: f64,
     roundings: &'a [Rounding],
     is_faceted: bool,
+    lists_gaps: bool,
     cancel: Option<&'a AtomicBool>,
     accepts: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
     adjust: Option<Adjust<'a>>,
@@ -107,6 +108,12 @@ impl<'a> Check<'a> {
     /// Takes the facets as the design, as a 3D printer does.
     pub fn facets(self, is_faceted: bool) -> Self {
         Self { is_faceted, ..self }
+    }
+
+    /// Gives each finding its [`gaps`](Finding::gaps), if there is a clearance. That takes a look at every two
+    /// triangles within it.
+    pub fn gaps(self, lists_gaps: bool) -> Self {
+        Self { lists_gaps, ..self }
     }
 
     /// Makes the check fail with [`Error::Cancelled`] soon after this is set, also in the middle of a pair.
@@ -152,15 +159,19 @@ impl<'a> Check<'a> {
         let examine = |candidates: &&[Candidate]| {
             let (tolerance, clearance) = self.lengths(&pieces, candidates[0].parts);
             let is_wanted = !cancel.load(Ordering::Relaxed);
-            let judged = |tolerance| Pair::new(&pieces, candidates, tolerance, clearance).finding(cancel);
+            let pair = |tolerance| Pair::new(&pieces, candidates, tolerance, clearance);
             // A gap that keeps the clearance is no touch, which would break it. Under `touch` it is not measured.
             let keeps_clearance = |found: &Finding| {
                 found.kind == Kind::Touch
                     && tolerance.exact < clearance
                     && clearance <= tolerance.touch
-                    && judged(Tolerance { touch: tolerance.exact, ..tolerance }).is_none()
+                    && pair(Tolerance { touch: tolerance.exact, ..tolerance }).finding(cancel).is_none()
             };
-            let finding = is_wanted.then(|| judged(tolerance))?.filter(|found| !keeps_clearance(found));
+            let pair = is_wanted.then(|| pair(tolerance))?;
+            let mut finding = pair.finding(cancel).filter(|found| !keeps_clearance(found));
+            if let Some(found) = finding.as_mut().filter(|_| self.lists_gaps && clearance > 0.0) {
+                found.gaps = pair.gaps(cancel);
+            }
             if let Some(progress) = self.progress {
                 progress(done.fetch_add(1, Ordering::Relaxed) + 1, pairs.len());
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
-use super::overlap::{Outcome, Verdict, judge};
+use super::overlap::{Outcome, Verdict, gaps, judge, judge_flanks};
 use super::pieces::{Candidate, Piece, Pieces};
 use super::relation::{Relation, relation};
 use super::touch::Tolerance;
@@ -30,7 +30,7 @@ impl<'a> Pair<'a> {
         let limit = max(tolerance.too_coarse.unwrap_or(tolerance.touch), clearance);
         let related = |candidate: &'a Candidate| {
             let [a, b] = pieces.of(candidate);
-            let limit = limit + a.deviation() + b.deviation();
+            let limit = max(limit, a.bulge() + b.bulge()) + a.deviation() + b.deviation();
             Some((candidate, relation([&a.placed(), &b.placed()], tolerance.touch, limit)?))
         };
         let relations = candidates.iter().filter_map(related).collect();
@@ -46,12 +46,30 @@ impl<'a> Pair<'a> {
             let finding = self
                 .clash(&verdicts)
                 .or_else(|| self.tessellation(&verdicts))
-                .or_else(|| self.apart(&verdicts))?;
+                .or_else(|| self.apart(&verdicts));
+            let finding = match finding {
+                Some(found) if found.kind != Kind::Near => found,
+                near => self.between_flanks(cancel).or(near)?,
+            };
             let bounds = verdicts.iter().filter_map(|verdict| verdict.unsettled);
             let unsettled =
                 bounds.filter(|&bound| finding.depth.is_none_or(|depth| bound > depth)).reduce(max);
             Some(Finding { unsettled: unsettled.or(finding.unsettled), ..finding })
         })
+    }
+
+    /// The places that are within the clearance.
+    pub fn gaps(&self, cancel: &AtomicBool) -> Vec<Site> {
+        self.relations.iter().flat_map(|it| gaps(self.pieces.of(it.0), self.clearance, cancel)).collect()
+    }
+
+    /// The overlap of parts whose facets are apart. Where a clearance is to be kept, a doubtful one is only near.
+    fn between_flanks(&self, cancel: &AtomicBool) -> Option<Finding> {
+        let judged = |(candidate, relation): &(&Candidate, Relation)| {
+            judge_flanks(self.pieces.of(candidate), relation, self.tolerance.touch, cancel)
+        };
+        let verdicts = Vec::from_iter(self.relations.iter().filter_map(judged));
+        self.clash(&verdicts).or_else(|| self.tessellation(&verdicts).filter(|_| self.clearance == 0.0))
     }
 
     fn contained(&self, inner: usize) -> Option<Finding> {
@@ -133,5 +151,5 @@ impl<'a> Pair<'a> {
 fn whole_site(piece: &Piece, point: Vec3) -> Option<Site> {
     let bounds = piece.placed().class.bounds()?;
     let (center, radius) = (lower(piece.pose.apply(bounds.center)), bounds.half.length() + bounds.radius);
-    Some(Site { location: lower(point), center, radius })
+    Some(Site { location: lower(point), center, radius, depth: None, distance: None })
 }

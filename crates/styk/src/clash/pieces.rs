@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
-use super::surfaces::Design;
+use super::surfaces::{Design, Reading};
 use super::touch::{Rounding, Scale};
 use crate::error::{self, Error, Result};
 use crate::math::{Isometry, MAX_COORDINATE, Pose, Vec3, max, norm};
@@ -31,6 +31,16 @@ impl Piece {
     /// How far its true surface can be from its facets.
     pub fn deviation(&self) -> f64 {
         self.design.as_ref().map_or(0.0, |design| design.deviation)
+    }
+
+    /// As [`Design::bulge`].
+    pub fn bulge(&self) -> f64 {
+        self.design.as_ref().map_or(0.0, |design| design.bulge)
+    }
+
+    pub fn read_as(&self, reading: Reading) -> Self {
+        let design = self.design.as_ref().map(|design| design.read_as(reading));
+        Self { geometry: self.geometry.clone(), design, ..*self }
     }
 }
 
@@ -72,8 +82,8 @@ impl Pieces {
         let prepare = |(mesh, rounding): (Mesh, Rounding)| {
             let own = Rounding::SINGLE.length(mesh.vertices(), mesh.surface().extent.reach);
             let length = rounding.length(mesh.vertices(), mesh.surface().extent.reach);
-            (!cancel.load(Ordering::Relaxed))
-                .then(|| (Arc::new(Design::of_part(mesh, length, is_faceted, rounding.is_polyhedral)), own))
+            let reading = if is_faceted { Reading::Facets } else { rounding.reading() };
+            (!cancel.load(Ordering::Relaxed)).then(|| (Arc::new(Design::new(mesh, length, reading)), own))
         };
         let designs: Option<Vec<_>> = meshes.into_par_iter().with_max_len(1).map(prepare).collect();
         let designs = designs.ok_or(Error::Cancelled)?;
@@ -128,7 +138,8 @@ impl Pieces {
     ) -> Result<Vec<Candidate>> {
         let mut scene = Scene::new();
         for piece in &self.all {
-            let margin = (piece.deviation() + self.scales[piece.part].margin()).min(MAX_COORDINATE / 4.0);
+            let margin = (piece.deviation() + piece.bulge() + self.scales[piece.part].margin())
+                .min(MAX_COORDINATE / 4.0);
             let (proxy, center) = match piece.placed().class.bounds() {
                 Some(bounds) => (Shape::cuboid(bounds.half + bounds.radius + margin)?, bounds.center),
                 None => (Shape(piece.geometry.clone()).with_margin(margin)?, Vec3::ZERO),

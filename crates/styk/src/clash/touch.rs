@@ -1,5 +1,6 @@
 //! The default `touch` of a pair: the overlap or gap that the rounding of its own numbers can explain.
 
+use super::surfaces::Reading;
 use crate::math::{max, min};
 
 /// Of the smaller part's radius. In single precision it covers rotations with six significant digits.
@@ -24,7 +25,7 @@ pub struct Rounding {
     length: Option<f64>,
     is_single: bool,
     placement: f64,
-    pub(super) is_polyhedral: bool,
+    is_polyhedral: bool,
 }
 
 impl Rounding {
@@ -48,6 +49,10 @@ impl Rounding {
     /// The part's file gives its faces as planes, so they stand for no free-form surface.
     pub const fn polyhedral(self, is_polyhedral: bool) -> Self {
         Self { is_polyhedral, ..self }
+    }
+
+    pub(super) fn reading(self) -> Reading {
+        if self.is_polyhedral { Reading::Revolved } else { Reading::FreeForm }
     }
 
     /// The length for these vertices, which reach so far from their origin.

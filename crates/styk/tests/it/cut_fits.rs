@@ -19,7 +19,7 @@ fn mesh_of(triangles: Vec<[Point; 3]>) -> Mesh {
 
 /// The solid between two outlines with as many points each, from z = -`half` to `half`. Unless they are `closed`,
 /// walls join their ends.
-fn between(inner: &[[f64; 2]], outer: &[[f64; 2]], half: f64, closed: bool) -> Mesh {
+pub fn between(inner: &[[f64; 2]], outer: &[[f64; 2]], half: f64, closed: bool) -> Mesh {
     let section = |at: usize| {
         let ([x, y], [u, v]) = (inner[at % inner.len()], outer[at % inner.len()]);
         [[x, y, -half], [u, v, -half], [u, v, half], [x, y, half]]
@@ -36,11 +36,11 @@ fn between(inner: &[[f64; 2]], outer: &[[f64; 2]], half: f64, closed: bool) -> M
 }
 
 /// A plate with a hole that is star-shaped about the origin.
-fn pierced(hole: &[[f64; 2]], half: f64, closed: bool) -> Mesh {
+pub fn pierced(hole: &[[f64; 2]], half: f64, closed: bool) -> Mesh {
     between(hole, &Vec::from_iter(hole.iter().map(|it| it.map(|x| 2.0 * x))), half, closed)
 }
 
-fn prism(outline: &[[f64; 2]], half: f64) -> Mesh {
+pub fn prism(outline: &[[f64; 2]], half: f64) -> Mesh {
     let corners = outline.iter().flat_map(|&[x, y]| [[x, y, -half], [x, y, half]]);
     Shape::hull(corners).unwrap().tessellated(0.0).unwrap()
 }

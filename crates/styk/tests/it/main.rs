@@ -23,6 +23,7 @@ mod fast_paths;
 mod field_bodies;
 mod fields;
 mod fits;
+mod free_form;
 mod fuzzed;
 mod grids;
 mod half_spaces;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use styk::clash::{Check, Kind, PairLengths};
+use styk::clash::{Check, Kind, Motion, PairLengths};
 use styk::{Mesh, Pose, Shape};
 use styk_oracle::Rng;
 
@@ -122,6 +122,49 @@ fn a_gap_that_keeps_the_clearance_is_no_touch() {
         for (gap, kind) in [(-1.0, Some(Kind::Touch)), (4.9, Some(Kind::Touch)), (5.1, None), (9.0, None)] {
             let pair = [tube(rng, [20.0, 50.0], 50.0), tube(rng, [50.0 + gap, 90.0], 30.0)];
             assert_eq!(exported(rng, Check::new().touch(TOUCH).clearance(5.0), pair).map(|it| it.kind), kind);
+        }
+    });
+}
+
+#[test]
+fn a_thin_part_that_moves_is_stopped_by_a_thin_one_and_by_nothing_else() {
+    for_seeds(4, |rng| {
+        let (wall, poke, whole) = (rng.between(0.2, 1.5), rng.between(1.0, 8.0), random_pose(rng, 100.0));
+        let stop = |fixed: Point, moving: Point, height: f64| {
+            let start = whole.compose(&at([-200.0, 0.0, fixed[2] + moving[2] + height])).unwrap();
+            let [from, to] = [[0.0; 3], [400.0, 0.0, 0.0]].map(|it| whole.transform(it));
+            let slide = Motion::slide([0, 1, 2].map(|axis| to[axis] - from[axis])).unwrap();
+            Check::new()
+                .touch(TOUCH)
+                .run_moving(&[(block(fixed), whole), (block(moving), start)], &[1], &slide)
+                .unwrap()
+        };
+        let (sheet, blade) = ([90.0, 90.0, wall], [20.0, wall, 40.0]);
+        assert_eq!(stop(sheet, [20.0, 20.0, wall], rng.between(0.1, 5.0)), None);
+        assert_eq!(stop([90.0; 3], blade, -poke), None);
+        // The blade's edge is past the sheet by more than `touch`.
+        for beyond in [10.5 + poke / 4.0, 30.0] {
+            let stop = stop(sheet, blade, -beyond).unwrap();
+            assert!(stop.clash.is_some() && 400.0 * stop.free_until <= 90.0 + 1.1 * TOUCH, "{stop:?}");
+        }
+    });
+}
+
+#[test]
+fn an_overlap_just_deeper_than_touch_clashes() {
+    for_seeds(12, |rng| {
+        let (tilt, touch) = (random_pose(rng, 0.0), rng.between(0.05, 0.5));
+        let cube = moved(&block([5.0; 3]), tilt);
+        let lowest = cube.vertices().iter().map(|it| it[2]).fold(0.0, f64::min);
+        let ball = Shape::ball(5.0).unwrap();
+        let shapes: [(Shape, f64); 3] = [(cube.into(), -lowest), (block([5.0; 3]).into(), 5.0), (ball, 5.0)];
+        for ((shape, height), share) in
+            shapes.iter().flat_map(|it| [0.97, 1.0, 1.002, 1.03].map(|share| (it, share)))
+        {
+            let floor = (block([30.0; 3]).into(), at([0.0, 0.0, -30.0]));
+            let parts = [floor, (shape.clone(), at([1.0, 2.0, height - share * touch]))];
+            let found = Check::new().touch(touch).run(&parts).unwrap().remove(0);
+            assert_eq!(found.kind == Kind::Clash, share > 1.0, "{share}: {found:?}");
         }
     });
 }

@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) use pierce::piercing;
 pub(super) use side::Side;
 
-use crate::math::{Isometry, Plane, Vec3, max, max_norm, min, rounding};
+use crate::math::{Aabb, Isometry, Plane, Vec3, max, max_norm, min, rounding};
 use crate::primitive::{ConvexCell, ConvexRegion};
 use crate::shape::Placed;
 use cuts::Cut;
@@ -27,7 +27,7 @@ use facet::Facet;
 use side::Sample;
 
 /// A cell is dropped unless it may beat the best by this factor, which keeps the depth within 5 %.
-const GAIN: f64 = 1.05;
+pub(super) const GAIN: f64 = 1.05;
 
 /// As a fraction of the size, the least overlap that is told from a touch. It is well above the error of
 /// a distance to a thin triangle.
@@ -45,27 +45,45 @@ const HALVING_PERIOD_OF_SOLIDS: u32 = 32;
 /// The most cells that are examined for one pair of parts.
 pub(super) const MAX_CELLS: usize = 1 << 20;
 
+/// The most that are once a depth just below an exact limit is known. Curved shapes could take all to settle that.
+const CELLS_AT_THE_LIMIT: usize = 1 << 15;
+
 /// A cell with this many planes is halved, since every test of it takes time for each.
 const MANY_PLANES: usize = 32;
 
+/// What a search is for.
+pub(super) struct Limits {
+    /// Only a greater depth is found.
+    pub least: f64,
+    /// Every greater depth is, and not only one that is greater by [`GAIN`].
+    pub is_exact: bool,
+    /// In the frame of the first piece, which must then be bounded.
+    pub within: Option<Aabb>,
+}
+
 pub(super) struct Overlap {
-    /// The depth and its place, if that is above `touch`.
+    /// The depth and its place, if that is above the least.
     pub deepest: Option<(f64, Vec3)>,
     /// If the search gave up, a bound on the depth.
     pub unsettled: Option<f64>,
 }
 
 /// At most one of the pieces is a half-space.
-pub(super) fn overlap([a, b]: [Placed; 2], touch: f64, cancel: &AtomicBool) -> Overlap {
+pub(super) fn overlap([a, b]: [Placed; 2], limits: Limits, cancel: &AtomicBool) -> Overlap {
+    let Limits { least, is_exact, within } = limits;
     let (a, b) = if a.class.bounds().is_some() { (a, b) } else { (b, a) };
     let pose = a.pose.relative(&b.pose);
     let scale = a.class.reach() + b.class.reach() + max_norm(pose.translation);
-    let touch = max(touch, RESOLUTION * scale);
+    // An overlap of exactly the limit is within it.
+    let touch = if is_exact { least + RESOLUTION * scale } else { max(least, RESOLUTION * scale) };
     let sides = [Side::new(a.class, Isometry::IDENTITY), Side::new(b.class, pose)];
     // The margin gives the box of a flat piece a volume.
     let [own, other] = sides.each_ref().map(|side| side.cell(SLIVER * touch));
-    let mut search = DepthSearch { sides, touch, rounding: rounding(scale), best: (touch, Vec3::ZERO) };
-    let mut planes = other.iter().flat_map(|cell| &cell.region.planes).map(|plane| plane.moved(&pose));
+    let best = (if is_exact { touch / GAIN } else { touch }, Vec3::ZERO);
+    let mut search = DepthSearch { sides, touch, rounding: rounding(scale), best, within, floor: best.0 };
+    let walls = within.map(|it| ConvexCell::cuboid(it.center(), it.half() + SLIVER * touch));
+    let planes = other.iter().flat_map(|cell| &cell.region.planes).map(|plane| plane.moved(&pose));
+    let mut planes = planes.chain(walls.iter().flat_map(|cell| &cell.region.planes).copied());
     let common = own.and_then(|own| planes.try_fold(own, |cell, plane| cell.behind(plane, search.rounding)));
     let unsettled = common.and_then(|cell| search.run(cell, cancel));
     let (depth, point) = search.best;
@@ -77,8 +95,10 @@ struct DepthSearch<'a> {
     pub sides: [Side<'a>; 2],
     pub touch: f64,
     pub rounding: f64,
-    /// The greatest depth so far, or `touch`, and where it is.
+    /// The greatest depth so far, or `floor`, and where it is.
     best: (f64, Vec3),
+    floor: f64,
+    within: Option<Aabb>,
 }
 
 /// What the triangles nearest to a cell's middle tell.
@@ -98,10 +118,13 @@ impl DepthSearch<'_> {
         let mut queue = BinaryHeap::from([(f64::INFINITY.to_bits(), 0, 0)]);
         let (mut cells, mut vacant) = (vec![(root, 1)], Vec::new());
         let (mut examined, mut abandoned, mut cell) = (0, 0.0, ConvexCell::default());
+        let mut at_limit = 0;
         let period = if self.are_closed() { HALVING_PERIOD_OF_SOLIDS } else { HALVING_PERIOD };
         while let Some((bits, _, place)) = queue.pop() {
             let (inherited, level) = (f64::from_bits(bits), cells[place].1);
-            if inherited <= self.depth_to_beat() || examined == MAX_CELLS || cancel.load(Ordering::Relaxed) {
+            at_limit += usize::from(self.floor < self.best.0 && self.best.0 <= self.touch);
+            let is_spent = examined == MAX_CELLS || at_limit == CELLS_AT_THE_LIMIT;
+            if inherited <= self.depth_to_beat() || is_spent || cancel.load(Ordering::Relaxed) {
                 abandoned = max(abandoned, inherited);
                 break;
             }
@@ -169,7 +192,7 @@ impl DepthSearch<'_> {
     }
 
     pub fn depth_to_beat(&self) -> f64 {
-        GAIN * self.best.0
+        if self.floor < self.touch && self.best.0 <= self.touch { self.touch } else { GAIN * self.best.0 }
     }
 
     /// A bound on the depth in a cell and a good cut, or `None` if the cell cannot beat the best depth.
@@ -217,7 +240,7 @@ impl DepthSearch<'_> {
             }
             Some(_) => return samples,
         };
-        if found.0 > self.best.0 {
+        if found.0 > self.best.0 && self.within.is_none_or(|it| it.meets(&Aabb::of([found.1]))) {
             self.best = found;
         }
         samples

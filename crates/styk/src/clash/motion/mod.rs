@@ -194,20 +194,32 @@ impl<'a> Mechanism<'a> {
     fn search(
         &self,
         candidate: &Candidate,
-        Tolerance { touch, too_coarse, .. }: Tolerance,
+        Tolerance { touch, too_coarse, exact, .. }: Tolerance,
     ) -> Result<Option<Contact>> {
         let mut pair = self.pieces.of(candidate);
         pair.swap(0, usize::from(self.starts[candidate.pieces[0]].is_none()));
         let balls =
             pair.into_iter().filter_map(ball).map(|(center, radius)| (self.frame.unapply(center), radius));
         let reach = balls.clone().map(|(center, radius)| norm(center) + radius).fold(0.0, max);
-        let depth = max(touch, FINEST * balls.map(|it| it.1).filter(|&it| it > 0.0).fold(reach, min));
+        let finest = FINEST * balls.map(|it| it.1).filter(|&it| it > 0.0).fold(reach, min);
+        let [exact, depth] = [exact, touch].map(|it| max(it, finest));
         // Where the rounding is too coarse to tell, parts are free only while they are apart by more than it.
-        let erosion = too_coarse.map_or(depth, |rounding| -rounding) / 2.0;
+        let least = too_coarse.map_or(exact, |rounding| -rounding) / 2.0;
         let reach = 2.0 * (reach + self.upright.speed(Vec3::X * reach));
-        let [a, b] =
-            pair.map(|piece| pieces::patches(piece, self.frame.relative(&piece.pose), erosion, reach));
-        Search::new(&self.upright, depth, self.cancel).run([a?, b?])
+        // A thin wall cannot take its half of a given `touch`, so each piece is also tried with all of it.
+        let shares: &[f64] = if exact < depth { &[0.5, 1.0, 0.0] } else { &[0.5] };
+        let mut latest = None::<Contact>;
+        for share in shares {
+            let [a, b] = [(pair[0], *share), (pair[1], 1.0 - share)].map(|(piece, share)| {
+                let depths = [least, least + share * (depth - exact)];
+                pieces::patches(piece, self.frame.relative(&piece.pose), depths, reach)
+            });
+            let Some(contact) = Search::new(&self.upright, depth, self.cancel).run([a?, b?])? else {
+                return Ok(None);
+            };
+            latest = latest.filter(|it| it.time >= contact.time).or(Some(contact));
+        }
+        Ok(latest)
     }
 
     fn stop(&mut self, mut contacts: Vec<(Contact, &Encounter)>) -> Result<Option<Stop>> {

@@ -31,13 +31,14 @@ pub(super) struct Offset {
 }
 
 impl Patch {
-    /// A triangle's share of the surface that is `depth` behind the true one.
-    pub fn of(mesh: &Posed, triangle: u32, depth: f64) -> Self {
+    /// A triangle's share of the surface that is behind the true one by a depth for each vertex.
+    pub fn of(mesh: &Posed, triangle: u32, depths: &[f64]) -> Self {
         // The facets of a free-form surface are all that is known of it, and a sheet has no side to go back to.
         let Some(face) = mesh.face(triangle).filter(|face| face.curved.is_some() || face.doubt == 0.0) else {
-            return Self::plane(mesh.eroded(triangle, depth).to_vec());
+            return Self::plane(mesh.eroded_by(triangle, |at| depths[at]).to_vec());
         };
-        let [on_surface, behind] = [0.0, depth + face.doubt].map(|depth| mesh.eroded(triangle, depth));
+        let (on_surface, behind) =
+            (mesh.eroded(triangle, 0.0), mesh.eroded_by(triangle, |at| depths[at] + face.doubt));
         let corner = |at: usize| {
             let (corner, excess) = (face.corners[at], on_surface[at] - face.corners[at]);
             let back =

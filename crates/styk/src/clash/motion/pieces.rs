@@ -2,19 +2,26 @@
 
 use super::patch::Patch;
 use crate::clash::pieces::Piece;
-use crate::clash::surfaces::{Design, Posed};
+use crate::clash::surfaces::{Design, Posed, Reading};
 use crate::convex::{Convex, Core};
 use crate::error::{self, Result};
 use crate::math::{Isometry, MAX_COORDINATE, Vec3, max, min};
 use crate::shape::{Class, Geometry, HalfSpace, Shape};
 
-/// They are `depth` behind its true surface. A half-space is cut off at `reach` from the origin of the frame in
-/// which `pose` places it.
-pub(super) fn patches(piece: &Piece, pose: Isometry, depth: f64, reach: f64) -> Result<Vec<Patch>> {
+/// They are `depth` behind its true surface, or as little as `least` where the piece is too thin for that. A
+/// half-space is cut off at `reach` from the origin of the frame in which `pose` places it.
+pub(super) fn patches(
+    piece: &Piece,
+    pose: Isometry,
+    [least, depth]: [f64; 2],
+    reach: f64,
+) -> Result<Vec<Patch>> {
     let all = |design: &Design| {
         let mesh = Posed::new(design, pose);
+        let depths =
+            Vec::from_iter((0..design.mesh.vertices().len()).map(|it| within_wall(&mesh, it, least, depth)));
         Vec::from_iter(
-            (0..design.mesh.triangles().len() as u32).map(|triangle| Patch::of(&mesh, triangle, depth)),
+            (0..design.mesh.triangles().len() as u32).map(|triangle| Patch::of(&mesh, triangle, &depths)),
         )
     };
     match (piece.design.as_deref(), piece.placed().class) {
@@ -39,6 +46,15 @@ pub(super) fn patches(piece: &Piece, pose: Isometry, depth: f64, reach: f64) -> 
     }
 }
 
+/// About as much of `depth` as takes a vertex to the middle of its wall. More would turn the wall inside out.
+fn within_wall(mesh: &Posed, vertex: usize, least: f64, depth: f64) -> f64 {
+    let fits = |&depth: &f64| {
+        [2.0, 1.0, 0.5].iter().all(|share| mesh.contains(mesh.eroded_vertex(vertex, share * depth)))
+    };
+    let depths = std::iter::successors(Some(depth), |it| Some(0.75 * it)).take(16);
+    depths.take_while(|&it| it > least).find(fits).unwrap_or(least)
+}
+
 /// Only a cylinder, a cone and a ball are what their vertices say.
 pub(super) fn design_of(convex: &Convex) -> Result<Design> {
     let is_revolved = match convex.core {
@@ -47,7 +63,7 @@ pub(super) fn design_of(convex: &Convex) -> Result<Design> {
         _ => false,
     };
     let mesh = Shape::<3>(Geometry::Convex(convex.clone())).tessellated(0.0)?;
-    Ok(Design::new(mesh, 0.0, !is_revolved))
+    Ok(Design::new(mesh, 0.0, if is_revolved { Reading::FreeForm } else { Reading::Facets }))
 }
 
 /// How far a convex shape may stand out from a flat triangle of its tessellation: twice its height above the plane,

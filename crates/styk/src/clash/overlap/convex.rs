@@ -15,13 +15,7 @@ pub(super) fn judge(job: &Job, design: &Design, apart: Option<Outcome>) -> Optio
     let (mesh, other) =
         (Posed::new(design, Isometry::IDENTITY), Placed { pose: job.relative(), ..job.pieces[1] });
     let reach = apart.as_ref().map_or(0.0, Outcome::distance) + job.touch + 2.0 * design.deviation;
-    let mut near = Vec::new();
-    each_triangle_near(design.mesh.surface(), &other, reach, |triangle| {
-        let shape = Convex::triangle(design.mesh.surface().triangle(triangle));
-        let facet = Placed { class: Class::Convex(&shape), pose: Isometry::IDENTITY };
-        near.extend(between_boundaries(&facet, &other, reach).map(|gap| (triangle, gap)));
-    });
-    near.sort_unstable_by_key(|it| it.0);
+    let near = gaps_of_triangles(design, &other, reach);
     let errors = near.iter().map(|it| design.chord_errors(it.0));
     let (deviation, excess) = errors.fold((0.0, 0.0), |all, own| (max(all.0, own.0), max(all.1, own.1)));
     if let Some(witness) = apart.is_none().then(|| job.search(job.touch + excess)).flatten() {
@@ -30,15 +24,32 @@ pub(super) fn judge(job: &Job, design: &Design, apart: Option<Outcome>) -> Optio
             sites.add(
                 grown(shared_box(design.mesh.surface().triangle(*triangle), &other), reach),
                 gap.point_a,
+                0.0,
             );
         }
-        sites.add(Aabb::of([witness.point]), witness.point);
+        let lifted = |Witness { depth, point }| {
+            let true_depth = || mesh.depth(point) + depth_in(&other, point);
+            Witness { depth: if deviation > 0.0 { max(true_depth(), depth - excess) } else { depth }, point }
+        };
+        let witness = lifted(witness);
+        sites.add(Aabb::of([witness.point]), witness.point, witness.depth);
         sites.link(|point| mesh.contains(point) && depth_in(&other, point) >= 0.0);
-        let true_depth = mesh.depth(witness.point) + depth_in(&other, witness.point);
-        let depth = if deviation > 0.0 { max(true_depth, witness.depth - excess) } else { witness.depth };
-        return Some(Outcome::Overlap { witness: Witness { depth, ..witness }, sites, volume: job.volume() });
+        sites.measure(witness.depth, |bounds, _| job.search_within(bounds, job.touch).map(lifted));
+        return Some(Outcome::Overlap { witness, sites, volume: job.volume() });
     }
     (deviation > 0.0).then(|| sampled(job, &mesh, &other, &near)).flatten().or(apart)
+}
+
+/// The triangles within `reach` of the other shape, in order.
+pub(super) fn gaps_of_triangles(design: &Design, other: &Placed, reach: f64) -> Vec<(u32, Gap)> {
+    let mut near = Vec::new();
+    each_triangle_near(design.mesh.surface(), other, reach, |triangle| {
+        let shape = Convex::triangle(design.mesh.surface().triangle(triangle));
+        let facet = Placed { class: Class::Convex(&shape), pose: Isometry::IDENTITY };
+        near.extend(between_boundaries(&facet, other, reach).map(|gap| (triangle, gap)));
+    });
+    near.sort_unstable_by_key(|it| it.0);
+    near
 }
 
 /// The overlap or the gap at the point of the true surface that is deepest in the other shape.
@@ -49,7 +60,7 @@ fn sampled(job: &Job, mesh: &Posed, other: &Placed, near: &[(u32, Gap)]) -> Opti
         let Some(face) = mesh.face(*triangle) else { continue };
         let Some(found @ (depth, point)) = deepest(job, mesh, &face, other, gap) else { continue };
         if depth.certain > job.touch {
-            sites.add(grown(shared_box(face.corners, other), job.touch), point);
+            sites.add(grown(shared_box(face.corners, other), job.touch), point, depth.measured);
             let thickness = |point| depth_in(other, face.lift(point));
             volume += Polygon::triangle(face.corners).integral(face.plane.normal, thickness);
         }
@@ -74,9 +85,9 @@ fn deepest(job: &Job, mesh: &Posed, face: &Face, other: &Placed, gap: &Gap) -> O
     let points = [polygon.maximum(job.touch / 8.0, depth).0, gap.point_a, polygon.middle()];
     let mut points = points.map(|point| (Depth::exact(depth(point)), face.lift(point)));
     points.sort_by(|a, b| b.0.measured.total_cmp(&a.0.measured));
-    points
-        .into_iter()
-        .find_map(|(depth, point)| Some((depth.plus(mesh.depth_on(point, face, job.touch / 2.0)?), point)))
+    points.into_iter().find_map(|(depth, point)| {
+        Some((depth.plus(mesh.depth_on(point, face, job.touch / 2.0, Face::own_doubt)?), point))
+    })
 }
 
 fn depth_in(shape: &Placed, point: Vec3) -> f64 {
@@ -84,7 +95,7 @@ fn depth_in(shape: &Placed, point: Vec3) -> f64 {
 }
 
 /// The part of a triangle's box that is in the other shape's.
-fn shared_box(corners: [Vec3; 3], other: &Placed) -> Aabb {
+pub(super) fn shared_box(corners: [Vec3; 3], other: &Placed) -> Aabb {
     let own = Aabb::of_triangle(&corners);
     let Class::Convex(convex) = other.class else { return own };
     let farthest = |axis: Vec3| {

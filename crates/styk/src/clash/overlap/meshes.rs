@@ -102,9 +102,12 @@ impl Meshes<'_> {
                 .or_else(|| Some(self.job.overlap_at(is_open.then(|| self.cut_through(&crossings))??)));
         };
         let chord_error = self.parts[0].design.deviation + self.parts[1].design.deviation;
-        let to_surfaces = || self.parts.iter().map(|part| part.depth(point)).sum::<f64>();
-        let true_depth = || to_surfaces().clamp(depth - near.excess, depth + chord_error);
-        let depth = if chord_error > 0.0 { true_depth() } else { depth };
+        let lifted = |Witness { depth, point }| {
+            let to_surfaces = || self.parts.iter().map(|part| part.depth(point)).sum::<f64>();
+            let true_depth = || to_surfaces().clamp(depth - near.excess, depth + chord_error);
+            Witness { depth: if chord_error > 0.0 { true_depth() } else { depth }, point }
+        };
+        let Witness { depth, .. } = lifted(Witness { depth, point });
         // The facets' volume is not the design's, and their deepest point may not be.
         if depth < FACETS_MATTER * chord_error
             && let Some(fit) = self.near(depth + chord_error, 0.0, PAIRS_PER_TRIANGLE * near.pairs.len())
@@ -114,8 +117,12 @@ impl Meshes<'_> {
         }
         let mut sites = shallow.sites;
         crossings.iter().for_each(|&pair| self.add_crossing(pair, near.reach, &mut sites));
-        sites.add(Aabb::of([point]), point);
+        sites.add(Aabb::of([point]), point, depth);
+        self.add_buried(&mut sites);
         sites.link(|point| self.parts.iter().all(|part| part.contains(point)));
+        sites.measure(depth, |bounds, known| {
+            self.job.search_within(bounds, if known > 0.0 { known + near.excess } else { touch }).map(lifted)
+        });
         Some(Outcome::Overlap { witness: Witness { depth, point }, sites, volume: self.job.volume() })
     }
 
@@ -137,8 +144,8 @@ impl Meshes<'_> {
         let mut pairs = wider.pairs.clone();
         pairs.retain(|pair| near.pairs.binary_search(pair).is_err());
         let more = self.sampling(&Near { pairs, ..*wider }).overlaps();
-        more.deepest.zip(known.deepest).is_some_and(|(new, old)| {
-            new.depth > 1.02 * old.depth || !known.sites.meets(&Aabb::of([new.point]))
+        more.deepest.is_some_and(|new| {
+            known.sites.meeting(&Aabb::of([new.point])).is_none_or(|depth| new.depth > 1.02 * depth)
         })
     }
 
@@ -268,13 +275,25 @@ impl Meshes<'_> {
         })
     }
 
+    /// A shell that is wholly in the other part crosses nothing.
+    fn add_buried(&self, sites: &mut Sites) {
+        for [own, other] in [[&self.parts[0], &self.parts[1]], [&self.parts[1], &self.parts[0]]] {
+            for shell in own.design.shells.iter().filter(|_| own.design.shells.len() > 1) {
+                let corners = shell.iter().flat_map(|&it| own.eroded(it, self.job.touch));
+                if corners.clone().all(|point| other.contains(point)) {
+                    sites.add(Aabb::of(corners), own.eroded(shell[0], self.job.touch)[0], 0.0);
+                }
+            }
+        }
+    }
+
     fn add_crossing(&self, pair: [u32; 2], margin: f64, sites: &mut Sites) {
         let ([own, other @ [a, b, c]], touch) = (self.eroded(pair, self.job.touch), self.job.touch);
         let Some(plane) = triangle_normal(a, b, c).map(|normal| Plane::through(a, normal)) else { return };
         if let Some(segment) =
             Polygon::triangle(own).in_prism(&other, plane, touch / 8.0, [-touch / 8.0, touch / 8.0])
         {
-            sites.add(grown(segment.bounds(), margin), segment.middle());
+            sites.add(grown(segment.bounds(), margin), segment.middle(), 0.0);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The verdict on two pieces that meet or come near: how deep they overlap and where, or how wide their gap is.
 
 mod convex;
+mod doubt;
+mod gaps;
 mod meshes;
 mod polygon;
 mod sampling;
@@ -10,15 +12,20 @@ mod walls;
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::depth::overlap;
+use super::depth::{GAIN, Limits, overlap};
 use super::pieces::Piece;
 use super::relation::Relation;
+use super::surfaces::Reading;
 use super::touch::Tolerance;
 use super::{sheets, volume};
 use crate::convex::Gap;
-use crate::math::{Isometry, Vec3, max};
+use crate::math::{Aabb, Isometry, Vec3, max};
 use crate::shape::Placed;
+pub(super) use gaps::gaps;
 pub(super) use sites::Sites;
+
+/// An overlap of exactly `touch` is within it, however its depth is rounded.
+const TIE: f64 = 1.0 + 1e-9;
 
 /// A point of both pieces, and the sum of its distances to their surfaces.
 #[derive(Clone, Copy)]
@@ -81,7 +88,12 @@ pub(super) fn judge(
     let mut verdict = measure(pieces, relation, touch, cancel);
     if let Outcome::Overlap { witness, .. } = &mut verdict.outcome {
         if press_fit > 0.0 && witness.depth <= touch + press_fit {
-            witness.depth = way_out(*witness).unwrap_or(witness.depth);
+            // The depth is only measured to 5 %, which must not decide whether it is allowed.
+            let job = Job::new(pieces, touch + press_fit, cancel);
+            let is_close = GAIN * witness.depth > job.touch && pieces.iter().all(|it| it.deviation() == 0.0);
+            let deeper = is_close.then(|| job.search(job.touch)).flatten().map(|it| it.depth);
+            witness.depth = deeper.or_else(|| way_out(*witness)).unwrap_or(witness.depth);
+            verdict.unsettled = verdict.unsettled.or(job.unsettled.get());
         }
     } else if exact < touch && !verdict.is_shallow && !matches!(relation, Relation::Apart(_)) {
         let mut strict = measure(pieces, relation, exact, cancel);
@@ -95,7 +107,45 @@ pub(super) fn judge(
     verdict
 }
 
-fn measure(mut pieces: [&Piece; 2], relation: &Relation, touch: f64, cancel: &AtomicBool) -> Verdict {
+/// The verdict on pieces that are apart, once their flanks are taken as arcs.
+pub(super) fn judge_flanks(
+    pieces: [&Piece; 2],
+    relation: &Relation,
+    touch: f64,
+    cancel: &AtomicBool,
+) -> Option<Verdict> {
+    let Relation::Apart(gap) = relation else { return None };
+    let bulge = pieces[0].bulge() + pieces[1].bulge();
+    (bulge > 0.0 && gap.distance < bulge + pieces[0].deviation() + pieces[1].deviation()).then(|| {
+        measure_as_read(pieces.map(|it| it.read_as(Reading::Flanks)).each_ref(), relation, touch, cancel)
+    })
+}
+
+/// Short hollows are taken as planes first. If all that then clashes is within their chord error, and the other
+/// piece follows their curve, they are a tessellation.
+fn measure(pieces: [&Piece; 2], relation: &Relation, touch: f64, cancel: &AtomicBool) -> Verdict {
+    let verdict = measure_as_read(pieces, relation, touch, cancel);
+    let Outcome::Overlap { witness: Witness { depth, point }, .. } = verdict.outcome else { return verdict };
+    let (point, deviation) = (verdict.frame.apply(point), pieces[0].deviation() + pieces[1].deviation());
+    let error = |piece: &Piece| {
+        Some(piece.design.as_ref()?.short_error_near(piece.pose.unapply(point), depth + deviation))
+    };
+    if let [Some(a), Some(b)] = pieces.map(error)
+        && a + b > 0.0
+        && depth <= a + b + deviation + touch
+    {
+        let smooth = pieces.map(|piece| piece.read_as(Reading::ShortHollows));
+        let lenient = measure_as_read(smooth.each_ref(), relation, touch, cancel);
+        match lenient.outcome {
+            Outcome::Tessellation { .. } => return lenient,
+            Outcome::Overlap { witness, .. } if GAIN * witness.depth < depth => return lenient,
+            _ => {}
+        }
+    }
+    verdict
+}
+
+fn measure_as_read(mut pieces: [&Piece; 2], relation: &Relation, touch: f64, cancel: &AtomicBool) -> Verdict {
     if let Relation::Apart(gap) = *relation
         && pieces.iter().all(|piece| piece.deviation() == 0.0)
     {
@@ -103,7 +153,7 @@ fn measure(mut pieces: [&Piece; 2], relation: &Relation, touch: f64, cancel: &At
     }
     let is_swapped = pieces[0].design.is_none() && pieces[1].design.is_some();
     pieces.swap(0, usize::from(is_swapped));
-    let (job, frame) = (Job::new(pieces, touch, cancel), pieces[0].pose);
+    let (job, frame) = (Job::new(pieces, TIE * touch, cancel), pieces[0].pose);
     let (apart, common) = match *relation {
         Relation::Apart(gap) => {
             let (gap, points) =
@@ -143,11 +193,8 @@ impl<'a> Job<'a> {
 
     /// The deepest overlap of the facets, in the frame of the first piece, if it is deeper than `least`.
     fn search(&self, least: f64) -> Option<Witness> {
-        let pieces = [
-            Placed { pose: Isometry::IDENTITY, ..self.pieces[0] },
-            Placed { pose: self.relative(), ..self.pieces[1] },
-        ];
-        let found = overlap(pieces, least, self.cancel);
+        let (pieces, limits) = (self.placed(), Limits { least, is_exact: least <= self.touch, within: None });
+        let found = overlap(pieces, limits, self.cancel);
         self.unsettled.set(found.unsettled);
         found
             .deepest
@@ -155,9 +202,24 @@ impl<'a> Job<'a> {
             .map(|(depth, point)| Witness { depth, point })
     }
 
+    /// The same within a box.
+    fn search_within(&self, bounds: Aabb, least: f64) -> Option<Witness> {
+        let found =
+            overlap(self.placed(), Limits { least, is_exact: false, within: Some(bounds) }, self.cancel);
+        found.deepest.map(|(depth, point)| Witness { depth, point })
+    }
+
+    /// In the frame of the first piece.
+    fn placed(&self) -> [Placed<'a>; 2] {
+        [
+            Placed { pose: Isometry::IDENTITY, ..self.pieces[0] },
+            Placed { pose: self.relative(), ..self.pieces[1] },
+        ]
+    }
+
     /// An overlap that is taken as one site.
     fn overlap_at(&self, witness: Witness) -> Outcome {
-        Outcome::Overlap { witness, sites: Sites::at(witness.point), volume: self.volume() }
+        Outcome::Overlap { witness, sites: Sites::at(witness.point, witness.depth), volume: self.volume() }
     }
 
     fn volume(&self) -> f64 {

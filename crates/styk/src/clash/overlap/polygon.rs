@@ -18,6 +18,7 @@ impl Polygon {
     }
 
     /// What lies in the prism on `base`, grown sideways by `margin`, between two heights above its `plane`.
+    #[inline(always)]
     pub fn in_prism(
         mut self,
         base: &[Vec3; 3],
@@ -28,7 +29,7 @@ impl Polygon {
         let turn = (base[1] - base[0]).cross(base[2] - base[0]).dot(plane.normal).signum();
         for (from, to) in [(0, 1), (1, 2), (2, 0)] {
             let outwards = (base[to] - base[from]).cross(plane.normal) * turn;
-            let margin = if margin > 0.0 { margin * outwards.length() } else { 0.0 };
+            let margin = if margin == 0.0 { 0.0 } else { margin * outwards.length() };
             self.clip(Plane::through(base[from], outwards).raised(margin))?;
         }
         self.clip(plane.raised(high))?;
@@ -36,7 +37,7 @@ impl Polygon {
     }
 
     /// One step of Sutherland and Hodgman's clipping. `None` if nothing is behind the plane.
-    #[inline]
+    #[inline(always)]
     fn clip(&mut self, plane: Plane) -> Option<()> {
         let (mut heights, mut in_front) = ([0.0; MOST_CORNERS], 0);
         for (height, &corner) in heights.iter_mut().zip(self.corners()) {
@@ -46,20 +47,32 @@ impl Polygon {
         if in_front == 0 || in_front == self.len {
             return (in_front == 0).then_some(());
         }
-        let (Self { corners, len }, mut push) =
-            (*self, |at: usize, corner| self.corners.get_mut(at).map(|it| *it = corner));
-        let (mut count, mut from) = (0, len - 1);
-        for to in 0..len {
-            // Only rounding can make more corners than fit, by bending a side.
-            if (heights[from] > 0.0) != (heights[to] > 0.0) {
-                let crossing = corners[from].lerp(corners[to], heights[from] / (heights[from] - heights[to]));
-                count += usize::from(push(count, crossing).is_some());
+        self.cut(&heights);
+        Some(())
+    }
+
+    /// In place: a convex polygon gains at most one corner, so each is read just before it can be overwritten.
+    fn cut(&mut self, heights: &[f64; MOST_CORNERS]) {
+        let (mut count, mut next) = (0, self.corners[0]);
+        let mut from = (self.corners[self.len - 1], heights[self.len - 1]);
+        for (at, &height) in heights[..self.len].iter().enumerate() {
+            let corner = std::mem::replace(&mut next, self.corners[(at + 1) % MOST_CORNERS]);
+            // Only rounding can make more corners than that, by bending a side.
+            let mut push = |point: Vec3| {
+                if count <= at + 1 && count < MOST_CORNERS {
+                    self.corners[count] = point;
+                    count += 1;
+                }
+            };
+            if (from.1 > 0.0) != (height > 0.0) {
+                push(from.0.lerp(corner, from.1 / (from.1 - height)));
             }
-            count += usize::from(heights[to] <= 0.0 && push(count, corners[to]).is_some());
-            from = to;
+            if height <= 0.0 {
+                push(corner);
+            }
+            from = (corner, height);
         }
         self.len = count;
-        Some(())
     }
 
     pub fn corners(&self) -> &[Vec3] {
@@ -91,6 +104,17 @@ impl Polygon {
             area * positive_mean(corners.map(|it| (it, value(it))), HALVINGS, &value)
         };
         self.fan().map(over).sum()
+    }
+
+    /// The same for a function that is positive and about linear.
+    pub fn linear_integral(&self, normal: Vec3, value: impl Fn(Vec3) -> f64) -> f64 {
+        let over = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).dot(normal).abs() * value((a + b + c) / 3.0);
+        0.5 * self.fan().map(over).sum::<f64>()
+    }
+
+    /// The corner at which a function is greatest, and its value there.
+    pub fn highest_corner(&self, value: impl Fn(Vec3) -> f64) -> Sample {
+        self.corners().iter().map(|&it| (it, value(it))).fold((Vec3::ZERO, f64::NEG_INFINITY), higher)
     }
 
     /// Where a function that is nearly quadratic is greatest, and its value there, to about `accuracy`.

@@ -18,6 +18,12 @@ const FACING: f64 = -0.02;
 /// A candidate is looked at if it may be deeper than the best by this factor.
 const GAIN: f64 = 1.01;
 
+/// Two free-form facets with a cosine below this show the same from either side.
+const ALIGNED: f64 = -0.99;
+
+/// A facet is level with a surface if its distances to it differ by at most this share, or by half of `touch`.
+const LEVEL: f64 = 0.005;
+
 pub(super) struct Sampling<'a> {
     parts: [Posed<'a>; 2],
     /// The faces of each part that are in a pair.
@@ -34,6 +40,17 @@ struct Entry {
     side: usize,
     faces: [u32; 2],
     bound: Cell<f64>,
+    form: Form,
+}
+
+/// What is known of [`Facing::behind`] over a facet.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// The surfaces are concentric, and it has this value.
+    Level(f64),
+    /// Both faces are plane.
+    Linear,
+    Quadratic,
 }
 
 /// The overlaps no deeper than about the reach.
@@ -52,6 +69,7 @@ struct Facing<'a> {
     source: &'a Face,
     target: &'a Face,
     hint: &'a Cell<Option<u32>>,
+    form: Form,
 }
 
 /// The clipped facet, its best point, and how far that is behind the other surface.
@@ -71,6 +89,29 @@ impl Facing<'_> {
         self.source.curved.is_some() && self.target.curved.is_some()
     }
 
+    /// Whether the other side would show the same. A tip shows only from its own, but two curved surfaces have none.
+    fn is_symmetric(&self) -> bool {
+        let Self { source, target, .. } = self;
+        let is_free_form = |face: &Face| face.curved.is_none() && face.bending.error > 0.0;
+        self.is_curved()
+            || is_free_form(source)
+                && is_free_form(target)
+                && source.plane.normal.dot(target.plane.normal) < ALIGNED
+    }
+
+    /// The least and the greatest of [`Self::behind`] on the whole source, if it hardly varies.
+    fn level(&self, touch: f64) -> Option<[f64; 2]> {
+        let [a, b, c] = self.source.corners;
+        let mut range @ [first, _] = [self.behind(a); 2];
+        for point in [b, c, a.midpoint(b), b.midpoint(c), c.midpoint(a)] {
+            let behind = self.behind(point);
+            range = [min(range[0], behind), max(range[1], behind)];
+            (range[1] - range[0] <= max(touch / 2.0, LEVEL * first.abs())).then_some(())?;
+        }
+        Some(range)
+    }
+
+    #[inline(always)]
     fn clipped(&self, margin: f64, heights: [f64; 2]) -> Option<Polygon> {
         Polygon::triangle(self.source.corners).in_prism(
             &self.target.corners,
@@ -113,6 +154,8 @@ impl<'a> Sampling<'a> {
         };
         // One more than the place of each triangle's face, or 0 if it is not yet known.
         let mut places = parts.map(|part| vec![0; part.solid.surface.triangles.len()]);
+        // The last source and surface whose level was sought, that level, and the last value of any.
+        let (mut sought, mut level, mut value) = (None, None, 0.0_f64);
         for pair in pairs {
             let place = |side: usize| {
                 let known = &mut places[side][pair[side] as usize];
@@ -125,15 +168,30 @@ impl<'a> Sampling<'a> {
             };
             let [Some(a), Some(b)] = [0, 1].map(place) else { continue };
             let [own, other] = [&sampling.faces[0][a as usize], &sampling.faces[1][b as usize]];
-            if own.plane.normal.dot(other.plane.normal) < FACING {
-                // A tip shows only from its own side. Two curved surfaces have none.
-                let sides = if own.curved.is_some() && other.curved.is_some() { 1 } else { 2 };
-                for (side, (source, target)) in
-                    [(own, other), (other, own)].into_iter().enumerate().take(sides)
-                {
-                    let bound = Cell::new(Facing { side, source, target, hint: &Cell::new(None) }.bound());
-                    sampling.entries.push(Entry { side, faces: [a, b], bound });
+            // Parallel strips were designed as planes.
+            let are_planes = (own.is_flank || other.is_flank) && own.is_parallel(other);
+            if own.plane.normal.dot(other.plane.normal) >= FACING || are_planes {
+                continue;
+            }
+            let form =
+                if own.curved.is_none() && other.curved.is_none() { Form::Linear } else { Form::Quadratic };
+            let facing = Facing { side: 0, source: own, target: other, hint: &Cell::new(None), form };
+            let mut entry = Entry { side: 0, faces: [a, b], bound: Cell::new(facing.bound()), form };
+            if let Some(surface) = own.surface.and(other.surface) {
+                if sought.replace((a, surface)) != Some((a, surface)) {
+                    level = facing.level(touch);
                 }
+                if let Some([low, high]) = level {
+                    // Equal values keep neighbours together when they are sorted.
+                    value = if (high - value).abs() <= LEVEL * high.abs() { value } else { high };
+                    entry.form = Form::Level(value);
+                    entry.bound.set(min(entry.bound.get(), high + (high - low) / 4.0));
+                }
+            }
+            sampling.entries.push(entry);
+            if !facing.is_symmetric() {
+                let bound = Cell::new(Facing { side: 1, source: other, target: own, ..facing }.bound());
+                sampling.entries.push(Entry { side: 1, faces: [a, b], bound, form });
             }
         }
         sampling
@@ -144,7 +202,7 @@ impl<'a> Sampling<'a> {
         for entry in self.entries.iter().filter(|entry| entry.bound.get() > self.touch) {
             let facing = self.facing(entry);
             // Between curved surfaces one measurement serves for the gap too.
-            let is_final = facing.is_curved();
+            let is_final = facing.is_curved() && facing.form == Form::Quadratic;
             let candidate = self.candidate(&facing, if is_final { self.reach } else { facing.chord_error() });
             if is_final {
                 entry.bound.set(candidate.as_ref().map_or(f64::NEG_INFINITY, |it| it.behind));
@@ -159,7 +217,7 @@ impl<'a> Sampling<'a> {
         for (facing, candidate) in order {
             let volume = self.take(facing, candidate, &mut found).unwrap_or(0.0);
             volumes[facing.side] += volume;
-            volumes[1] += if facing.is_curved() { volume } else { 0.0 };
+            volumes[1] += if facing.is_symmetric() { volume } else { 0.0 };
         }
         found.volume = max(volumes[0], volumes[1]);
         found
@@ -168,15 +226,17 @@ impl<'a> Sampling<'a> {
     /// Enters a candidate, and gives the volume at its facet if it counts.
     fn take(&self, facing: &Facing, candidate: &Candidate, found: &mut Shallow) -> Option<f64> {
         let beats = |best: Option<Witness>| best.is_none_or(|best| candidate.behind > GAIN * best.depth);
-        let is_doubtful = candidate.behind <= self.touch + facing.source.doubt + facing.target.doubt;
+        let doubts = self.doubts(facing);
+        let is_doubtful = candidate.behind <= self.touch + doubts[0] + doubts[1];
         if is_doubtful && (found.deepest.is_some() || !beats(found.doubtful.map(|it| it.0))) {
             return None;
         }
-        let (bounds, mut point) = (grown(candidate.polygon.bounds(), self.reach), candidate.point);
-        let is_new_site = !found.sites.meets(&bounds);
-        if is_new_site || beats(found.deepest) {
+        let (bounds, mut point, mut depth) =
+            (grown(candidate.polygon.bounds(), self.reach), candidate.point, 0.0);
+        let site = found.sites.meeting(&bounds);
+        if site.is_none_or(|depth| candidate.behind > GAIN * depth) {
             let matters = |Depth { measured, certain }| match found.deepest {
-                Some(best) => certain > self.touch && (is_new_site || measured > best.depth),
+                Some(_) => certain > self.touch && site.is_none_or(|depth| measured > depth),
                 None => certain > self.touch || measured > found.doubtful.map_or(self.touch, |it| it.0.depth),
             };
             match self.confirmed(facing, candidate, matters) {
@@ -185,18 +245,32 @@ impl<'a> Sampling<'a> {
                     return None;
                 }
                 Some((Depth { measured, .. }, place)) => {
+                    let measured = facing.source.depth_against(facing.target, measured, self.touch);
+                    let measured = facing.target.depth_against(facing.source, measured, self.touch);
                     let witness = Witness { depth: measured, point: place };
                     found.deepest =
                         Some(found.deepest.filter(|best| best.depth >= measured).unwrap_or(witness));
-                    point = place;
+                    (point, depth) = (place, measured);
                 }
-                None if is_new_site => return None,
+                None if site.is_none() => return None,
                 None => {}
             }
         }
-        found.sites.add(bounds, point);
-        let (deepest, polygon) = (found.deepest?, facing.clipped(0.0, [-self.reach, facing.chord_error()])?);
-        Some(polygon.integral(facing.target.plane.normal, |point| min(facing.behind(point), deepest.depth)))
+        found.sites.add(bounds, point, depth);
+        let (deepest, normal) = (found.deepest?.depth, facing.target.plane.normal);
+        let thickness = |point| min(facing.behind(point), deepest);
+        Some(match facing.form {
+            Form::Level(level) => candidate.polygon.linear_integral(normal, |_| min(level, deepest)),
+            Form::Linear => candidate.polygon.linear_integral(normal, thickness),
+            Form::Quadratic => {
+                facing.clipped(0.0, [-self.reach, facing.chord_error()])?.integral(normal, thickness)
+            }
+        })
+    }
+
+    /// Those of the source and of the target.
+    fn doubts(&self, &Facing { source, target, .. }: &Facing) -> [f64; 2] {
+        [source.doubt_against(target, self.touch), target.doubt_against(source, self.touch)]
     }
 
     /// The narrowest gap between facing surfaces, if one is below `limit`. It stops at one that is a touch.
@@ -226,17 +300,22 @@ impl<'a> Sampling<'a> {
         best
     }
 
-    fn facing(&self, &Entry { side, faces, .. }: &Entry) -> Facing<'_> {
+    fn facing(&self, &Entry { side, faces, form, .. }: &Entry) -> Facing<'_> {
         let [source, target] = [side, 1 - side].map(|side| &self.faces[side][faces[side] as usize]);
-        Facing { side, source, target, hint: &self.hints[side][faces[side] as usize] }
+        Facing { side, source, target, hint: &self.hints[side][faces[side] as usize], form }
     }
 
     /// The best point of those at most `height` above the other facet.
     fn candidate(&self, facing: &Facing, height: f64) -> Option<Candidate> {
         // The prisms on a curved surface leave wedges between them.
-        let margin = if facing.target.curved.is_some() { facing.target.deviation / 4.0 } else { 0.0 };
+        let has_wedges = facing.target.curved.is_some() && facing.form == Form::Quadratic;
+        let margin = if has_wedges { facing.target.deviation / 4.0 } else { 0.0 };
         let polygon = facing.clipped(margin, [-self.reach, height])?;
-        let (point, behind) = polygon.maximum(self.touch / 8.0, |point| facing.behind(point));
+        let (point, behind) = match facing.form {
+            Form::Level(level) => (polygon.middle(), level),
+            Form::Linear => polygon.highest_corner(|point| facing.behind(point)),
+            Form::Quadratic => polygon.maximum(self.touch / 8.0, |point| facing.behind(point)),
+        };
         Some(Candidate { polygon, point, behind })
     }
 
@@ -251,6 +330,18 @@ impl<'a> Sampling<'a> {
     ) -> Option<(Depth, Vec3)> {
         let (own, other) = (&self.parts[facing.side], &self.parts[1 - facing.side]);
         let (middle, mut best) = (candidate.polygon.middle(), None::<(Depth, Vec3)>);
+        let doubts = self.doubts(facing);
+        // Where one face has shown the other to be a plane, its neighbours are no excuse either.
+        let are_planes = [facing.source, facing.target]
+            .iter()
+            .zip(doubts)
+            .any(|(it, doubt)| doubt == it.residual && doubt < it.doubt);
+        let doubt = |face: &Face, other: &Face| {
+            if are_planes { face.residual } else { face.doubt_against(other, self.touch) }
+        };
+        let doubts = [doubt(facing.source, facing.target), doubt(facing.target, facing.source)];
+        let (own_doubt, other_doubt) =
+            (|it: &Face| doubt(it, facing.target), |it: &Face| doubt(it, facing.source));
         let ridge = std::iter::once_with(|| {
             let least = candidate.behind - 0.01 * candidate.behind.abs();
             candidate.polygon.ridge(least, self.touch / 8.0, |point| facing.behind(point))
@@ -259,8 +350,7 @@ impl<'a> Sampling<'a> {
         for point in [candidate.point].into_iter().chain(ridge.flatten()).chain(inwards) {
             let point = facing.source.lift(point);
             let behind = -facing.target.distance(point);
-            let at_most =
-                Depth { measured: behind, certain: behind - facing.source.doubt - facing.target.doubt };
+            let at_most = Depth { measured: behind, certain: behind - doubts[0] - doubts[1] };
             // A free-form neighbour's doubt ends where that face does.
             let promises = |known: Depth| {
                 let is_surer = known.certain <= self.touch && at_most.certain > self.touch;
@@ -272,16 +362,17 @@ impl<'a> Sampling<'a> {
             {
                 continue;
             }
-            let may_matter =
-                |depth: Depth| matters(Depth { certain: depth.certain - facing.source.doubt, ..depth });
+            let may_matter = |depth: Depth| matters(Depth { certain: depth.certain - doubts[0], ..depth });
             let in_other = match behind > self.touch {
-                true => other.depth_behind(point, facing.target, facing.hint, may_matter),
+                true => other.depth_behind(point, facing.target, facing.hint, other_doubt, may_matter),
                 false => other
-                    .depth_on(facing.target.closest(point), facing.target, self.touch / 2.0)
+                    .depth_on(facing.target.closest(point), facing.target, self.touch / 2.0, other_doubt)
                     .map(|_| Depth::exact(behind)),
             };
             let depth = in_other
-                .and_then(|depth| Some(depth.plus(own.depth_on(point, facing.source, self.touch / 2.0)?)))
+                .and_then(|depth| {
+                    Some(depth.plus(own.depth_on(point, facing.source, self.touch / 2.0, own_doubt)?))
+                })
                 .filter(|&depth| matters(depth));
             best = depth
                 .filter(|depth| best.is_none_or(|it| depth.rank(self.touch) > it.0.rank(self.touch)))

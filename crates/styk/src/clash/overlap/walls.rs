@@ -9,10 +9,10 @@ use super::meshes::Meshes;
 use super::{Job, Witness, volume};
 use crate::Query;
 use crate::clash::pieces::Piece;
-use crate::clash::surfaces::{Design, Posed};
+use crate::clash::surfaces::{Design, Posed, Reading};
 use crate::convex::{Convex, DistanceParams, Pair};
-use crate::math::{Isometry, Vec3, max, min};
-use crate::shape::{Body, Placed};
+use crate::math::{Vec3, max, min};
+use crate::shape::Body;
 
 /// A depth is measured to 5 %, and an erosion is about as accurate.
 const SLACK: f64 = 1.1;
@@ -28,10 +28,13 @@ impl Job<'_> {
         self.pieces.iter().all(|piece| piece.class.bounds().is_some()).then_some(())?;
         let design = |side: usize| {
             let made = || volume::tessellated(&self.pieces[side], &self.pieces[1 - side]);
-            pieces[side].design.clone().or_else(|| Some(Arc::new(Design::new(made()?, 0.0, false))))
+            pieces[side]
+                .design
+                .clone()
+                .or_else(|| Some(Arc::new(Design::new(made()?, 0.0, Reading::FreeForm))))
         };
-        let poses = [Isometry::IDENTITY, self.relative()];
-        let mut bodies = [0, 1].map(|side| Placed { pose: poses[side], ..self.pieces[side] });
+        let mut bodies = self.placed();
+        let poses = bodies.map(|it| it.pose);
         let (mut shrunk, designs) = (None, [0, 1].map(design));
         if let [Some(a), Some(b)] = &designs {
             let meshes = Meshes { job: self, parts: [Posed::new(a, poses[0]), Posed::new(b, poses[1])] };
@@ -47,7 +50,7 @@ impl Job<'_> {
         }
         let [a, b] = bodies.map(Body::<3>);
         let found = (!self.is_cancelled()).then(|| Query::new().signed(true).distance(a, b).ok())???;
-        (-found.distance > SLACK * allowed).then(|| max(-found.distance, depth))
+        (-found.distance > allowed + self.touch).then(|| max(-found.distance, depth))
     }
 }
 
@@ -79,12 +82,14 @@ impl Meshes<'_> {
     /// inside out.
     fn is_ended_by_erosion(&self, depth: f64, allowed: f64) -> bool {
         let next = |&last: &f64| (last < allowed).then(|| min(max(1.5 * last, allowed / 64.0), allowed));
-        std::iter::successors(Some(depth), next).map(|it| SLACK * it).any(|all| {
-            let Some(near) = self.near(all, 0.0, usize::MAX) else { return false };
-            [0.5 * all, all, 0.0].map(|own| [own, all - own]).into_iter().any(|depths| {
-                self.each_crossing(&near, depths).next().is_none() && !self.is_buried_after(depths)
-            })
-        })
+        std::iter::successors(Some(depth), next).map(|it| min(SLACK * it, allowed + self.job.touch)).any(
+            |all| {
+                let Some(near) = self.near(all, 0.0, usize::MAX) else { return false };
+                [0.5 * all, all, 0.0].map(|own| [own, all - own]).into_iter().any(|depths| {
+                    self.each_crossing(&near, depths).next().is_none() && !self.is_buried_after(depths)
+                })
+            },
+        )
     }
 
     /// Whether two faces meet at a place where both parts are thin.

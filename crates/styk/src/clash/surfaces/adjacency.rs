@@ -43,17 +43,31 @@ impl<'a> Adjacency<'a> {
         let corners = Vec::from_iter(surface.triangles.iter().map(|it| it.map(|at| welded[at as usize])));
         let faces = triangles.clone().filter(|&triangle| normals[triangle as usize] != Vec3::ZERO);
         let around = Rows::grouped(welded.len(), faces.flat_map(|at| corners[at as usize].map(|v| (v, at))));
-        let across = |triangle: u32, from: u32, to: u32| {
-            let (hub, end) =
-                if around.row(from).len() < around.row(to).len() { (from, to) } else { (to, from) };
-            let shares = |&&other: &&u32| other != triangle && corners[other as usize].contains(&end);
-            let mut others = around.row(hub).iter().filter(shares);
-            others.next().copied().filter(|_| others.next().is_none()).unwrap_or(NONE)
-        };
-        let neighbours = Vec::from_iter(triangles.map(|at| match corners[at as usize] {
-            _ if normals[at as usize] == Vec3::ZERO => [NONE; 3],
-            [a, b, c] => [across(at, a, b), across(at, b, c), across(at, c, a)],
-        }));
+        let mut neighbours = vec![[NONE; 3]; corners.len()];
+        // For the far end of each edge from a vertex to a higher one: that vertex, how many use the edge, and the first.
+        let mut seen = vec![(NONE, 0, (0, 0)); welded.len()];
+        let mut pairs = Vec::new();
+        for (vertex, triangles) in (0..).zip(around.iter()) {
+            for &triangle in triangles {
+                let own = corners[triangle as usize];
+                let at = usize::from(own[1] == vertex) + 2 * usize::from(own[2] == vertex);
+                for (edge, end) in [(at, own[(at + 1) % 3]), ((at + 2) % 3, own[(at + 2) % 3])] {
+                    let known = &mut seen[end as usize];
+                    if end > vertex && known.0 == vertex {
+                        known.1 += 1;
+                        pairs.push((end, (triangle, edge)));
+                    } else if end > vertex {
+                        *known = (vertex, 1, (triangle, edge));
+                    }
+                }
+            }
+            for (end, second) in pairs.drain(..) {
+                if let (_, 2, first) = seen[end as usize] {
+                    neighbours[first.0 as usize][first.1] = second.0;
+                    neighbours[second.0 as usize][second.1] = first.0;
+                }
+            }
+        }
         Self { surface, welded, corners, normals, areas, around, neighbours }
     }
 
@@ -94,24 +108,33 @@ impl<'a> Adjacency<'a> {
     pub fn straight_run(&self, vertex: u32, tolerance: f64) -> Option<[u32; 2]> {
         const MOST_TRIANGLES: usize = 24;
         const LONGEST_RUN: usize = 16;
-        let adjacent = |vertex: u32| {
-            let triangles = self.around.row(vertex).iter().take(MOST_TRIANGLES);
-            triangles.flat_map(|&it| self.corners[it as usize]).filter(move |&it| it != vertex)
+        // Each neighbour once, with the step to it.
+        let adjacent = |vertex: u32, found: &mut Vec<(u32, Vec3)>| {
+            found.clear();
+            for &triangle in self.around.row(vertex).iter().take(MOST_TRIANGLES) {
+                for other in self.corners[triangle as usize] {
+                    if other != vertex && found.iter().all(|known| known.0 != other) {
+                        found.push((other, self.place(other) - self.place(vertex)));
+                    }
+                }
+            }
         };
-        let beyond = |from: u32, through: u32| {
-            let back = self.place(from) - self.place(through);
-            adjacent(through).find(|&to| {
-                let on = self.place(to) - self.place(through);
+        let beyond = |back: Vec3, neighbours: &[(u32, Vec3)]| {
+            let is_straight = |on: Vec3| {
                 on.dot(back) < 0.0
                     && on.cross(back).length_squared() <= tolerance * tolerance * on.distance_squared(back)
-            })
+            };
+            neighbours.iter().find(|it| is_straight(it.1)).map(|it| it.0)
         };
-        let ends = adjacent(vertex).find_map(|from| Some([from, beyond(from, vertex)?]))?;
+        let mut near = Vec::with_capacity(MOST_TRIANGLES);
+        adjacent(vertex, &mut near);
+        let ends = (0..near.len()).find_map(|at| Some([near[at].0, beyond(near[at].1, &near[at + 1..])?]))?;
         Some(ends.map(|end| {
-            std::iter::successors(Some(end), |&end| beyond(vertex, end))
-                .take(LONGEST_RUN)
-                .last()
-                .unwrap_or(end)
+            let next = |&end: &u32| {
+                adjacent(end, &mut near);
+                beyond(self.place(vertex) - self.place(end), &near)
+            };
+            std::iter::successors(Some(end), next).take(LONGEST_RUN).last().unwrap_or(end)
         }))
     }
 

@@ -6,16 +6,14 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
-use super::adjacency::LARGEST_STEP;
+use super::adjacency::{Edge, LARGEST_STEP};
+use super::faces::PARALLEL;
 use super::patch::{Growth, LARGEST_DIAGONAL, Member, Patch};
 use super::revolved::{Meridian, Revolved};
 use crate::math::{Vec3, max, min};
 
 /// A cut facet's chord error and tilt are at most this many times the largest of a whole one.
 const LIKE: f64 = 1.5;
-
-/// Unit normals that are no farther apart are the same.
-const PARALLEL: f64 = 1e-3;
 
 impl Growth<'_> {
     /// The cut facets that can be reached from the border of a patch.
@@ -39,6 +37,14 @@ impl Growth<'_> {
                     && (is_coplanar || surface.is_ruled() || self.is_at_rim(surface, vertex, *steepest))
             };
             let Some(member) = self.measured(surface, triangle, 0.0, is_on_chord) else { continue };
+            // An ellipse leaves its osculating circle by degrees, and goes on in facets like the last.
+            let goes_on = |edge: Edge| {
+                edge.vertices.iter().all(is_off)
+                    && self.tilt(surface, edge.neighbour, edge.vertices[0]) <= *steepest
+            };
+            if surface.is_cylinder() && member.divides_facet && self.creases(triangle).any(goes_on) {
+                continue;
+            }
             let corners = mesh.corners[triangle as usize];
             let is_facet =
                 |&vertex: &u32| !is_off(&vertex) && self.leaves_as_facet(surface, triangle, vertex);

@@ -1,20 +1,18 @@
 //! The chord error of smooth surfaces that are no plane, cylinder, cone, sphere or torus.
 //!
-//! A face is a recovered patch or a plane set of triangles. Five or more faces of like width that meet at
-//! gentle bends stand for a smooth surface. A chamfer is too few, and a plane beside a fillet too wide.
+//! Many faces of like width that meet at gentle bends stand for a smooth surface. A few that form a hollow may, or
+//! may be a trough of the design; only the part that lies in them can tell.
 
-use super::adjacency::{Adjacency, Edge, LARGEST_STEP, NONE};
-use super::recover::Recovered;
-use crate::math::{Vec3, max, min};
+use super::adjacency::Adjacency;
+use super::faces::{Bend, Faces, LIKE_WIDTH, PARALLEL};
+use crate::math::{max, min};
 use crate::topology::DisjointSets;
 
-const FEWEST_FACES: u32 = 5;
+/// Fewer faces than this can be a ramp, a trough or a waist of the design.
+pub(super) const MANY_FACES: u32 = 16;
 
-/// Fewer faces than this are a ramp, a joggle or a waist of the design, unless [`FEWEST_FACES`] form one hollow.
-const MANY_FACES: u32 = 16;
-
-/// Faces are of like width up to this ratio.
-const LIKE_WIDTH: f64 = 6.0;
+/// However many they are, strips are a corrugation of the design unless so many form one hollow.
+const FACES_OF_A_HOLLOW: u32 = 4;
 
 /// A face this many times as wide as a neighbour is no facet of the same surface; nor is one of half that width,
 /// if the neighbour's own curvature explains their bend.
@@ -23,185 +21,172 @@ const WALL: f64 = 4.0;
 /// The areas of whole facets that share a vertex differ by at most this factor.
 const REMNANT: f64 = 2.0;
 
-/// An edge between two faces, from one of its triangles.
-struct Bend {
-    triangles: [u32; 2],
-    ends: [Vec3; 2],
-    /// Positive where the surface is concave.
-    angle: f64,
+/// How a triangle's face bends. A facet of a convex surface is inside that, so an overlap with it is real.
+#[derive(Clone, Copy, Default)]
+pub(in crate::clash) struct Bending {
+    /// How far it may stand outside a free-form surface.
+    pub error: f32,
+    /// The same if short hollows are such surfaces too.
+    pub short_error: f32,
+    /// The mean angle of its concave bends.
+    pub turn: f32,
+    /// The mean curvature across its concave bends if its hollow has three faces or more, and across its convex
+    /// ones. A face with no convex bend has that of its corners.
+    pub hollow: f32,
+    pub ridge: f32,
+    /// Whether the edge from each corner is a concave crease between two strips, and so on the true surface.
+    pub creases: [bool; 3],
+    pub is_strip: bool,
+    /// It has a gentle bend.
+    pub is_bent: bool,
 }
 
-/// For each triangle, how far it may stand outside the true surface. A facet of a convex surface is inside, so
-/// that an overlap with it is real.
-pub(super) fn chord_errors(mesh: &Adjacency, recovered: &Recovered, tolerance: f64) -> Vec<f64> {
-    let count = mesh.normals.len();
-    let (mut sets, mut bends, is_burr) = (DisjointSets::new(count), Vec::new(), burrs(mesh, recovered));
-    for triangle in 0..count as u32 {
-        for edge in mesh.smooth_edges(triangle, LARGEST_STEP).filter(|edge| edge.neighbour > triangle) {
-            let [own, other] = [triangle, edge.neighbour].map(|it| recovered.owners[it as usize]);
-            if own == other && (own != NONE || !mesh.is_bent(triangle, &edge, tolerance)) {
-                sets.join(triangle, edge.neighbour, 1);
-            } else if !is_burr[triangle as usize] && !is_burr[edge.neighbour as usize] {
-                bends.push(bend(mesh, recovered, triangle, &edge));
-            }
-        }
+/// One for each triangle.
+pub(super) fn bendings(mesh: &Adjacency, faces: &Faces) -> Vec<Bending> {
+    let (surfaces, hollows) = (Groups::new(faces, |_| true), Groups::new(faces, |bend| bend.angle > 0.0));
+    let mut bendings = curvatures(mesh, faces, &hollows);
+    if hollows.sizes.iter().all(|&size| size <= 1) && surfaces.sizes.iter().all(|&size| size < MANY_FACES) {
+        return bendings;
     }
-    let mut errors = vec![0.0; count];
-    if bends.iter().all(|bend| bend.angle <= 0.0) {
-        return errors;
+    // For each surface: its largest hollow, and its faces that are lone triangles.
+    let (mut largest, mut lone) = (vec![0; faces.list.len()], vec![0; faces.list.len()]);
+    for (face, &surface) in surfaces.of.iter().enumerate() {
+        largest[surface] = hollows.size(face).max(largest[surface]);
+        lone[surface] += u32::from(faces.list[face].triangles == 1);
     }
-    let faces = Vec::from_iter((0..count as u32).map(|triangle| sets.find(triangle).0));
-    let (face, widths) = (|triangle: u32| faces[triangle as usize] as usize, widths(mesh, &faces));
-    let (spans, mut hollows) = (spans(mesh, recovered, &faces, &bends), DisjointSets::new(count));
-    for (&Bend { triangles: [a, b], angle, .. }, &span) in bends.iter().zip(&spans) {
-        let are_alike = |[own, other]: [f64; 2]| {
-            max(own, other) <= LIKE_WIDTH * min(own, other) && angle.abs() * min(own, other) > tolerance
-        };
-        if are_alike([widths[face(a)], widths[face(b)]]) || are_alike(span) {
-            sets.join(a, b, 1);
-            if angle > 0.0 {
-                hollows.join(faces[a as usize], faces[b as usize], 1);
-            }
-        }
+    let (is_wall, mut is_arc) = (walls(faces), vec![false; faces.list.len()]);
+    for bend in faces.bends.iter().filter(|it| it.joins_alike && it.angle > 0.0) {
+        let are_planes = bend.faces.iter().all(|&face| faces.list[face].is_plane);
+        bend.faces.into_iter().for_each(|face| is_arc[face] |= are_planes);
     }
-    let (mut sizes, mut hollow_sizes, mut has_hollow) = (vec![0; count], vec![0; count], vec![false; count]);
-    for it in (0..count as u32).filter(|&it| faces[it as usize] == it) {
-        let (set, hollow) = (sets.find(it).0 as usize, hollows.find(it).0 as usize);
-        sizes[set] += 1;
-        hollow_sizes[hollow] += 1;
-        has_hollow[set] |= hollow_sizes[hollow] >= FEWEST_FACES;
+    let (sure, possible): (Vec<_>, Vec<_>) = (0..faces.list.len())
+        .map(|face| {
+            let (surface, size) = (surfaces.of[face], surfaces.size(face));
+            let (is_large, has_hollow) = (size >= MANY_FACES, largest[surface] >= FACES_OF_A_HOLLOW);
+            let is_sure = is_large && (has_hollow || 2 * lone[surface] >= size);
+            (is_sure && !is_wall[face], (is_large || has_hollow || is_arc[face]) && !is_wall[face])
+        })
+        .unzip();
+    let errors = chord_errors(mesh, faces, &sure);
+    let short_errors = if sure == possible { errors.clone() } else { chord_errors(mesh, faces, &possible) };
+    for ((bending, error), short_error) in bendings.iter_mut().zip(errors).zip(short_errors) {
+        (bending.error, bending.short_error) = (error as f32, max(error, short_error) as f32);
     }
-    let is_wall = walls(recovered, &faces, &bends, &spans);
-    let is_smooth = |it: u32| {
-        let set = sets.find(it).0 as usize;
-        (sizes[set] >= MANY_FACES || has_hollow[set]) && !is_wall[face(it)]
-    };
-    let is_smooth = Vec::from_iter((0..count as u32).map(is_smooth));
+    bendings
+}
 
+/// The sets of faces of like width that some bends join.
+struct Groups {
+    of: Vec<usize>,
+    sizes: Vec<u32>,
+}
+
+impl Groups {
+    fn new(faces: &Faces, joins: impl Fn(&Bend) -> bool) -> Self {
+        let (mut sets, mut sizes) = (DisjointSets::new(faces.list.len()), vec![0; faces.list.len()]);
+        for &Bend { faces: [a, b], .. } in faces.bends.iter().filter(|it| it.joins_alike && joins(it)) {
+            sets.join(a as u32, b as u32, 1);
+        }
+        let of = Vec::from_iter((0..sizes.len() as u32).map(|face| sets.find(face).0 as usize));
+        of.iter().for_each(|&group| sizes[group] += 1);
+        Self { of, sizes }
+    }
+
+    fn size(&self, face: usize) -> u32 {
+        self.sizes[self.of[face]]
+    }
+}
+
+/// All but the errors.
+fn curvatures(mesh: &Adjacency, faces: &Faces, hollows: &Groups) -> Vec<Bending> {
+    // For the convex and the concave bends of each face: their count, and the sums of their angles and curvatures.
+    let (mut sums, mut is_bent) = (vec![[[0.0; 3]; 2]; faces.list.len()], vec![false; faces.list.len()]);
+    let mut bendings = vec![Bending::default(); faces.of.len()];
+    for &Bend { triangles, faces: sides, angle, spans, joins_alike, .. } in &faces.bends {
+        let terms = [1.0, angle.abs(), 2.0 * angle.abs() / (spans[0] + spans[1])];
+        let is_crease = angle > 0.0 && sides.iter().all(|&face| faces.list[face].ruling.is_some());
+        for side in 0..2 {
+            is_bent[sides[side]] |= angle.abs() > PARALLEL;
+            let sum = &mut sums[sides[side]][usize::from(angle > 0.0)];
+            (0..3).filter(|_| joins_alike).for_each(|at| sum[at] += terms[at]);
+            for (at, neighbour) in mesh.neighbours[triangles[side] as usize].into_iter().enumerate() {
+                bendings[triangles[side] as usize].creases[at] |=
+                    is_crease && neighbour == triangles[1 - side];
+            }
+        }
+    }
+    let mut ridges = vec![0.0_f32; mesh.welded.len()];
+    for ((bending, &face), corners) in bendings.iter_mut().zip(&faces.of).zip(&mesh.corners) {
+        let [[_, _, ridge], [_, turn, hollow]] =
+            sums[face].map(|sum| sum.map(|it| (it / max(sum[0], 1.0)) as f32));
+        let (hollow, is_strip) =
+            (if hollows.size(face) > 2 { hollow } else { 0.0 }, faces.list[face].ruling.is_some());
+        *bending = Bending { turn, hollow, ridge, is_strip, is_bent: is_bent[face], ..*bending };
+        corners.iter().for_each(|&it| ridges[it as usize] = ridges[it as usize].max(ridge));
+    }
+    for (bending, corners) in bendings.iter_mut().zip(&mesh.corners).filter(|it| it.0.ridge == 0.0) {
+        bending.ridge = corners.iter().map(|&it| ridges[it as usize]).fold(0.0, f32::max);
+    }
+    bendings
+}
+
+/// For each triangle, how far it may stand outside the true surface, if these faces are its facets.
+fn chord_errors(mesh: &Adjacency, faces: &Faces, is_smooth: &[bool]) -> Vec<f64> {
     // Across a bend of angle θ, a strip of width w is θw/8 from its arc, and a triangle of height w on a
     // sphere θw/3. A concave bend also counts for the other triangles at its ends, as on a saddle.
     let mut at_vertices = vec![0.0; mesh.welded.len()];
     let vertices = |it: u32| mesh.corners[it as usize].map(|vertex| vertex as usize);
-    for &Bend { triangles, ends, angle } in bends.iter().filter(|bend| bend.angle > 0.0) {
+    for &Bend { triangles, faces, ends, angle, .. } in faces.bends.iter().filter(|bend| bend.angle > 0.0) {
         let heights = triangles.map(|it| 2.0 * mesh.area(it) / ends[0].distance(ends[1]));
-        for side in (0..2).filter(|&side| is_smooth[triangles[side] as usize]) {
+        for side in (0..2).filter(|&side| is_smooth[faces[side]]) {
             let error = angle * min(heights[side], LIKE_WIDTH * heights[1 - side]) / 4.0;
             vertices(triangles[side])
                 .into_iter()
                 .for_each(|it| at_vertices[it] = max(at_vertices[it], error));
         }
     }
-    for triangle in (0..count as u32).filter(|&it| is_smooth[it as usize]) {
-        errors[triangle as usize] = vertices(triangle).into_iter().map(|it| at_vertices[it]).fold(0.0, max);
-    }
-    let remnants = remnant_errors(mesh, &faces, &errors, &is_smooth);
-    (0..count).map(|it| if is_burr[it] { errors[it] } else { max(errors[it], remnants[it]) }).collect()
+    let error = |(triangle, &face): (u32, &usize)| {
+        vertices(triangle).into_iter().filter(|_| is_smooth[face]).map(|it| at_vertices[it]).fold(0.0, max)
+    };
+    with_remnants(mesh, faces, &Vec::from_iter((0..).zip(&faces.of).map(error)), is_smooth)
 }
 
 /// Where a free-form surface is cut off, what is left of a facet can be of any shape and tilt. Such a face has the
 /// error of the whole facets at its corners.
-fn remnant_errors(mesh: &Adjacency, faces: &[u32], errors: &[f64], is_smooth: &[bool]) -> Vec<f64> {
+fn with_remnants(mesh: &Adjacency, faces: &Faces, errors: &[f64], is_smooth: &[bool]) -> Vec<f64> {
     // The largest area and error of the facets at each vertex.
-    let (mut areas, mut largest) = (vec![0.0; faces.len()], vec![(0.0, 0.0); mesh.welded.len()]);
-    for (triangle, (&face, &error)) in (0..).zip(faces.iter().zip(errors)) {
-        areas[face as usize] += mesh.area(triangle);
-        for vertex in mesh.corners[triangle as usize].into_iter().filter(|_| error > 0.0) {
+    let mut largest = vec![(0.0, 0.0); mesh.welded.len()];
+    for (triangle, &error) in (0..).zip(errors).filter(|it| *it.1 > 0.0) {
+        for vertex in mesh.corners[triangle as usize] {
             let known = &mut largest[vertex as usize];
             *known = (max(known.0, mesh.area(triangle)), max(known.1, error));
         }
     }
-    let error = |triangle: usize| {
+    let error = |(triangle, &face): (usize, &usize)| {
         let at_corners = mesh.corners[triangle].into_iter().map(|it| largest[it as usize]);
-        let beside = at_corners.filter(|it| areas[faces[triangle] as usize] <= REMNANT * it.0);
+        let beside = at_corners.filter(|it| faces.list[face].area <= REMNANT * it.0);
         let is_whole =
-            is_smooth[triangle] && beside.clone().all(|it| REMNANT * mesh.area(triangle as u32) >= it.0);
-        if is_whole { 0.0 } else { beside.map(|it| it.1).fold(0.0, max) }
+            is_smooth[face] && beside.clone().all(|it| REMNANT * mesh.area(triangle as u32) >= it.0);
+        let others = beside.filter(|_| !is_whole && !faces.is_burr[triangle]);
+        others.map(|it| it.1).fold(errors[triangle], max)
     };
-    (0..faces.len()).map(error).collect()
-}
-
-/// Whether each triangle is at a burr or a dent: a vertex on no surface, whose neighbours are all on one.
-fn burrs(mesh: &Adjacency, recovered: &Recovered) -> Vec<bool> {
-    let owners = |vertex: u32| {
-        mesh.around.row(vertex).iter().map(|&it| recovered.owners[it as usize]).filter(|&it| it != NONE)
-    };
-    let mut is_burr = vec![false; mesh.normals.len()];
-    for (tip, fan) in (0..).zip(mesh.around.iter()).filter(|&(tip, _)| owners(tip).next().is_none()) {
-        let ring = fan.iter().flat_map(|&it| mesh.corners[it as usize]).filter(|&it| it != tip);
-        let holds_ring = |surface: u32| ring.clone().all(|vertex| owners(vertex).any(|it| it == surface));
-        if ring.clone().next().is_some_and(|first| owners(first).any(holds_ring)) {
-            fan.iter().for_each(|&it| is_burr[it as usize] = true);
-        }
-    }
-    is_burr
-}
-
-/// How far the plane face, or else the triangle, on each side of each bend reaches from it.
-fn spans(mesh: &Adjacency, recovered: &Recovered, faces: &[u32], bends: &[Bend]) -> Vec<[f64; 2]> {
-    let face = |triangle: u32| faces[triangle as usize] as usize;
-    // Two corners of each face that are about as far apart as any.
-    let mut diameters = Vec::from_iter((0..faces.len() as u32).map(|it| [mesh.surface.triangle(it)[0]; 2]));
-    for end in [1, 0] {
-        for triangle in (0..faces.len() as u32).filter(|&it| recovered.owners[it as usize] == NONE) {
-            let ends = &mut diameters[face(triangle)];
-            for corner in mesh.surface.triangle(triangle) {
-                if corner.distance_squared(ends[1 - end]) > ends[0].distance_squared(ends[1]) {
-                    ends[end] = corner;
-                }
-            }
-        }
-    }
-    let span = |triangle: u32, [from, to]: [Vec3; 2]| {
-        let is_plane = recovered.owners[triangle as usize] == NONE;
-        let far = diameters[face(triangle)].into_iter().filter(|_| is_plane);
-        let doubled_areas = far.map(|corner| (corner - from).cross(to - from).length());
-        doubled_areas.fold(2.0 * mesh.area(triangle), max) / from.distance(to)
-    };
-    bends.iter().map(|bend| bend.triangles.map(|it| span(it, bend.ends))).collect()
+    faces.of.iter().enumerate().map(error).collect()
 }
 
 /// Whether each face is a plane of the design: far wider, across every bend, than the facet beyond it.
-fn walls(recovered: &Recovered, faces: &[u32], bends: &[Bend], spans: &[[f64; 2]]) -> Vec<bool> {
-    let face = |triangle: u32| faces[triangle as usize] as usize;
-    let mut sharpest = vec![0.0; faces.len()];
-    for bend in bends {
-        bend.triangles
-            .map(face)
-            .into_iter()
-            .for_each(|it| sharpest[it] = max(sharpest[it], bend.angle.abs()));
+fn walls(faces: &Faces) -> Vec<bool> {
+    let mut sharpest = vec![0.0; faces.list.len()];
+    for bend in &faces.bends {
+        bend.faces.into_iter().for_each(|it| sharpest[it] = max(sharpest[it], bend.angle.abs()));
     }
-    let mut is_wall = Vec::from_iter(recovered.owners.iter().map(|&owner| owner == NONE));
-    for (&Bend { triangles, angle, .. }, span) in bends.iter().zip(spans) {
+    let mut is_wall = Vec::from_iter(faces.list.iter().map(|face| face.is_plane));
+    for &Bend { faces, angle, spans, .. } in &faces.bends {
         for side in 0..2 {
             // An arc meets its tangent at half of its own bends.
-            let is_explained = sharpest[face(triangles[1 - side])] >= 1.5 * angle.abs();
+            let is_explained = sharpest[faces[1 - side]] >= 1.5 * angle.abs();
             let ratio = if is_explained { WALL / 2.0 } else { WALL };
-            is_wall[face(triangles[side])] &= span[side] > ratio * span[1 - side];
+            is_wall[faces[side]] &= spans[side] > ratio * spans[1 - side];
         }
     }
     is_wall
-}
-
-/// What is left of a bend once the recovered surfaces have explained their share.
-fn bend(mesh: &Adjacency, recovered: &Recovered, triangle: u32, edge: &Edge) -> Bend {
-    let (triangles, middle) = ([triangle, edge.neighbour], edge.ends[0].midpoint(edge.ends[1]));
-    let [own, other] = triangles.map(|it| recovered.true_face(mesh, it, middle).1);
-    let inside_other = mesh.surface.triangle(edge.neighbour).iter().sum::<Vec3>() / 3.0;
-    let across = (inside_other - middle).reject_from(edge.vector()).normalize_or_zero();
-    Bend { triangles, ends: edge.ends, angle: (own - other).dot(across) }
-}
-
-/// Twice each face's area over its perimeter, which for a strip is its width.
-fn widths(mesh: &Adjacency, faces: &[u32]) -> Vec<f64> {
-    let mut measures = vec![(0.0, f64::MIN_POSITIVE); faces.len()];
-    for (triangle, &face) in (0..).zip(faces) {
-        let (corners, (area, perimeter)) = (mesh.surface.triangle(triangle), &mut measures[face as usize]);
-        *area += mesh.area(triangle);
-        for (at, neighbour) in mesh.neighbours[triangle as usize].into_iter().enumerate() {
-            if faces.get(neighbour as usize) != Some(&face) {
-                *perimeter += corners[at].distance(corners[(at + 1) % 3]);
-            }
-        }
-    }
-    measures.into_iter().map(|(area, perimeter)| 2.0 * area / perimeter).collect()
 }

@@ -3,7 +3,9 @@
 mod adjacency;
 mod cracks;
 mod cut;
+mod faces;
 mod fit;
+mod flanks;
 mod freeform;
 mod patch;
 mod posed;
@@ -11,6 +13,9 @@ mod recover;
 mod revolved;
 mod within;
 
+use std::sync::{Arc, OnceLock};
+
+pub(super) use faces::PARALLEL;
 pub(super) use posed::{Depth, Face, Posed};
 
 use crate::math::{
@@ -20,6 +25,9 @@ use crate::math::{
 use crate::shape::Mesh;
 use crate::topology::DisjointSets;
 use adjacency::{Adjacency, NONE};
+use faces::Faces;
+use freeform::Bending;
+use recover::Recovered;
 pub(super) use revolved::Revolved;
 
 /// Vertices lie on a surface to within this share of the part's radius, unless their rounding is more. It
@@ -32,6 +40,21 @@ pub(super) const SHARPEST: f64 = 2.0;
 /// So many triangles of each shell are kept, to find one that is outside another part.
 const SAMPLES_PER_SHELL: usize = 32;
 
+/// What the facets of a mesh are taken to stand for. Each but the first two adds to [`Reading::FreeForm`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    /// Themselves.
+    Facets,
+    /// Planes, cylinders, cones, spheres and tori.
+    Revolved,
+    /// Those, and free-form surfaces of many facets.
+    FreeForm,
+    /// A few faces that form a hollow may be such a surface.
+    ShortHollows,
+    /// The convex strips of a profile are [arcs](flanks).
+    Flanks,
+}
+
 /// A solid mesh, and what its vertices tell of the design.
 pub(super) struct Design {
     /// With its cracks closed.
@@ -41,12 +64,17 @@ pub(super) struct Design {
     /// The largest of any [`Vertex`].
     pub deviation: f64,
     pub excess: f64,
+    /// The most that the true surface may stand outside the facets of a [flank](flanks).
+    pub bulge: f64,
     /// Some triangles of each connected component.
     pub shells: Vec<Vec<u32>>,
     surfaces: Vec<Revolved>,
     /// One for each triangle, or none if all faces are plane.
     facets: Vec<Facet>,
     vertices: Vec<Vertex>,
+    tolerance: f64,
+    /// As [`Reading::ShortHollows`] and as [`Reading::Flanks`], once they are needed.
+    others: [OnceLock<Arc<Design>>; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -55,8 +83,11 @@ struct Facet {
     surface: u32,
     /// As [`patch::Member::is_displaced`].
     is_displaced: bool,
-    /// How far the true surface may be behind that, or behind the facet's plane.
+    is_flank: bool,
+    /// How far the true surface may be behind that, or behind the facet's plane; and how much of that is no chord error.
     doubt: f32,
+    residual: f32,
+    bending: Bending,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -71,32 +102,53 @@ struct Vertex {
 }
 
 impl Design {
-    /// `rounding` is that of the vertices. With `is_faceted`, the facets are the design.
-    pub fn new(mesh: Mesh, rounding: f64, is_faceted: bool) -> Self {
-        Self::of_part(mesh, rounding, is_faceted, false)
-    }
-
-    /// With `is_polyhedral`, no faces are taken as a free-form surface.
-    pub fn of_part(mesh: Mesh, rounding: f64, is_faceted: bool, is_polyhedral: bool) -> Self {
+    /// `rounding` is that of the vertices.
+    pub fn new(mesh: Mesh, rounding: f64, reading: Reading) -> Self {
         let mended = (!mesh.report().closed).then(|| cracks::closed(mesh.surface())).flatten();
         let mended = mended.and_then(|(vertices, crack)| {
             Some((Mesh::new(vertices, mesh.triangles().to_vec()).ok()?, crack))
         });
         let (mesh, crack) = mended.unwrap_or((mesh, 0.0));
-        let mesh = mesh.solid();
+        let tolerance = max(ON_SURFACE * mesh.surface().extent.radius, max(rounding, crack));
+        Self::of_solid(mesh.solid(), crack, tolerance, reading)
+    }
+
+    fn of_solid(mesh: Mesh, crack: f64, tolerance: f64, reading: Reading) -> Self {
         let adjacency = Adjacency::new(mesh.shared.prepared());
         let steps = adjacency.around.iter().map(|triangles| narrow(inwards(&adjacency, triangles)));
         let mut vertices = Vec::from_iter(steps.map(|inwards| Vertex { inwards, ..Vertex::default() }));
-        let tolerance = max(ON_SURFACE * mesh.surface().extent.radius, max(rounding, crack));
-        let (surfaces, facets) = if is_faceted {
-            Default::default()
-        } else {
-            curves(&adjacency, tolerance, is_polyhedral, &mut vertices)
+        let (surfaces, facets, bulge) = match reading {
+            Reading::Facets => Default::default(),
+            _ => curves(&adjacency, tolerance, reading, &mut vertices),
         };
         (0..vertices.len()).for_each(|vertex| vertices[vertex] = vertices[adjacency.welded[vertex] as usize]);
         let largest = |of: fn(&Vertex) -> f32| vertices.iter().map(of).fold(0.0, f32::max).into();
         let (deviation, excess) = (largest(|it| it.deviation), largest(|it| it.excess));
-        Self { shells: shells(&adjacency), mesh, crack, deviation, excess, surfaces, facets, vertices }
+        let (shells, others) = (shells(&adjacency), Default::default());
+        Self { shells, mesh, crack, deviation, excess, bulge, surfaces, facets, vertices, tolerance, others }
+    }
+
+    /// The same mesh with its short hollows or its flanks, if it has any.
+    pub fn read_as(self: &Arc<Self>, reading: Reading) -> Arc<Self> {
+        let (known, differs) = match reading {
+            Reading::Flanks => (&self.others[1], self.bulge > 0.0),
+            _ => (&self.others[0], self.facets.iter().any(|it| it.bending.short_error > it.bending.error)),
+        };
+        let read = || Arc::new(Self::of_solid(self.mesh.clone(), self.crack, self.tolerance, reading));
+        Arc::clone(if differs { known.get_or_init(read) } else { self })
+    }
+
+    /// The largest chord error of a short hollow within `limit` of a point.
+    pub fn short_error_near(&self, point: Vec3, limit: f64) -> f64 {
+        let mut largest = 0.0_f32;
+        if !self.facets.is_empty() {
+            within::each_within(self.mesh.surface(), point, limit, &mut |triangle| {
+                let Bending { error, short_error, .. } = self.facets[triangle as usize].bending;
+                largest = largest.max(if short_error > error { short_error } else { 0.0 });
+                std::ops::ControlFlow::Continue(())
+            });
+        }
+        largest.into()
     }
 
     /// The mesh with its facets taken back by `depth`.
@@ -117,44 +169,62 @@ impl Design {
     }
 }
 
-/// The recovered surfaces and each triangle's place on them. It enters the chord errors at the welded vertices.
+/// The recovered surfaces, each triangle's place on them, and the [bulge](Design::bulge). It enters the chord errors
+/// at the welded vertices.
 fn curves(
     mesh: &Adjacency,
     tolerance: f64,
-    is_polyhedral: bool,
+    reading: Reading,
     vertices: &mut [Vertex],
-) -> (Vec<Revolved>, Vec<Facet>) {
-    let recovered = recover::recover(mesh, tolerance);
-    let errors = match is_polyhedral {
-        true => vec![0.0; mesh.normals.len()],
-        false => freeform::chord_errors(mesh, &recovered, tolerance),
-    };
-    if recovered.surfaces.is_empty() && errors.iter().all(|&error| error == 0.0) {
+) -> (Vec<Revolved>, Vec<Facet>, f64) {
+    let mut recovered = recover::recover(mesh, tolerance);
+    let (mut bendings, mut bulge, revolved) = (Vec::new(), 0.0, recovered.surfaces.len() as u32);
+    if let Some(faces) =
+        (reading != Reading::Revolved).then(|| Faces::new(mesh, &recovered, tolerance)).flatten()
+    {
+        let flanks = flanks::flanks(mesh, &faces);
+        bendings = freeform::bendings(mesh, &faces);
+        bulge = flanks.iter().flatten().map(|it| it.sagitta).fold(0.0, max);
+        if reading == Reading::Flanks {
+            recovered.add_flanks(&faces, &flanks);
+        }
+    } else if revolved == 0 {
         return Default::default();
     }
-    let facets = Vec::from_iter((0..errors.len()).map(|triangle| {
-        let on_surface = recovered.members[triangle].map(|it| [it.residual, it.deviation, it.excess]);
-        let [residual, deviation, excess] = on_surface.unwrap_or_default();
-        let deviation =
-            on_surface.map_or(0.0, |_| max(deviation, recovered.edge_error(mesh, triangle as u32)));
-        for corner in mesh.corners[triangle] {
-            let vertex = &mut vertices[corner as usize];
-            vertex.deviation = vertex.deviation.max((residual + deviation + errors[triangle]) as f32);
-            let is_off =
-                |_| recovered.true_face(mesh, triangle as u32, mesh.place(corner)).0.abs() > tolerance;
-            vertex.is_off_surface |=
-                recovered.members[triangle].filter(|it| it.divides_facet).is_some_and(is_off);
-            vertex.excess = vertex.excess.max((excess + errors[triangle]) as f32);
-        }
-        debug_assert_eq!(on_surface.is_none(), recovered.owners[triangle] == NONE);
-        let is_displaced = recovered.members[triangle].is_some_and(|it| it.is_displaced);
-        Facet {
-            surface: recovered.owners[triangle],
-            is_displaced,
-            doubt: (residual + errors[triangle]) as f32,
-        }
-    }));
-    (recovered.surfaces, facets)
+    let facet = |triangle: usize| {
+        let bending = bendings.get(triangle).copied().unwrap_or_default();
+        let error = if reading == Reading::ShortHollows { bending.short_error } else { bending.error };
+        let (surface, member) = (recovered.owners[triangle], recovered.members[triangle]);
+        debug_assert_eq!(member.is_none(), surface == NONE);
+        enter_errors(mesh, &recovered, (triangle as u32, error), tolerance, vertices);
+        let (residual, is_displaced) =
+            member.map_or((0.0, false), |it| (it.residual as f32, it.is_displaced));
+        let is_flank = (revolved..NONE).contains(&surface);
+        Facet { surface, is_displaced, is_flank, doubt: residual + error, residual, bending }
+    };
+    let facets = (0..mesh.normals.len()).map(facet).collect();
+    (recovered.surfaces, facets, bulge)
+}
+
+/// Enters a triangle's errors, with that of its free-form surface, at its corners.
+fn enter_errors(
+    mesh: &Adjacency,
+    recovered: &Recovered,
+    (triangle, error): (u32, f32),
+    tolerance: f64,
+    vertices: &mut [Vertex],
+) {
+    let member = recovered.members[triangle as usize];
+    let (deviation, excess) = member.map_or((0.0, 0.0), |it| {
+        (it.residual + max(it.deviation, recovered.edge_error(mesh, triangle)), it.excess)
+    });
+    for corner in mesh.corners[triangle as usize] {
+        let vertex = &mut vertices[corner as usize];
+        vertex.deviation = vertex.deviation.max(deviation as f32 + error);
+        vertex.excess = vertex.excess.max(excess as f32 + error);
+        vertex.is_off_surface |= member.is_some_and(|it| it.divides_facet)
+            && recovered.true_face(mesh, triangle, mesh.place(corner)).0.abs() > tolerance;
+    }
 }
 
 /// The shortest step that takes all faces back by 1 is along the point of their normals' hull that is nearest

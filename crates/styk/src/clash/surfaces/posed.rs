@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use super::Design;
+use super::freeform::Bending;
 use super::revolved::Revolved;
 use super::within::each_within;
 use crate::math::simd::widen;
@@ -33,6 +34,13 @@ pub(in crate::clash) struct Face {
     pub deviation: f64,
     /// How far the true surface may be behind the plane or the curved surface.
     pub doubt: f64,
+    /// The part of that which is no chord error.
+    pub residual: f64,
+    pub bending: Bending,
+    /// Its surface is only [estimated](super::flanks).
+    pub is_flank: bool,
+    /// The number of its surface, if it is curved and lies on that.
+    pub surface: Option<u32>,
     triangle: u32,
 }
 
@@ -84,6 +92,11 @@ impl Face {
         } else {
             point - self.plane.normal * self.plane.height(point)
         }
+    }
+
+    /// Whether all of its corners are on its true surface.
+    pub fn is_whole(&self) -> bool {
+        self.are_off == [false; 3] && self.displacement.is_none()
     }
 
     fn normal_at(&self, point: Vec3) -> Vec3 {
@@ -139,6 +152,10 @@ impl<'a> Posed<'a> {
             displacement,
             deviation,
             doubt,
+            residual: facet.map_or(0.0, |it| it.residual.into()),
+            bending: facet.map(|it| it.bending).unwrap_or_default(),
+            is_flank: facet.is_some_and(|it| it.is_flank),
+            surface: facet.filter(|it| curved.is_some() && !it.is_displaced).map(|it| it.surface),
             triangle,
         })
     }
@@ -146,12 +163,22 @@ impl<'a> Posed<'a> {
     /// A triangle, taken back to `depth` behind the true surface.
     #[inline]
     pub fn eroded(&self, triangle: u32, depth: f64) -> [Vec3; 3] {
-        let surface = self.solid.surface;
-        surface.triangles[triangle as usize].map(|at| {
-            let (place, vertex) =
-                (Vec3::from(surface.vertices[at as usize]), &self.design.vertices[at as usize]);
-            self.pose.apply(place + widen(vertex.inwards) * (f64::from(vertex.excess) + depth))
-        })
+        self.eroded_by(triangle, |_| depth)
+    }
+
+    /// The same, with a depth for each vertex.
+    #[inline]
+    pub fn eroded_by(&self, triangle: u32, depth: impl Fn(usize) -> f64) -> [Vec3; 3] {
+        let [a, b, c] = self.solid.surface.triangles[triangle as usize];
+        let corner = |at: u32| self.eroded_vertex(at as usize, depth(at as usize));
+        [corner(a), corner(b), corner(c)]
+    }
+
+    #[inline(always)]
+    pub fn eroded_vertex(&self, number: usize, depth: f64) -> Vec3 {
+        let (place, vertex) =
+            (Vec3::from(self.solid.surface.vertices[number]), &self.design.vertices[number]);
+        self.pose.apply(place + widen(vertex.inwards) * (f64::from(vertex.excess) + depth))
     }
 
     /// Whether the facets contain a point.
@@ -161,13 +188,21 @@ impl<'a> Posed<'a> {
 
     /// The depth in its own part of a point of a face's surface: 0, or less where a neighbour cuts it off, as a
     /// bore does the facets of an end face. `None` if that is by more than `tolerance`.
-    pub fn depth_on(&self, point: Vec3, face: &Face, tolerance: f64) -> Option<Depth> {
-        let mut depth = Depth { measured: 0.0, certain: -face.doubt };
+    /// `doubt` gives that of any face here.
+    pub fn depth_on(
+        &self,
+        point: Vec3,
+        face: &Face,
+        tolerance: f64,
+        doubt: impl Fn(&Face) -> f64,
+    ) -> Option<Depth> {
+        let mut depth = Depth { measured: 0.0, certain: -doubt(face) };
         if face.deviation > 0.0 {
-            self.each_other_face(point, face, tolerance, &Cell::new(None), |other, _| {
+            self.each_other_face(point, face, tolerance, &Cell::new(None), |triangle, _| {
+                let Some(other) = self.face(triangle) else { return true };
                 let protrusion = other.protrusion(point, face);
                 depth.measured = min(depth.measured, -protrusion);
-                depth.certain = min(depth.certain, -protrusion - other.doubt);
+                depth.certain = min(depth.certain, -protrusion - doubt(&other));
                 depth.measured >= -tolerance
             });
         }
@@ -181,19 +216,29 @@ impl<'a> Posed<'a> {
         point: Vec3,
         face: &Face,
         hint: &Cell<Option<u32>>,
+        doubt: impl Fn(&Face) -> f64,
         matters: impl Fn(Depth) -> bool,
     ) -> Option<Depth> {
         let behind = -face.distance(point);
-        let mut depth = Depth { measured: behind, certain: behind - face.doubt };
+        let mut depth = Depth { measured: behind, certain: behind - doubt(face) };
         let (mut is_cut_off, mut is_in_front, mut is_near_facets) =
             (false, false, behind <= 2.0 * face.deviation);
-        self.each_other_face(point, face, behind, hint, |other, least| {
+        self.each_other_face(point, face, behind, hint, |triangle, least| {
+            // A face that is this near settles it, whatever its surface is.
+            let farthest = least + 2.0 * self.design.chord_errors(triangle).0;
+            let at_most =
+                Depth { measured: min(depth.measured, farthest), certain: min(depth.certain, farthest) };
+            if !matters(at_most) && self.solid.weight(triangle) != 0 {
+                depth = at_most;
+                return false;
+            }
+            let Some(other) = self.face(triangle) else { return true };
             let height = other.distance(point);
-            is_cut_off |= other.protrusion(point, face) > 0.0;
             (is_in_front, is_near_facets) = (is_in_front || height > 0.0, is_near_facets || least < 0.0);
             let distance = max(height.abs(), least);
             depth.measured = min(depth.measured, distance);
-            depth.certain = min(depth.certain, distance - other.doubt);
+            depth.certain = min(depth.certain, distance - doubt(&other));
+            is_cut_off = height > 0.0 && other.protrusion(point, face) > 0.0;
             !is_cut_off && matters(depth)
         });
         (!is_cut_off && matters(depth)).then_some(())?;
@@ -220,7 +265,7 @@ impl<'a> Posed<'a> {
         -face.and_then(true_distance).unwrap_or(found.distance)
     }
 
-    /// Visits the faces on other surfaces than `face` whose true part may be within `limit` of a point, each with
+    /// Visits the triangles on other surfaces than `face` whose true part may be within `limit` of a point, each with
     /// a lower bound on that distance, for as long as `visit` says to go on. The `hint` comes first, and becomes
     /// the triangle at which it stops.
     fn each_other_face(
@@ -229,26 +274,23 @@ impl<'a> Posed<'a> {
         face: &Face,
         limit: f64,
         hint: &Cell<Option<u32>>,
-        mut visit: impl FnMut(&Face, f64) -> bool,
+        mut visit: impl FnMut(u32, f64) -> bool,
     ) {
         let surface_of = |triangle: u32| {
             self.design.facets.get(triangle as usize).filter(|it| !it.is_displaced).map(|it| it.surface)
         };
-        let own = face.curved.and(surface_of(face.triangle));
-        let local = self.pose.unapply(point);
+        let (own, local) = (face.surface, self.pose.unapply(point));
         let mut try_triangle = |triangle: u32| {
             if triangle == face.triangle || own.is_some() && surface_of(triangle) == own {
                 return ControlFlow::Continue(());
             }
             let distance = ClosestPoint::on_triangle(local, self.solid.surface.triangle(triangle)).distance;
             let least = distance - self.design.chord_errors(triangle).0;
-            match (least <= limit).then(|| self.face(triangle)).flatten() {
-                Some(other) if !visit(&other, least) => {
-                    hint.set(Some(triangle));
-                    ControlFlow::Break(())
-                }
-                _ => ControlFlow::Continue(()),
+            if least <= limit && !visit(triangle, least) {
+                hint.set(Some(triangle));
+                return ControlFlow::Break(());
             }
+            ControlFlow::Continue(())
         };
         if hint.get().is_none_or(|triangle| try_triangle(triangle).is_continue()) {
             each_within(self.solid.surface, local, limit + self.design.deviation, &mut try_triangle);

@@ -23,6 +23,9 @@ const LONGEST_STRIP: usize = 96;
 const DISC: usize = 24;
 const TRIAL: usize = 80;
 
+/// After so many seeds have failed, the next ones are spread much faster.
+const PATIENCE: usize = 32;
+
 /// Neighbours whose areas differ by more than this factor are likely to be on different surfaces.
 const LIKE_AREA: f64 = 12.0;
 
@@ -76,7 +79,7 @@ pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
     let found = Recovered { surfaces: Vec::new(), owners: vec![NONE; count], members: vec![None; count] };
     let mut search =
         Recovery { growth: Growth::new(mesh, tolerance), found, sizes: Vec::new(), arcs: BTreeMap::new() };
-    let (mut is_tried, mut failures) = (vec![false; count], 0);
+    let (mut is_tried, mut failures) = (vec![false; count], 0_usize);
     for seed in 0..count as u32 {
         if is_tried[seed as usize] || search.found.owners[seed as usize] != NONE {
             continue;
@@ -93,7 +96,8 @@ pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
             // On a free-form surface every seed fails, so they are taken farther and farther apart.
             None => {
                 failures += 1;
-                let near = search.disc(seed, (failures / 2).min(8 * DISC));
+                let near =
+                    search.disc(seed, (failures / 2 + 6 * failures.saturating_sub(PATIENCE)).min(16 * DISC));
                 near.into_iter().for_each(|triangle| is_tried[triangle as usize] = true);
             }
         }
