@@ -175,3 +175,14 @@ fn a_load_with_holes_is_warned_of() {
     let report = rig.report(STILL, &["--attach", "ball", "lid.obj", "--unit", "m"]);
     assert!(report["warnings"].to_string().contains("is not closed"), "{report}");
 }
+
+#[test]
+fn the_least_gap_is_that_of_a_pair_that_is_too_near() {
+    let rig = Rig::new();
+    let wall = json!({"name": "wall", "type": "halfspace", "normal": [1, 0, 0], "position": [-1.2, 0, 0]});
+    let floor = json!({"name": "floor", "type": "halfspace", "normal": [0, 0, 1], "position": [0, 0, -0.11]});
+    rig.write("cell.json", json!({"parts": [wall, floor]}).to_string());
+    let report = rig.report(HIT, &["--pair-clearance", "ball", "wall", "0.4"]);
+    assert_eq!(report["least"]["between"], json!(["ball", "wall"]));
+    assert_near(&report["least"]["distance"], f64::cos(2.5) + 1.1, 1e-4);
+}

@@ -59,3 +59,12 @@ fn it_shows_the_spline_zooms_and_links_to_a_moment() {
     let linked = browser.evaluate("parseFloat(document.getElementById('link').hash.slice(3))");
     assert!(linked.as_f64().is_some_and(|time| 1.5 < time && time < 1.51), "{linked}");
 }
+
+#[test]
+fn a_pair_that_keeps_its_own_clearance_is_no_fault() {
+    let rig = Rig::new();
+    let options = ["--clearance", "2", "--pair-clearance", "ball", "wall", "0.1", "--html", "own.html"];
+    assert_eq!(rig.check("turn,reach_out\n0,0\n1,0\n", &options).status, Some(0));
+    let Some(mut browser) = Browser::open(&rig.0.path().join("own.html"), &[]) else { return };
+    assert_eq!(browser.evaluate("document.querySelectorAll('.fault').length"), 0);
+}

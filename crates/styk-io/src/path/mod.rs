@@ -114,8 +114,8 @@ pub fn check_with(
     let (verdict, path) = Verdict::of_all(&checker, readings, required, accuracy).map_err(Error::invalid)?;
     let warnings = all_warnings(&path);
     warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| warn(warning));
-    let least = match verdict {
-        Verdict::Near(_) => Event::least(&checker, &path, accuracy).map_err(Error::invalid)?.map(|it| it.0),
+    let least = match &verdict {
+        Verdict::Near(first) => first.least_too_near(&checker, &path, accuracy).map_err(Error::invalid)?,
         _ => None,
     };
     let files = [file].into_iter().chain(options.obstacles.iter().map(PathBuf::as_path));

@@ -25,7 +25,7 @@ pub struct Report {
     pub clearance: f64,
     /// Whether the path is free.
     pub verdict: Verdict,
-    /// If a pair comes too near, the least clearance of all the path.
+    /// If a pair comes too near, the least gap on all the path among the pairs that do.
     pub least: Option<Event>,
     /// What is odd about the robot, the path and the obstacles.
     pub warnings: Vec<String>,

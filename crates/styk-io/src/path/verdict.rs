@@ -50,6 +50,24 @@ impl Event {
             (Self { segment, fraction: time, between, points, distance }, lower)
         }))
     }
+
+    /// The least gap of the pairs that break their clearance, as this event's pair does. Others may be nearer.
+    pub(super) fn least_too_near(
+        &self,
+        checker: &Checker,
+        path: &Waypoints,
+        accuracy: f64,
+    ) -> Result<Option<Self>, styk_robot::Error> {
+        let mut checker = checker.clone();
+        while let Some((least, _)) = Self::least(&checker, path, accuracy)? {
+            let [a, b] = &least.between;
+            if least.between == self.between || least.distance <= checker.required_clearance(a, b)? {
+                return Ok(Some(least));
+            }
+            checker.allow(a, b)?;
+        }
+        Ok(None)
+    }
 }
 
 impl Verdict {

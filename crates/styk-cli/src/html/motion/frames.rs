@@ -33,6 +33,8 @@ pub struct Frame {
     pub configuration: Vec<f64>,
     pub poses: Vec<Pose>,
     pub nearest: Option<Clearance>,
+    /// The clearance that the nearest pair must keep.
+    pub required: Option<f64>,
 }
 
 pub fn frames(report: &Report, moving_parts: usize) -> Result<Vec<Frame>> {
@@ -91,5 +93,8 @@ fn frame(report: &Report, place @ (segment, fraction): Place, origin: f64) -> Re
     }
     let [from, to] = [segment, segment + 1].map(|at| trajectory.times()[at] - origin);
     let (moment, along) = (report.path.moment(segment, fraction), from + (to - from) * fraction);
-    Ok(Frame { place, moment, along, configuration, poses, nearest })
+    let required =
+        nearest.as_ref().map(|it| report.checker.required_clearance(&it.between[0], &it.between[1]));
+    let required = required.transpose().map_err(Error::new)?;
+    Ok(Frame { place, moment, along, configuration, poses, nearest, required })
 }

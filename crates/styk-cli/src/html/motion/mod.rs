@@ -53,7 +53,6 @@ pub fn motion_page(report: &Report, allowed: &[[String; 2]]) -> Result<Vec<u8>> 
         "headline": text::headline(report),
         "facts": text::facts(report),
         "notes": Vec::from_iter(report.warnings.iter().cloned().chain(allowed).map(|note| printable(&note))),
-        "clearance": report.clearance,
         "isTimed": report.path.is_timed(),
         "epoch": text::epoch(report).filter(|_| report.path.is_timed()),
         "joints": Vec::from_iter(report.checker.variables().iter().map(joint)),
@@ -147,6 +146,7 @@ impl<'a> Parts<'a> {
             "values": short(&frame.configuration),
             "poses": Vec::from_iter(poses),
             "nearest": nearest,
+            "required": frame.required,
         })
     }
 }

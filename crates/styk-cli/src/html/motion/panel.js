@@ -6,7 +6,7 @@ const EVENT_TITLES = { free: "Least clearance", contact: "First contact", near: 
 const TOLERANCE = 1e-6;
 
 const nameOf = (part) => data.stage.parts[part].name;
-const isFault = ({ nearest }) => nearest.distance <= data.clearance + TOLERANCE;
+const isFault = ({ nearest, required }) => nearest.distance <= required + TOLERANCE;
 
 function writeVerdict() {
   byId("title").textContent = data.title;

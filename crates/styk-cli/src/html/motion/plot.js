@@ -62,7 +62,7 @@ class Plot {
   // The distances at the bottom and the top. Only the whole plot always goes down to 0.
   rangeOf(samples) {
     const isWhole = this.window[1] - this.window[0] === 1 || samples.length === 0;
-    const distances = [...samples.map((frame) => frame.nearest.distance), ...(isWhole ? [0, data.clearance] : [])];
+    const distances = [...samples.map((frame) => frame.nearest.distance), ...(isWhole ? [0, ...samples.map((frame) => frame.required)] : [])];
     const [low, high] = [Math.min(...distances), Math.max(...distances)];
     const margin = 0.06 * (high - low) || 0.001;
     return [low - margin, high + margin];
@@ -110,13 +110,16 @@ class Plot {
   marks(samples, levels, { left, width, bottom }) {
     const path = (name, d) => svgElement("path", { class: name, d });
     const spot = (frame) => [this.x(shareOf(frame)), this.y(frame.nearest.distance)];
-    const limit = clamp(this.y(data.clearance), MARGIN.top, bottom);
+    // Each moment has the clearance of its own nearest pair.
+    const heights = samples.map((frame) => clamp(this.y(frame.required), MARGIN.top, bottom));
+    const steps = samples.map((frame, at) => `H${this.x(shareOf(frame))}V${heights[at]}`);
+    const edge = `M${left},${heights[0] ?? bottom}${steps.join("")}H${left + width}`;
     const keys = samples.filter((frame) => [frames[data.keyFrame], frames[data.leastFrame]].includes(frame)).map(spot);
     return [
-      svgElement("rect", { class: "forbidden", x: left, y: limit, width, height: bottom - limit }),
+      path("forbidden", `${edge}V${bottom}H${left}Z`),
       path("grid", levels.map((level) => this.across(level)).join("")),
       path("waypoints", frames.filter((it) => it.isWaypoint).map((it) => this.upright(it)).join("")),
-      path("limit", this.across(data.clearance)),
+      path("limit", edge),
       path("clearance", samples.map((frame, at) => (at ? "L" : "M") + spot(frame)).join("")),
       this.cursor,
       ...keys.map(([cx, cy]) => svgElement("circle", { class: fails ? "fault" : "", cx, cy, r: 5 })),
