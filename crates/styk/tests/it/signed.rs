@@ -164,6 +164,21 @@ fn flush_faces_overlap_but_a_pin_in_its_bore_only_touches() {
 }
 
 #[test]
+fn a_point_leaves_the_whole_solid() {
+    let (cube, point) = (block([1.0; 3]), Shape::<3>::point());
+    let union = joined([-0.5, 0.5].map(|x| moved(&cube, at([x, 0.0, 0.0])))).solid();
+    let found = signed(&union, point.at(at([0.4, 0.1, 0.2])));
+    assert_near(found.distance, -0.8, 1e-9, &found);
+    assert_near(found.normal[2], 1.0, 1e-9, &found);
+
+    let is_below_lid = |it: &[u32; 3]| it.iter().any(|&corner| cube.vertices()[corner as usize][2] < 0.0);
+    let triangles: Vec<[u32; 3]> = cube.triangles().iter().copied().filter(is_below_lid).collect();
+    let open = Mesh::new(cube.vertices().to_vec(), triangles).unwrap().solid();
+    let found = signed(&open, point.at(at([0.0, 0.1, 0.9])));
+    assert!(found.distance < 0.0 && found.upper > -0.11, "{found:?}");
+}
+
+#[test]
 fn what_is_buried_or_wedged_has_its_closed_form() {
     let ell = joined([block([2.0, 1.0, 1.0]), moved(&block([1.0, 2.0, 1.0]), at([-1.0, 3.0, 0.0]))]).solid();
     let ball = Shape::ball(0.1).unwrap();
@@ -179,6 +194,25 @@ fn what_is_buried_or_wedged_has_its_closed_form() {
         Shape::polygon([[0.0, 0.0], [4.0, 0.0], [4.0, 1.0], [1.0, 1.0], [1.0, 4.0], [0.0, 4.0]]).unwrap();
     let square = Shape::cuboid([0.5; 2]).unwrap();
     assert_near(signed(&outline, square.at(Pose::at([1.2, 1.1]).unwrap())).distance, -0.5, 1e-9, &"corner");
+}
+
+#[test]
+fn what_lies_in_a_seam_has_its_depth() {
+    let places = [at([-0.5, 0.0, 0.0]), at([0.5, 0.0, 0.0])];
+    let half = Shape::cuboid([0.5, 1.0, 1.0]).unwrap();
+    let compound: Shape = Shape::compound(places.map(|pose| (half.clone(), pose))).unwrap();
+    let flush: Shape = joined(places.map(|pose| moved(&block([0.5, 1.0, 1.0]), pose))).solid().into();
+    let (point, plate) = (Shape::<3>::point(), Shape::cuboid([0.0, 0.1, 0.1]).unwrap());
+    for whole in [&compound, &flush] {
+        assert_near(signed(whole, point.at(at([0.0, 0.2, 0.5]))).distance, -0.5, 1e-9, &"point");
+        assert_near(signed(whole, plate.at(at([0.0, 0.2, 0.5]))).distance, -0.6, 1e-9, &"plate");
+        assert_near(signed(whole, plate.at(at([0.0, 0.2, 1.0]))).distance, -0.1, 1e-9, &"half in");
+        assert_eq!(signed(whole, point.at(at([0.0, 0.2, 1.0]))).distance, 0.0);
+    }
+    let outline =
+        Shape::polygon([[0.0, 0.0], [4.0, 0.0], [4.0, 1.0], [1.0, 1.0], [1.0, 4.0], [0.0, 4.0]]).unwrap();
+    let point = Shape::<2>::point();
+    assert_near(signed(&outline, point.at(Pose::at([0.5, 0.5]).unwrap())).distance, -0.5, 1e-9, &"diagonal");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::distance::{Separation, in_any_order, in_fixed_order};
 use super::interior::point_of;
 use super::{Distance, QueryParams, in_order};
 use crate::convex::{Convex, Core, Gap, WarmStart};
-use crate::math::{max, min};
+use crate::math::{max, max_norm, min, rounding};
 use crate::shape::{Class, Placed};
 use search::WayOutSearch;
 
@@ -37,6 +37,7 @@ pub(super) fn signed<const D: usize>(
         (Some(own), Some(other)) => (between_hulls([a, b], [own, other], params)?, 0.0),
         _ => match in_fixed_order(a, b, params, None) {
             Some(meeting) if meeting.gap.distance == 0.0 => way_out(a, b, params, meeting),
+            Some(found) if found.gap.distance < 0.0 => point_inside(a, b, params, found),
             Some(found) => (found, 0.0),
             None => {
                 let (a, b) = if swapped { (b, a) } else { (a, b) };
@@ -45,6 +46,20 @@ pub(super) fn signed<const D: usize>(
         },
     };
     Some(Distance { twist, ..Distance::new(found, swapped) })
+}
+
+/// The depth of a point in a body. The nearest triangle of a solid may be buried, or farther than a hole.
+fn point_inside(a: &Placed, b: &Placed, params: QueryParams, found: Separation) -> (Separation, f64) {
+    let Some(mesh) = a.class.solid() else { return (found, 0.0) };
+    let (solid, gap) = (mesh.prepared(), found.gap);
+    let step = 4.0 * (gap.upper - gap.lower + rounding(max_norm(gap.point_a) + max_norm(a.pose.translation)));
+    let unproven = max(gap.upper, 0.0);
+    if solid.contains(a.pose.unapply(gap.point_a + gap.normal * step)) {
+        let gap = Gap { distance: 0.0, lower: 0.0, upper: unproven, point_a: gap.point_b(), ..gap };
+        return way_out(a, b, params, Separation { gap, ..found });
+    }
+    let upper = if solid.is_closed() { gap.upper } else { unproven };
+    (Separation { gap: Gap { upper, ..gap }, ..found }, 0.0)
 }
 
 /// A body as one convex shape, and by how much that may stand out from it.
@@ -95,11 +110,12 @@ fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> 
     let only_touches = least <= margin
         && !is_buried()
         && (best.length() <= 4.0 * margin
-            || params.planar
-            || has_volume(a)
-                && has_volume(b)
-                && !search.has_buried_piece()
-                && !search.shares_volume(1e-3 * best.length()));
+            || (params.planar
+                || has_volume(a)
+                    && has_volume(b)
+                    && !search.has_buried_piece()
+                    && !search.shares_volume(1e-3 * best.length()))
+                && !search.lies_in_seam(1e-3 * best.length()));
     if only_touches {
         let gap = if best.length() <= 4.0 * margin { gap.moved(&a.pose) } else { meeting.gap };
         return (Separation { gap: Gap { distance: 0.0, lower, upper, ..gap }, ..meeting }, 0.0);

@@ -308,6 +308,29 @@ impl<'a> WayOutSearch<'a> {
         found.is_break()
     }
 
+    /// Whether a flat piece meets the other body however it is nudged. In a seam, it overlaps no part.
+    pub fn lies_in_seam(&self, step: f64) -> bool {
+        let ([a, b], planar) = (&self.bodies, self.params.planar);
+        let (touching, mut count, mut is_held) = (QueryParams { limit: 0.0, ..self.params }, 0, false);
+        let is_in_seam = |piece: &Placed, own: &Placed, other: &Placed| {
+            let meets = |offset| is_within(other, &shifted(piece, offset), touching, None);
+            // A convex shape is as deep in itself as it is thick.
+            let is_flat = || {
+                in_any_order(piece, piece, self.params).is_some_and(|it| it.gap.distance > -4.0 * self.margin)
+            };
+            matches!(piece.class, Class::Convex(_))
+                && !own.class.may_hold_solid()
+                && nudges(step, planar).all(meets)
+                && is_flat()
+        };
+        let _ = each_pair([a, b], [None; 2], planar, &mut |pieces| {
+            is_held = is_in_seam(pieces.a, a, b) || is_in_seam(pieces.b, b, a);
+            count += 1;
+            if is_held || count > MEASURED_PAIRS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        is_held && step > self.margin
+    }
+
     /// Whether points beside those where pieces touch are in both bodies. Flush faces overlap although no two
     /// triangles do; a pin in a bore of its own size does not.
     pub fn shares_volume(&self, step: f64) -> bool {
@@ -317,12 +340,9 @@ impl<'a> WayOutSearch<'a> {
             let probe = Placed { class: Class::Convex(&dot), pose: Isometry::shift(point) };
             [a, b].iter().all(|body| is_within(body, &probe, touching, None))
         };
-        // Oblique, so that none runs along a face.
-        let sign = |corner: usize| Vec3::from([0, 1, 2].map(|axis| [-step, step][corner >> axis & 1]));
-        let offsets = (0..8).map(|corner| sign(corner) * Vec3::new(0.54, 0.31, 0.78));
         let _ = each_pair([a, b], [None; 2], false, &mut |pieces| {
             if let Some(found) = in_any_order(pieces.a, pieces.b, touching.of_parts(0.0)) {
-                is_shared = offsets.clone().any(|offset| is_in_both(found.gap.point_a + offset));
+                is_shared = nudges(step, false).any(|offset| is_in_both(found.gap.point_a + offset));
                 count += 1;
             }
             if is_shared || count > 4 * MEASURED_PAIRS {
@@ -333,6 +353,13 @@ impl<'a> WayOutSearch<'a> {
         });
         is_shared
     }
+}
+
+/// Moves to all sides. They are oblique, so that none runs along a face.
+fn nudges(step: f64, planar: bool) -> impl Iterator<Item = Vec3> {
+    let oblique = Vec3::new(0.54, 0.31, if planar { 0.0 } else { 0.78 });
+    let sign = move |corner: usize| Vec3::from([0, 1, 2].map(|axis| [-step, step][corner >> axis & 1]));
+    (0..8).map(move |corner| sign(corner) * oblique)
 }
 
 fn shifted<'a>(body: &Placed<'a>, by: Vec3) -> Placed<'a> {
