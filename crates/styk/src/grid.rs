@@ -107,6 +107,9 @@ pub(crate) enum March {
     Unsure,
 }
 
+/// Takes a part, the number of one of its [faces](Grid::face), and that face.
+pub(crate) type VisitFace<'v> = dyn FnMut(u32, usize, &([Vec3; 3], [u32; 3])) + 'v;
+
 /// All lengths are in the shape's own frame.
 pub(crate) trait Grid {
     /// `None` if it is empty.
@@ -128,6 +131,21 @@ pub(crate) trait Grid {
 
     /// The corners of such a triangle, counter-clockwise from outside, and numbers that its neighbours share.
     fn face(&self, part: u32, face: usize) -> ([Vec3; 3], [u32; 3]);
+
+    /// Visits at least the exposed faces that meet a region. `false`, and no visit, if that has room for too many.
+    fn each_face_in(&self, region: &Aabb, visit: &mut VisitFace) -> bool {
+        self.each_in(region, &mut |part, _| self.each_face_of(part, region, visit))
+    }
+
+    /// Those of one part.
+    fn each_face_of(&self, part: u32, region: &Aabb, visit: &mut VisitFace) {
+        for face in self.exposed(part) {
+            let triangle = self.face(part, face);
+            if Aabb::of_triangle(&triangle.0).meets(region) {
+                visit(part, face, &triangle);
+            }
+        }
+    }
 
     /// Whether there is material behind the faces.
     fn is_solid(&self) -> bool;

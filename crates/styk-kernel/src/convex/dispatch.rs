@@ -230,7 +230,9 @@ fn analytic_is_within<S: Simd>(simd: S, pair: &Pair, beyond: f64) -> Option<bool
 pub fn best_axis<S: Simd>(simd: S, pair: &Pair, beyond: f64) -> Option<(f64, Vec3)> {
     match (&pair.a.core, &pair.b.core) {
         // A capsule's axis is nearly always clear of the other core, and then its closed form is quicker.
-        (Core::Cuboid(_), Core::Cuboid(_)) if pair.b.is_segment && pair.b.radius > 0.0 => None,
+        (Core::Cuboid(_), Core::Cuboid(_)) if pair.b.is_segment && pair.b.radius > 0.0 && !pair.planar => {
+            None
+        }
         (Core::Cuboid(_), Core::Cuboid(_)) => {
             let axis = boxes::best_axis(simd, pair);
             Some((axis.separation, axis.normal(pair)))

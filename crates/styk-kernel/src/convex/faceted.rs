@@ -38,7 +38,7 @@ impl Feature {
 
 /// A core with flat sides. Of vertices that coincide only the lowest-numbered is used.
 #[derive(Clone, Copy)]
-pub(super) enum Faceted<'a> {
+pub enum Faceted<'a> {
     /// `live` has a bit for each axis along which it has a length.
     Cuboid {
         half: Vec3,

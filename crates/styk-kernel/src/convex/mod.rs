@@ -21,10 +21,12 @@ pub mod polytope;
 mod sat;
 
 pub use self::core::{Convex, Core, Custom};
-pub use faceted::Feature;
+pub use faceted::{Faceted, Feature};
 pub use gjk::WarmStart;
 pub use hull::Hull;
-pub use manifold::{ContactPoint, ManifoldBuilder, Tolerance};
+pub use manifold::{
+    ContactPoint, FEATURE_REACH, ManifoldBuilder, RIM_CORNERS, SIDE_ENDS, Tolerance, circle_directions,
+};
 pub use pair::{DistanceParams, Gap, Pair};
 
 /// Below this, a squared length may have lost bits to underflow.

@@ -1,6 +1,7 @@
 //! Which triangles share which edges, once vertices with equal coordinates are one.
 
 use super::weld;
+use crate::math::Random;
 
 /// A triangle's use of an edge.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,4 +83,16 @@ impl Edges {
     pub fn iter(&self) -> impl Iterator<Item = &[EdgeUse]> {
         self.uses.chunk_by(|a, b| a.ends == b.ends)
     }
+}
+
+/// By vertex, whether the edges that leave it are those that reach it. Sums of hashes stand for the two sets.
+pub fn inner_vertices<T: FromIterator<bool>>(vertices: usize, triangles: &[[u32; 3]]) -> T {
+    let (mut sums, hash) = (vec![0u64; vertices], |vertex: u32| Random::new(vertex.into()).bits());
+    for &[a, b, c] in triangles {
+        for [own, next, last] in [[a, b, c], [b, c, a], [c, a, b]] {
+            let sum = &mut sums[own as usize];
+            *sum = sum.wrapping_add(hash(next)).wrapping_sub(hash(last));
+        }
+    }
+    sums.into_iter().map(|sum| sum == 0).collect()
 }

@@ -3,7 +3,7 @@
 mod edges;
 mod rows;
 
-pub use edges::{EdgeUse, Edges};
+pub use edges::{EdgeUse, Edges, inner_vertices};
 pub use rows::Rows;
 pub(crate) use rows::numbers_of_kept;
 

@@ -3,7 +3,7 @@
 use super::pyramid::Block;
 use super::{HeightField, Up};
 use crate::convex::{Convex, Gap};
-use crate::grid::{Children, FEW_PARTS, FaceSet, Grid, March, Node, ROOT, Track};
+use crate::grid::{Children, FEW_PARTS, FaceSet, Grid, March, Node, ROOT, Track, VisitFace};
 use crate::math::{Aabb, Vec3, max, min};
 
 /// A node is its lane and its parent's column in its first number, and the parent's row and level in its second.
@@ -32,11 +32,32 @@ impl HeightField {
     /// The places of a triangle's corners, and the numbers of their heights.
     #[inline]
     pub(super) fn triangle(&self, cell: [usize; 2], half: usize) -> [(Vec3, usize); 3] {
-        CORNERS[half].map(|step| {
-            let (column, row) = (cell[0] + step[0], cell[1] + step[1]);
-            let at = row * self.columns() + column;
-            (self.crossing([column, row]).extend(self.heights[at]), at)
-        })
+        let [a, b, c] = CORNERS[half];
+        [self.corner(cell, a), self.corner(cell, b), self.corner(cell, c)]
+    }
+
+    #[inline(always)]
+    fn corner(&self, cell: [usize; 2], step: [usize; 2]) -> (Vec3, usize) {
+        let (column, row) = (cell[0] + step[0], cell[1] + step[1]);
+        let at = row * self.columns() + column;
+        (self.crossing([column, row]).extend(self.heights[at]), at)
+    }
+
+    /// A face in the shape's frame, from the places and the numbers of its corners.
+    #[inline(always)]
+    fn placed(&self, [a, b, c]: [(Vec3, usize); 3]) -> ([Vec3; 3], [u32; 3]) {
+        // Swapping two axes is a mirroring.
+        let (b, c) = if self.up == Up::Y { (c, b) } else { (b, c) };
+        ([self.turned(a.0), self.turned(b.0), self.turned(c.0)], [a.1 as u32, b.1 as u32, c.1 as u32])
+    }
+
+    /// The first and the last cell of a region, unless it has room for more parts than `most`.
+    #[inline]
+    fn cells_in(&self, region: &Aabb, most: usize) -> Option<[[usize; 2]; 2]> {
+        let (low, high) = (self.in_cells(self.turned(region.low)), self.in_cells(self.turned(region.high)));
+        let (first, last) = (self.cell_at(low), self.cell_at(high));
+        ((high - low).is_finite() && 2 * (last[0] + 1 - first[0]) * (last[1] + 1 - first[1]) <= most)
+            .then_some([first, last])
     }
 
     #[inline]
@@ -109,11 +130,7 @@ impl Grid for HeightField {
     }
 
     fn each_in(&self, region: &Aabb, visit: &mut dyn FnMut(u32, &Aabb)) -> bool {
-        let (low, high) = (self.in_cells(self.turned(region.low)), self.in_cells(self.turned(region.high)));
-        let (first, last) = (self.cell_at(low), self.cell_at(high));
-        if !(high - low).is_finite() || 2 * (last[0] + 1 - first[0]) * (last[1] + 1 - first[1]) > FEW_PARTS {
-            return false;
-        }
+        let Some([first, last]) = self.cells_in(region, FEW_PARTS) else { return false };
         for row in first[1]..last[1] + 1 {
             for column in first[0]..last[0] + 1 {
                 if let Some(halves) = self.prism_boxes([column, row]) {
@@ -147,12 +164,36 @@ impl Grid for HeightField {
     fn face(&self, part: u32, face: usize) -> ([Vec3; 3], [u32; 3]) {
         let (cell, half) = self.cell_of(part);
         let (top, [a, b, c]) = (self.triangle(cell, half), FACES[face]);
-        // Swapping two axes is a mirroring.
-        let corners = if self.up == Up::Y { [a, c, b] } else { [a, b, c] };
-        let place =
-            |corner: usize| if corner < 3 { top[corner].0 } else { top[corner - 3].0 - Vec3::Z * self.depth };
-        let number = |corner: usize| (top[corner % 3].1 + corner / 3 * self.heights.len()) as u32;
-        (corners.map(|corner| self.turned(place(corner))), corners.map(number))
+        let corner = |at: usize| match top[at % 3] {
+            (place, number) if at >= 3 => (place - Vec3::Z * self.depth, number + self.heights.len()),
+            own => own,
+        };
+        self.placed([corner(a), corner(b), corner(c)])
+    }
+
+    fn each_face_in(&self, region: &Aabb, visit: &mut VisitFace) -> bool {
+        let Some([first, last]) = self.cells_in(region, 4 * FEW_PARTS) else { return false };
+        let (floor, ceiling) = (self.turned(region.low).z, self.turned(region.high).z);
+        let is_inland = (0..2).all(|axis| first[axis] > 0 && last[axis] + 1 < self.cells[axis]);
+        for row in first[1]..last[1] + 1 {
+            for column in (first[0]..last[0] + 1).filter(|&column| !self.is_hole(row, column)) {
+                for half in 0..2 {
+                    let (part, top @ [a, b, c]) =
+                        (self.number([column, row], half), self.triangle([column, row], half));
+                    let highest = max(max(a.0.z, b.0.z), c.0.z);
+                    if highest < floor {
+                        continue;
+                    }
+                    let is_top_alone = is_inland && self.holes.is_empty() || self.exposed(part).0 < 4;
+                    if !is_top_alone || highest - self.depth >= floor {
+                        self.each_face_of(part, region, visit);
+                    } else if min(min(a.0.z, b.0.z), c.0.z) <= ceiling {
+                        visit(part, 0, &self.placed(top));
+                    }
+                }
+            }
+        }
+        true
     }
 
     fn is_solid(&self) -> bool {

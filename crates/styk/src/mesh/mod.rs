@@ -28,6 +28,7 @@ use crate::bvh::{Extent, Fill, Fit, Item, Layout, MAX_ITEMS, PARALLEL_ITEMS, Rec
 use crate::error::Result;
 use crate::math::simd::LANES;
 use crate::math::{Stamp, Vec3, max_norm};
+use crate::topology::inner_vertices;
 use anchors::Anchors;
 use hierarchy::{Hierarchy, with_tree};
 use precise::PreciseTree;
@@ -55,6 +56,7 @@ pub(crate) struct Surface {
     /// The size of a typical triangle.
     pub detail: f64,
     upkeep: Upkeep,
+    inner_vertices: OnceLock<Arc<[bool]>>,
     caches: Caches,
 }
 
@@ -124,6 +126,7 @@ impl Surface {
             hierarchy,
             detail,
             upkeep,
+            inner_vertices: OnceLock::new(),
             caches,
         }
     }
@@ -161,6 +164,12 @@ impl Surface {
         self.caches.anchors.get_or_init(|| Arc::new(Anchors::new(self)))
     }
 
+    /// By vertex, whether each edge at it is used as often in one direction as in the other. So it is on no rim.
+    #[inline]
+    pub fn inner_vertices(&self) -> &[bool] {
+        self.inner_vertices.get_or_init(|| inner_vertices(self.vertices.len(), &self.triangles))
+    }
+
     fn precise(&self) -> &PreciseTree {
         self.caches.precise.get_or_init(|| Arc::new(PreciseTree::new(self)))
     }
@@ -178,7 +187,9 @@ impl Surface {
             + precise.get().map_or(0, |tree| tree.memory_bytes())
             + anchors.get().map_or(0, |anchors| anchors.memory_bytes())
             + standard.get().map_or(0, |surface| surface.memory_bytes());
-        let lists = size_of_val(&self.vertices[..]) + size_of_val(&self.triangles[..]);
+        let lists = size_of_val(&self.vertices[..])
+            + size_of_val(&self.triangles[..])
+            + self.inner_vertices.get().map_or(0, |it| it.len());
         let tree = with_tree!(&self.hierarchy, tree => tree.memory_bytes()) + self.leaves.memory_bytes();
         size_of::<Self>() + lists + tree + self.upkeep.memory_bytes() + caches
     }

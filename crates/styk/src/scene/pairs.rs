@@ -107,11 +107,16 @@ impl<const D: usize> Scene<D> {
 
 /// Tests pairs, on rayon's threads if there are enough of both.
 pub(super) fn for_each<T: Send>(pairs: &mut [T], test: impl Fn(&mut T) + Sync + Send) {
+    in_chunks(pairs, |pairs| pairs.iter_mut().for_each(&test));
+}
+
+/// The same, for a test that takes several in a row.
+pub(super) fn in_chunks<T: Send>(pairs: &mut [T], test: impl Fn(&mut [T]) + Sync + Send) {
     if pairs.len() >= PARALLEL_PAIRS && rayon::current_num_threads() > 1 {
-        let job = |pairs: &mut [T]| Counts::withheld(|| pairs.iter_mut().for_each(&test));
+        let job = |pairs: &mut [T]| Counts::withheld(|| test(pairs));
         pairs.par_chunks_mut(PAIRS_PER_JOB).map(job).reduce(Counts::default, Counts::plus).record();
     } else {
-        pairs.iter_mut().for_each(test);
+        test(pairs);
     }
 }
 

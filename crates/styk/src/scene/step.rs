@@ -2,10 +2,11 @@
 
 use std::mem::{swap, take};
 
-use super::pairs::{check_distance, for_each};
+use super::pairs::{check_distance, in_chunks};
 use super::{BodyId, Scene};
 use crate::convex::DistanceParams;
 use crate::error::Result;
+use crate::math::prefetch;
 use crate::{ContactCache, LastingManifold, Query, WarmStart};
 
 /// What a step found. Each list is sorted.
@@ -129,16 +130,22 @@ impl<const D: usize> Scene<D> {
         let is_edited = |id: BodyId| self.is_edited[id.index()];
         let is_new = question != history.question;
         let params = DistanceParams { accuracy: question.accuracy, limit: question.distance };
-        for_each(&mut history.tracked, |Tracked { pair, is_within, state }| {
-            if is_within.is_none() || is_new || pair.iter().copied().any(is_edited) {
-                let [a, b] = self.bodies_of(*pair);
-                *is_within = match state {
-                    State::Verdict(warm) => Query::new().warm_start(warm).within(a, b, params.limit).ok(),
-                    State::Contacts(cache) => {
-                        cache.update(&a.0, &b.0, params);
-                        Some(!cache.manifolds().is_empty())
-                    }
-                };
+        let is_due =
+            |it: &Tracked<D>| it.is_within.is_none() || is_new || it.pair.iter().copied().any(is_edited);
+        in_chunks(&mut history.tracked, |tracked| {
+            for at in 0..tracked.len() {
+                if is_due(&tracked[at]) {
+                    prefetch_caches(&tracked[at..]);
+                    let Tracked { pair, is_within, state } = &mut tracked[at];
+                    let [a, b] = self.bodies_of(*pair);
+                    *is_within = match state {
+                        State::Verdict(warm) => Query::new().warm_start(warm).within(a, b, params.limit).ok(),
+                        State::Contacts(cache) => {
+                            cache.update(&a.0, &b.0, params);
+                            Some(!cache.manifolds().is_empty())
+                        }
+                    };
+                }
             }
         });
         history.report();
@@ -192,6 +199,17 @@ impl<const D: usize> History<D> {
         subtract(pairs, before, began);
         subtract(before, pairs, ended);
     }
+}
+
+/// Each cache has a place of its own in memory, and its manifolds another, which is known once the first has come.
+#[inline(always)]
+fn prefetch_caches<const D: usize>(next: &[Tracked<D>]) {
+    let cache = |ahead: usize| match &next.get(ahead)?.state {
+        State::Contacts(cache) => Some(&**cache),
+        State::Verdict(_) => None,
+    };
+    cache(6).into_iter().for_each(prefetch);
+    cache(3).into_iter().for_each(ContactCache::prefetch_manifold);
 }
 
 /// The difference of two sorted lists.

@@ -9,7 +9,7 @@ use super::{Bounds, Class, Geometry, Mesh, Placed, Shape};
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::heightfield::HeightField;
-use crate::math::{Isometry, Vec3, norm};
+use crate::math::{Isometry, Vec3, max, max_norm};
 use crate::voxels::Voxels;
 
 #[derive(Clone)]
@@ -40,7 +40,8 @@ impl GridShape {
 
     #[inline]
     pub fn reach(&self) -> f64 {
-        self.aabb().map_or(0.0, |aabb| norm(aabb.high.max(-aabb.low)))
+        let corner = self.aabb().map_or(Vec3::ZERO, |aabb| aabb.high.max(-aabb.low));
+        max(corner.length(), max_norm(corner))
     }
 
     /// The shorter side of a cell.

@@ -4,6 +4,19 @@ use super::Cell;
 
 pub(super) const BRICK_BITS: u32 = 3;
 
+/// The cells of a word that are in each of its four layers along each axis.
+pub(super) const LAYERS: [[u64; 4]; 3] = {
+    // From those in the lower half of the word, and in the lower half of their byte.
+    const fn layers(coarse: u64, fine: u64) -> [u64; 4] {
+        [coarse & fine, coarse & !fine, !coarse & fine, !coarse & !fine]
+    }
+    [
+        layers(0x00ff_00ff_00ff_00ff, 0x5555_5555_5555_5555),
+        layers(0x0000_ffff_0000_ffff, 0x3333_3333_3333_3333),
+        layers(0x0000_0000_ffff_ffff, 0x0f0f_0f0f_0f0f_0f0f),
+    ]
+};
+
 /// The cells from `low` to `high`, both included.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Range {
@@ -69,6 +82,12 @@ impl Brick {
         self.void_at(cell).is_none()
     }
 
+    /// The word that has a cell.
+    #[inline]
+    pub fn word(&self, [x, y, z]: Cell) -> u64 {
+        self.filled[(x >> 2 & 1 | y >> 1 & 2 | z & 4) as usize]
+    }
+
     /// The level of the largest octant round a cell that is empty: it has 2 to that power cells to a side.
     #[inline]
     pub fn void_at(&self, cell: Cell) -> Option<u32> {
@@ -97,16 +116,9 @@ impl Brick {
     }
 
     pub fn measured_range(&self) -> Range {
-        // The cells of a word that are in its lower half along each axis, and in the lower half of their byte.
-        const HALVES: [[u64; 2]; 3] = [
-            [0x00ff_00ff_00ff_00ff, 0x5555_5555_5555_5555],
-            [0x0000_ffff_0000_ffff, 0x3333_3333_3333_3333],
-            [0x0000_0000_ffff_ffff, 0x0f0f_0f0f_0f0f_0f0f],
-        ];
         let layers = [0, 1, 2].map(|axis| {
-            let (mut sides, [coarse, fine]) = ([0; 2], HALVES[axis]);
+            let (mut sides, masks) = ([0; 2], LAYERS[axis]);
             (0..8).for_each(|word| sides[word >> axis & 1] |= self.filled[word]);
-            let masks = [coarse & fine, coarse & !fine, !coarse & fine, !coarse & !fine];
             (0..8).fold(0u8, |all, layer| all | u8::from(sides[layer / 4] & masks[layer % 4] != 0) << layer)
         });
         if layers[0] == 0 {

@@ -1,6 +1,7 @@
 //! Voxel sets: bricks of bits under a sparse octree.
 
 mod brick;
+mod level;
 mod march;
 mod octree;
 mod parts;
@@ -12,6 +13,7 @@ use crate::bvh::MAX_ITEMS;
 use crate::error::{Result, check_count, check_length};
 use crate::grid::Grid;
 use crate::math::{Stamp, check_point};
+pub(crate) use level::Ground;
 use octree::Octree;
 
 type Cell = [i32; 3];

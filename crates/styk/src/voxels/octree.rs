@@ -54,7 +54,8 @@ impl Octree {
 
     #[inline]
     fn offset(&self, cell: Cell) -> [i64; 3] {
-        [0, 1, 2].map(|axis| i64::from(cell[axis]) - self.corner[axis])
+        let along = |axis: usize| i64::from(cell[axis]) - self.corner[axis];
+        [along(0), along(1), along(2)]
     }
 
     #[inline]

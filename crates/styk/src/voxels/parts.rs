@@ -12,13 +12,14 @@ const CELL_PATH: u32 = 0o1000;
 
 #[inline]
 pub(super) fn as_point(cell: Cell) -> Vec3 {
-    cell.map(f64::from).into()
+    Vec3::new(cell[0].into(), cell[1].into(), cell[2].into())
 }
 
 /// The nearest cell that there are numbers for. It is `floor` without a call.
 #[inline]
 pub(super) fn cell_at(point: Vec3) -> Cell {
-    point.to_array().map(|at| (at as i32).saturating_sub(i32::from(f64::from(at as i32) > at)))
+    let floor = |at: f64| (at as i32).saturating_sub(i32::from(f64::from(at as i32) > at));
+    [floor(point.x), floor(point.y), floor(point.z)]
 }
 
 impl Voxels {
@@ -129,15 +130,18 @@ impl Grid for Voxels {
     fn face(&self, part: u32, face: usize) -> ([Vec3; 3], [u32; 3]) {
         let (cell, axis, side) = (self.cell_of(part), face / 4, face / 2 % 2);
         let [a, b, c] = [[[0, 0], [1, 0], [1, 1]], [[0, 0], [1, 1], [0, 1]]][face % 2];
-        let corners = if side == 1 { [a, b, c] } else { [a, c, b] }.map(|[u, v]| {
-            let mut corner = cell.map(i64::from);
-            corner[axis] += side as i64;
-            corner[(axis + 1) % 3] += u;
-            corner[(axis + 2) % 3] += v;
-            corner
-        });
-        let number = |[x, y, z]: [i64; 3]| (x & 1023 | (y & 1023) << 10 | (z & 1023) << 20) as u32;
-        (corners.map(|corner| Vec3::from(corner.map(|at| at as f64)) * self.size), corners.map(number))
+        let corner = |[u, v]: [i64; 2]| {
+            let steps = [side as i64, u, v];
+            let along = |own: usize| i64::from(cell[own]) + steps[(own + 3 - axis) % 3];
+            let (x, y, z) = (along(0), along(1), along(2));
+            (
+                Vec3::new(x as f64, y as f64, z as f64) * self.size,
+                (x & 1023 | (y & 1023) << 10 | (z & 1023) << 20) as u32,
+            )
+        };
+        let (a, b, c) =
+            if side == 1 { (corner(a), corner(b), corner(c)) } else { (corner(a), corner(c), corner(b)) };
+        ([a.0, b.0, c.0], [a.1, b.1, c.1])
     }
 
     fn is_solid(&self) -> bool {

@@ -25,6 +25,7 @@ mod fields;
 mod fits;
 mod free_form;
 mod fuzzed;
+mod gentle_ground;
 mod grids;
 mod half_spaces;
 mod hull_faces;

@@ -7,11 +7,13 @@
 mod clip;
 mod parting;
 mod patch;
+mod planar;
 mod reduce;
 mod single;
 
 use std::cell::RefCell;
 
+pub use patch::{RIM_CORNERS, SIDE_ENDS, circle_directions};
 pub use reduce::Tolerance;
 
 use super::{Convex, DistanceParams, Feature, Gap, Pair, WarmStart, dispatch};
@@ -22,7 +24,7 @@ use patch::Patch;
 
 /// A point this near a vertex or an edge, as a fraction of the shortest side of the two patches, takes
 /// its feature id. Equal boxes in a stack then keep their ids while they jitter.
-const FEATURE_REACH: f64 = 0.01;
+pub const FEATURE_REACH: f64 = 0.01;
 
 /// A normal that differs from a face's by less than this may be that one, found inexactly.
 const NEARLY_PARALLEL: f64 = 0.02;
@@ -47,12 +49,14 @@ pub struct ManifoldBuilder {
 }
 
 thread_local! {
-    static BUILDERS: Pool<ManifoldBuilder> = const { RefCell::new(Vec::new()) };
+    static BUILDERS: Pool<Option<Box<ManifoldBuilder>>> = const { RefCell::new(Vec::new()) };
 }
 
 impl ManifoldBuilder {
-    pub fn borrow() -> Scratch<Self> {
-        Scratch::borrow(&BUILDERS)
+    /// Lends one of the thread's own.
+    #[inline(always)]
+    pub fn with<T>(query: impl FnOnce(&mut Self) -> T) -> T {
+        query(Scratch::borrow(&BUILDERS).get_or_insert_default())
     }
 
     /// Finds the contact points within `params.limit` and gives their normal; `None` if there are none.
@@ -76,7 +80,10 @@ impl ManifoldBuilder {
                 return None;
             }
             // No axis separates by more than the distance, so a contact point that attains it proves it.
-            self.along(pair, normal, params.limit);
+            match pair.planar {
+                true => self.along_in_plane(pair, normal, params.limit),
+                false => self.along(pair, normal, params.limit),
+            }
             let is_exact = pair.planar || self.patches.iter().any(|patch| patch.face.is_some());
             if is_exact && self.deepest() <= separation - pair.radii() + pair.rounding {
                 return Some(normal);

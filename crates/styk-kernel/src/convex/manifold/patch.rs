@@ -1,9 +1,11 @@
 //! The side of a core that faces a direction: a polygon, a segment or a point.
 
+use std::hint::select_unpredictable;
+
 use crate::convex::Core;
 use crate::convex::faceted::{Faceted, Feature};
 use crate::convex::merged::MergedFaces;
-use crate::math::{Isometry, Vec2, Vec3, max, max_norm, min, unit};
+use crate::math::{Isometry, Vec2, Vec3, cuboid_corner, max, max_norm, min, unit};
 
 /// A face whose normal has less than this cosine with the direction is seen edge-on, and heights on
 /// it are ill-conditioned. The same goes for an edge and its sine.
@@ -15,11 +17,13 @@ const MOST_TILT: f64 = 1e-11;
 /// A face with more corners is thinned to an inscribed polygon, as clipping takes their product.
 const MOST_CORNERS: usize = 64;
 
-const RIM_CORNERS: u32 = 16;
-const SIDE_ENDS: [u32; 2] = [2 * RIM_CORNERS, 2 * RIM_CORNERS + 1];
+/// The vertex numbers of a cylinder or a cone.
+pub const RIM_CORNERS: u32 = 16;
+pub const SIDE_ENDS: [u32; 2] = [2 * RIM_CORNERS, 2 * RIM_CORNERS + 1];
 
 /// Evenly spaced unit vectors.
-pub(super) fn circle_directions() -> impl Iterator<Item = Vec2> {
+#[inline]
+pub fn circle_directions() -> impl Iterator<Item = Vec2> {
     let (cos, sin, diagonal) = (0.923_879_532_511_286_7, 0.382_683_432_365_089_8, 0.5f64.sqrt());
     let quarter = [Vec2::X, Vec2::new(cos, sin), Vec2::splat(diagonal), Vec2::new(sin, cos)];
     let turns = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
@@ -30,7 +34,7 @@ pub(super) fn circle_directions() -> impl Iterator<Item = Vec2> {
 #[derive(Default)]
 pub(super) struct Patch {
     pub corners: Vec<Vec3>,
-    numbers: Vec<u32>,
+    pub numbers: Vec<u32>,
     /// The number and the outward normal of a polygon.
     pub face: Option<(u32, Vec3)>,
     /// The normal and a point of each exact face, if the polygon is a merged one.
@@ -39,9 +43,43 @@ pub(super) struct Patch {
 
 impl Patch {
     /// Takes the side of `core` that faces the unit `direction`, in the core's frame.
-    #[inline]
+    #[inline(always)]
     pub fn select(&mut self, core: &Core, direction: Vec3, planar: bool) {
         self.clear();
+        match *core {
+            Core::Point => self.push(0, Vec3::ZERO),
+            Core::Cuboid(half) if planar => self.select_side(half, direction),
+            Core::Cuboid(half) if half.min_element() > 0.0 => self.select_face(half, direction),
+            _ => self.select_any(core, direction, planar),
+        }
+    }
+
+    /// Of a rectangle, which may be a segment.
+    #[inline(always)]
+    fn select_side(&mut self, half: Vec3, direction: Vec3) {
+        let (live, size) = (half.cmpgt(Vec3::ZERO).bitmask(), direction.abs());
+        let is_along_x = (live == 1) | (live == 3) & (size.x <= size.y);
+        let (slope, bit) = select_unpredictable(is_along_x, (size.x, 1), (size.y, 2));
+        let top = direction.is_negative_bitmask() & live;
+        self.push(top, cuboid_corner(half, top.into()));
+        if slope * slope < 1.0 - EDGE_ON * EDGE_ON && live != 0 {
+            self.push(top ^ bit, cuboid_corner(half, (top ^ bit).into()));
+        }
+    }
+
+    /// Of a cuboid that has all its extents.
+    #[inline(always)]
+    fn select_face(&mut self, half: Vec3, direction: Vec3) {
+        let (size, core) = (direction.abs(), Faceted::Cuboid { half, live: 7 });
+        let axis = select_unpredictable(size.z > max(size.x, size.y), 2, u32::from(size.y > size.x));
+        let face = 2 * axis + (direction.is_negative_bitmask() >> axis & 1);
+        let &[a, b, c, d] = core.corners(face) else { unreachable!("a cuboid's faces have four corners") };
+        self.face = Some((face, core.normal(face)));
+        self.numbers.extend([a, b, c, d]);
+        self.corners.extend([core.vertex(a), core.vertex(b), core.vertex(c), core.vertex(d)]);
+    }
+
+    fn select_any(&mut self, core: &Core, direction: Vec3, planar: bool) {
         match (Faceted::of(core), core) {
             (Some(faceted), _) => self.select_facet(&faceted, direction, planar),
             (_, &Core::Cylinder { radius, half_height }) => {
@@ -181,26 +219,37 @@ impl Patch {
     /// The feature of fewest corners that is near a projected point.
     #[inline]
     pub fn feature_at(&self, point: Vec2, near_squared: f64) -> Feature {
-        let is_near = |corner: &Vec3| corner.truncate().distance_squared(point) <= near_squared;
-        if let Some(index) = self.corners.iter().position(is_near) {
-            return self.vertex(index);
-        }
-        let (mut before, mut nearest, mut found) = (self.corners.len() - 1, near_squared, None);
+        let last = self.corners.len() - 1;
+        let (mut before, mut corners, mut sides) = (self.corners[last].truncate() - point, 0u64, 0u64);
         for (index, corner) in self.corners.iter().enumerate() {
-            let (offset, side) = (point - corner.truncate(), (self.corners[before] - corner).truncate());
+            let own = corner.truncate() - point;
+            let area = (own - before).perp_dot(own);
+            corners |= u64::from(own.length_squared() <= near_squared) << index;
+            sides |= u64::from(area * area < near_squared * own.distance_squared(before)) << index;
+            before = own;
+        }
+        if (corners == 0) & (sides & sides.wrapping_sub(1) != 0) & (last > 1) {
+            sides = 1 << self.nearest_side(point);
+        }
+        let first = |set: u64| (set.trailing_zeros() as usize).min(last);
+        let (to, from) =
+            (first(sides), select_unpredictable(sides & 1 == 1, last, first(sides).wrapping_sub(1)));
+        let edge = Feature::edge(self.numbers[to], self.numbers[from.min(last)]);
+        let extended = match self.face {
+            Some((face, _)) => select_unpredictable(sides == 0, Feature::Face(face), edge),
+            None => edge,
+        };
+        select_unpredictable((corners != 0) | (last == 0), self.vertex(first(corners)), extended)
+    }
 
-            let area = side.perp_dot(offset);
-            if area * area < nearest * side.length_squared() {
-                (nearest, found) = (area * area / side.length_squared(), Some([before, index]));
-            }
-            before = index;
-        }
-        match (found, self.face, self.corners.len()) {
-            (Some([from, to]), ..) => Feature::edge(self.numbers[from], self.numbers[to]),
-            (_, Some((face, _)), _) => Feature::Face(face),
-            (.., 1) => self.vertex(0),
-            _ => Feature::edge(self.numbers[0], self.numbers[1]),
-        }
+    /// The corner that ends the side whose line is nearest to a point.
+    #[cold]
+    fn nearest_side(&self, point: Vec2) -> usize {
+        let distances = self.sides().map(|(from, to)| {
+            let side = (to - from).truncate();
+            side.perp_dot(point - to.truncate()).powi(2) / max(side.length_squared(), f64::MIN_POSITIVE)
+        });
+        distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |it| it.0)
     }
 
     #[inline]

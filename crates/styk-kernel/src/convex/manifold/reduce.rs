@@ -21,6 +21,7 @@ const MOST_TO_TRY: usize = 24;
 const TOUCHING_TILT: f64 = 1e-3;
 
 /// The differences that count as none.
+#[derive(Clone, Copy)]
 pub struct Tolerance {
     pub depths: f64,
     pub places: f64,
@@ -38,6 +39,7 @@ pub(super) struct Candidate {
 
 /// Keeps the deepest point and the touching ones that span the largest area with it. Points that are apart fill the
 /// places that are left, of four in all, or two if `planar`.
+#[inline]
 pub(super) fn reduce(
     points: &mut Vec<ContactPoint>,
     candidates: &mut Vec<Candidate>,
@@ -45,9 +47,57 @@ pub(super) fn reduce(
     planar: bool,
     tolerance: Tolerance,
 ) {
-    if points.len() < 2 {
-        return;
+    if points.len() > 1 && !(are_corners(points, normal, planar, tolerance.places) && sort_distinct(points)) {
+        choose(points, candidates, normal, planar, tolerance);
     }
+}
+
+/// Whether the points are few enough, and each is a clear corner of their hull.
+#[inline]
+fn are_corners(points: &[ContactPoint], normal: Vec3, planar: bool, near: f64) -> bool {
+    let arm = |at: usize| points[at].point - points[0].point;
+    let negligible = |longest: f64| 16.0 * IN_LINE * longest + near * near;
+    match (points.len(), planar) {
+        (2, _) => arm(1).cross(normal).length_squared() > near * near,
+        (3, false) => {
+            let (b, c) = (arm(1), arm(2));
+            b.cross(c).dot(normal).abs() > negligible(max(b.length_squared(), c.length_squared()))
+        }
+        (4, false) => {
+            let (b, c, d) = (arm(1), arm(2), arm(3));
+            let (x, y, z) = (b.cross(c).dot(normal), c.cross(d).dot(normal), d.cross(b).dot(normal));
+            let [x, y, z, w] = [x.abs(), y.abs(), z.abs(), (x + y + z).abs()];
+            let least = negligible(max(max(b.length_squared(), c.length_squared()), d.length_squared()));
+            // If one is inside the others, their triangle is as large as the other three together.
+            min(min(x, y), min(z, w)) > least && 2.0 * max(max(x, y), max(z, w)) < x + y + z + w - least
+        }
+        _ => false,
+    }
+}
+
+/// Sorts up to four points by rank, and tells whether their ranks all differ.
+#[inline]
+fn sort_distinct(points: &mut [ContactPoint]) -> bool {
+    let (mut ranks, mut are_distinct) = ([0; 4], true);
+    for last in 0..points.len().min(4) {
+        let (own, point, mut at) = (rank(points[last].features), points[last], last);
+        while at > 0 && ranks[at - 1] >= own {
+            are_distinct &= ranks[at - 1] != own;
+            (ranks[at], points[at]) = (ranks[at - 1], points[at - 1]);
+            at -= 1;
+        }
+        (ranks[at], points[at]) = (own, point);
+    }
+    are_distinct
+}
+
+fn choose(
+    points: &mut Vec<ContactPoint>,
+    candidates: &mut Vec<Candidate>,
+    normal: Vec3,
+    planar: bool,
+    tolerance: Tolerance,
+) {
     let ((u, v), origin) = (normal.any_orthonormal_pair(), points[0].point);
     candidates.clear();
     candidates.extend(points.iter().enumerate().map(|(index, contact)| {
@@ -69,9 +119,11 @@ pub(super) fn reduce(
         kept.fill(all);
     }
     kept.candidates[..kept.len].sort_unstable_by_key(|candidate| candidate.rank);
-    let chosen = kept.candidates.map(|candidate| points[candidate.index]);
+    let point = |at: usize| points[kept.candidates[at].index];
+    let chosen = [point(0), point(1), point(2), point(3)];
     points.clear();
-    points.extend_from_slice(&chosen[..kept.len]);
+    points.extend(chosen);
+    points.truncate(kept.len);
 }
 
 /// Moves the wanted candidates to the front, in their order, and gives them.
@@ -132,11 +184,12 @@ impl Kept {
 
 #[inline]
 fn rank(features: [Feature; 2]) -> u128 {
-    let [a, b] = features.map(|feature| match feature {
+    let code = |feature| match feature {
         Feature::Vertex(number) => u64::from(number),
         Feature::Edge(from, to) => 1 << 61 ^ u64::from(from) << 30 ^ u64::from(to),
         Feature::Face(number) => 1 << 62 | u64::from(number),
-    });
+    };
+    let (a, b) = (code(features[0]), code(features[1]));
     u128::from(a.min(b)) << 64 | u128::from(a.max(b) << 1 | u64::from(a > b))
 }
 
@@ -240,5 +293,6 @@ fn widest_of_many(
         candidates = retain(candidates, |candidate| kept.contains(&candidate.index));
     }
     let anchor = candidates.iter().position(|candidate| candidate.index == anchor.index).unwrap_or(0);
-    widest(candidates, anchor, planar, near).map(|at| candidates[at])
+    let [a, b, c, d] = widest(candidates, anchor, planar, near);
+    [candidates[a], candidates[b], candidates[c], candidates[d]]
 }

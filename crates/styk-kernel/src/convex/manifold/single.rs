@@ -8,7 +8,7 @@ use crate::convex::{Core, Feature, Gap, Pair};
 use crate::math::{Vec3, max, min};
 
 /// Capsules whose axes have a lesser squared sine may lie along each other.
-const CROSSED: f64 = 0.1;
+const CROSSED: f64 = 0.01;
 
 /// Axes that are nearer than this share of the pair's scale give no accurate normal.
 const CLEAR: f64 = 1e-4;
@@ -68,8 +68,10 @@ impl Pair<'_> {
             return None;
         }
         let normal = offset / distance;
-        let features = [(self.a.half, point), (self.b.half, self.b.half * on_other)];
-        let features = features.map(|(half, point)| feature_of_cuboid(half, point, normal));
+        let features = [
+            feature_of_cuboid(self.a.half, point, normal),
+            feature_of_cuboid(self.b.half, self.b.half * on_other, normal),
+        ];
         Some(self.contact_at(Gap::new(distance, 0.0, point, normal), features))
     }
 }

@@ -6,8 +6,8 @@
 use std::ops::ControlFlow;
 
 use super::triangles::Triangles;
-use crate::convex::{Convex, Feature, Gap};
-use crate::math::{Isometry, Vec3, max, max_norm, rounding, triangle_normal, unit};
+use crate::convex::{Convex, FEATURE_REACH, Feature, Gap};
+use crate::math::{Aabb, Isometry, Vec3, max, max_norm, rounding, triangle_normal, unit};
 use crate::primitive::ClosestPoint;
 use crate::shape::{Class, Placed};
 
@@ -43,11 +43,19 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    #[inline]
-    pub fn whole(triangles: &dyn Triangles, triangle: u32, planar: bool) -> Self {
+    #[inline(always)]
+    pub fn whole(triangles: &(impl Triangles + ?Sized), triangle: u32, planar: bool) -> Self {
         let (corners @ [a, b, c], vertices) = triangles.get(triangle);
         let normal = if planar { unit((b - a).cross(Vec3::Z)) } else { triangle_normal(a, b, c) };
         Self { triangle, vertices, corners, normal, one_sided: false }
+    }
+
+    /// A triangle in 3D.
+    #[inline(always)]
+    pub fn in_space(triangles: &(impl Triangles + ?Sized), triangle: u32) -> Self {
+        let whole = Self::whole(triangles, triangle, false);
+        let outward = whole.normal.and_then(|_| triangles.outward(triangle));
+        Self { normal: outward.or(whole.normal), one_sided: outward.is_some(), ..whole }
     }
 
     pub fn moved(&self, pose: &Isometry) -> Self {
@@ -78,7 +86,24 @@ impl Piece {
         is_inside(a, up.cross(b - a)) && is_inside(b, up.cross(c - b)) && is_inside(c, up.cross(a - c))
     }
 
+    /// The corner or the edge at a point of a triangle's border.
+    pub fn border_at(&self, point: Vec3) -> Feature {
+        let ends = |edge: usize| (self.corners[edge], self.corners[(edge + 1) % 3]);
+        let least = |measure: &dyn Fn(usize) -> f64| {
+            (0..3)
+                .map(|at| (at as u32, measure(at)))
+                .fold((0, f64::INFINITY), |a, b| if b.1 < a.1 { b } else { a })
+        };
+        let (corner, distance) = least(&|at| self.corners[at].distance(point));
+        if distance <= FEATURE_REACH * least(&|edge| ends(edge).0.distance(ends(edge).1)).1 {
+            return Feature::Vertex(corner);
+        }
+        let (edge, _) = least(&|edge| ClosestPoint::on_segment(point, ends(edge).0, ends(edge).1).distance);
+        Feature::edge(edge, (edge + 1) % 3)
+    }
+
     /// A feature of the piece, by the surface's numbers.
+    #[inline]
     pub fn name(&self, feature: Feature) -> Feature {
         let vertex = |corner: u32| self.vertices[corner as usize];
         match feature {
@@ -119,9 +144,7 @@ impl<'a> MeshBoundary<'a> {
     /// A triangle in 3D.
     #[inline]
     pub fn in_space(&self, triangle: u32) -> Piece {
-        let whole = Piece::whole(self.triangles, triangle, false);
-        let outward = whole.normal.and_then(|_| self.triangles.outward(triangle));
-        Piece { normal: outward.or(whole.normal), one_sided: outward.is_some(), ..whole }
+        Piece::in_space(self.triangles, triangle)
     }
 
     /// The triangle itself or, if it fills part of a polygon, its edges on the outline.
@@ -178,7 +201,12 @@ impl<'a> MeshBoundary<'a> {
         mut near: impl Iterator<Item = &'p Piece>,
     ) -> bool {
         let rises = self.rising(piece, gap);
-        near.any(|other| rises(&other.corners) && self.holds(&other.corners, gap.point_a))
+        let reach = Aabb::around(gap.point_a, Vec3::splat(self.seam + rounding(max_norm(gap.point_a))));
+        near.any(|other| {
+            Aabb::of_triangle(&other.corners).meets(&reach)
+                && rises(&other.corners)
+                && self.holds(&other.corners, gap.point_a)
+        })
     }
 
     /// Tells whether a triangle rises above the gap's point on `piece`.

@@ -2,7 +2,8 @@
 //!
 //! The smaller body is the *rider*, and the other its *base*. If no point of the rider has moved by more than δ
 //! in the base's frame, the distance has changed by at most δ, and so has each contact that moves with the rider.
-//! Manifolds are therefore found to a fifth of the accuracy, and kept while δ is within two fifths of it.
+//! Manifolds are therefore found to a fifth of the accuracy, and kept while δ is within two fifths of it. Between convex
+//! bodies each contact changes only by the motion along the normal, so that and δ may add up to four fifths.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -11,7 +12,7 @@ use std::fmt;
 use super::lasting::{Heritage, LastingManifold, Seat, draw};
 use super::{Contact, Manifold, list};
 use crate::convex::{ContactPoint, Convex, Core, DistanceParams, Pair, WarmStart};
-use crate::math::{Isometry, Pool, Scratch, Stamp, Vec3, lower, max};
+use crate::math::{Isometry, Pool, Scratch, Stamp, Vec3, lower, max, prefetch};
 use crate::query::in_order;
 use crate::shape::{Bounds, Class, Placed};
 
@@ -124,6 +125,12 @@ impl<const D: usize> ContactCache<D> {
         Self { manifolds: Vec::with_capacity(1), ..Self::default() }
     }
 
+    /// Starts to load the first manifold.
+    #[inline(always)]
+    pub(crate) fn prefetch_manifold(&self) {
+        self.manifolds.first().into_iter().for_each(prefetch);
+    }
+
     #[inline(always)]
     pub(crate) fn update(&mut self, a: &Placed, b: &Placed, params: DistanceParams) {
         if let (Class::Convex(own), Class::Convex(other)) = (a.class, b.class) {
@@ -138,6 +145,12 @@ impl<const D: usize> ContactCache<D> {
                 }
                 (Core::Point, Core::Cuboid(_)) => {
                     return self.update_with_ball((other, &b.pose), (own, &a.pose), true, params.limit);
+                }
+                _ if own.is_segment & other.is_segment && self.is_single() => {
+                    let pair = Pair::new(own, &a.pose, other, &b.pose, D == 2);
+                    if let Some(found) = pair.single_contact(params.limit) {
+                        return self.set_single(&pair, found, &a.pose, false, params.limit);
+                    }
                 }
                 _ => {}
             }
@@ -154,9 +167,27 @@ impl<const D: usize> ContactCache<D> {
         swapped: bool,
         limit: f64,
     ) {
-        self.lease = None;
         let pair = Pair::new(shape, pose, ball, place, D == 2);
-        let (point, normal) = pair.ball_contact();
+        self.set_single(&pair, pair.ball_contact(), pose, swapped, limit);
+    }
+
+    /// Whether there is at most one point.
+    #[inline(always)]
+    fn is_single(&self) -> bool {
+        self.manifolds.len() < 2 && self.manifolds.iter().all(|only| only.contacts().len() == 1)
+    }
+
+    /// Takes the only point of a pair, in the frame `pose`, and its normal.
+    #[inline(always)]
+    fn set_single(
+        &mut self,
+        pair: &Pair,
+        (point, normal): (ContactPoint, Vec3),
+        pose: &Isometry,
+        swapped: bool,
+        limit: f64,
+    ) {
+        self.lease = None;
         if !pair.is_contact(&point, limit) {
             return self.manifolds.clear();
         }
@@ -185,15 +216,40 @@ impl<const D: usize> ContactCache<D> {
     fn update_on_lease(&mut self, a: &Placed, b: &Placed, params: DistanceParams) {
         let shapes = [a.class.stamp(), b.class.stamp()];
         let question = Question { shapes, limit: params.limit, accuracy: params.accuracy.unwrap_or(-1.0) };
-        if let Some(lease) = &self.lease
-            && lease.question == question
-        {
-            let seat = lease.rider.seat(a, b);
-            if lease.rider.motion::<D>(&lease.place, &lease.rider.place::<D>(&seat)) <= lease.slack {
-                return self.manifolds.iter_mut().for_each(|manifold| manifold.follow(&seat));
+        // With a branch for each side the poses are read where they lie. A copy would stall the loads.
+        let holds = match &self.lease {
+            Some(lease) if lease.question != question => false,
+            Some(Lease { rider: Rider { is_a: true, .. }, .. }) => self.follow([b, a], true),
+            _ => self.follow([a, b], false),
+        };
+        if !holds {
+            self.renew(&{ *a }, &{ *b }, params, question);
+        }
+    }
+
+    /// Moves the manifolds with the bodies if the lease still holds, and tells whether it does.
+    #[inline(always)]
+    fn follow(&mut self, bodies @ [base, rider]: [&Placed; 2], is_a: bool) -> bool {
+        let Some(lease) = &self.lease else { return false };
+        let seat = Seat { base: &base.pose, rider: &rider.pose, is_a, radius: lease.rider.radius };
+        let place = lease.rider.place::<D>(&seat);
+        let motion = lease.rider.motion::<D>(&lease.place, &place);
+        let holds = motion <= lease.slack
+            || motion <= 2.0 * lease.slack && self.slides(lease, bodies, &place, motion);
+        if holds {
+            for manifold in &mut self.manifolds {
+                manifold.follow(&seat);
             }
         }
-        self.renew(a, b, params, question);
+        holds
+    }
+
+    /// Whether the one manifold of two convex bodies still holds, since little of the motion is along its normal.
+    #[inline(always)]
+    fn slides(&self, lease: &Lease, bodies: [&Placed; 2], place: &Place, motion: f64) -> bool {
+        let is_convex = |side: usize| matches!(bodies[side].class, Class::Convex(_) | Class::HalfSpace(_));
+        let ([only], true) = (&self.manifolds[..], is_convex(0) & is_convex(1)) else { return false };
+        motion + lease.rider.rise::<D>(&lease.place, place, only.base_normal()) <= 2.0 * lease.slack
     }
 
     #[inline(never)]
@@ -201,6 +257,10 @@ impl<const D: usize> ContactCache<D> {
         let known = self.lease.as_ref().filter(|lease| lease.question.shapes == question.shapes);
         let rider = known.map_or_else(|| Rider::of(a.class, b.class), |lease| lease.rider);
         let (seat, size) = (rider.seat(a, b), 2.0 * (rider.reach + rider.radius));
+        if self.lease.is_none() {
+            // A closed form leaves no anchors.
+            self.manifolds.iter_mut().for_each(|manifold| manifold.anchor(&seat));
+        }
         let default = if size < UNBOUNDED { DEFAULT_ACCURACY * size } else { 0.0 };
         let mut slack = MOTION_SHARE * params.accuracy.unwrap_or(default);
         // Whatever can come within the margin during the lease is a contact from its start.
@@ -273,6 +333,16 @@ impl Rider {
             _ => from[at].distance_squared(to[at]),
         };
         squared(0).sqrt() + self.reach * if D == 2 { squared(1) } else { squared(1) + squared(2) }.sqrt()
+    }
+
+    /// No point of the core has moved farther along a unit direction of the base.
+    #[inline(always)]
+    fn rise<const D: usize>(&self, Place(from): &Place, Place(to): &Place, normal: Vec3) -> f64 {
+        let own = |&[_, x, y]: &[Vec3; 3]| match D {
+            2 => Vec3::new(normal.dot(x), normal.cross(x).z, 0.0),
+            _ => Vec3::new(normal.dot(x), normal.dot(y), normal.dot(x.cross(y))),
+        };
+        normal.dot(to[0] - from[0]).abs() + self.reach * own(from).distance(own(to))
     }
 }
 

@@ -3,15 +3,17 @@
 
 use std::ops::ControlFlow;
 
+use super::boundary::{Piece, seam};
 use super::mesh_convex::PosedConvex;
 use super::triangles::{MeshTriangles, Triangles, Visit};
 use super::{Collector, Context, Manifold};
-use crate::convex::DistanceParams;
-use crate::math::{Aabb, Vec3, lift, max_norm, min, rounding, triangle_normal};
+use crate::convex::{Convex, DistanceParams, Feature, Tolerance};
+use crate::math::{Aabb, Isometry, Vec3, lift, max, max_norm, min, rounding, triangle_normal};
 use crate::query::interior::point_of;
 use crate::query::parts::GridProbe;
 use crate::query::{QueryParams, intersect, penetration};
 use crate::shape::{Class, GridShape, Placed};
+use crate::voxels::{Ground, Voxels};
 
 /// A triangle's number is its part's in so many bits, and above them its own among that part's faces.
 const PART_BITS: u32 = 27;
@@ -41,6 +43,14 @@ impl<'a> Faces<'a> {
     fn new(grid: &'a GridShape) -> Self {
         Self { grid, reach: grid.reach() }
     }
+
+    #[inline]
+    fn probe<'b>(&self, body: &'b Placed<'b>) -> GridProbe<'b> {
+        GridProbe::new(
+            body,
+            2.0 * rounding(max_norm(body.pose.translation) + body.class.reach() + self.reach),
+        )
+    }
 }
 
 impl Triangles for Faces<'_> {
@@ -66,8 +76,7 @@ impl Triangles for Faces<'_> {
     }
 
     fn each_near(&self, body: &Placed, mut limit: f64, _: bool, visit: &mut Visit) -> ControlFlow<()> {
-        let scale = max_norm(body.pose.translation) + body.class.reach() + self.reach;
-        let probe = GridProbe::new(body, 2.0 * rounding(scale));
+        let probe = self.probe(body);
         probe.each_near(self.grid, limit, |part| {
             for face in self.grid.exposed(part) {
                 if probe.bound(&Aabb::of_triangle(&self.grid.face(part, face).0)) <= limit {
@@ -77,12 +86,38 @@ impl Triangles for Faces<'_> {
             ControlFlow::Continue(limit)
         })
     }
+
+    fn list_pieces(&self, body: &Placed, limit: f64, _: &mut Vec<u32>, pieces: &mut Vec<Piece>) -> bool {
+        let (probe, is_solid) = (self.probe(body), self.grid.is_solid());
+        let Some(region) = probe.region(limit) else { return false };
+        self.grid.each_face_in(&region, &mut |part, face, &(corners @ [a, b, c], vertices)| {
+            if probe.may_reach(&Aabb::of_triangle(&corners), limit) {
+                let (triangle, normal) = (part | (face as u32) << PART_BITS, triangle_normal(a, b, c));
+                pieces.push(Piece {
+                    triangle,
+                    vertices,
+                    corners,
+                    normal,
+                    one_sided: is_solid && normal.is_some(),
+                });
+            }
+        })
+    }
+
+    fn is_inner(&self, _: &Piece) -> bool {
+        self.grid.is_solid()
+    }
 }
 
 impl<const D: usize> Collector<'_, D> {
     /// `a` is the grid.
     pub(super) fn grid(&mut self, grid: &GridShape, [a, b]: [&Placed; 2], context: &Context) {
         let (start, faces) = (self.manifolds.len(), &Faces::new(grid));
+        if let (GridShape::Voxels(voxels), Class::Convex(convex)) = (grid, b.class)
+            && self.on_level((faces, voxels), &a.pose, (convex, &b.pose), context).is_some()
+        {
+            return;
+        }
         match b.class {
             Class::Convex(convex) => {
                 let shape = PosedConvex { convex, pose: b.pose, outline: None };
@@ -129,6 +164,41 @@ impl<const D: usize> Collector<'_, D> {
         if is_doubtful {
             self.buried([a, b], context, start);
         }
+    }
+
+    /// If the cells near a convex shape are level ground, it meets them as it would a half-space.
+    fn on_level(
+        &mut self,
+        (faces, voxels): (&Faces, &Voxels),
+        frame: &Isometry,
+        (convex, pose): (&Convex, &Isometry),
+        context: &Context,
+    ) -> Option<()> {
+        let (body, size) =
+            (Placed { class: Class::Convex(convex), pose: frame.relative(pose) }, convex.size());
+        let seam = seam(faces.reach, size);
+        let level = match voxels.ground_in(&faces.probe(&body).region(self.params.limit + seam)?) {
+            Ground::Empty => return Some(()),
+            Ground::Level(level) => level,
+            Ground::Uneven => return None,
+        };
+        let (origin, normal) = voxels.plane_of(level, body.pose.translation);
+        let pose = Isometry { translation: body.pose.translation - origin, ..body.pose };
+        let limit = self.params.limit + rounding(max_norm(body.pose.translation) + convex.reach);
+        self.builder.on_plane(normal, convex, &pose, false, limit);
+        if self.builder.points.iter().any(|it| it.distance < -BURIED * size) {
+            return None;
+        }
+        let places = convex.relative_accuracy * size + seam;
+        let depths = max(places, self.params.accuracy.unwrap_or(0.0));
+        self.builder.reduce(normal, false, Tolerance { depths, places });
+        for it in &mut self.builder.points {
+            it.point += origin;
+            let (part, face) = voxels.face_at(level, it.point)?;
+            (it.features[0], it.triangle) = (Feature::Face(part | (face as u32) << PART_BITS), Some(part));
+        }
+        self.push_reduced(normal, frame, context);
+        Some(())
     }
 
     /// Puts the shortest way out in place of the manifolds from `start` on, unless they show it.

@@ -38,7 +38,10 @@ enum Name {
 
 impl ContactId {
     #[inline]
-    pub(super) fn new([part_a, part_b]: [Option<u32>; 2], [feature_a, feature_b]: [Feature; 2]) -> Self {
+    pub(super) const fn new(
+        [part_a, part_b]: [Option<u32>; 2],
+        [feature_a, feature_b]: [Feature; 2],
+    ) -> Self {
         Self { part_a, part_b, feature_a, feature_b, names: [Name::PartAndFeature; 2] }
     }
 
@@ -49,15 +52,31 @@ impl ContactId {
         self.names.reverse();
     }
 
-    #[inline]
-    fn key(&self) -> [(Option<u32>, Option<Feature>, Option<u8>); 2] {
-        let side = |name, part, feature| match name {
-            Name::PartAndFeature => (part, Some(feature), None),
-            Name::Feature => (None, Some(feature), None),
-            Name::Facing(axis) => (None, None, Some(axis)),
-        };
-        [side(self.names[0], self.part_a, self.feature_a), side(self.names[1], self.part_b, self.feature_b)]
+    #[inline(always)]
+    pub(super) fn key(&self) -> Key {
+        (
+            side_key(self.names[0], self.part_a, self.feature_a),
+            side_key(self.names[1], self.part_b, self.feature_b),
+        )
     }
+}
+
+/// Equal exactly where the ids are.
+pub(super) type Key = (u128, u128);
+
+#[inline(always)]
+fn side_key(name: Name, part: Option<u32>, feature: Feature) -> u128 {
+    let (kind, numbers) = match feature {
+        Feature::Vertex(number) => (0, u64::from(number)),
+        Feature::Edge(from, to) => (1, u64::from(from) << 32 | u64::from(to)),
+        Feature::Face(number) => (2, u64::from(number)),
+    };
+    let (high, low) = match name {
+        Name::PartAndFeature => (part.map_or(0, |part| u64::from(part) + 1) << 2 | kind, numbers),
+        Name::Feature => (kind, numbers),
+        Name::Facing(axis) => (3, axis.into()),
+    };
+    u128::from(high) << 64 | u128::from(low)
 }
 
 impl PartialEq for ContactId {
@@ -93,23 +112,25 @@ impl Hash for ContactId {
 /// Makes the ids of two bodies' contacts last while a vertex slides over many parts.
 pub(super) fn make_lasting<const D: usize>(bodies: [&Placed; 2], manifolds: &mut [Manifold<D>]) {
     let is_mesh = |class: Class| class.surface().is_some() || matches!(class, Class::Grid(_));
-    let plain = bodies.map(|it| if is_mesh(it.class) { Name::Feature } else { Name::PartAndFeature });
+    let name = |side: usize| if is_mesh(bodies[side].class) { Name::Feature } else { Name::PartAndFeature };
+    let plain = [name(0), name(1)];
     let size =
         |side: usize| bodies[side].class.bounds().map_or(f64::INFINITY, |bounds| max_norm(bounds.half));
     for manifold in manifolds.iter_mut() {
         let normal = lift(manifold.normal);
-        let facings = [0, 1].map(|side| facing(bodies[side].pose.unrotate(normal)));
         for contact in manifold.contacts_mut() {
             let id = &mut contact.id;
-            let has_parts = [id.part_a, id.part_b].map(|part| part.is_some());
-            let is_vertex = [id.feature_a, id.feature_b].map(|feature| matches!(feature, Feature::Vertex(_)));
-            id.names = [(0, 1), (1, 0)].map(|(own, other)| {
+            let has_parts = [id.part_a.is_some(), id.part_b.is_some()];
+            let is_vertex =
+                [matches!(id.feature_a, Feature::Vertex(_)), matches!(id.feature_b, Feature::Vertex(_))];
+            for (own, other) in [(0, 1), (1, 0)] {
                 // Where two vertices meet, that of the smaller body is passing by.
                 let is_ground = has_parts[own]
                     && is_vertex[other]
                     && (!is_vertex[own] || !has_parts[other] || size(own) > size(other));
-                if is_ground { facings[own] } else { plain[own] }
-            });
+                id.names[own] =
+                    if is_ground { facing(bodies[own].pose.unrotate(normal)) } else { plain[own] };
+            }
         }
     }
     // A vertex that touches in two places, as in a shallow valley, needs the full names.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::mem::take;
 use std::ops::Deref;
 
+use super::ids::Key;
 use super::{Contact, ContactId, Manifold};
 use crate::math::{Isometry, Vec3, lift, lower};
 
@@ -16,8 +17,8 @@ const SAME_WAY: f64 = 0.9;
 /// A point that has stayed this near its place on the rider, as a fraction of the rider's size, is the same.
 const SAME_PLACE: f64 = 0.02;
 
-/// With more points than this, a point is recognised only by its [`ContactId`].
-const MOST_TO_COMPARE: usize = 64;
+/// With more points than this, a point is recognised only by its [`ContactId`]. Each is a bit of a word.
+const MOST_TO_COMPARE: usize = u64::BITS as usize;
 
 /// A [`Manifold`] with an identity, and room for a solver's impulses.
 ///
@@ -127,7 +128,7 @@ impl<const D: usize> LastingManifold<D> {
 
     /// Ties the normal to the base, and the points to the rider.
     #[inline]
-    fn anchor(&mut self, seat: &Seat) {
+    pub(super) fn anchor(&mut self, seat: &Seat) {
         let normal = seat.to_rider(self.manifold.normal);
         for (anchor, contact) in self.anchors.iter_mut().zip(self.manifold.contacts()) {
             let point = lift(if seat.is_a { contact.point_a } else { contact.point_b });
@@ -137,6 +138,12 @@ impl<const D: usize> LastingManifold<D> {
             *anchor = Anchor { place: seat.rider.unrotate_in::<D>(arm), height };
         }
         self.normal = seat.base.unrotate_in::<D>(normal);
+    }
+
+    /// From the base to the rider, in the base's frame.
+    #[inline]
+    pub(super) fn base_normal(&self) -> Vec3 {
+        self.normal
     }
 
     /// Moves the normal with the base, and the points with the rider.
@@ -149,12 +156,8 @@ impl<const D: usize> LastingManifold<D> {
         for (contact, anchor) in self.manifold.contacts_mut().iter_mut().zip(&self.anchors) {
             let arm = seat.rider.rotate_in::<D>(anchor.place);
             contact.distance = normal.dot(arm) + (level - anchor.height);
-            let (own, other) = match seat.is_a {
-                true => (&mut contact.point_a, &mut contact.point_b),
-                false => (&mut contact.point_b, &mut contact.point_a),
-            };
-            let point = arm + origin;
-            (*own, *other) = (lower(point), lower(point - normal * contact.distance));
+            let (own, other) = (lower(arm + origin), lower(arm + origin - normal * contact.distance));
+            (contact.point_a, contact.point_b) = if seat.is_a { (own, other) } else { (other, own) };
         }
     }
 }
@@ -194,7 +197,7 @@ pub(super) struct Heritage {
 }
 
 struct OldPoint {
-    name: ContactId,
+    name: Key,
     id: u32,
     manifold: usize,
     place: Vec3,
@@ -221,18 +224,21 @@ impl Heritage {
             && manifolds.iter().zip(fresh).all(|(old, new)| old.is_like(new, seat))
         {
             for (old, new) in manifolds.iter_mut().zip(fresh) {
-                old.manifold.normal = new.normal;
-                old.manifold.contacts_mut().iter_mut().zip(new.contacts()).for_each(|(old, new)| *old = *new);
+                old.manifold.copy_from(new);
                 old.anchor(seat);
             }
             return;
         }
         self.take_from(manifolds);
-        manifolds.clear();
+        manifolds.truncate(fresh.len());
+        for (old, new) in manifolds.iter_mut().zip(fresh) {
+            old.manifold.copy_from(new);
+            (old.id, old.point_ids, old.impulses) = (0, [0; 4], [[0.0; D]; 4]);
+        }
         if manifolds.capacity() == 0 {
             manifolds.reserve_exact(fresh.len());
         }
-        manifolds.extend(fresh.iter().map(LastingManifold::new));
+        manifolds.extend(fresh[manifolds.len()..].iter().map(LastingManifold::new));
         for manifold in manifolds.iter_mut() {
             manifold.anchor(seat);
             self.hand_on(manifold, None);
@@ -264,7 +270,7 @@ impl Heritage {
         for (manifold, old) in manifolds.iter().enumerate() {
             self.manifolds.push(OldManifold { id: old.id, normal: old.normal, parts: parts_of(old) });
             self.points.extend(old.contacts().iter().enumerate().map(|(at, contact)| OldPoint {
-                name: contact.id,
+                name: contact.id.key(),
                 id: old.point_ids[at],
                 manifold,
                 place: old.anchors[at].place,
@@ -277,28 +283,36 @@ impl Heritage {
     }
 
     /// Gives each point without an id the most similar old one: of its name, or else `within` this of its place.
+    #[inline(always)]
     fn hand_on<const D: usize>(&mut self, new: &mut LastingManifold<D>, within: Option<f64>) {
         for (at, contact) in new.manifold.contacts().iter().enumerate() {
             if new.point_ids[at] != 0 {
                 continue;
             }
-            let mut among = 0..self.points.len();
+            let (mut among, name, place) = (0..self.points.len(), contact.id.key(), new.anchors[at].place);
             if among.len() > MOST_TO_COMPARE {
-                let start = self.points.partition_point(|old| old.name < contact.id);
+                let start = self.points.partition_point(|old| old.name < name);
                 among = start..among.end.min(start + MOST_TO_COMPARE);
             }
-            let (mut best, mut highest) = (None, SAME_WAY);
-            for old in self.points[among].iter_mut().filter(|old| old.id != 0) {
+            // A mask, since a branch on each point would be mispredicted.
+            let (points, mut alike) = (&mut self.points[among], 0u64);
+            for (bit, old) in points.iter().enumerate() {
                 let is_same = match within {
-                    None => old.name == contact.id,
-                    Some(within) => old.place.distance_squared(new.anchors[at].place) <= within * within,
+                    None => (old.name.0 ^ name.0) | (old.name.1 ^ name.1) == 0,
+                    Some(within) => old.place.distance_squared(place) <= within * within,
                 };
-                let cosine = if is_same { self.manifolds[old.manifold].normal.dot(new.normal) } else { 0.0 };
+                alike |= u64::from(is_same & (old.id != 0)) << bit;
+            }
+            let (mut best, mut highest) = (None, SAME_WAY);
+            while alike != 0 {
+                let old = alike.trailing_zeros() as usize;
+                alike &= alike - 1;
+                let cosine = self.manifolds[points[old].manifold].normal.dot(new.normal);
                 if cosine > highest {
                     (best, highest) = (Some(old), cosine);
                 }
             }
-            if let Some(old) = best {
+            if let Some(old) = best.map(|best| &mut points[best]) {
                 (new.point_ids[at], new.impulses[at]) = (take(&mut old.id), lower(old.impulse));
                 if new.id == 0 {
                     new.id = take(&mut self.manifolds[old.manifold].id);

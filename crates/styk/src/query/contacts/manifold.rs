@@ -82,20 +82,59 @@ impl<const D: usize> Manifold<D> {
         pose: &Isometry,
         parts: [Option<u32>; 2],
     ) -> Option<Self> {
-        let normal = pose.rotate(normal);
+        let mut manifold = Self::BLANK;
+        manifold.fill(points, normal, pose, parts);
+        Some(manifold).filter(|it| it.len > 0)
+    }
+
+    /// Adds [`Self::new`] to a list, where it is written in place.
+    #[inline]
+    pub(super) fn push_to(
+        list: &mut Vec<Self>,
+        points: &[ContactPoint],
+        normal: Vec3,
+        pose: &Isometry,
+        parts: [Option<u32>; 2],
+    ) {
+        if !points.is_empty() {
+            let at = list.len();
+            list.extend_from_slice(&[Self::BLANK]);
+            list[at].fill(points, normal, pose, parts);
+        }
+    }
+
+    const BLANK: Self = {
+        let id = ContactId::new([None; 2], [Feature::Vertex(0); 2]);
+        let contact = Contact { point_a: [0.0; D], point_b: [0.0; D], distance: 0.0, id };
+        Self { normal: [0.0; D], contacts: [contact; 4], len: 0 }
+    };
+
+    #[inline]
+    fn fill(&mut self, points: &[ContactPoint], normal: Vec3, pose: &Isometry, parts: [Option<u32>; 2]) {
         debug_assert!(points.len() <= 4, "the points were not reduced");
-        let contact = |it: &ContactPoint| {
-            Contact::new(&ContactPoint { point: pose.apply(it.point), ..*it }, normal, parts)
-        };
-        let mut contacts = [contact(points.first()?); 4];
-        contacts.iter_mut().zip(points).skip(1).for_each(|(slot, point)| *slot = contact(point));
-        Some(Self { normal: lower(normal), contacts, len: points.len().min(4) })
+        let normal = pose.rotate_in::<D>(normal);
+        for (contact, it) in self.contacts.iter_mut().zip(points) {
+            let point = pose.rotate_in::<D>(it.point) + pose.translation;
+            *contact = Contact::new(&ContactPoint { point, ..*it }, normal, parts);
+        }
+        (self.normal, self.len) = (lower(normal), points.len().min(4));
+    }
+
+    /// Copies only the contacts that are in use.
+    #[inline]
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        (self.normal, self.len) = (other.normal, other.len);
+        for at in 0..4 {
+            if at < other.len {
+                self.contacts[at] = other.contacts[at];
+            }
+        }
     }
 
     #[inline]
     pub(super) fn swap_sides(&mut self) {
-        self.normal = self.normal.map(|x| 0.0 - x);
-        self.contacts.iter_mut().for_each(Contact::swap_sides);
+        self.normal.iter_mut().for_each(|x| *x = 0.0 - *x);
+        self.contacts_mut().iter_mut().for_each(Contact::swap_sides);
     }
 
     pub(super) fn rename_b(&mut self, rename: impl Fn(Feature) -> Feature) {

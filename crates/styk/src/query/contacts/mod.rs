@@ -70,8 +70,9 @@ pub(super) fn list<const D: usize>(
     warm: Option<&mut WarmStart>,
     manifolds: &mut Vec<Manifold<D>>,
 ) {
-    let builder = &mut ManifoldBuilder::borrow();
-    Collector { manifolds, builder, params }.any_order(a, b, Context::default(), warm);
+    ManifoldBuilder::with(|builder| {
+        Collector { manifolds, builder, params }.any_order(a, b, Context::default(), warm);
+    });
     if manifolds.first().is_some_and(|it| it.contacts()[0].id.part_a.or(it.contacts()[0].id.part_b).is_some())
     {
         ids::make_lasting([a, b], manifolds);
@@ -229,15 +230,22 @@ impl<const D: usize> Collector<'_, D> {
     fn emit(&mut self, normal: Vec3, pose: &Isometry, context: &Context, tolerance: f64) {
         let depths = max(tolerance, self.params.accuracy.unwrap_or(0.0));
         self.builder.reduce(normal, D == 2, Tolerance { depths, places: tolerance });
-        self.manifolds.extend(Manifold::new(
+        self.push_reduced(normal, pose, context);
+    }
+
+    /// The same for points that are reduced.
+    #[inline]
+    fn push_reduced(&mut self, normal: Vec3, pose: &Isometry, context: &Context) {
+        Manifold::push_to(
+            self.manifolds,
             &self.builder.points,
             normal,
             &context.in_world(pose),
             context.parts,
-        ));
+        );
     }
 
     fn push(&mut self, touches: &[ContactPoint], normal: Vec3, pose: &Isometry, context: &Context) {
-        self.manifolds.extend(Manifold::new(touches, normal, &context.in_world(pose), context.parts));
+        Manifold::push_to(self.manifolds, touches, normal, &context.in_world(pose), context.parts);
     }
 }

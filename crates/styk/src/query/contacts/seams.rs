@@ -9,7 +9,8 @@ use std::ops::ControlFlow;
 use super::boundary::{is_same, seam};
 use super::{Collector, Context, Manifold};
 use crate::convex::{Convex, Core, DistanceParams, Pair};
-use crate::math::{Isometry, Vec3, lift, max, max_norm, min, rounding, unit};
+use crate::grid::grown;
+use crate::math::{Aabb, Isometry, Vec3, lift, max, max_norm, min, rounding, unit};
 use crate::query::parts::Parts;
 use crate::query::{QueryParams, penetration};
 use crate::shape::{Class, Composite, Compound, Placed};
@@ -22,6 +23,9 @@ const HARMLESS: f64 = 0.99;
 
 /// An overlap of less than this share of a body's size does not bury it, however thin it is.
 const BURIED: f64 = 0.1;
+
+/// Among more parts than this, only the tree looks for neighbours.
+const MOST_TO_SCAN: usize = 16;
 
 impl<const D: usize> Collector<'_, D> {
     /// Mends the manifolds from `start` on, whose ids have the parts of `compound` and of the other body.
@@ -74,7 +78,7 @@ impl<const D: usize> Collector<'_, D> {
                 _ => Part::of(&parts.other),
             };
             let mended = place(&manifold).and_then(|place| {
-                let own = Part::of(&compound.part(place.number))?;
+                let own = Part::of(&compound.part(place.number)).filter(|own| place.may_be_blocked(own))?;
                 // Beside a curved shape, the point may fall short of the edge that has its normal.
                 let place = Place { point: own.nearest(place.point + normal * size, D == 2), ..place };
                 Some((own, place.surface_normal(&own, &other.unwrap_or(other_box))?))
@@ -116,6 +120,11 @@ struct Part<'a> {
 impl<'a> Part<'a> {
     fn of(body: &Placed<'a>) -> Option<Self> {
         if let Class::Convex(convex) = body.class { Some(Self { convex, pose: body.pose }) } else { None }
+    }
+
+    fn aabb(&self) -> Aabb {
+        let half = self.pose.rotation.abs() * self.convex.half + self.convex.radius;
+        Aabb::around(self.pose.apply(self.convex.center), half)
     }
 
     /// How far it reaches beyond a point along a unit direction.
@@ -179,6 +188,16 @@ struct Place<'a> {
 }
 
 impl Place<'_> {
+    /// A quick test that some other part touches its own and rises above it.
+    fn may_be_blocked(&self, own: &Part) -> bool {
+        let reached = grown(&own.aabb(), Vec3::splat(2.0 * self.seam));
+        let may_block =
+            |part: Part| part.aabb().meets(&reached) && part.rise(self.point, self.normal) > self.seam;
+        let mut others = (0..self.compound.parts.len() as u32).filter(|&other| other != self.number);
+        self.compound.parts.len() > MOST_TO_SCAN
+            || others.any(|other| Part::of(&self.compound.part(other)).is_some_and(may_block))
+    }
+
     /// The normal along which the part is to push the other body, if it is not the contact's.
     fn surface_normal(&self, own: &Part, other: &Part) -> Option<Vec3> {
         if matches!(own.convex.core, Core::Point) {

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::boundary::Piece;
 use crate::math::{Isometry, Vec3};
 use crate::mesh::Surface;
 use crate::query::parts::Parts;
@@ -30,6 +31,13 @@ pub(super) trait Triangles {
 
     /// Visits at least the triangles within `limit` of a body.
     fn each_near(&self, body: &Placed, limit: f64, planar: bool, visit: &mut Visit) -> ControlFlow<()>;
+
+    /// Adds at least those triangles in space to `pieces`, unless they are too many to list quickly, and tells
+    /// whether it did. It may add their numbers to `near`.
+    fn list_pieces(&self, body: &Placed, limit: f64, near: &mut Vec<u32>, pieces: &mut Vec<Piece>) -> bool;
+
+    /// Whether it is known that the surface goes on beyond all of a triangle's edges and corners.
+    fn is_inner(&self, piece: &Piece) -> bool;
 }
 
 /// A mesh, a polyline or a polygon.
@@ -49,10 +57,12 @@ impl Triangles for MeshTriangles<'_> {
         self.surface.detail
     }
 
+    #[inline(always)]
     fn get(&self, triangle: u32) -> ([Vec3; 3], [u32; 3]) {
         (self.surface.triangle(triangle), self.surface.triangles[triangle as usize])
     }
 
+    #[inline(always)]
     fn outward(&self, triangle: u32) -> Option<Vec3> {
         self.solid?.prepared().sure_normal(triangle)
     }
@@ -64,5 +74,17 @@ impl Triangles for MeshTriangles<'_> {
     fn each_near(&self, body: &Placed, limit: f64, planar: bool, visit: &mut Visit) -> ControlFlow<()> {
         let parts = Parts::new(Composite::Mesh(self.surface), &Isometry::IDENTITY, body, planar);
         parts.each_near(limit, &mut |number, _| visit(number))
+    }
+
+    fn list_pieces(&self, body: &Placed, limit: f64, near: &mut Vec<u32>, pieces: &mut Vec<Piece>) -> bool {
+        Parts::new(Composite::Mesh(self.surface), &Isometry::IDENTITY, body, false).list_near(limit, near);
+        near.sort_unstable();
+        pieces.extend(near.iter().map(|&triangle| Piece::in_space(self, triangle)));
+        true
+    }
+
+    fn is_inner(&self, piece: &Piece) -> bool {
+        let is_inner = self.surface.inner_vertices();
+        piece.vertices.iter().all(|&vertex| is_inner[vertex as usize])
     }
 }

@@ -23,6 +23,7 @@ pub(in crate::query) struct GridProbe<'a> {
 
 impl<'a> GridProbe<'a> {
     /// `slack` covers the rounding of the body's pose, of the grid's boxes and of the bounds.
+    #[inline]
     pub fn new(body: &'a Placed<'a>, slack: f64) -> Self {
         let bounds = body.class.bounds();
         let boxes = bounds.map(|bounds| {
@@ -33,6 +34,7 @@ impl<'a> GridProbe<'a> {
     }
 
     /// A box that holds all within `limit` of the body.
+    #[inline]
     pub fn region(&self, limit: f64) -> Option<Aabb> {
         self.boxes.map(|(.., aabb)| grown(&aabb, Vec3::splat(self.radius + limit)))
     }
@@ -41,6 +43,19 @@ impl<'a> GridProbe<'a> {
     fn floor(&self, limit: f64) -> Vec3 {
         self.region(if limit.is_finite() { limit } else { 0.0 })
             .map_or(Vec3::NEG_INFINITY, |region| region.low)
+    }
+
+    /// A quicker and looser test than [`Self::bound`], for a box that meets the [region](Self::region).
+    #[inline]
+    pub fn may_reach(&self, aabb: &Aabb, limit: f64) -> bool {
+        let Some((frame, half, _)) = &self.boxes else { return true };
+        let gaps = match *half {
+            Vec3::ZERO => (frame.translation - aabb.center()).abs() - aabb.half(),
+            half => {
+                frame.unapply(aabb.center()).abs() - half - absolute(frame.rotation).transpose() * aabb.half()
+            }
+        };
+        gaps.max(Vec3::ZERO).length_squared() <= (limit + self.radius).powi(2)
     }
 
     /// A lower bound on the distance from the body to a box.

@@ -45,15 +45,24 @@ impl<'a> Parts<'a> {
             limit = self.composite.with_part(number, |part| visit(number, part))?;
         }
         let Some(tree) = self.composite.tree() else { return ControlFlow::Continue(()) };
-        let mut visitor = self.visitor(tree, limit, visit);
+        self.search(tree, limit, Sink::Visit(visit))
+    }
+
+    /// Adds the numbers of at least the triangles of a mesh that are within `limit` to a list.
+    pub fn list_near(&self, limit: f64, near: &mut Vec<u32>) {
+        let _ = self.composite.tree().map(|tree| self.search(tree, limit, Sink::List(near)));
+    }
+
+    fn search<'s>(&'s self, tree: &Tree, limit: f64, sink: Sink<'s, '_>) -> ControlFlow<()> {
+        let mut visitor = self.visitor(tree, limit, sink);
         vectorized!(simd => search::<DepthFirst, _>(simd, tree, &mut visitor))
     }
 
     #[inline(always)]
-    fn visitor<'s, 'v>(&'s self, tree: &Tree, limit: f64, visit: &'s mut Visit<'v>) -> NearParts<'s, 'v> {
+    fn visitor<'s, 'v>(&'s self, tree: &Tree, limit: f64, sink: Sink<'s, 'v>) -> NearParts<'s, 'v> {
         let (probe, radius, scale) = self.probe(tree);
         let precision = Precision::new(tree.extent.radius + scale, 2.0 * self.rounding);
-        NearParts { parts: self, center: tree.extent.center, probe, radius, precision, limit, visit }
+        NearParts { parts: self, center: tree.extent.center, probe, radius, precision, limit, sink }
     }
 
     /// The probe, the radius that it must be grown by, and how far it reaches from the tree's centre.
@@ -96,7 +105,12 @@ struct NearParts<'a, 'v> {
     radius: f64,
     precision: Precision,
     limit: f64,
-    visit: &'a mut Visit<'v>,
+    sink: Sink<'a, 'v>,
+}
+
+enum Sink<'a, 'v> {
+    Visit(&'a mut Visit<'v>),
+    List(&'a mut Vec<u32>),
 }
 
 impl NearParts<'_, '_> {
@@ -146,9 +160,11 @@ impl Visitor for NearParts<'_, '_> {
     fn admits(&mut self, slot: Slot) -> bool {
         let Class::Convex(convex) = self.parts.other.class else { return true };
         let (boxes, lane) = slot.volume();
+        // A part that is only listed costs less than the test.
+        let share = if matches!(self.sink, Sink::List(_)) { 0.25 } else { 1.0 };
         matches!(convex.core, Core::Cuboid(_) | Core::Point)
             || self.limit == f64::INFINITY
-            || f64::from(boxes.girth(lane)) > convex.half.element_sum()
+            || f64::from(boxes.girth(lane)) > share * convex.half.element_sum()
             || self.may_reach(convex, slot)
     }
 
@@ -165,9 +181,12 @@ impl Visitor for NearParts<'_, '_> {
             Composite::Grid(_) => unreachable!("a grid has no leaves"),
         };
         lanes = lanes.and(bounds.simd_le(self.threshold()));
+        if let Sink::List(near) = &mut self.sink {
+            near.extend(lanes.map(|lane| composite.number(leaf, lane)));
+        }
         while let Some(lane) = lanes.take_least(&bounds).filter(|&lane| bounds[lane] <= self.threshold()) {
-            let number = composite.number(leaf, lane);
-            self.limit = composite.with_part(number, |part| (self.visit)(number, part))?;
+            let (number, Sink::Visit(visit)) = (composite.number(leaf, lane), &mut self.sink) else { break };
+            self.limit = composite.with_part(number, |part| visit(number, part))?;
         }
         ControlFlow::Continue(())
     }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Parts, Probe, Visit};
+use super::{Parts, Probe, Sink, Visit};
 use crate::bvh::likelihood::{BlockOverlap, Estimator, FilledTree, SingleBox};
 use crate::bvh::volume::{Cuboid, Frame};
 use crate::bvh::{Children, Meter, Queue, Tree, search_from};
@@ -28,7 +28,7 @@ impl Parts<'_> {
             queue.clear();
             return ControlFlow::Continue([f64::INFINITY; 2]);
         };
-        let mut visitor = self.visitor(tree, limit, visit);
+        let mut visitor = self.visitor(tree, limit, Sink::Visit(visit));
         let (other, frame) = stand_in(&visitor.probe, visitor.radius, tree);
         let rank = estimator.map(|estimator| {
             let (own, other, frame) =

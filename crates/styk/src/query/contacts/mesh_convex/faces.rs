@@ -1,7 +1,7 @@
 //! Contacts with faces that need no search: the convex shape's lowest point is over the face.
 
-use super::{MeshConvex, Near};
-use crate::convex::{ContactPoint, Core, Feature, Tolerance};
+use super::MeshConvex;
+use crate::convex::{ContactPoint, Feature, Tolerance};
 use crate::math::{Isometry, Vec3, max, min};
 use crate::query::contacts::boundary::Piece;
 
@@ -35,10 +35,7 @@ impl MeshConvex<'_> {
     pub(super) fn span(&self, piece: &Piece) -> Option<Span> {
         let (normal, origin) = (piece.normal?, piece.corners[0]);
         let end = |direction: Vec3| {
-            let point = match self.convex.core {
-                Core::Point => self.pose.translation,
-                ref core => self.pose.apply(core.farthest(self.pose.unrotate(direction)).0),
-            };
+            let point = self.farthest(direction);
             (point, (point - origin).dot(normal))
         };
         let (lowest, low) = end(-normal);
@@ -60,17 +57,17 @@ impl MeshConvex<'_> {
     /// half-space. Leaves the reduced points in the builder, and gives their normal.
     pub(super) fn on_flat(&mut self, tolerance: Tolerance) -> Option<Vec3> {
         let (pieces, seam, limit) = (&self.lists.pieces, self.boundary.seam, self.params.limit);
-        let first = &pieces.first().filter(|_| self.outline.is_none())?.piece;
-        let (span, origin) = (self.span(first)?, first.corners[0]);
-        let is_level = |Near { piece, .. }: &Near| {
-            piece.may_face(span.normal)
-                && piece.corners.iter().all(|&at| (at - origin).dot(span.normal).abs() <= seam)
-        };
-        if !pieces[1..].iter().all(is_level) || !pieces.iter().any(|near| span.is_over(&near.piece, seam)) {
+        let first = pieces.first().filter(|_| self.outline.is_none())?;
+        let (normal, origin) = (first.normal?, first.corners[0]);
+        let is_level =
+            |piece: &Piece| piece.corners.iter().all(|&at| (at - origin).dot(normal).abs() <= seam);
+        let span = self.span(Some(first).filter(|_| pieces[1..].iter().all(is_level))?)?;
+        if !pieces[1..].iter().all(|piece| piece.may_face(span.normal))
+            || !pieces.iter().any(|piece| span.is_over(piece, seam))
+        {
             return None;
         }
-        let under =
-            |point: Vec3| pieces.iter().map(|near| &near.piece).find(|piece| piece.is_under(point, seam));
+        let under = |point: Vec3| pieces.iter().find(|piece| piece.is_under(point, seam));
         let pose = Isometry { translation: self.pose.translation - origin, ..self.pose };
         self.builder.on_plane(span.normal, self.convex, &pose, self.boundary.planar, f64::INFINITY);
         let (points, limit) = (&mut self.builder.points, limit + self.rounding);
@@ -101,14 +98,17 @@ impl MeshConvex<'_> {
 
     /// Settles the pieces that are out of reach by their planes, and those that the shape is over.
     pub(super) fn push_with_faces(&mut self) {
+        self.lists.unsettled.clear();
         for index in 0..self.lists.pieces.len() {
-            let piece = self.lists.pieces[index].piece;
-            let Some(span) = self.span(&piece) else { continue };
-            let distance = span.height - self.convex.radius;
-            self.lists.pieces[index].is_settled = distance > self.params.limit + self.rounding
-                || self.outline.is_none()
-                    && span.is_over(&piece, self.boundary.seam)
-                    && self.push_over(&piece, span.normal, distance);
+            let piece = self.lists.pieces[index];
+            let is_settled = self.span(&piece).is_some_and(|span| {
+                let distance = span.height - self.convex.radius;
+                distance > self.params.limit + self.rounding
+                    || self.outline.is_none()
+                        && span.is_over(&piece, self.boundary.seam)
+                        && self.push_over(&piece, span.normal, distance)
+            });
+            self.lists.unsettled.extend((!is_settled).then_some(index));
         }
     }
 

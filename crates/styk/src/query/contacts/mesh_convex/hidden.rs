@@ -25,8 +25,9 @@ impl MeshConvex<'_> {
         for &(plane, contact) in &self.lists.points {
             self.lists.planes[plane].least = min(self.lists.planes[plane].least, contact.distance);
         }
-        for plane in &mut self.lists.planes {
-            let lowest = self.pose.apply(self.convex.core.farthest(self.pose.unrotate(-plane.normal)).0);
+        for plane in 0..count {
+            let lowest = self.farthest(-self.lists.planes[plane].normal);
+            let plane = &mut self.lists.planes[plane];
             plane.supports =
                 plane.least <= lowest.dot(plane.normal) - self.convex.radius - plane.height + tolerance;
         }

@@ -4,11 +4,16 @@
 //! If not, the piece is inactive: it may push only along its face's normal, and not at all if it lies
 //! behind the plane of a contact that is already made. Contact points with one normal form one manifold.
 //!
-//! Most pieces need no search: the shape is over them (`faces`), or they are behind another's plane (`hidden`).
+//! Most pieces need no search: the shape is over them (`faces`), or they are behind another's plane (`hidden`). A `ball`,
+//! and a shape on `gentle` ground, need none at all.
 
+mod ball;
 mod faces;
+mod gentle;
 mod hidden;
 mod inactive;
+mod overlay;
+mod underside;
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -53,15 +58,12 @@ struct ContactPlane {
     first: usize,
 }
 
-struct Near {
-    piece: Piece,
-    is_settled: bool,
-}
-
 #[derive(Default)]
 struct Lists {
     near: Vec<u32>,
-    pieces: Vec<Near>,
+    pieces: Vec<Piece>,
+    /// The places of those that need a search.
+    unsettled: Vec<usize>,
     inactive: Vec<Inactive>,
     /// Each with the number of its plane.
     pushing: Vec<(usize, Piece)>,
@@ -69,10 +71,13 @@ struct Lists {
     /// Each with the number of its plane.
     points: Vec<(usize, ContactPoint)>,
     ridge: Option<Ridge>,
+    feet: Vec<ball::Foot>,
+    underside: underside::Underside,
+    seen: Vec<overlay::Seen>,
 }
 
 thread_local! {
-    static LISTS: Pool<Lists> = const { RefCell::new(Vec::new()) };
+    static LISTS: Pool<Option<Box<Lists>>> = const { RefCell::new(Vec::new()) };
 }
 
 impl<const D: usize> Collector<'_, D> {
@@ -85,6 +90,7 @@ impl<const D: usize> Collector<'_, D> {
     ) {
         let (boundary, mut lists) =
             (MeshBoundary::new(triangles, D == 2, convex.size()), Scratch::borrow(&LISTS));
+        let lists = &mut **lists.get_or_insert_default();
         let accuracy = convex.relative_accuracy * convex.size();
         // A looser accuracy would let a triangle pass for the one that the shape is over.
         let asked = self.params.accuracy.unwrap_or(accuracy);
@@ -98,15 +104,26 @@ impl<const D: usize> Collector<'_, D> {
             params,
             rounding: rounding(max_norm(pose.translation) + convex.reach),
             builder: self.builder,
-            lists: &mut lists,
+            lists,
             fallback: None,
         };
         if !both.find_near() {
             return;
         }
-        if let Some(normal) = both.on_flat(Tolerance { depths: max(places, asked), places }) {
+        if let Some(found) = both.of_ball() {
             let pose = context.in_world(surface_pose);
-            return self.manifolds.extend(Manifold::new(&self.builder.points, normal, &pose, context.parts));
+            return found.for_each(|(it, normal)| {
+                Manifold::push_to(self.manifolds, &[it], normal, &pose, context.parts)
+            });
+        }
+        let tolerance = Tolerance { depths: max(places, asked), places };
+        if let Some(normal) = both.on_flat(tolerance) {
+            return self.push_reduced(normal, surface_pose, context);
+        }
+        if asked > places
+            && let Some((frame, normal)) = both.on_gentle(tolerance)
+        {
+            return self.push_reduced(normal, &surface_pose.compose(&frame), context);
         }
         both.run();
         both.merge_vertices();
@@ -139,14 +156,15 @@ impl<'v> MeshConvex<'v> {
         let Lists { near, pieces, .. } = self.lists;
         near.clear();
         pieces.clear();
+        if !boundary.planar && boundary.triangles.list_pieces(&body, limit, near, pieces) {
+            return !pieces.is_empty();
+        }
         boundary.each_near(&body, limit, |triangle| {
             near.push(triangle);
             ControlFlow::Continue(limit)
         });
         near.sort_unstable();
-        for &triangle in near.iter() {
-            boundary.each_piece(triangle, |piece| pieces.push(Near { piece, is_settled: false }));
-        }
+        near.iter().for_each(|&triangle| boundary.each_piece(triangle, |piece| pieces.push(piece)));
         !near.is_empty()
     }
 
@@ -157,9 +175,9 @@ impl<'v> MeshConvex<'v> {
         planes.clear();
         points.clear();
         self.push_with_faces();
-        for index in 0..self.lists.pieces.len() {
-            let Near { piece, is_settled } = self.lists.pieces[index];
-            if !is_settled && !self.push_if_behind(&piece) {
+        for at in 0..self.lists.unsettled.len() {
+            let piece = self.lists.pieces[self.lists.unsettled[at]];
+            if !self.push_if_behind(&piece) {
                 self.measure(piece);
             }
         }
@@ -245,7 +263,7 @@ impl<'v> MeshConvex<'v> {
     fn rises_into(&self, piece: &Piece, gap: &Gap) -> bool {
         let pieces = &self.lists.pieces;
         if !self.boundary.planar && gap.distance > -self.convex.radius && pieces.len() <= MOST_TO_SCAN {
-            return self.boundary.rises_among(piece, gap, pieces.iter().map(|near| &near.piece));
+            return self.boundary.rises_among(piece, gap, pieces.iter());
         }
         self.boundary.rises_into(piece, gap)
     }
@@ -310,6 +328,16 @@ impl<'v> MeshConvex<'v> {
             let features = [piece.name(contact.features[0]), contact.features[1]];
             (plane, ContactPoint { features, triangle: Some(piece.triangle), ..contact })
         }));
+    }
+
+    /// A farthest point of the core.
+    #[inline]
+    fn farthest(&self, direction: Vec3) -> Vec3 {
+        match self.convex.core {
+            Core::Point => self.pose.translation,
+            Core::Cuboid(half) => self.pose.apply(half.copysign(self.pose.unrotate(direction))),
+            ref core => self.pose.apply(core.farthest(self.pose.unrotate(direction)).0),
+        }
     }
 
     fn body(&self) -> Placed<'v> {
