@@ -237,20 +237,28 @@ impl Meshes<'_> {
     pub fn each_crossing(&self, near: &Near, depths: [f64; 2]) -> impl Iterator<Item = [u32; 2]> {
         let reaches =
             self.parts.iter().map(|it| it.solid.surface.extent.reach + max_norm(it.pose.translation)).sum();
-        near.pairs.chunk_by(|a, b| a[0] == b[0]).flat_map(move |pairs| {
-            let own = self.parts[0].eroded(pairs[0][0], depths[0]);
-            let (bounds, plane) =
-                (Aabb::of_triangle(&own), Plane::through(own[0], (own[1] - own[0]).cross(own[2] - own[0])));
+        // Where the pairs outnumber the second part's vertices, each of those is eroded once.
+        let (second, surface) = (&self.parts[1], self.parts[1].solid.surface);
+        let count = Some(surface.vertices.len()).filter(|&count| count <= near.pairs.len()).unwrap_or(0);
+        let vertices = Vec::from_iter((0..count).map(|vertex| second.eroded_vertex(vertex, depths[1])));
+        let mut last = None::<(u32, [Vec3; 3], Aabb, Plane)>;
+        near.pairs.iter().copied().filter(move |pair| {
+            if last.as_ref().is_none_or(|last| last.0 != pair[0]) {
+                let own @ [a, b, c] = self.parts[0].eroded(pair[0], depths[0]);
+                last = Some((pair[0], own, Aabb::of_triangle(&own), Plane::through(a, (b - a).cross(c - a))));
+            }
+            let Some((_, own, bounds, plane)) = &last else { return false };
+            let other = match surface.triangles[pair[1] as usize] {
+                _ if count == 0 => second.eroded(pair[1], depths[1]),
+                [a, b, c] => [vertices[a as usize], vertices[b as usize], vertices[c as usize]],
+            };
             // More than the rounding of a height above the plane, in its units.
-            let doubt = rounding(reaches) * bounds.girth() * bounds.girth();
-            pairs.iter().copied().filter(move |pair| {
-                let other = self.parts[1].eroded(pair[1], depths[1]);
-                let (low, high) = plane.span(&other);
-                low <= doubt && high >= -doubt && bounds.meets(&Aabb::of_triangle(&other)) && {
-                    let (edges, surely) = piercing_edges(&own, &other);
-                    surely || edges != 0 && triangles_meet(&own, &other)
-                }
-            })
+            let (doubt, (low, high)) =
+                (rounding(reaches) * bounds.girth() * bounds.girth(), plane.span(&other));
+            low <= doubt && high >= -doubt && bounds.meets(&Aabb::of_triangle(&other)) && {
+                let (edges, surely) = piercing_edges(own, &other);
+                surely || edges != 0 && triangles_meet(own, &other)
+            }
         })
     }
 

@@ -137,7 +137,8 @@ impl Facing<'_> {
     }
 
     fn chord_error(&self) -> f64 {
-        [self.source, self.target].iter().filter(|it| it.curved.is_some()).map(|it| it.deviation).sum()
+        let error = |face: &Face| if face.curved.is_some() { face.deviation } else { 0.0 };
+        error(self.source) + error(self.target)
     }
 }
 
@@ -157,20 +158,12 @@ impl<'a> Sampling<'a> {
         // The last source and surface whose level was sought, that level, and the last value of any.
         let (mut sought, mut level, mut value) = (None, None, 0.0_f64);
         for pair in pairs {
-            let place = |side: usize| {
-                let known = &mut places[side][pair[side] as usize];
-                if *known == 0 {
-                    sampling.faces[side].push(parts[side].face(pair[side])?);
-                    sampling.hints[side].push(Cell::new(None));
-                    *known = sampling.faces[side].len() as u32;
-                }
-                Some(*known - 1)
-            };
-            let [Some(a), Some(b)] = [0, 1].map(place) else { continue };
+            let a = sampling.place(0, pair[0], &mut places[0]);
+            let (Some(a), Some(b)) = (a, sampling.place(1, pair[1], &mut places[1])) else { continue };
             let [own, other] = [&sampling.faces[0][a as usize], &sampling.faces[1][b as usize]];
             // Parallel strips were designed as planes.
-            let are_planes = (own.is_flank || other.is_flank) && own.is_parallel(other);
-            if own.plane.normal.dot(other.plane.normal) >= FACING || are_planes {
+            let are_planes = || (own.is_flank || other.is_flank) && own.is_parallel(other);
+            if own.plane.normal.dot(other.plane.normal) >= FACING || are_planes() {
                 continue;
             }
             let form =
@@ -195,6 +188,24 @@ impl<'a> Sampling<'a> {
             }
         }
         sampling
+    }
+
+    /// The place of a triangle's face, which is added if `places` does not have it.
+    #[inline(always)]
+    fn place(&mut self, side: usize, triangle: u32, places: &mut [u32]) -> Option<u32> {
+        let known = &mut places[triangle as usize];
+        if *known == 0 {
+            *known = self.add_face(side, triangle)?;
+        }
+        Some(*known - 1)
+    }
+
+    /// Gives the number of faces that the part then has.
+    #[inline(never)]
+    fn add_face(&mut self, side: usize, triangle: u32) -> Option<u32> {
+        self.faces[side].push(self.parts[side].face(triangle)?);
+        self.hints[side].push(Cell::new(None));
+        Some(self.faces[side].len() as u32)
     }
 
     pub fn overlaps(&self) -> Shallow {
@@ -301,7 +312,8 @@ impl<'a> Sampling<'a> {
     }
 
     fn facing(&self, &Entry { side, faces, form, .. }: &Entry) -> Facing<'_> {
-        let [source, target] = [side, 1 - side].map(|side| &self.faces[side][faces[side] as usize]);
+        let face = |side: usize| &self.faces[side][faces[side] as usize];
+        let (source, target) = (face(side), face(1 - side));
         Facing { side, source, target, hint: &self.hints[side][faces[side] as usize], form }
     }
 

@@ -72,6 +72,8 @@ pub(super) struct Design {
     /// One for each triangle, or none if all faces are plane.
     facets: Vec<Facet>,
     vertices: Vec<Vertex>,
+    /// By triangle, the largest deviation and excess of its corners.
+    chord_errors: Vec<[f32; 2]>,
     tolerance: f64,
     /// As [`Reading::ShortHollows`] and as [`Reading::Flanks`], once they are needed.
     others: [OnceLock<Arc<Design>>; 2],
@@ -125,7 +127,25 @@ impl Design {
         let largest = |of: fn(&Vertex) -> f32| vertices.iter().map(of).fold(0.0, f32::max).into();
         let (deviation, excess) = (largest(|it| it.deviation), largest(|it| it.excess));
         let (shells, others) = (shells(&adjacency), Default::default());
-        Self { shells, mesh, crack, deviation, excess, bulge, surfaces, facets, vertices, tolerance, others }
+        let of_corners = |&[a, b, c]: &[u32; 3]| {
+            let (a, b, c) = (&vertices[a as usize], &vertices[b as usize], &vertices[c as usize]);
+            [a.deviation.max(b.deviation).max(c.deviation), a.excess.max(b.excess).max(c.excess)]
+        };
+        let chord_errors = mesh.triangles().iter().map(of_corners).collect();
+        Self {
+            shells,
+            mesh,
+            crack,
+            deviation,
+            excess,
+            bulge,
+            surfaces,
+            facets,
+            vertices,
+            chord_errors,
+            tolerance,
+            others,
+        }
     }
 
     /// The same mesh with its short hollows or its flanks, if it has any.
@@ -164,8 +184,8 @@ impl Design {
     /// surface. A plane face has those of its neighbours, whose chords are its edges.
     #[inline]
     pub fn chord_errors(&self, triangle: u32) -> (f64, f64) {
-        let [a, b, c] = self.mesh.triangles()[triangle as usize].map(|at| &self.vertices[at as usize]);
-        (a.deviation.max(b.deviation).max(c.deviation).into(), a.excess.max(b.excess).max(c.excess).into())
+        let [deviation, excess] = self.chord_errors[triangle as usize];
+        (deviation.into(), excess.into())
     }
 }
 
