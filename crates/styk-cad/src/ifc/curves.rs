@@ -3,15 +3,16 @@
 //! It ignores the trims of anything but a line or a conic, and follows the segments of a composite curve as they are
 //! listed and flagged, also where they then do not meet.
 
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use hashbrown::HashSet;
-use ifc_lite_core::AttributeValue::{self, EntityRef, Enum, Float, List, Null};
+use ifc_lite_core::AttributeValue::{self, EntityRef, Enum, Float, Integer, List, Null};
 use ifc_lite_core::{DecodedEntity, EntityDecoder, IfcType};
 use ifc_lite_geometry::{ProfileProcessor, TessellationQuality};
 
-use super::profiles::references;
+use super::profiles::{CHORD_ERROR, MOST_STEPS, WIDEST_STEP, references};
 use crate::Error;
 
 /// Added records are numbered up from here, where no file is likely to be.
@@ -78,6 +79,10 @@ impl Curves<'_, '_> {
         for id in attributes.flat_map(|at| references(record, at)) {
             if let (true, Ok(below)) = (self.seen.insert(id), self.decoder.decode_by_id(id)) {
                 self.visit(&below)?;
+                // A profile has a stand-in of its own, and the parameters of a composite curve count segments.
+                if is(IfcSolidModel) || is(IfcHalfSpaceSolid) {
+                    _ = self.split_arcs(&below);
+                }
             }
         }
         match record.ifc_type {
@@ -132,7 +137,20 @@ impl Curves<'_, '_> {
         let mut is_changed = false;
         for at in 1..segments.len() {
             let end = segments[at - 1].ends[1];
-            let ahead = segments[at..].iter().take(MOST_SOUGHT).position(|it| meets(it, end)).unwrap_or(0);
+            let (start, sought) = (segments[0].ends[0], &segments[at..segments.len().min(at + MOST_SOUGHT)]);
+            let (ahead, behind) =
+                (sought.iter().position(|it| meets(it, end)), sought.iter().rposition(|it| meets(it, start)));
+            // The first that is listed may be in the middle of an open curve.
+            if let (None, Some(behind), true) = (ahead, behind, at <= MOST_SOUGHT) {
+                segments[..=at + behind].rotate_right(1);
+                let [turned, given] = segments[0].ends.map(|it| it.distance(start));
+                if given > gap && turned <= gap {
+                    segments[0].turn();
+                }
+                is_changed = true;
+                continue;
+            }
+            let ahead = ahead.unwrap_or(0);
             segments[at..=at + ahead].rotate_right(1);
             let [given, turned] = segments[at].ends.map(|it| it.distance(end));
             if given > gap && turned <= gap {
@@ -149,6 +167,44 @@ impl Curves<'_, '_> {
         };
         let list = List(segments.into_iter().map(stand_in).collect());
         self.put(curve.id, IfcType::IfcCompositeCurve, vec![list, Null]);
+        Some(())
+    }
+
+    /// The library gives an arc of an `IfcIndexedPolyCurve` 4 to 16 steps however large it is, so this splits it.
+    fn split_arcs(&mut self, curve: &DecodedEntity) -> Option<()> {
+        let segments = curve.get(1).filter(|_| curve.ifc_type == IfcType::IfcIndexedPolyCurve)?.as_list()?;
+        let list = self.decoder.decode_by_id(curve.get_ref(0)?).ok()?;
+        let (given, error) = (list.get(0)?.as_list()?, CHORD_ERROR / self.decoder.length_unit_scale());
+        let dimensions = given.first()?.as_list()?.len().min(3);
+        let point = |index: &AttributeValue| -> Option<DVec3> {
+            let row = given.get((index.as_float()? as usize).checked_sub(1)?)?.as_list()?;
+            let z = row.get(2).map_or(Some(0.0), AttributeValue::as_float)?;
+            Some(DVec3::new(row.first()?.as_float()?, row.get(1)?.as_float()?, z))
+        };
+        let (mut rows, mut split) = (given.to_vec(), Vec::new());
+        for segment in segments {
+            let indices = segment.typed_value("IFCARCINDEX").and_then(AttributeValue::as_list);
+            let Some([start, middle, end]) = indices else {
+                split.push(segment.clone());
+                continue;
+            };
+            let mut stops = vec![start.clone()];
+            for stop in stops_of_arc([point(start)?, point(middle)?, point(end)?], error) {
+                rows.push(List(stop.to_array()[..dimensions].iter().copied().map(Float).collect()));
+                stops.push(Integer(rows.len() as i64));
+            }
+            if stops.len() == 1 {
+                stops.push(middle.clone());
+            }
+            stops.push(end.clone());
+            split.extend(stops.windows(3).step_by(2).map(|arc| AttributeValue::Typed {
+                name: "IFCARCINDEX".into(),
+                value: Box::new(List(arc.to_vec())),
+            }));
+        }
+        (rows.len() > given.len()).then_some(())?;
+        let list = self.add(list.ifc_type.clone(), vec![List(rows)]);
+        self.put(curve.id, IfcType::IfcIndexedPolyCurve, vec![list, List(split), Null]);
         Some(())
     }
 
@@ -192,6 +248,24 @@ impl Curves<'_, '_> {
         self.put(curve.id, IfcIndexedPolyCurve, vec![list, Null, Null]);
         Some(())
     }
+}
+
+/// The middles of the pieces of an arc, and the points between them. There are none if it needs no splitting.
+fn stops_of_arc([start, middle, end]: [DVec3; 3], error: f64) -> Vec<DVec3> {
+    let (u, v) = (middle - start, end - start);
+    let normal = u.cross(v);
+    if normal.length() <= 1e-9 * u.length() * v.length() {
+        return Vec::new();
+    }
+    let spoke = (u.cross(normal) * v.length_squared() + normal.cross(v) * u.length_squared())
+        / (2.0 * normal.length_squared());
+    let (axis, last) = (normal.normalize(), spoke + v);
+    let turn = axis.dot(spoke.cross(last)).atan2(spoke.dot(last)).rem_euclid(TAU);
+    let steps = (turn / (8.0 * error / spoke.length()).sqrt()).min(MOST_STEPS);
+    let is_coarse = steps > (turn / WIDEST_STEP).ceil().clamp(4.0, 16.0);
+    let halves = if is_coarse { 2 * (steps / 4.0).ceil() as u32 } else { 0 };
+    let turned = |at: u32| DQuat::from_axis_angle(axis, turn * f64::from(at) / f64::from(halves)) * spoke;
+    (1..halves).map(|at| start - spoke + turned(at)).collect()
 }
 
 /// Where a polyline comes nearest to a point, if that is within `gap`.

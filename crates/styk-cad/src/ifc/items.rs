@@ -8,6 +8,7 @@ use ifc_lite_geometry::{BoolFailureReason, GeometryRouter, ProfileProcessor, ker
 
 use super::file::File;
 use super::mitres::{Path, square_ends};
+use super::revolutions::Revolution;
 use super::{Reason, SHARE_OF_REACH, advanced, clipping, curves, openings, profiles, warnings};
 use crate::carve::Polyhedron;
 use crate::limits::Budget;
@@ -164,7 +165,6 @@ impl<'a> ItemMesher<'a> {
     fn mitre_operands(&mut self, record: &DecodedEntity) -> Result<(), Error> {
         use AttributeValue::{EntityRef, Float, Integer, List, Null};
         let (mut pending, mut seen) = (vec![record.clone()], hashbrown::HashSet::new());
-        let mut list = POINT_LISTS;
         while let Some(node) = pending.pop() {
             if [IfcType::IfcBooleanResult, IfcType::IfcCsgSolid]
                 .into_iter()
@@ -173,8 +173,8 @@ impl<'a> ItemMesher<'a> {
                 let operands = (0..3).filter_map(|at| node.get_ref(at)).filter(|&id| seen.insert(id));
                 pending.extend(operands.filter_map(|id| self.decoder.decode_by_id(id).ok()));
             } else if node.id != record.id && Path::of(&node, &mut self.decoder, &self.curves).is_some() {
-                let id = node.id;
-                list += 1;
+                // The stand-ins of an earlier call, for an operand of this result, are still in use.
+                let (id, list) = (node.id, POINT_LISTS + node.id % (1 << 29));
                 let mesh = self.whole(node)?.placed(DAffine3::IDENTITY);
                 let points = mesh.vertices.iter().map(|it| List(it.map(Float).into())).collect();
                 let faces =
@@ -197,6 +197,9 @@ impl<'a> ItemMesher<'a> {
             Some(path) => self.mitred(&record, &path)?,
             None => self.mesh_near_origin(&record)?,
         };
+        if let Some(finer) = self.revolved(&record, &item) {
+            item = finer;
+        }
         if let Some(path) = Path::any(&record, &mut self.decoder, &self.curves) {
             square_ends(&mut item.mesh, &path, item.frame.translation);
         }
@@ -244,6 +247,17 @@ impl<'a> ItemMesher<'a> {
             frame: DAffine3::IDENTITY,
             is_polyhedral: false,
         })
+    }
+
+    /// It is `None` for another kind of item, and if the library's mesh serves.
+    fn revolved(&mut self, record: &DecodedEntity, coarse: &Item) -> Option<Item> {
+        (record.ifc_type == IfcType::IfcRevolvedAreaSolid).then_some(())?;
+        let revolution = Revolution::of(record, &coarse.placed(DAffine3::IDENTITY), &mut self.decoder)?;
+        let metre = self.file.metres_per_unit.recip();
+        let stub = Revolution::stub(record, metre, &mut self.decoder)?;
+        let stub = self.mesh_near_origin(&stub).ok()?;
+        let mesh = revolution.sweep(&stub.placed(DAffine3::IDENTITY), metre)?;
+        Some(Item { mesh, reach: stub.reach, frame: DAffine3::IDENTITY, is_polyhedral: false })
     }
 
     fn mesh_near_origin(&mut self, record: &DecodedEntity) -> Result<Item, Error> {

@@ -141,22 +141,27 @@ impl Path {
             rings.push(Vec::from_iter(section.vertices.iter().map(|&it| cast(turn * DVec3::from(it)))));
             turn = DQuat::from_rotation_arc(before, after) * turn;
         }
-        let edges = || section.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
-        let all = HashSet::<_>::from_iter(edges());
-        let rim = Vec::from_iter(
-            edges().filter(|&(a, b)| !all.contains(&(b, a))).map(|(a, b)| (a as usize, b as usize)),
-        );
-        let sides = rings.windows(2).flat_map(|pair| {
-            let (near, far) = (&pair[0], &pair[1]);
-            rim.iter().flat_map(move |&(a, b)| [[near[b], near[a], far[a]], [near[b], far[a], far[b]]])
-        });
-        let (first, last) = (&rings[0], &rings[rings.len() - 1]);
-        let caps = section.triangles.iter().flat_map(|triangle| {
-            let [a, b, c] = triangle.map(|at| at as usize);
-            [[first[a], first[b], first[c]], [last[a], last[c], last[b]]]
-        });
-        Ok(Mesh::welded(sides.chain(caps)))
+        Ok(loft(section, &rings, true))
     }
+}
+
+/// Joins the rings, each of which has a place for every vertex of a section that faces backwards.
+pub(super) fn loft(section: &Mesh, rings: &[Vec<DVec3>], has_caps: bool) -> Mesh {
+    let edges = || section.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let all = HashSet::<_>::from_iter(edges());
+    let rim = Vec::from_iter(
+        edges().filter(|&(a, b)| !all.contains(&(b, a))).map(|(a, b)| (a as usize, b as usize)),
+    );
+    let sides = rings.windows(2).flat_map(|pair| {
+        let (near, far) = (&pair[0], &pair[1]);
+        rim.iter().flat_map(move |&(a, b)| [[near[b], near[a], far[a]], [near[b], far[a], far[b]]])
+    });
+    let (first, last) = (&rings[0], &rings[rings.len() - 1]);
+    let caps = section.triangles.iter().filter(|_| has_caps).flat_map(|triangle| {
+        let [a, b, c] = triangle.map(|at| at as usize);
+        [[first[a], first[b], first[c]], [last[a], last[c], last[b]]]
+    });
+    Mesh::welded(sides.chain(caps))
 }
 
 /// The depth of curves is bounded, as they have been drawn.

@@ -14,6 +14,7 @@ mod map;
 mod mitres;
 mod openings;
 mod profiles;
+mod revolutions;
 mod sections;
 mod units;
 mod warnings;

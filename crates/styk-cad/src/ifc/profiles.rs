@@ -16,9 +16,9 @@ use ifc_lite_geometry::{ProfileProcessor, TessellationQuality};
 use super::sections::{Corner, section};
 
 /// The library's bounds for its other arcs: the chord error in metres, the angle of a step, and their number.
-const CHORD_ERROR: f64 = 0.0005;
-const WIDEST_STEP: f64 = PI / 16.0;
-const MOST_STEPS: f64 = 128.0;
+pub(super) const CHORD_ERROR: f64 = 0.0005;
+pub(super) const WIDEST_STEP: f64 = PI / 16.0;
+pub(super) const MOST_STEPS: f64 = 128.0;
 
 /// The library thins no outline with fewer points, or with a longer edge as a share of its box's diagonal.
 const FEWEST_THINNED: usize = 24;

@@ -2,7 +2,7 @@ use glam::{DQuat, DVec3};
 
 use super::{FAR, Ifc, assert_area, parts};
 use crate::assembly;
-use crate::records::{numbers, volume};
+use crate::records::{assert_box, numbers, volume};
 
 /// Openings that are flush with a face, end inside the wall, or overlap each other.
 #[test]
@@ -76,6 +76,25 @@ fn a_pipe_that_is_cut_short_is_still_mitred() {
     let rest = ifc.add(format!("IFCBOOLEANRESULT(.DIFFERENCE.,{pipe},{block})"));
     ifc.element("IFCPIPESEGMENT", "pipe", [0.0; 3], rest);
     assert_area(&assembly("a.ifc", ifc.text()), 2.0 * 12.0 * 15_f64.to_radians().sin() * 2500.0, 1e-5);
+}
+
+/// The second pipe has too many bends to be split into cells, and lies far from the first.
+#[test]
+fn two_mitred_operands_keep_their_own_points() {
+    let mut ifc = Ifc::new();
+    let mut pipe = |corners: &[[i32; 3]]| {
+        let points = Vec::from_iter(corners.iter().map(|it| ifc.point(&it.map(|x| 500.0 * f64::from(x)))));
+        let path = ifc.add(format!("IFCPOLYLINE(({}))", points.join(",")));
+        ifc.add(format!("IFCSWEPTDISKSOLID({path},50.,$,$,$)"))
+    };
+    let first = pipe(&[[0, 0, 0], [2, 0, 0], [2, 2, 0], [2, 2, 2]]);
+    let second =
+        pipe(&[[6, 0, 0], [8, 0, 0], [8, 2, 0], [8, 2, 2], [6, 2, 2], [6, 0, 3], [7, 0, 4], [6, 1, 5]]);
+    let flange = ifc.block([-50.0, -100.0, -100.0], [100.0, 200.0, 200.0]);
+    let whole = ifc.add(format!("IFCBOOLEANRESULT(.UNION.,{first},{flange})"));
+    let rest = ifc.add(format!("IFCBOOLEANRESULT(.DIFFERENCE.,{whole},{second})"));
+    ifc.element("IFCPIPESEGMENT", "pipe", [0.0; 3], rest);
+    assert_box(&assembly("a.ifc", ifc.text()), 0, [[-0.05, -0.1, -0.1], [1.05, 1.05, 1.0]], 1e-3);
 }
 
 #[test]

@@ -117,6 +117,23 @@ fn a_duct_keeps_its_section_round_sharp_corners() {
     }
 }
 
+/// Sixteen chords would lie 48 mm inside the arc.
+#[test]
+fn a_directrix_follows_a_large_indexed_arc() {
+    let mut ifc = Ifc::new();
+    let points = "((10000.,0.,0.),(0.,6000.,8000.),(-10000.,0.,0.))";
+    let points = ifc.add(format!("IFCCARTESIANPOINTLIST3D({points})"));
+    let arc = ifc.add(format!("IFCINDEXEDPOLYCURVE({points},(IFCARCINDEX((1,2,3))),$)"));
+    let rail = ifc.add(format!("IFCSWEPTDISKSOLID({arc},20.,$,$,$)"));
+    ifc.element("IFCRAILING", "rail", [0.0; 3], rail);
+    let model = assembly("a.ifc", ifc.text());
+    let mesh = &model.geometries[0];
+    for triangle in &mesh.triangles {
+        let [a, b, _] = triangle.map(|at| glam::DVec3::from(mesh.vertices[at as usize]));
+        assert!((a.midpoint(b).length() - 10.0).abs() < 0.021, "{a} {b}");
+    }
+}
+
 fn polyline(ifc: &mut Ifc, corners: &[[f64; 2]]) -> String {
     let points = Vec::from_iter(corners.iter().map(|it| ifc.point(it)));
     ifc.add(format!("IFCPOLYLINE(({}))", points.join(",")))
@@ -150,6 +167,26 @@ fn the_segments_of_an_outline_are_joined_however_they_are_flagged_and_listed() {
 }
 
 #[test]
+fn the_segments_of_a_directrix_are_joined_whichever_is_listed_first() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let corners = [[0.0; 3], [1000.0, 0.0, 0.0], [1000.0, 1000.0, 0.0], [1000.0; 3], [0.0, 1000.0, 1000.0]];
+    for _ in 0..16 {
+        let mut ifc = Ifc::new();
+        let points = corners.map(|it| ifc.point(&it));
+        let mut segments = [0, 1, 2, 3].map(|at| {
+            let leg = ifc.add(format!("IFCPOLYLINE(({}))", points[at..at + 2].join(",")));
+            let sense = if random.bool() { 'T' } else { 'F' };
+            ifc.add(format!("IFCCOMPOSITECURVESEGMENT(.CONTINUOUS.,.{sense}.,{leg})"))
+        });
+        random.shuffle(&mut segments);
+        let path = ifc.add(format!("IFCCOMPOSITECURVE(({}),.F.)", segments.join(",")));
+        let pipe = ifc.add(format!("IFCSWEPTDISKSOLID({path},50.,$,$,$)"));
+        ifc.element("IFCPIPESEGMENT", "pipe", [0.0; 3], pipe);
+        assert_area(&assembly("a.ifc", ifc.text()), 4.0 * 12.0 * 15_f64.to_radians().sin() * 2500.0, 1e-5);
+    }
+}
+
+#[test]
 fn a_trimmed_polyline_ends_at_its_trims_or_fails() {
     type Trims<'a> = &'a dyn Fn(&mut Ifc) -> String;
     let profile = |ifc: &mut Ifc, trims: Trims, is_same: bool| {
@@ -173,6 +210,21 @@ fn a_trimmed_polyline_ends_at_its_trims_or_fails() {
     let solid = ifc.add(format!("IFCEXTRUDEDAREASOLID({beyond},$,#5,1000.)"));
     ifc.element("IFCBEAM", "beam", [0.0; 3], solid);
     assert_says("a.ifc", ifc.text(), "cannot be followed");
+}
+
+/// Chords of 11° would lie 48 mm inside the arc, and hold 0.6 % less.
+#[test]
+fn a_profile_that_is_revolved_on_a_wide_radius_follows_its_arc() {
+    use std::f64::consts::{FRAC_PI_2, TAU};
+    for (radius, angle) in [(10_000.0, FRAC_PI_2), (-10_000.0, FRAC_PI_2), (3000.0, TAU)] {
+        let mut ifc = Ifc::new();
+        let (centre, up) = (ifc.point(&[radius, 0.0, 0.0]), ifc.add("IFCDIRECTION((0.,1.,0.))".into()));
+        let axis = ifc.add(format!("IFCAXIS1PLACEMENT({centre},{up})"));
+        let profile = ifc.add("IFCRECTANGLEPROFILEDEF(.AREA.,$,$,100.,200.)".into());
+        let beam = ifc.add(format!("IFCREVOLVEDAREASOLID({profile},$,{axis},{angle:?})"));
+        ifc.element("IFCBEAM", "beam", [0.0; 3], beam);
+        assert_area(&assembly("a.ifc", ifc.text()), 20.0 * f64::abs(radius) * angle, 5e-4);
+    }
 }
 
 /// An elbow that ends square to its last chord would reach into the duct beyond it.
