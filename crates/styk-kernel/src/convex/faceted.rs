@@ -190,6 +190,11 @@ impl<'a> Faceted<'a> {
 fn shared_faces(polytope: &Polytope, from: u32, to: u32) -> Option<[u32; 2]> {
     let (own, other) = (polytope.faces_at(from), polytope.faces_at(to));
     let (few, many) = if own.len() <= other.len() { (own, other) } else { (other, own) };
-    let mut shared = few.iter().copied().filter(|face| many.binary_search(face).is_ok());
+    // A short list is scanned without a branch.
+    let has = |face: &u32| match many.len() {
+        ..=16 => many.iter().fold(false, |has, other| has | (other == face)),
+        _ => many.binary_search(face).is_ok(),
+    };
+    let mut shared = few.iter().copied().filter(has);
     Some([shared.next()?, shared.next()?])
 }

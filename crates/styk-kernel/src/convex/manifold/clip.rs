@@ -1,84 +1,48 @@
-//! Where two projected patches lie over each other.
+//! Where a projected segment or point lies over another patch.
 
 use super::patch::Patch;
-use crate::math::{Aabb, Vec2, Vec3, max, min};
+use crate::math::{Vec2, Vec3, max, min};
 
 /// How far two segments may stray from one line and still lie along each other, as a fraction of the
 /// shorter one's length.
 const ALONGSIDE: f64 = 1e-3;
 
-#[derive(Default)]
-pub(super) struct Clipper {
-    polygon: Vec<Vec3>,
-    spare: Vec<Vec3>,
-}
-
-impl Clipper {
-    /// Reports each corner of the overlap with its heights on `window` and on `subject`, which has no
-    /// more corners than `window`. Points up to `slack` outside count as inside.
-    #[inline]
-    pub fn overlap(
-        &mut self,
-        [window, subject]: [&Patch; 2],
-        slack: f64,
-        radii: [f64; 2],
-        mut report: impl FnMut(Vec2, [f64; 2]),
-    ) {
-        let Some((_, normal)) = window.face else {
-            if let [from, to] = window.corners[..] {
-                along_segment([from, to], &subject.corners, slack, radii, report);
-            }
-            return;
-        };
-        self.polygon.clone_from(&subject.corners);
-        let origin = window.corners[0];
-        let turn: f64 = window.sides().map(|(from, to)| (from - origin).cross(to - origin).z).sum();
-        for (from, to) in window.sides() {
-            let inward = (to - from).truncate().perp() * 1f64.copysign(turn);
-            let slack = slack * inward.abs().element_sum();
-            self.cut(|point| (point - from).truncate().dot(inward), slack);
+/// Reports each end of the overlap with its heights on `window` and on `subject`, which is a segment or a point and
+/// has no more corners than `window`. Points up to `slack` outside count as inside.
+#[inline]
+pub(super) fn overlap(
+    [window, subject]: [&Patch; 2],
+    slack: f64,
+    radii: [f64; 2],
+    mut report: impl FnMut(Vec2, [f64; 2]),
+) {
+    let Some((_, normal)) = window.face else {
+        if let [from, to] = window.corners[..] {
+            along_segment([from, to], &subject.corners, slack, radii, report);
         }
-        self.confine(&window.corners, 2.0 * slack);
-        let slope = normal.truncate() / -normal.z;
-        for point in &self.polygon {
-            report(point.truncate(), [origin.z + slope.dot((point - origin).truncate()), point.z]);
-        }
-    }
-
-    /// Sides with slack meet far beyond a sharp corner, and those of a sliver never do. The corners'
-    /// box closes them.
-    #[inline]
-    fn confine(&mut self, corners: &[Vec3], slack: f64) {
-        let (Aabb { low, high }, own) =
-            (Aabb::of(corners.iter().copied()), Aabb::of(self.polygon.iter().copied()));
-        if (low - own.low).max(own.high - high).truncate().max_element() > slack {
-            for axis in 0..2 {
-                self.cut(|point| point[axis] - low[axis], slack);
-                self.cut(|point| high[axis] - point[axis], slack);
-            }
-        }
-    }
-
-    /// One step of Sutherland and Hodgman (1974). A segment is not closed into a loop.
-    #[inline]
-    fn cut(&mut self, inside: impl Fn(Vec3) -> f64, slack: f64) {
-        if self.polygon.iter().fold(0.0, |least, &point| min(least, inside(point))) >= -slack {
+        return;
+    };
+    let ((turn, [low, high]), origin) = (window.turn_and_box(), window.corners[0]);
+    let mut ends = [subject.corners[0], subject.corners[subject.corners.len() - 1]];
+    let sides = window.sides().map(|(from, to)| (from.truncate(), (to - from).truncate().perp() * turn));
+    // Sides with slack meet far beyond a sharp corner, and those of a sliver never do. The box closes them.
+    let closing = [(low, Vec2::X), (low, Vec2::Y), (high, Vec2::NEG_X), (high, Vec2::NEG_Y)];
+    for (from, inward) in sides.chain(closing) {
+        let slack = slack * inward.abs().element_sum();
+        let inside = |end: usize| (ends[end].truncate() - from).dot(inward);
+        let (start, end) = (inside(0), inside(1));
+        if max(start, end) < -slack {
             return;
         }
-        self.spare.clear();
-        let mut from = self.polygon[if self.polygon.len() > 2 { self.polygon.len() - 1 } else { 0 }];
-        let mut before = inside(from);
-        for &to in &self.polygon {
-            let after = inside(to);
-            if min(before, after) < -slack && max(before, after) > 0.0 {
-                self.spare.push(from + (to - from) * (before / (before - after)));
-            }
-            if after >= -slack {
-                self.spare.push(to);
-            }
-            (from, before) = (to, after);
+        if min(start, end) < -slack {
+            let (kept, share) = (usize::from(end > start), start / (start - end));
+            ends[1 - kept] =
+                if max(start, end) > 0.0 { ends[0] + (ends[1] - ends[0]) * share } else { ends[kept] };
         }
-        std::mem::swap(&mut self.polygon, &mut self.spare);
+    }
+    let slope = normal.truncate() / -normal.z;
+    for point in &ends[..1 + usize::from(ends[0] != ends[1])] {
+        report(point.truncate(), [origin.z + slope.dot((*point - origin).truncate()), point.z]);
     }
 }
 

@@ -8,6 +8,7 @@ mod clip;
 mod parting;
 mod patch;
 mod planar;
+mod polygons;
 mod reduce;
 mod single;
 
@@ -19,8 +20,8 @@ pub use reduce::Tolerance;
 use super::{Convex, DistanceParams, Feature, Gap, Pair, WarmStart, dispatch};
 use crate::math::simd::vectorized;
 use crate::math::{Isometry, Mat3, Pool, Scratch, Vec2, Vec3, max, min};
-use clip::Clipper;
 use patch::Patch;
+use polygons::{Place, Signs};
 
 /// A point this near a vertex or an edge, as a fraction of the shortest side of the two patches, takes
 /// its feature id. Equal boxes in a stack then keep their ids while they jitter.
@@ -43,7 +44,7 @@ pub struct ContactPoint {
 #[derive(Default)]
 pub struct ManifoldBuilder {
     patches: [Patch; 2],
-    clipper: Clipper,
+    signs: [Signs; 2],
     candidates: Vec<reduce::Candidate>,
     pub points: Vec<ContactPoint>,
 }
@@ -225,26 +226,32 @@ impl ManifoldBuilder {
     #[inline]
     fn clip(&mut self, pair: &Pair, frame: &ContactFrame, limit: f64) {
         let near_squared = self.near_squared(pair);
-        let Self { patches, clipper, points, .. } = self;
+        let Self { patches, signs, points, .. } = self;
+        let mut add = |place: Vec2, heights: [f64; 2], places: [Place; 2]| {
+            let height_a = patches[0].exact_height(place, heights[0]);
+            let distance = patches[1].exact_height(place, heights[1]) - height_a - pair.radii();
+            if distance <= limit + pair.rounding {
+                let point = frame.0.rotate(place.extend(height_a + pair.a.radius));
+                let feature = |side: usize| patches[side].feature_in(places[side], place, near_squared);
+                points.push(ContactPoint {
+                    point,
+                    distance,
+                    features: [feature(0), feature(1)],
+                    triangle: None,
+                });
+            }
+        };
+        if patches[0].face.is_some() & patches[1].face.is_some() {
+            return polygons::overlap(patches, signs, pair.rounding, add);
+        }
         let window = usize::from(patches[1].corners.len() > patches[0].corners.len());
         let radii = [pair.a.radius, pair.b.radius];
-        clipper.overlap(
+        clip::overlap(
             [&patches[window], &patches[1 - window]],
             pair.rounding,
             [radii[window], radii[1 - window]],
             |place, heights| {
-                let height_a = patches[0].exact_height(place, heights[window]);
-                let height_b = patches[1].exact_height(place, heights[1 - window]);
-                let distance = height_b - height_a - pair.radii();
-                if distance <= limit + pair.rounding {
-                    let point = frame.0.rotate(place.extend(height_a + pair.a.radius));
-                    points.push(ContactPoint {
-                        point,
-                        distance,
-                        features: features_at(patches, place, near_squared),
-                        triangle: None,
-                    });
-                }
+                add(place, [heights[window], heights[1 - window]], [Place::Inside; 2]);
             },
         );
     }

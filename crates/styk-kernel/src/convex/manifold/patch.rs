@@ -1,5 +1,6 @@
 //! The side of a core that faces a direction: a polygon, a segment or a point.
 
+use std::f64::consts::FRAC_1_SQRT_2;
 use std::hint::select_unpredictable;
 
 use crate::convex::Core;
@@ -15,7 +16,7 @@ const EDGE_ON: f64 = 0.05;
 const MOST_TILT: f64 = 1e-11;
 
 /// A face with more corners is thinned to an inscribed polygon, as clipping takes their product.
-const MOST_CORNERS: usize = 64;
+pub(super) const MOST_CORNERS: usize = 64;
 
 /// The vertex numbers of a cylinder or a cone.
 pub const RIM_CORNERS: u32 = 16;
@@ -24,10 +25,18 @@ pub const SIDE_ENDS: [u32; 2] = [2 * RIM_CORNERS, 2 * RIM_CORNERS + 1];
 /// Evenly spaced unit vectors.
 #[inline]
 pub fn circle_directions() -> impl Iterator<Item = Vec2> {
-    let (cos, sin, diagonal) = (0.923_879_532_511_286_7, 0.382_683_432_365_089_8, 0.5f64.sqrt());
-    let quarter = [Vec2::X, Vec2::new(cos, sin), Vec2::splat(diagonal), Vec2::new(sin, cos)];
-    let turns = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
-    turns.into_iter().flat_map(move |turn| quarter.map(|direction| turn.rotate(direction)))
+    const DIRECTIONS: [Vec2; RIM_CORNERS as usize] = {
+        let (cos, sin, diagonal) = (0.923_879_532_511_286_7, 0.382_683_432_365_089_8, FRAC_1_SQRT_2);
+        let mut all = [Vec2::X; RIM_CORNERS as usize];
+        (all[1], all[2], all[3]) = (Vec2::new(cos, sin), Vec2::splat(diagonal), Vec2::new(sin, cos));
+        let mut at = 4;
+        while at < all.len() {
+            all[at] = Vec2::new(0.0 - all[at - 4].y, all[at - 4].x);
+            at += 1;
+        }
+        all
+    };
+    DIRECTIONS.iter().copied()
 }
 
 /// Once projected, x and y lie across the contact normal and z is the height along it.
@@ -109,16 +118,15 @@ impl Patch {
         core.each_neighbour(top, |neighbour| {
             let edge = core.vertex(neighbour) - from;
             let slope_squared = edge.dot(direction).powi(2) / edge.length_squared();
-            if slope_squared < least {
-                (flattest, least) = (neighbour, slope_squared);
-            }
+            flattest = select_unpredictable(slope_squared < least, neighbour, flattest);
+            least = min(slope_squared, least);
         });
         if flattest == top {
             return self.push(top, from);
         }
         if !planar && let Some(faces) = core.faces_at([top, flattest]) {
             let merged = if let Faceted::Hull(hull) = core { hull.merged_faces() } else { None };
-            let [own, other] = faces.map(|face| (face, core.normal(face)));
+            let (own, other) = ((faces[0], core.normal(faces[0])), (faces[1], core.normal(faces[1])));
             let (face, normal) = if other.1.dot(direction) > own.1.dot(direction) { other } else { own };
             if let Some(merged) = merged
                 && self.select_merged(core, merged, [top, flattest], faces, direction)
@@ -166,15 +174,14 @@ impl Patch {
     fn select_round(&mut self, radii: [f64; 2], half_height: f64, direction: Vec3) {
         let (heights, cap) = ([half_height, -half_height], usize::from(direction.z < 0.0));
         let outward = unit(direction.with_z(0.0)).unwrap_or(Vec3::X);
-        let ends = [0, 1].map(|end| (outward * radii[end]).with_z(heights[end]));
+        let ends = [(outward * radii[0]).with_z(heights[0]), (outward * radii[1]).with_z(heights[1])];
         let side_slope = unit(ends[0] - ends[1]).map_or(1.0, |side| side.dot(direction).abs());
         let is_lowest = (ends[cap] - ends[1 - cap]).dot(direction) >= 0.0;
         let is_flatter = outward.dot(direction) <= side_slope && direction.z.abs() > EDGE_ON;
         if radii[cap] > 0.0 && is_lowest && is_flatter {
             self.face = Some((cap as u32, Vec3::Z * 1f64.copysign(direction.z)));
-            for (direction, number) in circle_directions().zip(cap as u32 * RIM_CORNERS..) {
-                self.push(number, (direction * radii[cap]).extend(heights[cap]));
-            }
+            self.numbers.extend(cap as u32 * RIM_CORNERS..(cap as u32 + 1) * RIM_CORNERS);
+            self.corners.extend(circle_directions().map(|it| (it * radii[cap]).extend(heights[cap])));
         } else if side_slope * side_slope < 1.0 - EDGE_ON * EDGE_ON {
             (0..2).for_each(|end| self.push(SIDE_ENDS[end], ends[end]));
         } else {
@@ -207,6 +214,19 @@ impl Patch {
     pub fn sides(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
         let mut from = self.corners[self.corners.len() - 1];
         self.corners.iter().map(move |&to| (std::mem::replace(&mut from, to), to))
+    }
+
+    /// 1 if a projected polygon is counter-clockwise and else −1, and the ends of its box.
+    #[inline]
+    pub fn turn_and_box(&self) -> (f64, [Vec2; 2]) {
+        let origin = self.corners[0].truncate();
+        let (mut turn, mut low, mut high) = (0.0, origin, origin);
+        for (from, to) in self.sides() {
+            turn += (from.truncate() - origin).perp_dot(to.truncate() - origin);
+            low = Vec2::new(min(low.x, to.x), min(low.y, to.y));
+            high = Vec2::new(max(high.x, to.x), max(high.y, to.y));
+        }
+        (1f64.copysign(turn), [low, high])
     }
 
     /// Infinite for a point.
