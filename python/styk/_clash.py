@@ -90,11 +90,16 @@ def load_assembly(path: FileName, *, partial: bool = False) -> Assembly:
 
 @answer
 class Site:
-    """One place where two parts overlap: a point of it, and about where their surfaces cross."""
+    """One place where two parts overlap or break a clearance: a point of it, and about how far it reaches.
+
+    A site of a clash has the `depth` there, and a gap its least `distance`.
+    """
 
     location: Floats
     center: Floats
     radius: float
+    depth: float | None = None
+    distance: float | None = None
 
 
 @answer
@@ -104,7 +109,8 @@ class Finding:
     A clash has a `depth` at `location`, within 5 % of the greatest, and the `volume` and the `sites` of the
     overlap. The kind `tessellation` has a `depth` that its `chord_error` explains. Near parts have a
     `distance`, and the two nearest `points`. `touch` is the overlap or gap that counted as a touch for this
-    pair. If the depth could not be told, `unsettled` is a length that it does not exceed.
+    pair. If the depth could not be told, `unsettled` is a length that it does not exceed. A fault under a
+    clearance has its `gaps`, the separate places where the parts are within that.
 
     `is_fault` is whether it needs mending. `is_new` is false if a baseline has it, and it has not got worse.
     """
@@ -121,6 +127,7 @@ class Finding:
     volume: float | None = None
     touch: float | None = None
     sites: tuple[Site, ...] = ()
+    gaps: tuple[Site, ...] = ()
     global_ids: Labels = (None, None)
     classes: Labels = (None, None)
     storeys: Labels = (None, None)
@@ -293,6 +300,7 @@ def _finding(found: dict[str, Any], keys: Mapping[str, Any]) -> Finding:
         points=np.array(found["points"]) if "points" in found else None,
         is_new=found.get("new", True),
         sites=tuple(_site(site) for site in found.get("sites", ())),
+        gaps=tuple(_site(gap) for gap in found.get("gaps", ())),
         _is_fault=found.get("fault", False),
         **figures,
         **labels,
@@ -300,4 +308,10 @@ def _finding(found: dict[str, Any], keys: Mapping[str, Any]) -> Finding:
 
 
 def _site(site: dict[str, Any]) -> Site:
-    return Site(location=np.array(site["location"]), center=np.array(site["center"]), radius=site["radius"])
+    return Site(
+        location=np.array(site["location"]),
+        center=np.array(site["center"]),
+        radius=site["radius"],
+        depth=site.get("depth"),
+        distance=site.get("distance"),
+    )

@@ -114,6 +114,9 @@ def test_findings_have_their_figures_and_a_baseline_lists_the_fixed(cube, tmp_pa
     (found,) = check(1.5, json=tmp_path / "known.json")
     assert found.volume == pytest.approx(2) and 0 < found.touch < 1e-4
     assert [0.5 <= site.location[0] <= 1 for site in found.sites] == [True]
+    assert (found.sites[0].depth, found.sites[0].distance, found.gaps) == (found.depth, None, ())
+    (gap,) = check(2.05, clearance=0.1)[0].gaps
+    assert gap.distance == pytest.approx(0.05) and gap.depth is None
     assert [check(2, clearance=0.1, allow_touch=it)[0].fails for it in (False, True)] == [True, False]
     (fixed,) = check(3, baseline=tmp_path / "known.json").fixed
     assert (fixed.kind, fixed.parts, fixed.fails) == ("clash", ("a", "b"), False)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
-use super::overlap::{Outcome, Verdict, gaps, judge, judge_flanks};
+use super::overlap::{Outcome, Verdict, gaps, judge, judge_flanks, judge_two_flanks};
 use super::pieces::{Candidate, Piece, Pieces};
 use super::relation::{Relation, relation};
 use super::touch::Tolerance;
@@ -48,8 +48,9 @@ impl<'a> Pair<'a> {
                 .or_else(|| self.tessellation(&verdicts))
                 .or_else(|| self.apart(&verdicts));
             let finding = match finding {
-                Some(found) if found.kind != Kind::Near => found,
-                near => self.between_flanks(cancel).or(near)?,
+                Some(found) if found.kind == Kind::Clash => found,
+                Some(found) if found.kind != Kind::Near => self.between_two_flanks(cancel).unwrap_or(found),
+                near => self.between_flanks(near.is_some(), cancel).or(near)?,
             };
             let bounds = verdicts.iter().filter_map(|verdict| verdict.unsettled);
             let unsettled =
@@ -63,13 +64,21 @@ impl<'a> Pair<'a> {
         self.relations.iter().flat_map(|it| gaps(self.pieces.of(it.0), self.clearance, cancel)).collect()
     }
 
-    /// The overlap of parts whose facets are apart. Where a clearance is to be kept, a doubtful one is only near.
-    fn between_flanks(&self, cancel: &AtomicBool) -> Option<Finding> {
+    /// The overlap of parts whose facets are apart. If those are near, a doubtful one adds nothing.
+    fn between_flanks(&self, is_near: bool, cancel: &AtomicBool) -> Option<Finding> {
         let judged = |(candidate, relation): &(&Candidate, Relation)| {
             judge_flanks(self.pieces.of(candidate), relation, self.tolerance.touch, cancel)
         };
         let verdicts = Vec::from_iter(self.relations.iter().filter_map(judged));
-        self.clash(&verdicts).or_else(|| self.tessellation(&verdicts).filter(|_| self.clearance == 0.0))
+        self.clash(&verdicts).or_else(|| self.tessellation(&verdicts).filter(|_| !is_near))
+    }
+
+    /// The clash of two arcs, on parts that meet harmlessly elsewhere.
+    fn between_two_flanks(&self, cancel: &AtomicBool) -> Option<Finding> {
+        let judged = |(candidate, relation): &(&Candidate, Relation)| {
+            judge_two_flanks(self.pieces.of(candidate), relation, self.tolerance.touch, cancel)
+        };
+        self.clash(&Vec::from_iter(self.relations.iter().filter_map(judged)))
     }
 
     fn contained(&self, inner: usize) -> Option<Finding> {

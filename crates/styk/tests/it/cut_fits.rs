@@ -83,6 +83,22 @@ fn rounded([x, y]: [f64; 2], [a, b]: [f64; 2], offset: f64, facets: u32) -> Outl
 }
 
 #[test]
+fn an_edge_that_enters_a_shaft_has_its_depth_and_volume() {
+    for_seeds(12, |rng| {
+        let depth = rng.between(0.06, 0.16);
+        let wedge = |x: f64| prism(&[[x, 0.0], [x + 3.0, -3.0], [x + 3.0, 3.0]], 1.5);
+        let round = swept(&shaft(5.0, 10.0), &angles(24, rng.between(0.0, TAU)), |_| 1.0);
+        let about_y = styk::Pose::from_rpy([0.0; 3], [0.0, -FRAC_PI_2, 0.0]).unwrap();
+        // Into its side, and into its end.
+        for edge in [wedge(5.0 - depth), moved(&wedge(10.0 - depth), about_y)] {
+            let found = exported(rng, Check::new(), [round.clone(), edge]).unwrap();
+            assert_near(found.depth.unwrap(), depth, 0.05 * depth, &found);
+            assert_near(found.volume.unwrap(), 3.0 * depth * depth, 0.45 * depth * depth, &found);
+        }
+    });
+}
+
+#[test]
 fn a_rounded_rectangle_has_the_finding_of_its_fit() {
     for_seeds(40, |rng| {
         let (r, fit) = (rng.between(1.0, 5.0), rng.pick(&FITS));

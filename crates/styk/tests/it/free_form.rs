@@ -9,7 +9,7 @@ use styk_oracle::Rng;
 use crate::checks::for_seeds;
 use crate::clashes::{at, block};
 use crate::cut_fits::{between, pierced, prism};
-use crate::fits::{angles, exported, moved, shaft, turned};
+use crate::fits::{angles, exported, joined, moved, shaft, turned};
 
 fn kind(rng: &mut Rng, meshes: [Mesh; 2]) -> Option<Kind> {
     exported(rng, Check::new(), meshes).map(|found| found.kind)
@@ -88,6 +88,17 @@ fn a_shaft_fits_an_arc_of_two_or_three_facets() {
 }
 
 #[test]
+fn a_convex_crease_in_a_hollow_is_on_the_true_surface() {
+    for_seeds(6, |rng| {
+        let mut hole = Vec::from_iter(angles(40, 0.0).iter().map(|it| [10.0 * it.cos(), 7.0 * it.sin()]));
+        hole[10][1] -= 0.12;
+        let depth = rng.between(0.005, 0.02);
+        let pin = moved(&turned(rng, &shaft(2.0, 9.0)), at([0.0, hole[10][1] - 2.0 + depth, 0.0]));
+        assert_eq!(kind(rng, [pierced(&hole, 5.0, true), pin]), Some(Kind::Clash), "{depth}");
+    });
+}
+
+#[test]
 fn an_ellipse_fits_its_like() {
     for_seeds(30, |rng| {
         let (a, b) = (10.0, rng.between(5.0, 9.5));
@@ -97,15 +108,19 @@ fn an_ellipse_fits_its_like() {
         };
         let [hole, nominal, tight] = [0.0, 0.0, 0.1].map(&mut ellipse);
         let found = exported(rng, Check::new(), [pierced(&hole, 5.0, true), prism(&nominal, 9.0)]).unwrap();
-        // Fine facets follow their osculating circles, which can cross by a fraction of the chord error.
-        let is_fine = hole.len() == 150 && found.depth < Some(5e-4);
-        assert!(
-            !found.kind.is_fault() || is_fine,
-            "{b}, {} and {} sides: {found:?}",
-            hole.len(),
-            nominal.len()
-        );
+        assert!(!found.kind.is_fault(), "{b}, {} and {} sides: {found:?}", hole.len(), nominal.len());
         assert_eq!(kind(rng, [pierced(&hole, 5.0, true), prism(&tight, 9.0)]), Some(Kind::Clash));
+    });
+}
+
+#[test]
+fn a_fine_ellipse_fits_its_like() {
+    for_seeds(20, |rng| {
+        let (b, phase) = (rng.between(5.0, 9.5), rng.pick(&[0.0, 0.3]));
+        let [hole, plug] = [phase, 0.3 - phase]
+            .map(|phase| Vec::from_iter(angles(150, phase).iter().map(|it| [10.0 * it.cos(), b * it.sin()])));
+        let found = exported(rng, Check::new(), [pierced(&hole, 5.0, true), prism(&plug, 9.0)]).unwrap();
+        assert!(!found.kind.is_fault(), "{b}: {found:?}");
     });
 }
 
@@ -144,5 +159,18 @@ fn gears_overlap_where_their_facets_are_apart() {
         assert_eq!(found(-0.03), None, "{teeth:?} {facets} {turn}");
         assert_ne!(found(0.0), Some(Kind::Clash), "{teeth:?} {facets} {turn}");
         assert_eq!(found(0.014), Some(Kind::Clash), "{teeth:?} {facets} {turn}");
+
+        let pinion = |thicker: f64| turned_about_z(&gear(teeth[0], facets, thicker), turn, [0.0; 3]);
+        // A shoulder that the wheel lies on hides nothing.
+        let shoulder = moved(&block([2.0, 2.0, 1.0]), at([f64::from(teeth[0] + teeth[1]) + 15.0, 0.0, -4.0]));
+        for (thicker, expected) in [(-0.03, Kind::Touch), (0.014, Kind::Clash)] {
+            let meshes = [joined([pinion(thicker), shoulder.clone()]), wheel.clone()];
+            assert_eq!(kind(rng, meshes), Some(expected), "{teeth:?} {facets} {turn}");
+        }
+        // Nor does a clearance that the facets keep.
+        let nominal = exported(rng, Check::new(), [pinion(0.0), wheel.clone()]);
+        if nominal.is_some_and(|it| it.depth > Some(1e-3)) {
+            assert!(exported(rng, Check::new().clearance(0.002), [pinion(0.0), wheel]).is_some());
+        }
     });
 }

@@ -55,7 +55,7 @@ pub(super) fn judge(job: &Job, designs: [&Design; 2], apart: Option<Outcome>) ->
     let shallow = sampling.overlaps();
     let doubtful =
         shallow.doubtful.map(|(witness, chord_error)| Outcome::Tessellation { witness, chord_error });
-    let overlap = if apart.is_some() { shallow.outcome() } else { meshes.overlap(&near, shallow) };
+    let overlap = if apart.is_some() { shallow.outcome(job) } else { meshes.overlap(&near, shallow) };
     let chord_error = designs[0].deviation + designs[1].deviation;
     overlap
         .or(doubtful)
@@ -64,8 +64,11 @@ pub(super) fn judge(job: &Job, designs: [&Design; 2], apart: Option<Outcome>) ->
 }
 
 impl Shallow {
-    fn outcome(self) -> Option<Outcome> {
-        Some(Outcome::Overlap { witness: self.deepest?, sites: self.sites, volume: self.volume })
+    /// Between planes the facets' volume is the design's.
+    fn outcome(self, job: &Job) -> Option<Outcome> {
+        let witness = self.deepest?;
+        let exact = self.is_plane.then(|| job.volume()).filter(|&volume| volume > 0.0);
+        Some(Outcome::Overlap { witness, sites: self.sites, volume: exact.unwrap_or(self.volume) })
     }
 }
 
@@ -76,29 +79,31 @@ impl Meshes<'_> {
         let is_measured = sampled < 0.75 * near.reach;
         if is_measured && let Some(wider) = self.press_fit(near, sampled) {
             if !self.shows_more(&wider, near, &shallow) {
-                return shallow.outcome();
+                return shallow.outcome(self.job);
             }
             if let Some(fit) = self.sampled(&wider, sampled) {
-                return fit.outcome();
+                return fit.outcome(self.job);
             }
         }
         let crossings = self.crossings(near, touch);
         if is_measured && crossings.is_empty() && !near.pairs.is_empty() && !self.is_buried(touch) {
             self.job.is_shallow.set(true);
-            return shallow.outcome();
+            return shallow.outcome(self.job);
         }
         let probed = if near.excess > 0.0 { max(sampled, self.probed_depth(&crossings)) } else { 0.0 };
         if let Some(fit) = self.press_fit(near, probed).and_then(|wider| self.sampled(&wider, 0.85 * probed))
         {
-            return fit.outcome();
+            return fit.outcome(self.job);
         }
         let Some(Witness { depth, point }) = self.job.search(max(touch, sampled) + near.excess) else {
             // Plane faces can overlap by less than the chord error of others, and yet be no near pair.
-            let is_open = near.excess > 0.0 && !crossings.is_empty();
-            let wider =
-                is_open.then(|| self.near(max(touch, sampled) + near.excess, 0.0, usize::MAX)).flatten();
-            let found = wider.and_then(|wider| self.sampled(&wider, sampled)).unwrap_or(shallow).outcome();
+            // And a sample that ended at the reach can be deeper than the facets, yet short of the truth.
+            let is_open = (near.excess > 0.0 || !is_measured) && !crossings.is_empty();
+            let most = max(touch, if is_measured { sampled } else { 1.5 * sampled }) + near.excess;
+            let wider = is_open.then(|| self.near(most, 0.0, usize::MAX)).flatten();
+            let found = wider.and_then(|wider| self.sampled(&wider, sampled)).unwrap_or(shallow);
             return found
+                .outcome(self.job)
                 .or_else(|| Some(self.job.overlap_at(is_open.then(|| self.cut_through(&crossings))??)));
         };
         let chord_error = self.parts[0].design.deviation + self.parts[1].design.deviation;
@@ -113,7 +118,7 @@ impl Meshes<'_> {
             && let Some(fit) = self.near(depth + chord_error, 0.0, PAIRS_PER_TRIANGLE * near.pairs.len())
             && let Some(fit) = self.sampled(&fit, 0.99 * depth)
         {
-            return fit.outcome();
+            return fit.outcome(self.job);
         }
         let mut sites = shallow.sites;
         crossings.iter().for_each(|&pair| self.add_crossing(pair, near.reach, &mut sites));

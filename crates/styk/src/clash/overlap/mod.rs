@@ -121,6 +121,24 @@ pub(super) fn judge_flanks(
     })
 }
 
+/// An overlap between a flank of each piece. Their facets may meet elsewhere, as where a gear lies on a shoulder.
+pub(super) fn judge_two_flanks(
+    pieces: [&Piece; 2],
+    relation: &Relation,
+    touch: f64,
+    cancel: &AtomicBool,
+) -> Option<Verdict> {
+    pieces.iter().all(|it| it.bulge() > 0.0).then_some(())?;
+    let arcs = pieces.map(|it| it.read_as(Reading::Flanks));
+    let verdict = measure_as_read(arcs.each_ref(), relation, touch, cancel);
+    let Outcome::Overlap { witness: Witness { depth, point }, .. } = verdict.outcome else { return None };
+    let point = verdict.frame.apply(point);
+    let is_on_flank = |piece: &Piece| {
+        piece.design.as_ref().is_some_and(|it| it.has_flank_near(piece.pose.unapply(point), depth + it.bulge))
+    };
+    arcs.iter().all(is_on_flank).then_some(verdict)
+}
+
 /// Short hollows are taken as planes first. If all that then clashes is within their chord error, and the other
 /// piece follows their curve, they are a tessellation.
 fn measure(pieces: [&Piece; 2], relation: &Relation, touch: f64, cancel: &AtomicBool) -> Verdict {

@@ -61,6 +61,8 @@ pub(super) struct Shallow {
     pub doubtful: Option<(Witness, f64)>,
     pub sites: Sites,
     pub volume: f64,
+    /// All faces that face each other are planes of the design.
+    pub is_plane: bool,
 }
 
 /// Two facets that face each other. Points are taken on that of the part `side`.
@@ -87,6 +89,13 @@ impl Facing<'_> {
 
     fn is_curved(&self) -> bool {
         self.source.curved.is_some() && self.target.curved.is_some()
+    }
+
+    /// The share of its volume that counts. A curved face is behind each of the planes of an edge or a corner that
+    /// enters it, and each of those would count all of the overlap.
+    fn share(&self) -> f64 {
+        let cosine = self.source.plane.normal.dot(self.target.plane.normal);
+        if self.source.curved.is_some() && self.target.curved.is_none() { cosine * cosine } else { 1.0 }
     }
 
     /// Whether the other side would show the same. A tip shows only from its own, but two curved surfaces have none.
@@ -222,11 +231,16 @@ impl<'a> Sampling<'a> {
         }
         let mut order = Vec::from_iter(&candidates);
         order.sort_by(|a, b| b.1.behind.total_cmp(&a.1.behind));
-        let mut found = Shallow::default();
+        let is_plane = self
+            .entries
+            .iter()
+            .map(|entry| self.facing(entry))
+            .all(|it| it.form == Form::Linear && it.source.doubt == 0.0 && it.target.doubt == 0.0);
+        let mut found = Shallow { is_plane, ..Shallow::default() };
         // Each part's facets cover the overlap once, but may show less of it than the other's.
         let mut volumes = [0.0; 2];
         for (facing, candidate) in order {
-            let volume = self.take(facing, candidate, &mut found).unwrap_or(0.0);
+            let volume = self.take(facing, candidate, &mut found).unwrap_or(0.0) * facing.share();
             volumes[facing.side] += volume;
             volumes[1] += if facing.is_symmetric() { volume } else { 0.0 };
         }

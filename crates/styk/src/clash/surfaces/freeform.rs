@@ -34,7 +34,7 @@ pub(in crate::clash) struct Bending {
     /// ones. A face with no convex bend has that of its corners.
     pub hollow: f32,
     pub ridge: f32,
-    /// Whether the edge from each corner is a concave crease between two strips, and so on the true surface.
+    /// Whether the edge from each corner is a crease between two strips, and so on the true surface.
     pub creases: [bool; 3],
     pub is_strip: bool,
     /// It has a gentle bend.
@@ -104,7 +104,7 @@ fn curvatures(mesh: &Adjacency, faces: &Faces, hollows: &Groups) -> Vec<Bending>
     let mut bendings = vec![Bending::default(); faces.of.len()];
     for &Bend { triangles, faces: sides, angle, spans, joins_alike, .. } in &faces.bends {
         let terms = [1.0, angle.abs(), 2.0 * angle.abs() / (spans[0] + spans[1])];
-        let is_crease = angle > 0.0 && sides.iter().all(|&face| faces.list[face].ruling.is_some());
+        let is_crease = sides.iter().all(|&face| faces.list[face].ruling.is_some());
         for side in 0..2 {
             is_bent[sides[side]] |= angle.abs() > PARALLEL;
             let sum = &mut sums[sides[side]][usize::from(angle > 0.0)];

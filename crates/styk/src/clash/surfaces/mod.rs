@@ -22,6 +22,7 @@ use crate::math::{
     Vec3, max, min,
     simd::{narrow, widen},
 };
+use crate::primitive::ClosestPoint;
 use crate::shape::Mesh;
 use crate::topology::DisjointSets;
 use adjacency::{Adjacency, NONE};
@@ -169,6 +170,18 @@ impl Design {
             });
         }
         largest.into()
+    }
+
+    /// Whether a facet that is read as a [flank](flanks) is within `limit` of a point.
+    pub fn has_flank_near(&self, point: Vec3, limit: f64) -> bool {
+        let mut is_found = false;
+        within::each_within(self.mesh.surface(), point, limit, &mut |triangle| {
+            let corners = self.mesh.surface().triangle(triangle);
+            is_found |= self.facets.get(triangle as usize).is_some_and(|it| it.is_flank)
+                && ClosestPoint::on_triangle(point, corners).distance <= limit;
+            std::ops::ControlFlow::Continue(())
+        });
+        is_found
     }
 
     /// The mesh with its facets taken back by `depth`.

@@ -33,7 +33,7 @@ pub(super) struct Patch {
 #[derive(Clone, Copy)]
 pub(super) struct Member {
     pub triangle: u32,
-    /// The largest distance of a corner from the surface.
+    /// The largest distance of a corner from the surface, and what a displaced face may be off between its corners.
     pub residual: f64,
     /// The chord error, and the part of it by which the facet stands outside the material.
     pub deviation: f64,
@@ -202,6 +202,8 @@ impl<'a> Growth<'a> {
             (deviation, excess) = (max(deviation, sagitta.abs()), max(excess, -sagitta));
         }
         let (deviation, excess) = (deviation + offset, excess + outside);
+        // An ellipse leaves its osculating circle in a curve, which a linear offset misses by up to this.
+        let residual = residual + (displacement / 4.0).min(4.0 * self.tolerance);
         // The corners of a plane face can all lie on the circle where it touches a torus.
         let follows = surface.distance(corners.iter().sum::<Vec3>() / 3.0).abs()
             <= 1.5 * deviation + displacement + self.tolerance;
