@@ -35,16 +35,9 @@ impl Growth<'_> {
                     && (at.distance < 0.0 || at.gradient.x < 0.0)
                     && self.tilt(surface, triangle, vertex) <= *steepest
                     && (is_coplanar || surface.is_ruled() || self.is_at_rim(surface, vertex, *steepest))
+                    && !self.goes_on_at(surface, triangle, vertex)
             };
             let Some(member) = self.measured(surface, triangle, 0.0, is_on_chord) else { continue };
-            // An ellipse leaves its osculating circle by degrees, and goes on in facets like the last.
-            let goes_on = |edge: Edge| {
-                edge.vertices.iter().all(is_off)
-                    && self.tilt(surface, edge.neighbour, edge.vertices[0]) <= *steepest
-            };
-            if surface.is_cylinder() && member.divides_facet && self.creases(triangle).any(goes_on) {
-                continue;
-            }
             let corners = mesh.corners[triangle as usize];
             let is_facet =
                 |&vertex: &u32| !is_off(&vertex) && self.leaves_as_facet(surface, triangle, vertex);
@@ -59,6 +52,20 @@ impl Growth<'_> {
         }
         // One vertex alone is a burr or a dent.
         if rim.len() > 1 { found } else { Vec::new() }
+    }
+
+    /// Whether a corner that is off a cylinder or a cone is no cut, since the mesh goes on from it in a facet like the triangle's.
+    /// That is how an ellipse leaves its osculating circle.
+    pub fn goes_on_at(&self, surface: &Revolved, triangle: u32, vertex: u32) -> bool {
+        // The bend between two facets is twice the tilt of either.
+        let (mesh, bend) = (self.mesh, 2.0 * LIKE * self.tilt(surface, triangle, vertex));
+        let is_off = |&vertex: &u32| surface.distance(mesh.place(vertex)).abs() > self.tolerance;
+        let is_alike = |other: u32| mesh.normal(other).distance(mesh.normal(triangle)) <= bend;
+        let goes_on = |edge: Edge| {
+            edge.vertices.contains(&vertex) && edge.vertices.iter().all(is_off) && is_alike(edge.neighbour)
+        };
+        surface.is_ruled()
+            && mesh.around.row(vertex).iter().any(|&it| is_alike(it) && self.creases(it).any(goes_on))
     }
 
     /// About the angle between a triangle and the surface, at a vertex.

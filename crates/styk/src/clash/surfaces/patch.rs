@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::adjacency::{Adjacency, Edge, LARGEST_STEP, NONE};
 use super::fit::{mean, plane_normal};
 use super::revolved::{Meridian, Revolved};
-use crate::math::{Vec3, max};
+use crate::math::{Vec3, max, min_max};
 
 /// The cosine of 45°. A triangle on a sphere or a torus spans two steps at right angles.
 pub(super) const LARGEST_DIAGONAL: f64 = 0.7;
@@ -33,7 +33,7 @@ pub(super) struct Patch {
 #[derive(Clone, Copy)]
 pub(super) struct Member {
     pub triangle: u32,
-    /// The largest distance of a corner from the surface, and what a displaced face may be off between its corners.
+    /// The largest distance of a corner from the surface.
     pub residual: f64,
     /// The chord error, and the part of it by which the facet stands outside the material.
     pub deviation: f64,
@@ -146,6 +146,7 @@ impl<'a> Growth<'a> {
             && (-DEEPEST_CHORD * at.place.x..0.0).contains(&at.distance)
             && tilt.abs() <= DEEPEST_CHORD / 2.0
             && self.creases(triangle).all(|edge| !edge.vertices.contains(&vertex))
+            && !self.goes_on_at(surface, triangle, vertex)
     }
 
     /// `None` unless the triangle is on a facet of the surface, and that is no coarser than exporters make them.
@@ -202,8 +203,6 @@ impl<'a> Growth<'a> {
             (deviation, excess) = (max(deviation, sagitta.abs()), max(excess, -sagitta));
         }
         let (deviation, excess) = (deviation + offset, excess + outside);
-        // An ellipse leaves its osculating circle in a curve, which a linear offset misses by up to this.
-        let residual = residual + (displacement / 4.0).min(4.0 * self.tolerance);
         // The corners of a plane face can all lie on the circle where it touches a torus.
         let follows = surface.distance(corners.iter().sum::<Vec3>() / 3.0).abs()
             <= 1.5 * deviation + displacement + self.tolerance;
@@ -289,22 +288,27 @@ impl Patch {
 
     /// Whether it is a short arc of a cone that the mesh leaves by degrees. Any narrow band, such as a thread's
     /// flank, follows some cone for a while. Past the end of a true one, vertices are off by about a chord error.
+    ///
+    /// A burr can be that low too. So a cylinder must be left at both ends of its arc, as it is on an ellipse.
     fn only_osculates(&self, mesh: &Adjacency, tolerance: f64) -> bool {
         let corners = |triangle: u32| mesh.surface.triangle(triangle).map(|it| self.surface.meridian(it));
-        let is_short = || {
-            let mut radials = self.members.iter().flat_map(|it| corners(it.triangle)).map(|at| at.radial);
-            radials.next().is_some_and(|first| radials.all(|radial| radial.dot(first) >= 0.0))
-        };
-        let is_close = |deviation: f64| {
-            self.border.iter().any(|&triangle| {
-                self.members.iter().all(|it| it.triangle != triangle)
-                    && (tolerance..deviation / 2.0 + 4.0 * tolerance)
-                        .contains(&corners(triangle).iter().map(|at| at.distance.abs()).fold(0.0, max))
-            })
-        };
-        !self.surface.is_cylinder()
-            && is_short()
-            && is_close(self.members.iter().map(|it| it.deviation).fold(0.0, max))
+        let radials = || self.members.iter().flat_map(|it| corners(it.triangle)).map(|at| at.radial);
+        let first = radials().next().filter(|&first| radials().all(|radial| radial.dot(first) >= 0.0));
+        let Some(first) = first else { return false };
+        let close =
+            tolerance..self.members.iter().map(|it| it.deviation).fold(0.0, max) / 2.0 + 4.0 * tolerance;
+        let mut leaving = self.border.iter().filter_map(|&triangle| {
+            let off =
+                corners(triangle).into_iter().max_by(|a, b| a.distance.abs().total_cmp(&b.distance.abs()))?;
+            (close.contains(&off.distance.abs()) && self.members.iter().all(|it| it.triangle != triangle))
+                .then_some(off.radial)
+        });
+        if !self.surface.is_cylinder() {
+            return leaving.next().is_some();
+        }
+        let sine = |radial: Vec3| first.cross(radial).dot(self.surface.axis);
+        let ((start, end), (before, after)) = (min_max(radials().map(sine)), min_max(leaving.map(sine)));
+        before < start && after > end
     }
 }
 

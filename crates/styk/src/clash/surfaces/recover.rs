@@ -200,15 +200,8 @@ impl Recovery<'_> {
         const HIGHEST: f64 = 8.0;
         const RINGS: usize = 2;
         let (mesh, Recovered { surfaces, owners, members }) = (self.growth.mesh, &mut self.found);
-        for ring in 0..=RINGS {
+        for _ in 0..RINGS {
             let joining = |triangle: u32| {
-                // The last round only closes a gap of one triangle, whose chord error nothing else would explain.
-                let is_displaced =
-                    |it: &Edge| members[it.neighbour as usize].is_some_and(|it| it.is_displaced);
-                if ring == RINGS && mesh.smooth_edges(triangle, LARGEST_STEP).filter(is_displaced).count() < 2
-                {
-                    return None;
-                }
                 mesh.smooth_edges(triangle, LARGEST_STEP).find_map(|Edge { neighbour, .. }| {
                     let (owner, beside) =
                         (owners[neighbour as usize], members[neighbour as usize]?.deviation);
