@@ -216,6 +216,18 @@ fn what_lies_in_a_seam_has_its_depth() {
 }
 
 #[test]
+fn what_is_flat_and_spans_a_slot_only_touches() {
+    let places = [at([-0.625, 0.0, 0.0]), at([0.625, 0.0, 0.0])];
+    let wall = Shape::cuboid([0.5, 1.0, 1.0]).unwrap();
+    let compound: Shape = Shape::compound(places.map(|pose| (wall.clone(), pose))).unwrap();
+    let mesh: Shape = joined(places.map(|pose| moved(&block([0.5, 1.0, 1.0]), pose))).solid().into();
+    let plate = Shape::cuboid([0.125, 0.2, 0.0]).unwrap();
+    for slot in [&compound, &mesh] {
+        assert_eq!(signed(slot, &plate).distance, 0.0);
+    }
+}
+
+#[test]
 fn a_point_of_a_cloud_has_its_depth_however_small_it_is() {
     let ring = swept(&hub(2.0), &angles(24, 0.0), |_| 1.0).solid();
     for_seeds(20, |rng| {

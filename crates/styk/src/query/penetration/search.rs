@@ -308,23 +308,35 @@ impl<'a> WayOutSearch<'a> {
         found.is_break()
     }
 
-    /// Whether a flat piece meets the other body however it is nudged. In a seam, it overlaps no part.
+    /// Whether a point of a flat piece has the other body all round it. In a seam, it overlaps no part.
     pub fn lies_in_seam(&self, step: f64) -> bool {
         let ([a, b], planar) = (&self.bodies, self.params.planar);
         let (touching, mut count, mut is_held) = (QueryParams { limit: 0.0, ..self.params }, 0, false);
-        let is_in_seam = |piece: &Placed, own: &Placed, other: &Placed| {
+        let (dot, exact) = (Convex::new(Core::Point), self.params.of_parts(f64::INFINITY));
+        let probe = |point: Vec3| Placed { class: Class::Convex(&dot), pose: Isometry::shift(point) };
+        let is_in_seam = |piece: &Placed, part: &Placed, own: &Placed, other: &Placed| {
             let meets = |offset| is_within(other, &shifted(piece, offset), touching, None);
             // A convex shape is as deep in itself as it is thick.
             let is_flat = || {
                 in_any_order(piece, piece, self.params).is_some_and(|it| it.gap.distance > -4.0 * self.margin)
             };
+            // What spans a slot meets its walls however it is nudged too, but no one point of it does.
+            let is_inner = |point: Vec3| {
+                nudges(step / 16.0, planar)
+                    .all(|offset| is_within(other, &probe(point + offset), touching, None))
+            };
+            let nearest = |to: &Placed| in_any_order(piece, to, exact).map(|it| it.gap.point_a);
+            let has_inner_beside = |point: Vec3| {
+                nudges(step, planar).any(|offset| nearest(&probe(point + offset)).is_some_and(is_inner))
+            };
             matches!(piece.class, Class::Convex(_))
                 && !own.class.may_hold_solid()
                 && nudges(step, planar).all(meets)
                 && is_flat()
+                && nearest(part).is_some_and(has_inner_beside)
         };
         let _ = each_pair([a, b], [None; 2], planar, &mut |pieces| {
-            is_held = is_in_seam(pieces.a, a, b) || is_in_seam(pieces.b, b, a);
+            is_held = is_in_seam(pieces.a, pieces.b, a, b) || is_in_seam(pieces.b, pieces.a, b, a);
             count += 1;
             if is_held || count > MEASURED_PAIRS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
