@@ -13,9 +13,10 @@ use crate::space::{build_mesh, convex, points};
 
 pub fn serve(job: &Arrays) {
     let mesh = |name| Some(SharedShape::new(build_mesh(points(job, name).zip(job.indices("triangles"))?)));
+    let turns = job.rows::<20>("casts").expect("casts")[0][17..] != [0.0; 3];
     let a = job
         .get("heights")
-        .map(terrain)
+        .map(|heights| if turns { meshed_terrain(heights) } else { SharedShape::new(terrain(heights)) })
         .or_else(|| mesh("vertices"))
         .or_else(|| convex(job, "a"))
         .expect("a shape");
@@ -46,12 +47,16 @@ pub fn serve(job: &Arrays) {
 }
 
 /// Once it stands upright, its rows run against y, and its cells are cut as the job's are.
-fn terrain(heights: &[f64]) -> SharedShape {
+fn terrain(heights: &[f64]) -> HeightField {
     let side = heights.len().isqrt();
     let by_column = (0..side * side).map(|at| heights[(side - 1 - at % side) * side + at / side]);
     let width = 0.5 * (side - 1) as f64;
-    SharedShape::new(HeightField::new(
-        Array2::new(side, side, by_column.collect()),
-        Vector::new(width, 1.0, width),
-    ))
+    HeightField::new(Array2::new(side, side, by_column.collect()), Vector::new(width, 1.0, width))
+}
+
+/// parry has no turning cast against a height field, so it gets the same triangles, upright, as a mesh.
+fn meshed_terrain(heights: &[f64]) -> SharedShape {
+    let (vertices, triangles) = terrain(heights).to_trimesh();
+    let upright = vertices.into_iter().map(|at| Rotation::from_rotation_x(FRAC_PI_2) * at);
+    SharedShape::new(build_mesh((upright.collect(), triangles)))
 }

@@ -56,7 +56,7 @@ const DEFAULT_MAX_STEPS: u64 = 10_000_000;
 /// ```
 #[doc(alias = "time of impact", alias = "TOI", alias = "shape cast", alias = "CCD")]
 #[doc(alias = "continuous collision detection", alias = "conservative advancement")]
-#[inline]
+#[inline(always)]
 pub fn sweep<'a, const D: usize>(
     a: impl Into<Moving<'a, D>>,
     b: impl Into<Moving<'a, D>>,
@@ -148,13 +148,27 @@ impl Sweep {
     }
 
     /// The sweep of the time before `end`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn until<const D: usize>(&self, a: &Moving<D>, b: &Moving<D>, end: f64) -> Swept<Impact<D>> {
+        if self.is_plain()
+            && let Some(swept) = straight::of_balls(self, [a, b], end)
+        {
+            return swept;
+        }
+        // Copies, so that the balls are read where they lie.
+        self.in_any_order(&{ *a }, &{ *b }, end)
+    }
+
+    #[inline(always)]
+    fn is_plain(&self) -> bool {
+        !self.ignores_parting && self.max_steps >= STEPS_IN_A_ROW
+    }
+
+    fn in_any_order<const D: usize>(&self, a: &Moving<D>, b: &Moving<D>, end: f64) -> Swept<Impact<D>> {
         let swapped = a.body.comes_after(&b.body);
         let (a, b) = if swapped { (b, a) } else { (a, b) };
         let (bodies, paths) = ([&a.body, &b.body], [&a.path, &b.path]);
-        let is_plain = !self.ignores_parting && self.max_steps >= STEPS_IN_A_ROW;
-        let quick = if is_plain { straight::cast(self, bodies, paths, end, D == 2) } else { None };
+        let quick = if self.is_plain() { straight::cast(self, bodies, paths, end, D == 2) } else { None };
         let swept = match quick {
             Some(swept) => swept.map(|(time, gap)| (time, Separation { gap, parts: [None; 2] })),
             None => self.in_fixed_order(bodies, paths, end, D == 2),

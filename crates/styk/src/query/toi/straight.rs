@@ -4,9 +4,9 @@ use super::advance::Progress;
 use super::moving::Path;
 use super::ray::{DifferenceRay, direction};
 use super::relative_motion::{Band, Margins, RelativeMotion};
-use super::{Sweep, Swept};
+use super::{Impact, Moving, Sweep, Swept};
 use crate::convex::{Convex, Core, Gap, Pair};
-use crate::math::{Vec3, min};
+use crate::math::{Vec3, lower, max, max_norm, min};
 use crate::shape::{Class, Placed};
 
 /// `None` leaves the sweep to the general search.
@@ -19,36 +19,61 @@ pub(super) fn cast(
     planar: bool,
 ) -> Option<Swept<(f64, Gap)>> {
     let (Class::Convex(own), Class::Convex(other)) = (a.class, b.class) else { return None };
-    let is_ball = |convex: &Convex| matches!(convex.core, Core::Point);
-    let is_straight = |convex, body: &Placed, path: &Path| {
-        path.spin == Vec3::ZERO || is_ball(convex) && path.pivot == body.pose.translation
+    let (band, drift) = band(options, [(own, a, paths[0]), (other, b, paths[1])], paths[0])?;
+    let (pair, motion) = (&Pair::new(own, &a.pose, other, &b.pose, planar), RelativeMotion::new(paths));
+    let velocity = a.pose.unrotate(motion.velocity);
+    match (DifferenceRay { pair, velocity, drift, band, until }).cast(0.0) {
+        Progress::Clear => Some(Swept::Free),
+        Progress::Contact(time, gap) => {
+            let gap = gap?.moved(&a.pose);
+            Some(Swept::Hit((time, Gap { point_a: gap.point_a + paths[0].velocity * time, ..gap })))
+        }
+        Progress::Reached(_) | Progress::Stalled(_) => None,
+    }
+}
+
+/// The same for two balls, in either order: swapping them changes only signs.
+#[inline(always)]
+pub(super) fn of_balls<const D: usize>(
+    options: &Sweep,
+    [a, b]: [&Moving<D>; 2],
+    until: f64,
+) -> Option<Swept<Impact<D>>> {
+    let (
+        Class::Convex(own @ Convex { core: Core::Point, .. }),
+        Class::Convex(other @ Convex { core: Core::Point, .. }),
+    ) = (a.body.class, b.body.class)
+    else {
+        return None;
     };
-    let size = min(own.size(), other.size());
-    if !is_straight(own, a, paths[0]) || !is_straight(other, b, paths[1]) || size == 0.0 {
+    let larger = |own: Vec3, other: Vec3| Vec3::splat(max(max_norm(own), max_norm(other)));
+    let (pivot, velocity) = (larger(a.path.pivot, b.path.pivot), larger(a.path.velocity, b.path.velocity));
+    let sides = [(own, &a.body, &a.path), (other, &b.body, &b.path)];
+    let (band, _) = band(options, sides, &Path { pivot, velocity, spin: Vec3::ZERO })?;
+    let (motion, radii) = (RelativeMotion::new([&a.path, &b.path]), own.radius + other.radius);
+    let Some(time) = time_of_balls(&motion, radii, band)?.filter(|&time| time < until) else {
+        return Some(Swept::Free);
+    };
+    let (normal, length) = direction(motion.pivot(1, time)).filter(|it| it.1 - radii <= band.touch)?;
+    let point = |path: &Path, arm: Vec3| lower(path.pivot + path.velocity * time + arm);
+    let (point_a, point_b) = (point(&a.path, normal * own.radius), point(&b.path, normal * -other.radius));
+    let (distance, normal) = (length - radii, lower(normal));
+    Some(Swept::Hit(Impact { time, distance, point_a, point_b, normal, part_a: None, part_b: None }))
+}
+
+/// The band and the drift, if the shapes go straight and the band stays the same. `first` sets the world's rounding.
+#[inline(always)]
+fn band(options: &Sweep, [a, b]: [(&Convex, &Placed, &Path); 2], first: &Path) -> Option<(Band, f64)> {
+    let is_straight = |(convex, body, path): (&Convex, &Placed, &Path)| {
+        path.spin == Vec3::ZERO || matches!(convex.core, Core::Point) && path.pivot == body.pose.translation
+    };
+    let size = min(a.0.size(), b.0.size());
+    if !is_straight(a) || !is_straight(b) || size == 0.0 {
         return None;
     }
-    let motion = RelativeMotion { spins: [Vec3::ZERO; 2], ..RelativeMotion::new(paths) };
-    let margins = Margins::of_lengths(options, &motion, paths[0], [own.reach + other.reach, size], true);
-    let band = Some(margins.band(0.0)).filter(|_| margins.tolerance(0.0) == margins.tolerance(1.0))?;
-    let (time, gap) = if is_ball(own) && is_ball(other) {
-        let Some(time) =
-            time_of_balls(&motion, own.radius + other.radius, band)?.filter(|&time| time < until)
-        else {
-            return Some(Swept::Free);
-        };
-        let (normal, distance) = direction(motion.pivot(1, time))?;
-        let gap = Gap::new(distance, 0.0, a.pose.translation, normal).shrunk(own.radius, other.radius);
-        Some((time, gap)).filter(|_| gap.distance <= band.touch)?
-    } else {
-        let (pair, velocity) =
-            (&Pair::new(own, &a.pose, other, &b.pose, planar), a.pose.unrotate(motion.velocity));
-        match (DifferenceRay { pair, velocity, drift: margins.drift, band, until }).cast(0.0) {
-            Progress::Clear => return Some(Swept::Free),
-            Progress::Contact(time, gap) => (time, gap?.moved(&a.pose)),
-            Progress::Reached(_) | Progress::Stalled(_) => return None,
-        }
-    };
-    Some(Swept::Hit((time, Gap { point_a: gap.point_a + paths[0].velocity * time, ..gap })))
+    let motion = RelativeMotion { spins: [Vec3::ZERO; 2], ..RelativeMotion::new([a.2, b.2]) };
+    let margins = Margins::of_lengths(options, &motion, first, [a.0.reach + b.0.reach, size], true);
+    (margins.tolerance(0.0) == margins.tolerance(1.0)).then(|| (margins.band(0.0), margins.drift))
 }
 
 /// When two balls reach the band, if they do. `None` if the squares of the lengths are out of range.
