@@ -222,3 +222,15 @@ fn a_negative_margin_is_refused() {
     let ball = Shape::<3>::ball(1.0).unwrap();
     assert!(Query::new().max_distance(-1.0).contacts_into(&ball, &ball, &mut Vec::new()).is_err());
 }
+
+#[test]
+fn a_point_under_a_slanting_capsule_is_on_its_surface() {
+    let (step, capsule) = (Shape::cuboid([1.0; 3]).unwrap(), Shape::capsule(0.3, 0.6).unwrap());
+    for (pitch, inset) in [(0.5, 0.01), (1.0, 0.05), (1.4, 0.1), (1.5, 0.3)] {
+        let axis = [f64::sin(pitch), 0.0, f64::cos(pitch)];
+        let body = capsule.at(at(plus([1.0 - inset, 0.4, 1.3], times(axis, 0.6)), [0.0, pitch, 0.0]));
+        let found = only((&step).into(), body, 0.05);
+        assert_eq!(found.contacts().len(), 2, "{found:?}");
+        assert!(found.contacts().iter().all(|it| outside(it.point_b, body).abs() < 1e-9), "{found:?}");
+    }
+}

@@ -102,3 +102,15 @@ fn a_one_sided_surface_pushes_only_forwards() {
     check(platform().into(), Shape::cuboid([0.5; 3]).unwrap());
     check(Shape::polyline([[5.0, 0.0], [0.0, 0.0], [-5.0, 0.0]]).unwrap(), Shape::cuboid([0.5; 2]).unwrap());
 }
+
+#[test]
+fn a_one_way_platform_hides_no_ceiling() {
+    let square = |z: f64| [[-2.0, -2.0, z], [2.0, -2.0, z], [2.0, 2.0, z], [-2.0, 2.0, z]];
+    let vertices = Vec::from_iter(square(0.0).into_iter().chain(square(0.2)));
+    let level = Mesh::new(vertices, vec![[0, 1, 2], [0, 2, 3], [4, 6, 5], [4, 7, 6]]).unwrap().one_sided();
+    for body in [Shape::ball(0.5).unwrap(), Shape::cuboid([0.3, 0.3, 0.5]).unwrap()] {
+        let found = styk::contacts(&level, body.at(Pose::at([0.3, 0.1, -0.29]).unwrap()));
+        assert!(found.len() == 1 && found[0].normal[2] < -0.999, "{found:?}");
+        assert_near(found[0].deepest().distance, -0.01, 1e-9, &found);
+    }
+}

@@ -23,7 +23,8 @@ pub(super) fn overlap(
         return;
     };
     let ((turn, [low, high]), origin) = (window.turn_and_box(), window.corners[0]);
-    let mut ends = [subject.corners[0], subject.corners[subject.corners.len() - 1]];
+    let whole = [subject.corners[0], subject.corners[subject.corners.len() - 1]];
+    let (mut ends, up) = (whole, normal.z.signum());
     let sides = window.sides().map(|(from, to)| (from.truncate(), (to - from).truncate().perp() * turn));
     // Sides with slack meet far beyond a sharp corner, and those of a sliver never do. The box closes them.
     let closing = [(low, Vec2::X), (low, Vec2::Y), (high, Vec2::NEG_X), (high, Vec2::NEG_Y)];
@@ -42,8 +43,22 @@ pub(super) fn overlap(
     }
     let slope = normal.truncate() / -normal.z;
     for point in &ends[..1 + usize::from(ends[0] != ends[1])] {
-        report(point.truncate(), [origin.z + slope.dot((*point - origin).truncate()), point.z]);
+        let lower = whole[usize::from(up * whole[1].z < up * whole[0].z)];
+        let height = point.z - up * bulge(*point - lower, radii[1]);
+        report(point.truncate(), [origin.z + slope.dot((*point - origin).truncate()), height]);
     }
+}
+
+/// How much farther than `radius` a capsule reaches along z from a point of its axis, which is at `offset` from the
+/// end that reaches farthest. The ball that does so is `aside` towards that end.
+#[inline]
+fn bulge(offset: Vec3, radius: f64) -> f64 {
+    let (run, rise) = (offset.truncate().length(), offset.z.abs());
+    if radius == 0.0 || run == 0.0 {
+        return 0.0;
+    }
+    let aside = min(run, radius * rise / offset.length());
+    aside * rise / run + max(radius * radius - aside * aside, 0.0).sqrt() - radius
 }
 
 /// The ends of the stretch that a segment shares with another or with a point. Segments that cross

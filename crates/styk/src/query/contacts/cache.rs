@@ -12,7 +12,7 @@ use std::fmt;
 use super::lasting::{Heritage, LastingManifold, Seat, draw};
 use super::{Contact, Manifold, list};
 use crate::convex::{ContactPoint, Convex, Core, DistanceParams, Pair, WarmStart};
-use crate::math::{Isometry, Pool, Scratch, Stamp, Vec3, lower, max, prefetch};
+use crate::math::{Isometry, Pool, Scratch, Stamp, Vec3, lift, lower, max, prefetch};
 use crate::query::in_order;
 use crate::shape::{Bounds, Class, Placed};
 
@@ -146,12 +146,6 @@ impl<const D: usize> ContactCache<D> {
                 (Core::Point, Core::Cuboid(_)) => {
                     return self.update_with_ball((other, &b.pose), (own, &a.pose), true, params.limit);
                 }
-                _ if own.is_segment & other.is_segment && self.is_single() => {
-                    let pair = Pair::new(own, &a.pose, other, &b.pose, D == 2);
-                    if let Some(found) = pair.single_contact(params.limit) {
-                        return self.set_single(&pair, found, &a.pose, false, params.limit);
-                    }
-                }
                 _ => {}
             }
         }
@@ -171,10 +165,22 @@ impl<const D: usize> ContactCache<D> {
         self.set_single(&pair, pair.ball_contact(), pose, swapped, limit);
     }
 
-    /// Whether there is at most one point.
+    /// Two capsules that cross and move fast get their closed form, since a lease would not last. Tells whether they did.
     #[inline(always)]
-    fn is_single(&self) -> bool {
-        self.manifolds.len() < 2 && self.manifolds.iter().all(|only| only.contacts().len() == 1)
+    fn update_crossed(&mut self, a: &Placed, b: &Placed, params: DistanceParams) -> bool {
+        let (Class::Convex(own), Class::Convex(other), [only]) = (a.class, b.class, &self.manifolds[..])
+        else {
+            return false;
+        };
+        let (true, [last]) = (own.is_segment & other.is_segment, only.contacts()) else { return false };
+        let pair = Pair::new(own, &a.pose, other, &b.pose, D == 2);
+        let Some(found) = pair.single_contact(params.limit) else { return false };
+        let slack = MOTION_SHARE * params.accuracy.unwrap_or(0.0);
+        let is_fast = a.pose.apply(found.0.point).distance_squared(lift(last.point_a)) > slack * slack;
+        if is_fast {
+            self.set_single(&pair, found, &a.pose, false, params.limit);
+        }
+        is_fast
     }
 
     /// Takes the only point of a pair, in the frame `pose`, and its normal.
@@ -222,7 +228,7 @@ impl<const D: usize> ContactCache<D> {
             Some(Lease { rider: Rider { is_a: true, .. }, .. }) => self.follow([b, a], true),
             _ => self.follow([a, b], false),
         };
-        if !holds {
+        if !holds && !self.update_crossed(a, b, params) {
             self.renew(&{ *a }, &{ *b }, params, question);
         }
     }

@@ -11,7 +11,7 @@ use crate::query::parts::Parts;
 use crate::shape::{Class, Composite, Placed};
 
 /// A normal this far behind a triangle's plane still pushes along it, as its rim does.
-const SIDEWAYS: f64 = 1e-9;
+pub(super) const SIDEWAYS: f64 = 1e-9;
 
 impl<const D: usize> Collector<'_, D> {
     /// Thins out the manifolds of two bodies, which are those from `start` on.

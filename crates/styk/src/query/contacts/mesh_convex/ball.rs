@@ -30,6 +30,10 @@ impl MeshConvex<'_> {
             return None;
         }
         self.find_feet()?;
+        let is_behind = |foot: &Foot| self.is_backwards(&self.lists.pieces[foot.piece], foot.gap.normal);
+        if self.is_one_way && self.lists.feet.iter().any(is_behind) {
+            return None;
+        }
         let (pieces, feet, seam) = (&self.lists.pieces, &mut self.lists.feet, self.boundary.seam);
         feet.sort_unstable_by(|a, b| a.gap.distance.total_cmp(&b.gap.distance).then(a.piece.cmp(&b.piece)));
         let mut kept = 0;

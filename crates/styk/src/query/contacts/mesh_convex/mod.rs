@@ -19,6 +19,7 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use super::boundary::{MeshBoundary, Piece, is_same};
+use super::one_sided::SIDEWAYS;
 use super::ridge::Ridge;
 use super::triangles::Triangles;
 use super::{Collector, Context, Manifold};
@@ -106,6 +107,8 @@ impl<const D: usize> Collector<'_, D> {
             builder: self.builder,
             lists,
             fallback: None,
+            is_one_way: matches!(triangles.class(), Class::Surface(surface) if surface.is_one_sided),
+            is_passing: false,
         };
         if !both.find_near() {
             return;
@@ -147,6 +150,10 @@ struct MeshConvex<'v> {
     builder: &'v mut ManifoldBuilder,
     lists: &'v mut Lists,
     fallback: Option<Fallback>,
+    /// The surface pushes only forwards.
+    is_one_way: bool,
+    /// The shape is passing through such a surface from behind, and needs no way out of it.
+    is_passing: bool,
 }
 
 impl<'v> MeshConvex<'v> {
@@ -181,14 +188,18 @@ impl<'v> MeshConvex<'v> {
                 self.measure(piece);
             }
         }
-        self.push_with_ridge();
+        if !self.is_passing {
+            self.push_with_ridge();
+        }
         self.push_with_inactive();
         self.add_lowest_points();
         let touching = self.params.accuracy.unwrap_or(0.0) + self.boundary.seam;
-        if self.lists.points.iter().all(|(_, contact)| contact.distance > touching) {
+        if !self.is_passing && self.lists.points.iter().all(|(_, contact)| contact.distance > touching) {
             self.push_out();
         }
-        self.push_fallback();
+        if !self.is_passing {
+            self.push_fallback();
+        }
         self.hide_planes();
     }
 
@@ -303,6 +314,11 @@ impl<'v> MeshConvex<'v> {
     /// Groups the builder's contact points by their normal, and gives the number of its plane.
     fn record(&mut self, piece: &Piece, normal: Vec3) -> Option<usize> {
         self.builder.points.first()?;
+        // Its plane would hide what lies beyond it.
+        if self.is_backwards(piece, normal) {
+            self.is_passing = true;
+            return None;
+        }
         let Lists { planes, pushing, .. } = self.lists;
         let number = planes.iter().rposition(|plane| is_same(plane.normal, normal)).unwrap_or_else(|| {
             let (height, least, first) = (f64::NEG_INFINITY, f64::INFINITY, pushing.len());
@@ -313,6 +329,12 @@ impl<'v> MeshConvex<'v> {
         plane.height = max(plane.height, height(piece, plane.normal));
         self.record_in(piece, number);
         Some(number)
+    }
+
+    /// Whether a piece of a one-sided surface cannot push along a normal.
+    #[inline]
+    fn is_backwards(&self, piece: &Piece, normal: Vec3) -> bool {
+        self.is_one_way && piece.normal.is_some_and(|front| front.dot(normal) < -SIDEWAYS)
     }
 
     /// The same for points among which is the convex shape's lowest.
