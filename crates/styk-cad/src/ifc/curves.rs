@@ -12,6 +12,7 @@ use ifc_lite_core::AttributeValue::{self, EntityRef, Enum, Float, Integer, List,
 use ifc_lite_core::{DecodedEntity, EntityDecoder, IfcType};
 use ifc_lite_geometry::{ProfileProcessor, TessellationQuality};
 
+use super::mitres::PARAMETERS;
 use super::profiles::{CHORD_ERROR, MOST_STEPS, WIDEST_STEP, references};
 use crate::Error;
 
@@ -79,9 +80,12 @@ impl Curves<'_, '_> {
         for id in attributes.flat_map(|at| references(record, at)) {
             if let (true, Ok(below)) = (self.seen.insert(id), self.decoder.decode_by_id(id)) {
                 self.visit(&below)?;
-                // A profile has a stand-in of its own, and the parameters of a composite curve count segments.
-                if is(IfcSolidModel) || is(IfcHalfSpaceSolid) {
+                // A profile has a stand-in of its own.
+                if is(IfcSolidModel) || is(IfcHalfSpaceSolid) || is(IfcCompositeCurveSegment) {
                     _ = self.split_arcs(&below);
+                }
+                if is(IfcSolidModel) && matches!(below.ifc_type, IfcCircle | IfcEllipse) {
+                    _ = self.ring(&below, PARAMETERS.map(|at| record.get_float(at)) != [None; 2]);
                 }
             }
         }
@@ -167,6 +171,21 @@ impl Curves<'_, '_> {
         };
         let list = List(segments.into_iter().map(stand_in).collect());
         self.put(curve.id, IfcType::IfcCompositeCurve, vec![list, Null]);
+        Some(())
+    }
+
+    /// As a directrix, a whole circle gets 24 steps however large it is, and a whole ellipse is laid flat. The arc of
+    /// an ellipse is drawn well. A sweep that has parameters trims its directrix itself.
+    fn ring(&mut self, conic: &DecodedEntity, is_trimmed: bool) -> Option<()> {
+        let second_radius = if conic.ifc_type == IfcType::IfcCircle { 1 } else { 2 };
+        let ellipse = vec![conic.get(0)?.clone(), conic.get(1)?.clone(), conic.get(second_radius)?.clone()];
+        if is_trimmed {
+            self.put(conic.id, IfcType::IfcEllipse, ellipse);
+        } else {
+            let (basis, whole) = (self.add(IfcType::IfcEllipse, ellipse), || List(Vec::new()));
+            let arc = vec![basis, whole(), whole(), Enum("T".into()), Enum("PARAMETER".into())];
+            self.put(conic.id, IfcType::IfcTrimmedCurve, arc);
+        }
         Some(())
     }
 

@@ -161,7 +161,7 @@ impl<'a> ItemMesher<'a> {
         })
     }
 
-    /// Stands a mesh in for each operand of a Boolean result that the library would pinch.
+    /// Stands a mesh in for each operand of a Boolean result that the library would pinch or revolve coarsely.
     fn mitre_operands(&mut self, record: &DecodedEntity) -> Result<(), Error> {
         use AttributeValue::{EntityRef, Float, Integer, List, Null};
         let (mut pending, mut seen) = (vec![record.clone()], hashbrown::HashSet::new());
@@ -172,7 +172,10 @@ impl<'a> ItemMesher<'a> {
             {
                 let operands = (0..3).filter_map(|at| node.get_ref(at)).filter(|&id| seen.insert(id));
                 pending.extend(operands.filter_map(|id| self.decoder.decode_by_id(id).ok()));
-            } else if node.id != record.id && Path::of(&node, &mut self.decoder, &self.curves).is_some() {
+            } else if node.id != record.id
+                && (node.ifc_type == IfcType::IfcRevolvedAreaSolid
+                    || Path::of(&node, &mut self.decoder, &self.curves).is_some())
+            {
                 // The stand-ins of an earlier call, for an operand of this result, are still in use.
                 let (id, list) = (node.id, POINT_LISTS + node.id % (1 << 29));
                 let mesh = self.whole(node)?.placed(DAffine3::IDENTITY);

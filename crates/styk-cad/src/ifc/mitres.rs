@@ -29,7 +29,7 @@ const SHORTEST_LEG: f64 = 1e-4;
 
 // Attributes of a swept profile. Those of the two parameters are a disk's too.
 const DIRECTRIX: usize = 2;
-const PARAMETERS: [usize; 2] = [3, 4];
+pub(super) const PARAMETERS: [usize; 2] = [3, 4];
 
 /// A directrix.
 pub(super) struct Path {

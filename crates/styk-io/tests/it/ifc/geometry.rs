@@ -134,6 +134,41 @@ fn a_directrix_follows_a_large_indexed_arc() {
     }
 }
 
+/// The rings stand upright. With 24 chords the circle would be 86 mm out.
+#[test]
+fn a_directrix_follows_a_whole_circle_or_ellipse() {
+    for (conic, radii, minor) in [("CIRCLE", "10000.", 10.0), ("ELLIPSE", "10000.,9000.", 9.0)] {
+        for parameters in ["$,$", "0.,6.283185307179586"] {
+            let mut ifc = Ifc::new();
+            let (centre, axis) = (ifc.point(&[0.0; 3]), ifc.add("IFCDIRECTION((0.,1.,0.))".into()));
+            let frame = ifc.add(format!("IFCAXIS2PLACEMENT3D({centre},{axis},$)"));
+            let ring = ifc.add(format!("IFC{conic}({frame},{radii})"));
+            let rail = ifc.add(format!("IFCSWEPTDISKSOLID({ring},20.,$,{parameters})"));
+            ifc.element("IFCRAILING", "rail", [0.0; 3], rail);
+            let model = assembly("a.ifc", ifc.text());
+            let mesh = &model.geometries[0];
+            for triangle in &mesh.triangles {
+                let [a, b, _] = triangle.map(|at| glam::DVec3::from(mesh.vertices[at as usize]));
+                let middle = a.midpoint(b);
+                let off = ((middle.x / 10.0).hypot(middle.z / minor) - 1.0) * minor;
+                assert!(off.abs() < 0.024, "{conic} {parameters}: {a} {b}");
+            }
+        }
+    }
+}
+
+/// Sixteen chords would hold 0.6 % less.
+#[test]
+fn a_composite_curve_follows_a_large_indexed_arc() {
+    let model = prism(|ifc| {
+        let points = ifc.add("IFCCARTESIANPOINTLIST2D(((10000.,0.),(0.,10000.),(-10000.,0.)))".into());
+        let arc = ifc.add(format!("IFCINDEXEDPOLYCURVE({points},(IFCARCINDEX((1,2,3))),$)"));
+        let chord = polyline(ifc, &[[-10_000.0, 0.0], [10_000.0, 0.0]]);
+        composite_profile(ifc, &[(arc, true), (chord, true)])
+    });
+    assert_area(&model, std::f64::consts::FRAC_PI_2 * 1e8, 5e-4);
+}
+
 fn polyline(ifc: &mut Ifc, corners: &[[f64; 2]]) -> String {
     let points = Vec::from_iter(corners.iter().map(|it| ifc.point(it)));
     ifc.add(format!("IFCPOLYLINE(({}))", points.join(",")))
@@ -225,6 +260,19 @@ fn a_profile_that_is_revolved_on_a_wide_radius_follows_its_arc() {
         ifc.element("IFCBEAM", "beam", [0.0; 3], beam);
         assert_area(&assembly("a.ifc", ifc.text()), 20.0 * f64::abs(radius) * angle, 5e-4);
     }
+}
+
+#[test]
+fn a_revolution_in_a_union_follows_its_arc() {
+    let (mut ifc, angle) = (Ifc::new(), std::f64::consts::FRAC_PI_2);
+    let (centre, up) = (ifc.point(&[10_000.0, 0.0, 0.0]), ifc.add("IFCDIRECTION((0.,1.,0.))".into()));
+    let axis = ifc.add(format!("IFCAXIS1PLACEMENT({centre},{up})"));
+    let profile = ifc.add("IFCRECTANGLEPROFILEDEF(.AREA.,$,$,100.,100.)".into());
+    let beam = ifc.add(format!("IFCREVOLVEDAREASOLID({profile},$,{axis},{angle:?})"));
+    let plate = ifc.block([-100.0, -100.0, -10.0], [200.0, 200.0, 20.0]);
+    let whole = ifc.add(format!("IFCBOOLEANRESULT(.UNION.,{beam},{plate})"));
+    ifc.element("IFCBEAM", "beam", [0.0; 3], whole);
+    assert_area(&assembly("a.ifc", ifc.text()), 1e5 * angle + 700.0, 5e-4);
 }
 
 /// An elbow that ends square to its last chord would reach into the duct beyond it.
