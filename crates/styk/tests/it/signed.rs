@@ -197,6 +197,20 @@ fn what_is_buried_or_wedged_has_its_closed_form() {
 }
 
 #[test]
+fn what_crosses_a_sheet_at_a_joint_has_its_depth() {
+    let wall = Shape::<2>::polyline([[-1.0, 0.0], [0.0, 0.0], [1.0, 0.0]]).unwrap();
+    let rod = Shape::<2>::segment([0.0, -0.5], [0.0, 0.5]).unwrap();
+    assert_near(signed(&wall, &rod).distance, -0.5, 1e-9, &"polyline");
+    let slot = Shape::<2>::polyline([[-1.0, 0.5], [1.0, 0.5], [1.0, -0.5], [-1.0, -0.5]]).unwrap();
+    assert_eq!(signed(&slot, &rod).distance, 0.0);
+
+    let plate = Shape::cuboid([0.5, 1.0, 0.0]).unwrap();
+    let sheet: Shape = Shape::compound([-0.5, 0.5].map(|x| (plate.clone(), at([x, 0.0, 0.0])))).unwrap();
+    let rod = Shape::<3>::segment([0.0, 0.0, -0.5], [0.0, 0.0, 0.5]).unwrap();
+    assert_near(signed(&sheet, &rod).distance, -0.5, 1e-9, &"plates");
+}
+
+#[test]
 fn what_lies_in_a_seam_has_its_depth() {
     let places = [at([-0.5, 0.0, 0.0]), at([0.5, 0.0, 0.0])];
     let half = Shape::cuboid([0.5, 1.0, 1.0]).unwrap();
@@ -216,6 +230,16 @@ fn what_lies_in_a_seam_has_its_depth() {
 }
 
 #[test]
+fn a_seam_is_found_among_many_contacts() {
+    let plate = Shape::cuboid([6.0, 6.0, 0.0]).unwrap();
+    for [x, y] in [[0, 0], [0, 11], [11, 0], [11, 11]] {
+        let floor = (0..144_i32).map(|cell| [cell / 12, cell % 12, -1]);
+        let voxels: Shape = Shape::voxels(floor.chain([[x, y, 0]]), 1.0).unwrap();
+        assert_near(signed(&voxels, plate.at(at([6.0, 6.0, 0.0]))).distance, -1.0, 1e-9, &[x, y]);
+    }
+}
+
+#[test]
 fn what_is_flat_and_spans_a_slot_only_touches() {
     let places = [at([-0.625, 0.0, 0.0]), at([0.625, 0.0, 0.0])];
     let wall = Shape::cuboid([0.5, 1.0, 1.0]).unwrap();
@@ -224,6 +248,7 @@ fn what_is_flat_and_spans_a_slot_only_touches() {
     let plate = Shape::cuboid([0.125, 0.2, 0.0]).unwrap();
     for slot in [&compound, &mesh] {
         assert_eq!(signed(slot, &plate).distance, 0.0);
+        assert_eq!(signed(slot, &block([0.125, 0.2, 0.2])).distance, 0.0);
     }
 }
 

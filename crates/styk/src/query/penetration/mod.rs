@@ -111,8 +111,7 @@ fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> 
         && !is_buried()
         && (best.length() <= 4.0 * margin
             || (params.planar
-                || has_volume(a)
-                    && has_volume(b)
+                || (has_volume(a) || has_volume(b))
                     && !search.has_buried_piece()
                     && !search.shares_volume(1e-3 * best.length()))
                 && !search.lies_in_seam(1e-3 * best.length()));

@@ -137,8 +137,7 @@ impl<'a> WayOutSearch<'a> {
     /// Descends from guesses that part the bodies, at lengths that double until they pass the best.
     fn try_directions(&mut self, hint: Vec3) {
         let planar = self.params.planar;
-        let cube = |number: i32| Vec3::from([1, 3, 9].map(|step| f64::from(number / step % 3 - 1)));
-        let spread = (0..27).map(cube).filter(move |it| !planar || it.z == 0.0).filter_map(unit);
+        let spread = directions(planar);
         let informed = self.deepest.into_iter().flatten().map(|gap| gap.normal).chain([hint]);
         let informed = informed.flat_map(|normal| [normal, -normal]);
         let size =
@@ -311,14 +310,14 @@ impl<'a> WayOutSearch<'a> {
     /// Whether a point of a flat piece has the other body all round it. In a seam, it overlaps no part.
     pub fn lies_in_seam(&self, step: f64) -> bool {
         let ([a, b], planar) = (&self.bodies, self.params.planar);
-        let (touching, mut count, mut is_held) = (QueryParams { limit: 0.0, ..self.params }, 0, false);
+        let (touching, mut is_held) = (QueryParams { limit: 0.0, ..self.params }, false);
         let (dot, exact) = (Convex::new(Core::Point), self.params.of_parts(f64::INFINITY));
         let probe = |point: Vec3| Placed { class: Class::Convex(&dot), pose: Isometry::shift(point) };
         let is_in_seam = |piece: &Placed, part: &Placed, own: &Placed, other: &Placed| {
             let meets = |offset| is_within(other, &shifted(piece, offset), touching, None);
             // A convex shape is as deep in itself as it is thick.
-            let is_flat = || {
-                in_any_order(piece, piece, self.params).is_some_and(|it| it.gap.distance > -4.0 * self.margin)
+            let is_flat = |one: &Placed| {
+                in_any_order(one, one, self.params).is_some_and(|it| it.gap.distance > -4.0 * self.margin)
             };
             // What spans a slot meets its walls however it is nudged too, but no one point of it does.
             let is_inner = |point: Vec3| {
@@ -329,16 +328,31 @@ impl<'a> WayOutSearch<'a> {
             let has_inner_beside = |point: Vec3| {
                 nudges(step, planar).any(|offset| nearest(&probe(point + offset)).is_some_and(is_inner))
             };
+            // A sheet has no inner points. It is crossed if it holds even a small patch of the piece.
+            let is_sheet =
+                || matches!(part.class, Class::Convex(_)) && !other.class.may_hold_solid() && is_flat(part);
+            let crosses_at = |point: Vec3| {
+                let mut ends = [point; 8];
+                for (end, offset) in ends.iter_mut().zip(nudges(step, planar)) {
+                    *end = nearest(&probe(point + offset)).unwrap_or(point);
+                }
+                directions(planar).all(|direction| {
+                    let pose = Isometry::shift(direction * (step / 64.0));
+                    (0..8_usize).flat_map(|i| (0..i).map(move |j| (i, j))).any(|(i, j)| {
+                        let patch = Convex::triangle([point, ends[i], ends[j]]);
+                        is_within(other, &Placed { class: Class::Convex(&patch), pose }, touching, None)
+                    })
+                })
+            };
             matches!(piece.class, Class::Convex(_))
                 && !own.class.may_hold_solid()
                 && nudges(step, planar).all(meets)
-                && is_flat()
-                && nearest(part).is_some_and(has_inner_beside)
+                && is_flat(piece)
+                && nearest(part).is_some_and(|it| has_inner_beside(it) || (is_sheet() && crosses_at(it)))
         };
         let _ = each_pair([a, b], [None; 2], planar, &mut |pieces| {
             is_held = is_in_seam(pieces.a, pieces.b, a, b) || is_in_seam(pieces.b, pieces.a, b, a);
-            count += 1;
-            if is_held || count > MEASURED_PAIRS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if is_held { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         is_held && step > self.margin
     }
@@ -365,6 +379,12 @@ impl<'a> WayOutSearch<'a> {
         });
         is_shared
     }
+}
+
+/// Towards the faces, edges and corners of a cube.
+fn directions(planar: bool) -> impl Iterator<Item = Vec3> + Clone {
+    let cube = |number: i32| Vec3::from([1, 3, 9].map(|step| f64::from(number / step % 3 - 1)));
+    (0..27).map(cube).filter(move |it| !planar || it.z == 0.0).filter_map(unit)
 }
 
 /// Moves to all sides. They are oblique, so that none runs along a face.
