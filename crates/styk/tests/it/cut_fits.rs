@@ -83,6 +83,18 @@ fn rounded([x, y]: [f64; 2], [a, b]: [f64; 2], offset: f64, facets: u32) -> Outl
 }
 
 #[test]
+fn a_ball_sits_in_the_point_of_a_drilled_hole() {
+    for_seeds(12, |rng| {
+        let (slope, fit, sides) = (rng.pick(&[0.6_f64, 1.0]), rng.pick(&FITS), rng.pick(&[16, 24, 37, 64]));
+        let hole = [[0.0, -8.0], [9.0, -8.0], [9.0, 20.0], [4.5, 20.0], [4.5, 4.5 * slope], [0.0, 0.0]];
+        let hole = swept(&hole, &angles(sides, rng.between(0.0, TAU)), |_| 1.0);
+        let profile = arc(rng, [0.0, 3.0 * slope.hypot(1.0)], 3.0 + fit, [-FRAC_PI_2, FRAC_PI_2]);
+        let ball = turned(rng, &profile);
+        expect_fit(rng, [hole, ball], fit);
+    });
+}
+
+#[test]
 fn an_edge_that_enters_a_shaft_has_its_depth_and_volume() {
     for_seeds(12, |rng| {
         let depth = rng.between(0.06, 0.16);
@@ -94,6 +106,22 @@ fn an_edge_that_enters_a_shaft_has_its_depth_and_volume() {
             let found = exported(rng, Check::new(), [round.clone(), edge]).unwrap();
             assert_near(found.depth.unwrap(), depth, 0.05 * depth, &found);
             assert_near(found.volume.unwrap(), 3.0 * depth * depth, 0.45 * depth * depth, &found);
+        }
+    });
+}
+
+#[test]
+fn a_shaft_ends_at_its_rim() {
+    for_seeds(12, |rng| {
+        for fit in [-0.05, -0.02, 0.0, 0.005] {
+            let pin = swept(&shaft(5.0, 20.0), &angles(24, rng.between(0.0, TAU)), |_| 1.0);
+            let profile = arc(rng, [0.0; 2], 5.0 + fit, [-FRAC_PI_2, FRAC_PI_2]);
+            let offset = 12.5_f64.sqrt();
+            let ball = moved(&turned(rng, &profile), at([5.0 + offset, 0.0, 20.0 + offset]));
+            let found = exported(rng, Check::new().clearance(0.1), [pin, ball]).unwrap();
+            assert_eq!(found.kind == Kind::Clash, fit > 0.0, "{fit}: {found:?}");
+            let overlap = found.depth.unwrap_or(0.0) - found.distance.unwrap_or(0.0);
+            assert_near(overlap, fit, 1e-3, &found);
         }
     });
 }

@@ -99,6 +99,18 @@ fn a_convex_crease_in_a_hollow_is_on_the_true_surface() {
 }
 
 #[test]
+fn two_superellipses_touch_where_they_are_flattest() {
+    for_seeds(4, |rng| {
+        let root = |x: f64| x.signum() * ((x.abs() * 1e9).round() / 1e9).sqrt();
+        let angles = angles(rng.pick(&[20, 24]), 0.0);
+        let outline = Vec::from_iter(angles.iter().map(|it| [10.0 * root(it.cos()), 6.0 * root(it.sin())]));
+        let own = prism(&outline, 4.0);
+        let other = moved(&own, at([0.0, 12.0, 1.0]));
+        assert_ne!(kind(rng, [own, other]), Some(Kind::Clash));
+    });
+}
+
+#[test]
 fn an_ellipse_fits_its_like() {
     for_seeds(30, |rng| {
         let (a, b) = (10.0, rng.between(5.0, 9.5));

@@ -18,7 +18,7 @@ const FACING: f64 = -0.02;
 /// A candidate is looked at if it may be deeper than the best by this factor.
 const GAIN: f64 = 1.01;
 
-/// Two free-form facets with a cosine below this show the same from either side.
+/// Two curved or free-form facets with a cosine below this show the same from either side.
 const ALIGNED: f64 = -0.99;
 
 /// A facet is level with a surface if its distances to it differ by at most this share, or by half of `touch`.
@@ -98,13 +98,12 @@ impl Facing<'_> {
         if self.source.curved.is_some() && self.target.curved.is_none() { cosine * cosine } else { 1.0 }
     }
 
-    /// Whether the other side would show the same. A tip shows only from its own, but two curved surfaces have none.
+    /// Whether the other side would show the same. A tip or a rim shows only from its own.
     fn is_symmetric(&self) -> bool {
         let Self { source, target, .. } = self;
         let is_free_form = |face: &Face| face.curved.is_none() && face.bending.error > 0.0;
-        self.is_curved()
-            || is_free_form(source)
-                && is_free_form(target)
+        matches!(self.form, Form::Level(_))
+            || (self.is_curved() || is_free_form(source) && is_free_form(target))
                 && source.plane.normal.dot(target.plane.normal) < ALIGNED
     }
 
@@ -177,7 +176,7 @@ impl<'a> Sampling<'a> {
             }
             let form =
                 if own.curved.is_none() && other.curved.is_none() { Form::Linear } else { Form::Quadratic };
-            let facing = Facing { side: 0, source: own, target: other, hint: &Cell::new(None), form };
+            let mut facing = Facing { side: 0, source: own, target: other, hint: &Cell::new(None), form };
             let mut entry = Entry { side: 0, faces: [a, b], bound: Cell::new(facing.bound()), form };
             if let Some(surface) = own.surface.and(other.surface) {
                 if sought.replace((a, surface)) != Some((a, surface)) {
@@ -190,6 +189,7 @@ impl<'a> Sampling<'a> {
                     entry.bound.set(min(entry.bound.get(), high + (high - low) / 4.0));
                 }
             }
+            facing.form = entry.form;
             sampling.entries.push(entry);
             if !facing.is_symmetric() {
                 let bound = Cell::new(Facing { side: 1, source: other, target: own, ..facing }.bound());

@@ -12,6 +12,9 @@ use crate::math::{Vec2, max, min};
 /// The strips of one flank differ in width by at most this factor.
 const LIKE_WIDTH: f64 = 3.0;
 
+/// Between bends whose curvatures differ by more than this factor, a strip may as well be straight.
+const LIKE_CURVATURE: f64 = 3.0;
+
 /// The share by which a sagitta may be off between two bends, and beside only one.
 const ERRORS: [f64; 2] = [0.1, 0.4];
 
@@ -51,6 +54,7 @@ pub(super) fn flanks(mesh: &Adjacency, faces: &Faces) -> Vec<Option<Flank>> {
     }
     let flank = |face: usize| {
         let (curvature, share) = match edges[face] {
+            [Ok((_, a)), Ok((_, b))] if max(a, b) > LIKE_CURVATURE * min(a, b) => (a.midpoint(b), 1.0),
             [Ok((_, a)), Ok((_, b))] => (a.midpoint(b), ERRORS[0] + 0.5 * (a - b).abs() / (a + b)),
             [Ok((next, it)), Err(false)] | [Err(false), Ok((next, it))] => {
                 edges[next].iter().all(Result::is_ok).then_some((it, ERRORS[1]))?

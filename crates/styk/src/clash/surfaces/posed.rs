@@ -99,6 +99,12 @@ impl Face {
         self.are_off == [false; 3] && self.displacement.is_none()
     }
 
+    /// How far beside the triangle a point of its curved surface is. The surface may have ended before that.
+    fn overshoot(&self, point: Vec3) -> f64 {
+        let foot = point - self.plane.normal * self.plane.height(point);
+        if self.curved.is_some() { ClosestPoint::on_triangle(foot, self.corners).distance } else { 0.0 }
+    }
+
     fn normal_at(&self, point: Vec3) -> Vec3 {
         self.curved.as_ref().map_or(self.plane.normal, |surface| surface.outward(&surface.meridian(point)))
     }
@@ -198,7 +204,8 @@ impl<'a> Posed<'a> {
     ) -> Option<Depth> {
         let mut depth = Depth { measured: 0.0, certain: -doubt(face) };
         if face.deviation > 0.0 {
-            self.each_other_face(point, face, tolerance, &Cell::new(None), |triangle, _| {
+            let limit = tolerance + face.overshoot(point);
+            self.each_other_face(point, face, limit, &Cell::new(None), |triangle, _| {
                 let Some(other) = self.face(triangle) else { return true };
                 let protrusion = other.protrusion(point, face);
                 depth.measured = min(depth.measured, -protrusion);
@@ -223,7 +230,7 @@ impl<'a> Posed<'a> {
         let mut depth = Depth { measured: behind, certain: behind - doubt(face) };
         let (mut is_cut_off, mut is_in_front, mut is_near_facets) =
             (false, false, behind <= 2.0 * face.deviation);
-        self.each_other_face(point, face, behind, hint, |triangle, least| {
+        self.each_other_face(point, face, behind + face.overshoot(point), hint, |triangle, least| {
             // A face that is this near settles it, whatever its surface is.
             let farthest = least + 2.0 * self.design.chord_errors(triangle).0;
             let at_most =

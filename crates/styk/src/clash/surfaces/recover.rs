@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use super::adjacency::{Adjacency, Edge, LARGEST_STEP, NONE};
 use super::fit::{guess_ruled, guess_scattered_torus, guess_sphere, guess_torus, mean, plane_normal};
 use super::patch::{FLAT, Growth, LARGEST_DIAGONAL, Member, Patch};
-use super::revolved::Revolved;
-use crate::math::{Plane, Vec3, max, min};
+use super::revolved::{Profile, Revolved};
+use crate::math::{Plane, Vec2, Vec3, max, min};
 
 /// A strip ends once it has turned by this many radians, which makes its fit well conditioned.
 const STRIP_TURN: f64 = 0.5;
@@ -108,6 +108,11 @@ pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
             search.claim(patch);
         }
     }
+    for (apex, fan) in (0..).zip(mesh.around.iter()) {
+        if let Some(patch) = search.drill_point(apex, fan) {
+            search.claim(patch);
+        }
+    }
     search.claim_displaced();
     search.found
 }
@@ -179,6 +184,28 @@ impl Recovery<'_> {
         let patch = self.fitted(guess_sphere(&points)?, &points, seed)?;
         let mut whole = patch.members.iter().filter(|it| !it.divides_facet);
         whole.all(|it| it.residual <= tolerance / 4.0).then_some(patch)
+    }
+
+    /// A hollow cone that is one fan of triangles with a sharp rim. Its points do not hold a fit's axis to the apex.
+    fn drill_point(&self, apex: u32, fan: &[u32]) -> Option<Patch> {
+        const FEWEST_SIDES: usize = 13;
+        let mesh = self.growth.mesh;
+        let is_sector = |&triangle: &u32| {
+            mesh.smooth_edges(triangle, LARGEST_STEP).count() == 2
+                && self.growth.creases(triangle).count() >= 2
+        };
+        (fan.len() >= FEWEST_SIDES && fan.iter().all(is_sector)).then_some(())?;
+        let origin = mesh.place(apex);
+        let rim = fan.iter().flat_map(|&it| mesh.corners[it as usize]).filter(|&it| it != apex);
+        let rulings = Vec::from_iter(rim.map(|it| (mesh.place(it) - origin).normalize()));
+        let middle = mean(&rulings);
+        let normal = plane_normal(&rulings, middle)?;
+        let (axis, cosine) = (normal * normal.dot(middle).signum(), normal.dot(middle).abs());
+        let profile =
+            Profile::Line { normal: Vec2::new(cosine, -(1.0 - cosine * cosine).sqrt()), offset: 0.0 };
+        let surface = Revolved { origin, axis, profile, sign: -1.0 };
+        let members = fan.iter().map(|&it| self.growth.member(&surface, it)).collect::<Option<Vec<_>>>()?;
+        Some(Patch { surface, members, border: Vec::new() })
     }
 
     /// A triangle takes the largest patch that it lies on.
