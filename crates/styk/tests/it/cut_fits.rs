@@ -110,6 +110,31 @@ fn an_edge_that_enters_a_shaft_has_its_depth_and_volume() {
     });
 }
 
+/// Between two vertices the rim stands out from its chord by up to 0.12.
+#[test]
+fn the_acute_rim_of_a_cone_meets_a_plane_or_a_ball() {
+    for_seeds(24, |rng| {
+        for fit in [-0.02, 0.0, 0.003, 0.03] {
+            let cone = [[0.0, -8.0], [rng.between(2.0, 7.0), -8.0], [10.0, 0.0], [0.0, 0.0]];
+            let cone = swept(&cone, &angles(rng.pick(&[20, 32, 64]), rng.between(0.0, TAU)), |_| 1.0);
+            // From beside the top face to beside the side.
+            let (sine, cosine) = rng.between(-0.25, 1.4).sin_cos();
+            let other = if rng.below(2) == 0 {
+                let profile = arc(rng, [0.0; 2], 5.0 + fit, [-FRAC_PI_2, FRAC_PI_2]);
+                moved(&turned(rng, &profile), at([10.0 + 5.0 * cosine, 0.0, 5.0 * sine]))
+            } else {
+                let plate = moved(&block([2.0, 6.0, 6.0]), at([2.0 - fit, 0.0, 0.0]));
+                let turn = |&[x, y, z]: &Point| [10.0 + x * cosine - z * sine, y, x * sine + z * cosine];
+                Mesh::new(plate.vertices().iter().map(turn).collect(), plate.triangles().to_vec()).unwrap()
+            };
+            let found = exported(rng, Check::new().clearance(0.1), [cone, other]).unwrap();
+            assert_eq!(found.kind == Kind::Clash, fit > 0.0, "{fit}: {found:?}");
+            let overlap = found.depth.unwrap_or(0.0) - found.distance.unwrap_or(0.0);
+            assert_near(overlap, fit, 1e-3, &found);
+        }
+    });
+}
+
 #[test]
 fn a_shaft_ends_at_its_rim() {
     for_seeds(12, |rng| {

@@ -196,7 +196,28 @@ impl<'a> Sampling<'a> {
                 sampling.entries.push(Entry { side: 1, faces: [a, b], bound, form });
             }
         }
+        // The second part comes first: its slivers, being sources of side 1, are no targets for those of the first.
+        for side in [1, 0].into_iter().filter(|&side| parts[side].design.has_rims()) {
+            sampling.add_rims(side);
+        }
         sampling
+    }
+
+    /// Adds the slivers at the acute rims of one part, as faces that are only sources.
+    fn add_rims(&mut self, side: usize) {
+        for at in 0..self.entries.len() {
+            let Entry { side: 0, mut faces, form, .. } = self.entries[at] else { continue };
+            let [source, target] = [side, 1 - side].map(|it| self.faces[it][faces[it] as usize]);
+            let form = if form == Form::Linear { form } else { Form::Quadratic };
+            for sliver in self.parts[side].slivers(&source, &target, self.touch) {
+                let (source, target, hint) = (&sliver, &target, &Cell::new(None));
+                let bound = Cell::new(Facing { side, source, target, hint, form }.bound());
+                faces[side] = self.faces[side].len() as u32;
+                self.entries.push(Entry { side, faces, bound, form });
+                self.faces[side].push(sliver);
+                self.hints[side].push(Cell::new(None));
+            }
+        }
     }
 
     /// The place of a triangle's face, which is added if `places` does not have it.

@@ -11,6 +11,7 @@ mod patch;
 mod posed;
 mod recover;
 mod revolved;
+mod rims;
 mod within;
 
 use std::sync::{Arc, OnceLock};
@@ -72,6 +73,7 @@ pub(super) struct Design {
     surfaces: Vec<Revolved>,
     /// One for each triangle, or none if all faces are plane.
     facets: Vec<Facet>,
+    rims: Vec<rims::Rim>,
     vertices: Vec<Vertex>,
     /// By triangle, the largest deviation and excess of its corners.
     chord_errors: Vec<[f32; 2]>,
@@ -134,6 +136,7 @@ impl Design {
         };
         let chord_errors = mesh.triangles().iter().map(of_corners).collect();
         Self {
+            rims: rims::rims(&adjacency, &facets),
             shells,
             mesh,
             crack,
@@ -182,6 +185,10 @@ impl Design {
             std::ops::ControlFlow::Continue(())
         });
         is_found
+    }
+
+    pub fn has_rims(&self) -> bool {
+        !self.rims.is_empty()
     }
 
     /// The mesh with its facets taken back by `depth`.

@@ -105,6 +105,15 @@ impl Face {
         if self.curved.is_some() { ClosestPoint::on_triangle(foot, self.corners).distance } else { 0.0 }
     }
 
+    /// Where its surface meets that of a neighbour, near a point of their edge, by Newton's method.
+    fn meeting(&self, other: &Face, point: Vec3) -> Vec3 {
+        (0..3).fold(point, |point, _| {
+            let [(m, s), (n, t)] = [self, other].map(|it| (it.normal_at(point), it.distance(point)));
+            let cosine = m.dot(n);
+            point - (m * (s - cosine * t) + n * (t - cosine * s)) / (1.0 - cosine * cosine)
+        })
+    }
+
     fn normal_at(&self, point: Vec3) -> Vec3 {
         self.curved.as_ref().map_or(self.plane.normal, |surface| surface.outward(&surface.meridian(point)))
     }
@@ -164,6 +173,30 @@ impl<'a> Posed<'a> {
             surface: facet.filter(|it| curved.is_some() && !it.is_displaced).map(|it| it.surface),
             triangle,
         })
+    }
+
+    /// For each acute [rim](super::rims) of a face, the sliver of its surface between the chord and the point of the
+    /// true edge that is farthest behind `target`, unless that is an end.
+    #[inline]
+    pub fn slivers(&self, face: &Face, target: &Face, touch: f64) -> impl Iterator<Item = Face> {
+        let first = self.design.rims.partition_point(|it| it.triangle < face.triangle);
+        self.design.rims[first..].iter().take_while(|it| it.triangle == face.triangle).filter_map(
+            move |rim| {
+                let ends = [rim.corner, (rim.corner + 1) % 3];
+                let ([a, b], other) = (ends.map(|at| face.corners[at]), self.face(rim.neighbour)?);
+                let at = |share: f64| face.meeting(&other, a.lerp(b, share));
+                let [first, middle, last] = [0.0, 0.5, 1.0].map(|share| -target.distance(at(share)));
+                let bulge = middle - first.midpoint(last);
+                let top = 0.5 + (last - first) / (8.0 * bulge);
+                let point = (bulge > touch / 8.0 && top > 0.0 && top < 1.0).then(|| at(top))?;
+                // At a knife's edge the method may diverge.
+                let is_found = point.distance(a.lerp(b, top)) < a.distance(b) / 4.0
+                    && face.distance(point).abs() + other.distance(point).abs() < touch / 8.0;
+                let stands_out = face.plane.height(point) + other.plane.height(point) > 0.0;
+                let are_off = [face.are_off[ends[0]], false, face.are_off[ends[1]]];
+                (is_found && stands_out).then_some(Face { corners: [a, point, b], are_off, ..*face })
+            },
+        )
     }
 
     /// A triangle, taken back to `depth` behind the true surface.
