@@ -84,8 +84,11 @@ impl Curves<'_, '_> {
                 if is(IfcSolidModel) || is(IfcHalfSpaceSolid) || is(IfcCompositeCurveSegment) {
                     _ = self.split_arcs(&below);
                 }
-                if is(IfcSolidModel) && matches!(below.ifc_type, IfcCircle | IfcEllipse) {
+                let is_conic = matches!(below.ifc_type, IfcCircle | IfcEllipse);
+                if is_conic && is(IfcSolidModel) {
                     _ = self.ring(&below, PARAMETERS.map(|at| record.get_float(at)) != [None; 2]);
+                } else if is_conic && is(IfcCompositeCurveSegment) {
+                    _ = self.ring(&below, false);
                 }
             }
         }

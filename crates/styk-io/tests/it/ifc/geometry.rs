@@ -138,11 +138,15 @@ fn a_directrix_follows_a_large_indexed_arc() {
 #[test]
 fn a_directrix_follows_a_whole_circle_or_ellipse() {
     for (conic, radii, minor) in [("CIRCLE", "10000.", 10.0), ("ELLIPSE", "10000.,9000.", 9.0)] {
-        for parameters in ["$,$", "0.,6.283185307179586"] {
+        for (parameters, is_composite) in [("$,$", false), ("0.,6.283185307179586", false), ("$,$", true)] {
             let mut ifc = Ifc::new();
             let (centre, axis) = (ifc.point(&[0.0; 3]), ifc.add("IFCDIRECTION((0.,1.,0.))".into()));
             let frame = ifc.add(format!("IFCAXIS2PLACEMENT3D({centre},{axis},$)"));
-            let ring = ifc.add(format!("IFC{conic}({frame},{radii})"));
+            let mut ring = ifc.add(format!("IFC{conic}({frame},{radii})"));
+            if is_composite {
+                let segment = ifc.add(format!("IFCCOMPOSITECURVESEGMENT(.CONTINUOUS.,.T.,{ring})"));
+                ring = ifc.add(format!("IFCCOMPOSITECURVE(({segment}),.F.)"));
+            }
             let rail = ifc.add(format!("IFCSWEPTDISKSOLID({ring},20.,$,{parameters})"));
             ifc.element("IFCRAILING", "rail", [0.0; 3], rail);
             let model = assembly("a.ifc", ifc.text());
