@@ -138,6 +138,40 @@ fn shafts_tapers_and_ball_seats_have_the_finding_of_their_fit() {
     });
 }
 
+/// The profile runs from the rim of a flat end to the axis. That end has no middle vertex, as in a CAD export.
+fn with_flat_end(profile: &[[f64; 2]]) -> Mesh {
+    const SIDES: u32 = 32;
+    let (whole, rings) = (swept(profile, &angles(SIDES, 0.0), |_| 1.0), profile.len() as u32);
+    let mut triangles = Vec::new();
+    for step in [1, 2, 4, 8] {
+        let ear = |side: u32| [side + 2 * step, side + step, side].map(|it| it % SIDES * rings);
+        triangles.extend((0..SIDES).step_by(2 * step as usize).map(ear));
+    }
+    let is_closing =
+        |corners: &[u32; 3]| [0, rings - 1].iter().all(|&ring| corners.iter().any(|it| it % rings == ring));
+    triangles.extend(whole.triangles().iter().copied().filter(|it| !is_closing(it)));
+    Mesh::new(whole.vertices().to_vec(), triangles).unwrap()
+}
+
+#[test]
+fn a_flat_end_is_no_part_of_a_sphere() {
+    for_seeds(10, |rng| {
+        let chamfered = with_flat_end(&[[6.0, 0.0], [7.0, 1.0], [7.0, 15.0], [0.0, 15.0]]);
+        let seat = turned(rng, &[[5.0, -4.0], [12.0, -4.0], [12.0, 3.0], [9.0, 3.0], [5.0, -1.0]]);
+        expect_fit(rng, [chamfered, seat], 0.0);
+
+        let mut rounded = arc(rng, [6.0, 1.0], 1.0, [-FRAC_PI_2, 0.0]);
+        rounded.extend([[7.0, 15.0], [0.0, 15.0]]);
+        let ball = arc(rng, [0.0, 9.5], 10.0, [-0.95_f64.asin(), FRAC_PI_2]);
+        let (r, chamfer) = (rng.between(2.0, 10.0), rng.pick(&[0.5, 1.0]));
+        let pin = vec![[r - chamfer, 0.0], [r, chamfer], [r, 15.0], [0.0, 15.0]];
+        for profile in [rounded, ball, pin] {
+            let plate = moved(&block([15.0, 15.0, 1.0]), at([0.0, 0.0, -1.0]));
+            expect_fit(rng, [with_flat_end(&profile), plate], 0.0);
+        }
+    });
+}
+
 #[test]
 fn a_small_key_in_a_nominal_fit_is_found() {
     for_seeds(40, |rng| {

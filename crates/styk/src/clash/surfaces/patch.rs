@@ -1,6 +1,7 @@
 //! A connected set of triangles whose vertices lie on one surface of revolution, and how it grows.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 
 use super::adjacency::{Adjacency, Edge, LARGEST_STEP, NONE};
 use super::fit::{mean, plane_normal};
@@ -21,6 +22,12 @@ pub(super) const FLAT: f64 = 9.0;
 
 /// The same among equal steps. Four or more of those are each over 3/4 of the widest that their exporter allows.
 const FLAT_AMONG_EQUALS: f64 = 2.0;
+
+/// The cosine of 1e-4 radians.
+const COPLANAR: f64 = 1.0 - 5e-9;
+
+/// In radians. Rounding alone leans no triangle so far.
+const LEAST_LEAN: f64 = 0.01;
 
 pub(super) struct Patch {
     pub surface: Revolved,
@@ -236,13 +243,59 @@ impl Patch {
         let equals = self.members.iter().filter(|it| (it.deviation - usual).abs() <= 0.05 * usual);
         let is_even =
             self.surface.is_cylinder() && equals.map(|it| mesh.area(it.triangle)).sum::<f64>() >= 0.7 * area;
-        // A wide triangle beside a cross hole is alone in its plane. The cosine is that of 1e-4 radians.
-        let is_quad = |it: &Member| mesh.smooth_edges(it.triangle, 1.0 - 5e-9).next().is_some();
+        // A wide triangle beside a cross hole is alone in its plane.
+        let is_quad = |it: &Member| mesh.smooth_edges(it.triangle, COPLANAR).next().is_some();
         let is_flat = |it: &Member| {
             it.deviation > FLAT * usual
                 || is_even && it.deviation > FLAT_AMONG_EQUALS * usual && !it.divides_facet && is_quad(it)
         };
         self.members.retain(|it| !is_flat(it));
+    }
+
+    /// Whether it is only a band and the flat end beside it. Many spheres and tori hold those two rings of vertices.
+    pub fn is_band_and_disc(&self, &Growth { mesh, tolerance, .. }: &Growth) -> bool {
+        if self.surface.is_ruled() {
+            return false;
+        }
+        let triangles = self.members.iter().map(|it| it.triangle);
+        let corners = triangles.clone().flat_map(|triangle| mesh.surface.triangle(triangle));
+        let points = Vec::from_iter(corners.filter(|&it| self.surface.distance(it).abs() <= tolerance));
+        let mut flat = triangles.filter(|&it| mesh.smooth_edges(it, COPLANAR).next().is_some());
+        flat.any(|it| are_in_two_planes(&points, mesh.normal(it), 4.0 * tolerance))
+    }
+
+    /// Drops the plane faces that a circle of the surface bounds, whose corners are all on it. Each has an ear, which
+    /// leans further from the surface than that turns over it. The plane of an ear also lies far deeper in a sphere
+    /// than that of a facet, unless the disc only closes a pole.
+    pub fn drop_discs(&mut self, &Growth { mesh, tolerance, .. }: &Growth) {
+        let surface = self.surface;
+        if surface.is_cylinder() {
+            return;
+        }
+        let coplanar = |triangle: u32| mesh.smooth_edges(triangle, COPLANAR).map(|edge| edge.neighbour);
+        let mut deviations = Vec::from_iter(self.members.iter().map(|it| it.deviation));
+        deviations.sort_by(f64::total_cmp);
+        let usual = deviations.get(deviations.len() / 2).copied().unwrap_or(0.0);
+        let is_ear = |it: &&Member| {
+            if it.divides_facet || coplanar(it.triangle).next().is_none() {
+                return false;
+            }
+            let (normal, corners) = (mesh.normal(it.triangle), mesh.surface.triangle(it.triangle));
+            if surface.is_sphere() {
+                let depth =
+                    surface.distance(surface.origin).abs() - normal.dot(corners[0] - surface.origin).abs();
+                return depth > max(4.0 * (it.deviation + tolerance), 2.0 * usual);
+            }
+            let [a, b, c] = corners.map(|corner| surface.outward(&surface.meridian(corner)));
+            let turn = max(a.distance(b), max(b.distance(c), c.distance(a)));
+            [a, b, c].iter().all(|it| it.distance(normal) > turn + LEAST_LEAN)
+        };
+        let mut pending = Vec::from_iter(self.members.iter().filter(is_ear).map(|it| it.triangle));
+        let mut discs = BTreeSet::from_iter(pending.iter().copied());
+        while let Some(triangle) = pending.pop() {
+            pending.extend(coplanar(triangle).filter(|&it| discs.insert(it)));
+        }
+        self.members.retain(|it| !discs.contains(&it.triangle));
     }
 
     /// Whether the fit says more than chance would. Three symmetric facets lie on some cylinder, as a face
@@ -310,6 +363,13 @@ impl Patch {
         let ((start, end), (before, after)) = (min_max(radials().map(sine)), min_max(leaving.map(sine)));
         before < start && after > end
     }
+}
+
+/// Whether two planes across the axis hold all the points.
+fn are_in_two_planes(points: &[Vec3], axis: Vec3, tolerance: f64) -> bool {
+    let heights = points.iter().map(|&point| axis.dot(point - points[0]));
+    let mut others = heights.filter(|height| height.abs() > tolerance);
+    others.next().is_some_and(|second| others.all(|height| (height - second).abs() <= tolerance))
 }
 
 /// Whether so many of the points are apart by more than rounding could make them.

@@ -347,6 +347,9 @@ impl Recovery<'_> {
 
     fn grown(&mut self, surface: Revolved, seed: u32) -> Option<Patch> {
         let mut patch = self.growth.grow(surface, seed, usize::MAX)?;
+        (!patch.is_band_and_disc(&self.growth)).then_some(())?;
+        patch.drop_discs(&self.growth);
+        patch.members.first()?;
         patch.drop_flats(self.growth.mesh);
         patch.members.extend(self.growth.cut_facets(&patch));
         patch.is_overdetermined(&self.growth).then_some(patch)
