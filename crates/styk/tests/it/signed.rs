@@ -211,6 +211,18 @@ fn what_crosses_a_sheet_at_a_joint_has_its_depth() {
 }
 
 #[test]
+fn sheets_that_cross_at_their_joints_have_their_depth_in_a_compound_too() {
+    let sheet = |place: fn(f64, f64) -> Point| -> Shape {
+        let vertices =
+            Vec::from_iter([-1.0, 0.0, 1.0].into_iter().flat_map(|u| [place(u, -1.0), place(u, 1.0)]));
+        Mesh::new(vertices, vec![[0_u32, 2, 3], [0, 3, 1], [2, 4, 5], [2, 5, 3]]).unwrap().hollow().into()
+    };
+    let (level, upright) = (sheet(|u, v| [2.0 * u, 2.0 * v, 0.0]), sheet(|u, v| [0.0, v, u]));
+    let compound: Shape = Shape::compound([(upright, at([0.0; 3]))]).unwrap();
+    assert_near(signed(&level, &compound).distance, -1.0, 1e-9, &"compound");
+}
+
+#[test]
 fn what_lies_in_a_seam_has_its_depth() {
     let places = [at([-0.5, 0.0, 0.0]), at([0.5, 0.0, 0.0])];
     let half = Shape::cuboid([0.5, 1.0, 1.0]).unwrap();
@@ -227,6 +239,18 @@ fn what_lies_in_a_seam_has_its_depth() {
         Shape::polygon([[0.0, 0.0], [4.0, 0.0], [4.0, 1.0], [1.0, 1.0], [1.0, 4.0], [0.0, 4.0]]).unwrap();
     let point = Shape::<2>::point();
     assert_near(signed(&outline, point.at(Pose::at([0.5, 0.5]).unwrap())).distance, -0.5, 1e-9, &"diagonal");
+}
+
+#[test]
+fn an_overlap_is_found_among_many_contacts() {
+    let (tile, wall) = (Shape::cuboid([0.5; 3]).unwrap(), Shape::cuboid([0.5, 12.0, 1.0]).unwrap());
+    let slab = Shape::cuboid([12.0, 12.0, 0.5]).unwrap();
+    let place = |cell: i32| at([f64::from(cell / 24) - 11.5, f64::from(cell % 24) - 11.5, -0.5]);
+    for x in [-12.25, 12.25] {
+        let floor = (0..24 * 24).map(|cell| (tile.clone(), place(cell)));
+        let room: Shape = Shape::compound(floor.chain([(wall.clone(), at([x, 0.0, 1.0]))])).unwrap();
+        assert_near(signed(&room, slab.at(at([0.0, 0.0, 0.5]))).distance, -0.25, 1e-9, &x);
+    }
 }
 
 #[test]

@@ -82,6 +82,16 @@ fn between_hulls([a, b]: [&Placed; 2], hulls: [(Placed, f64); 2], params: QueryP
     Some(if found.gap.distance == 0.0 { Separation { gap: touching, ..found } } else { found })
 }
 
+fn has_volume(body: &Placed) -> bool {
+    match body.class {
+        Class::Compound(compound) => {
+            (0..compound.parts.len() as u32).any(|it| has_volume(&compound.part(it)))
+        }
+        Class::Grid(grid) => grid.is_solid(),
+        class => !matches!(class, Class::Surface(_)),
+    }
+}
+
 /// The depth of two bodies that meet, and the twist.
 fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> (Separation, f64) {
     let mut search = WayOutSearch::new(a, b, params);
@@ -95,10 +105,6 @@ fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> 
     };
     let (gap, twist) = best.resultant();
     let lower = gap.distance - margin;
-    let has_volume = |body: &Placed| match body.class {
-        Class::Grid(grid) => grid.is_solid(),
-        class => !matches!(class, Class::Surface(_)),
-    };
     // A flat shape that lies in a seam overlaps no part.
     let is_buried = || match (a.class, b.class) {
         (Class::Grid(grid), Class::Convex(convex)) => {

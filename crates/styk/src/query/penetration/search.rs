@@ -361,7 +361,7 @@ impl<'a> WayOutSearch<'a> {
     /// triangles do; a pin in a bore of its own size does not.
     pub fn shares_volume(&self, step: f64) -> bool {
         let ([a, b], dot) = (&self.bodies, Convex::new(Core::Point));
-        let (touching, mut count, mut is_shared) = (QueryParams { limit: 0.0, ..self.params }, 0, false);
+        let (touching, mut is_shared) = (QueryParams { limit: 0.0, ..self.params }, false);
         let is_in_both = |point: Vec3| {
             let probe = Placed { class: Class::Convex(&dot), pose: Isometry::shift(point) };
             [a, b].iter().all(|body| is_within(body, &probe, touching, None))
@@ -369,13 +369,8 @@ impl<'a> WayOutSearch<'a> {
         let _ = each_pair([a, b], [None; 2], false, &mut |pieces| {
             if let Some(found) = in_any_order(pieces.a, pieces.b, touching.of_parts(0.0)) {
                 is_shared = nudges(step, false).any(|offset| is_in_both(found.gap.point_a + offset));
-                count += 1;
             }
-            if is_shared || count > 4 * MEASURED_PAIRS {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            if is_shared { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         is_shared
     }
