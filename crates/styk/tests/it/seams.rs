@@ -105,6 +105,22 @@ fn the_seams_of_a_compound_have_no_normals() {
 }
 
 #[test]
+fn the_part_behind_an_inner_corner_does_not_push_through_the_wall() {
+    let parts = [
+        ([1.5, 2.0, 0.5], [-0.5, 0.0, -0.5]),
+        ([0.5, 2.0, 0.5], [1.5, 0.0, -0.5]),
+        ([0.5, 2.0, 1.0], [1.5, 0.0, 1.0]),
+    ];
+    let parts = parts.map(|(half, at)| (Shape::cuboid(half).unwrap(), Pose::at(at).unwrap()));
+    let (room, cube) = (Shape::<3>::compound(parts).unwrap(), Shape::cuboid([0.5; 3]).unwrap());
+    for [x, z] in [[0.01, 0.001], [0.001, 0.01], [0.0, 0.0]] {
+        let place = Pose::at([0.5 + x, 0.0, 0.5 - z]).unwrap();
+        let found = manifolds(room.at(Pose::IDENTITY), cube.at(place), 0.0);
+        assert!((least(&found) + f64::max(x, z)).abs() < 1e-9, "{found:?}");
+    }
+}
+
+#[test]
 fn the_seams_of_a_compound_have_no_normals_in_2d() {
     let mut shapes = sliders();
     shapes.push(pair_of_boxes());

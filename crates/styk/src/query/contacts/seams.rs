@@ -94,8 +94,15 @@ impl<const D: usize> Collector<'_, D> {
                 _ => self.manifolds.push(manifold),
             }
         }
-        // The nearest contact is never lost.
         let least = |all: &[Manifold<D>]| all.iter().map(|it| it.deepest().distance).fold(f64::INFINITY, min);
+        // A part that lies under a floor and a wall has only their far sides to push along. They push for it.
+        let too_deep = min(least(&self.manifolds[start..end]), 0.0) - max(thinnest, BURIED * size);
+        for index in (end..self.manifolds.len()).rev() {
+            if self.manifolds[index].deepest().distance < too_deep {
+                self.manifolds.remove(index);
+            }
+        }
+        // The nearest contact is never lost.
         let is_kept = least(&self.manifolds[end..]) <= max(least(&self.manifolds[start..end]), 0.0) + seam;
         self.manifolds.drain(if is_kept { start..end } else { end..self.manifolds.len() });
     }
