@@ -8,7 +8,7 @@ use styk_oracle::Rng;
 
 use crate::checks::{assert_near, for_seeds};
 use crate::clashes::{at, block, random_pose};
-use crate::fits::{angles, any_fit, hub, joined, moved, shaft, swept};
+use crate::fits::{angles, any_fit, arc, hub, joined, moved, shaft, swept};
 
 #[derive(Clone, Copy)]
 enum Along {
@@ -190,4 +190,92 @@ fn a_round_part_has_an_axis_and_a_pair_of_them_has_none() {
         );
     });
     assert_eq!(Axis::of(&block([1.0; 3]).into(), Pose::IDENTITY, Rounding::DOUBLE), None);
+}
+
+/// A stepped pin's outline from its tip to its head, each of whose corners is left sharp, chamfered or rounded.
+fn stepped(rng: &mut Rng, r: f64) -> Vec<[f64; 2]> {
+    let mut outline = Vec::new();
+    for ([x, z], sense) in
+        [([r, 0.0], 1.0), ([r, 2.0 * r], -1.0), ([1.6 * r, 2.0 * r], 1.0), ([1.6 * r, 3.0 * r], -1.0)]
+    {
+        let [width, height] = [(); 2].map(|()| r * rng.between(0.1, 0.25));
+        let mut corner = match rng.below(4) {
+            0 => vec![[x, z]],
+            1 => vec![[x - sense * width, z], [x, z + sense * height]],
+            _ => {
+                let start = -sense * FRAC_PI_2;
+                arc(rng, [x - sense * width, z + sense * width], width, [start, start + FRAC_PI_2])
+            }
+        };
+        if sense < 0.0 {
+            corner.reverse();
+        }
+        outline.extend(corner);
+    }
+    outline
+}
+
+/// A pin with that outline and a head, and a block whose blind hole has the same.
+fn seated(rng: &mut Rng, r: f64, outline: &[[f64; 2]]) -> [Mesh; 2] {
+    let top = outline[outline.len() - 1][1];
+    let pin =
+        [&[[0.0, outline[0][1]]], outline, &[[2.2 * r, top], [2.2 * r, top + r], [0.0, top + r]]].concat();
+    let mut hole = [&[[0.0, outline[0][1]]], outline, &[[3.0 * r, top], [3.0 * r, -r], [0.0, -r]]].concat();
+    hole.reverse();
+    [pin, hole]
+        .map(|profile| swept(&profile, &angles(24 + rng.below(16) as u32, rng.between(0.0, TAU)), |_| 1.0))
+}
+
+#[test]
+fn a_pin_with_chamfers_fillets_and_shoulders_turns_in_its_seat_and_slides_from_it_and_to_it() {
+    for_seeds(3, |rng| {
+        let r = rng.between(3.0, 10.0);
+        let outline = stepped(rng, r);
+        let [pin, seat] = seated(rng, r, &outline);
+        for along in [Along::Turn(TAU), Along::Slide([0.0, 0.0, 4.0 * r])] {
+            assert_eq!(stop(rng, &[pin.clone(), seat.clone()], along), None, "{outline:?}");
+        }
+        let raised = [moved(&pin, at([0.0, 0.0, r])), seat];
+        assert_eq!(stop(rng, &raised, Along::Slide([0.0, 0.0, -r])), None, "{outline:?}");
+        expect(stop(rng, &raised, Along::Slide([0.0, 0.0, -2.0 * r])), 2.0 * r, r, 1e-3);
+    });
+}
+
+/// The spike is far within the chord error, at any place of a chamfer or a fillet.
+#[test]
+fn a_chamfer_or_a_fillet_stops_at_a_spike_only_if_that_reaches_in() {
+    for_seeds(12, |rng| {
+        let (r, angle, is_round) = (rng.between(3.0, 10.0), rng.between(-1.3, -0.2), rng.below(2) == 0);
+        let (edge, place, normal) = if is_round {
+            let normal = [angle.cos(), angle.sin()];
+            (arc(rng, [r - 1.0, 1.0], 1.0, [-FRAC_PI_2, 0.0]), [r - 1.0 + normal[0], 1.0 + normal[1]], normal)
+        } else {
+            let share = rng.between(0.1, 0.9);
+            (vec![[r - 1.0, 0.0], [r, 1.0]], [r - 1.0 + share, share], [0.5_f64.sqrt(), -(0.5_f64.sqrt())])
+        };
+        let profile = [&[[0.0, 0.0]], &edge[..], &[[r, 5.0], [0.0, 5.0]]].concat();
+        for reach in [0.003, -0.003] {
+            let point = |out: f64, along: f64, y: f64| {
+                [
+                    place[0] + out * normal[0] - along * normal[1],
+                    y,
+                    place[1] + out * normal[1] + along * normal[0] - 2.0,
+                ]
+            };
+            let corners = vec![
+                point(-reach, 0.0, 0.0),
+                point(1.0, -0.1, -0.1),
+                point(1.0, 0.1, -0.1),
+                point(1.0, 0.0, 0.1),
+            ];
+            let spike = Mesh::new(corners, vec![[0, 1, 2], [0, 2, 3], [0, 3, 1], [1, 3, 2]]).unwrap();
+            let pair = [turned(rng, &profile), spike];
+            let found = stop(rng, &pair, Along::Slide([0.0, 0.0, -2.0]));
+            if reach > 0.0 {
+                expect(found, 2.0, 2.0 + reach / normal[1], 1e-3);
+            } else {
+                assert_eq!(found, None);
+            }
+        }
+    });
 }

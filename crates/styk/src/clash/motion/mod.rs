@@ -6,6 +6,7 @@ mod patch;
 mod path;
 mod pieces;
 mod search;
+mod section;
 mod tree;
 
 use std::collections::BTreeMap;

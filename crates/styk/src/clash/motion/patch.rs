@@ -1,6 +1,7 @@
 //! A piece of a true surface, taken back into its part, with a convex bound that tightens as it is split.
 
 use super::Motion;
+use super::section::{Trim, Zone};
 use crate::clash::surfaces::{Posed, Revolved};
 use crate::math::{Aabb, Vec3, max, min};
 use crate::primitive::ClosestPoint;
@@ -16,6 +17,7 @@ pub(super) struct Patch {
     /// Those of a convex polygon, all on the surface or equally far behind it.
     corners: Vec<Vec3>,
     pub surface: Option<Revolved>,
+    pub trim: Trim,
     /// The patch is within this distance of the hull of [`Self::points`].
     pub margin: f64,
     /// The largest sagitta between two corners, and their numbers.
@@ -53,7 +55,8 @@ impl Patch {
     }
 
     fn new(corners: Vec<Vec3>, surface: Option<Revolved>) -> Self {
-        let mut patch = Self { corners, surface, margin: 0.0, sagitta: 0.0, widest: [0; 2] };
+        let mut patch =
+            Self { corners, surface, trim: Trim::Unknown, margin: 0.0, sagitta: 0.0, widest: [0; 2] };
         let widest =
             patch.chords().map(|(ends, _, bulge)| (bulge.length(), ends)).max_by(|a, b| a.0.total_cmp(&b.0));
         (patch.sagitta, patch.widest) = widest.unwrap_or_default();
@@ -64,10 +67,23 @@ impl Patch {
         self.surface.is_some()
     }
 
-    /// For each two corners of a curved patch: their numbers, their middle, and the step from there to the patch.
-    fn chords(&self) -> impl Iterator<Item = ([usize; 2], Vec3, Vec3)> {
+    pub fn corners(&self) -> &[Vec3] {
+        &self.corners
+    }
+
+    pub fn zone(&self) -> Option<&Zone> {
+        if let Trim::Zone(zone) = &self.trim { Some(zone) } else { None }
+    }
+
+    /// The numbers of each two corners of a curved patch.
+    pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> {
         let count = if self.is_curved() { self.corners.len() } else { 0 };
-        (0..count).flat_map(|to| (0..to).map(move |from| [from, to])).map(|ends| {
+        (0..count).flat_map(|to| (0..to).map(move |from| [from, to]))
+    }
+
+    /// For each of those: their numbers, their middle, and the step from there to the patch.
+    fn chords(&self) -> impl Iterator<Item = ([usize; 2], Vec3, Vec3)> {
+        self.pairs().map(|ends| {
             let middle = self.corners[ends[0]].midpoint(self.corners[ends[1]]);
             (ends, middle, self.between(ends, 0.5) - middle)
         })
@@ -121,7 +137,8 @@ impl Patch {
                 halves.iter_mut().for_each(|half| half.push(cut));
             }
         }
-        halves.into_iter().filter(|half| half.len() >= 3).map(|half| Self::new(half, self.surface)).collect()
+        let patch = |half| Self { trim: self.trim.clone(), ..Self::new(half, self.surface) };
+        halves.into_iter().filter(|half| half.len() >= 3).map(patch).collect()
     }
 
     /// `None` unless it is curved.
@@ -168,7 +185,7 @@ fn within_plane(excess: Vec3, normal: Vec3) -> Vec3 {
     along * min(max(excess.length_squared() / (2.0 * along.length_squared()), 1.0), SHALLOWEST)
 }
 
-fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
+pub(super) fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
     values.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| {
         (min(least, value), max(most, value))
     })

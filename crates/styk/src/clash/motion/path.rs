@@ -119,6 +119,11 @@ impl Motion {
         points.iter().map(drift).fold(0.0, max)
     }
 
+    /// How far it takes a point along the axis.
+    pub(super) fn rise(&self) -> f64 {
+        if self.is_turn { 0.0 } else { self.extent }
+    }
+
     pub(super) fn is_turn(&self) -> bool {
         self.is_turn
     }

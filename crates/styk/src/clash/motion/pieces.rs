@@ -1,6 +1,7 @@
 //! The patches of a piece. A convex piece is tessellated for them.
 
 use super::patch::Patch;
+use super::section;
 use crate::clash::pieces::Piece;
 use crate::clash::surfaces::{Design, Posed, Reading};
 use crate::convex::{Convex, Core};
@@ -20,9 +21,11 @@ pub(super) fn patches(
         let mesh = Posed::new(design, pose);
         let depths =
             Vec::from_iter((0..design.mesh.vertices().len()).map(|it| within_wall(&mesh, it, least, depth)));
-        Vec::from_iter(
+        let mut patches = Vec::from_iter(
             (0..design.mesh.triangles().len() as u32).map(|triangle| Patch::of(&mesh, triangle, &depths)),
-        )
+        );
+        section::trim(&mut patches, &mesh);
+        patches
     };
     match (piece.design.as_deref(), piece.placed().class) {
         (Some(design), _) => Ok(all(design)),

@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Motion;
 use super::patch::{Offset, Patch};
+use super::section::{self, Portion};
 use super::tree::Tree;
 use crate::error::Result;
-use crate::math::{Aabb, Pose, Vec3, lift};
+use crate::math::{Aabb, Pose, Vec3, lift, max};
 use crate::query::{Moving, Sweep, Swept};
 use crate::shape::Shape;
 
@@ -33,6 +34,8 @@ pub(super) struct Search<'a> {
     cancel: &'a AtomicBool,
     sweeps_left: u32,
     first: Option<Contact>,
+    /// The time of the first contact that was refined to the end.
+    refined: f64,
 }
 
 /// A patch and its hull.
@@ -95,7 +98,14 @@ impl Member {
 
 impl<'a> Search<'a> {
     pub fn new(motion: &'a Motion, depth: f64, cancel: &'a AtomicBool) -> Self {
-        Self { motion, accuracy: ACCURACY * depth, cancel, sweeps_left: MAX_SWEEPS, first: None }
+        Self {
+            motion,
+            accuracy: ACCURACY * depth,
+            cancel,
+            sweeps_left: MAX_SWEEPS,
+            first: None,
+            refined: f64::INFINITY,
+        }
     }
 
     /// The first patches move.
@@ -131,8 +141,15 @@ impl<'a> Search<'a> {
             Vec::from_iter(groups[side].members.iter().filter(|member| {
                 let [a, b] =
                     if side == 0 { [&member.bounds, &other.bounds] } else { [&other.bounds, &member.bounds] };
-                motion.first_meeting(a, b) <= self.until().min(1.0)
+                let until = self.until().min(1.0);
+                let meets = |zone| {
+                    let mut pair = [Portion::Patch(&member.patch), Portion::Zone(zone)];
+                    pair.swap(0, side);
+                    section::first_meeting(pair, motion, self.accuracy, until) <= until
+                };
+                motion.first_meeting(a, b) <= until
                     && !other.offset.is_some_and(|offset| member.patch.stays_before(&offset, motion))
+                    && other.members[0].patch.zone().is_none_or(meets)
             }))
         });
         let boxes = [&moving, &fixed].map(|all| all.iter().map(|member| member.bounds));
@@ -158,6 +175,12 @@ impl<'a> Search<'a> {
     }
 
     fn sweep(&self, [a, b]: [&Bounded; 2]) -> Result<Option<Contact>> {
+        let (portions, until) = ([a, b].map(|it| Portion::Patch(&it.patch)), self.until().min(1.0));
+        let earliest = section::first_meeting(portions, self.motion, self.accuracy, until);
+        if earliest > until {
+            return Ok(None);
+        }
+        let contact = |time, point| Some(Contact { time: max(time, earliest), point });
         let (moving, fixed) = (self.motion.of(a.hull.at(Pose::IDENTITY).0)?, Moving::from(&b.hull));
         Ok(
             match Sweep::new().tolerance(self.accuracy).without_way_out().until(
@@ -166,8 +189,8 @@ impl<'a> Search<'a> {
                 self.until().min(1.0),
             ) {
                 Swept::Free => None,
-                Swept::Hit(impact) => Some(Contact { time: impact.time, point: lift(impact.point_b) }),
-                Swept::FreeUntil(time) => Some(Contact { time, point: b.patch.points()[0] }),
+                Swept::Hit(impact) => contact(impact.time, lift(impact.point_b)),
+                Swept::FreeUntil(time) => contact(time, b.patch.points()[0]),
             },
         )
     }
@@ -179,6 +202,15 @@ impl<'a> Search<'a> {
         }
         let side = usize::from(pair[1].patch.sagitta > pair[0].patch.sagitta);
         if pair[side].patch.sagitta <= self.accuracy || self.is_spent() {
+            (self.first, self.refined) = (Some(contact), contact.time);
+            return Ok(());
+        }
+        // A pin that slides home meets its seat everywhere at once.
+        let is_round = pair.iter().all(|it| it.patch.zone().is_some() || !it.patch.is_curved());
+        if is_round
+            && !self.motion.is_turn()
+            && (self.refined - contact.time) * self.motion.rise() <= self.accuracy / ACCURACY
+        {
             self.first = Some(contact);
             return Ok(());
         }
