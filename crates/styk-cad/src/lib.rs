@@ -9,6 +9,7 @@ mod error;
 mod guard;
 mod ifc;
 mod limits;
+mod mend;
 mod mesh;
 mod model;
 mod references;

@@ -12,9 +12,6 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
-/// As a share of a mesh's area.
-const HOLE: f64 = 1e-3;
-
 /// Equal points have equal keys.
 pub(crate) fn key(point: DVec3) -> [u64; 3] {
     (point + 0.0).to_array().map(f64::to_bits)
@@ -109,12 +106,6 @@ impl Mesh {
             *balances.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
         }
         balances.values().all(|&balance| balance == 0)
-    }
-
-    /// Whether it lacks more than cracks: the normals of a closed mesh, weighted by area, add up to nothing.
-    pub(crate) fn has_hole(&self) -> bool {
-        let normals = || self.corners().map(|[a, b, c]| (b - a).cross(c - a));
-        normals().sum::<DVec3>().length() > HOLE * normals().map(DVec3::length).sum::<f64>()
     }
 
     /// It is negative if the mesh is wound inwards.

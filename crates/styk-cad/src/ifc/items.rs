@@ -7,7 +7,7 @@ use ifc_lite_core::{AttributeValue, DecodedEntity, EntityDecoder, IfcSchema, Ifc
 use ifc_lite_geometry::{BoolFailureReason, GeometryRouter, ProfileProcessor, kernel, orient_mesh_outward};
 
 use super::file::File;
-use super::mitres::{Path, square_ends};
+use super::mitres::{INNER_RADIUS, Path, RADIUS, square_ends};
 use super::revolutions::Revolution;
 use super::{Reason, SHARE_OF_REACH, advanced, clipping, curves, openings, profiles, warnings};
 use crate::carve::Polyhedron;
@@ -98,17 +98,22 @@ impl<'a> ItemMesher<'a> {
             return Ok(Item { mesh, reach: 0.0, frame: DAffine3::IDENTITY, is_polyhedral: false });
         }
         let operands = self.operands(&record);
-        let was_closed = operands.as_ref().is_some_and(|(base, _)| base.mesh.is_closed());
+        let base = operands.as_ref().filter(|it| !it.1.is_empty()).map(|(base, _)| base.mesh.clone());
         if let Some(item) = operands.and_then(|(base, cutters)| self.difference(base, cutters)) {
             return Ok(item);
         }
         self.mitre_operands(&record)?;
         let is_polyhedral = self.is_prism_over_lines(&record).unwrap_or(false);
-        let item = Item { is_polyhedral, ..self.whole(record)? };
-        match was_closed && item.mesh.has_hole() {
-            true => Err(Error::invalid("a Boolean operation leaves it open")),
-            false => Ok(item),
+        let mut item = Item { is_polyhedral, ..self.whole(record.clone())? };
+        let is_torn = is_boolean(&record) && !item.mesh.is_closed();
+        if let Some(base) = base.or_else(|| is_torn.then(|| self.sources(&record))?).filter(Mesh::is_closed) {
+            let width = openings::WIDEST_CRACK * openings::flush(self.file.metres_per_unit);
+            let sealed = item.mesh.sealed(width + SHARE_OF_REACH * item.reach);
+            item.mesh = sealed
+                .ok_or_else(|| Error::invalid("a Boolean operation leaves it open"))?
+                .without_flaps(&base);
         }
+        Ok(item)
     }
 
     /// The solid at the start of a chain of differences, and what is taken from it, from the last to the first.
@@ -119,16 +124,56 @@ impl<'a> ItemMesher<'a> {
             cutters.push(second?);
             base = first?;
         }
+        cutters.retain(|cutter| self.bore(&mut base, cutter).is_none());
         Some((self.solid(base).ok()?, cutters))
+    }
+
+    /// The solids that a Boolean result is made from, as one mesh.
+    fn sources(&mut self, record: &DecodedEntity) -> Option<Mesh> {
+        let mut leaves = self.leaves(record);
+        leaves.retain(|leaf| !leaf.ifc_type.is_subtype_of(IfcType::IfcHalfSpaceSolid));
+        let meshes = leaves.into_iter().map(|leaf| Some(self.whole(leaf).ok()?.placed(DAffine3::IDENTITY)));
+        Some(Mesh::joined(&meshes.collect::<Option<Vec<_>>>()?))
+    }
+
+    /// The operands of a tree of Boolean results that are none themselves.
+    fn leaves(&mut self, record: &DecodedEntity) -> Vec<DecodedEntity> {
+        let (mut pending, mut seen, mut leaves) =
+            (vec![record.clone()], hashbrown::HashSet::new(), Vec::new());
+        while let Some(node) = pending.pop() {
+            if is_boolean(&node) {
+                let operands = (0..3).filter_map(|at| node.get_ref(at)).filter(|&id| seen.insert(id));
+                pending.extend(operands.filter_map(|id| self.decoder.decode_by_id(id).ok()));
+            } else {
+                leaves.push(node);
+            }
+        }
+        leaves
+    }
+
+    /// Makes a swept disk hollow, if the cutter is a thinner one along the same directrix.
+    fn bore(&mut self, pipe: &mut DecodedEntity, cutter: &DecodedEntity) -> Option<()> {
+        [&*pipe, cutter].iter().all(|it| it.ifc_type == IfcType::IfcSweptDiskSolid).then_some(())?;
+        let (radius, bore) = (cutter.get_float(RADIUS)?, pipe.get_float(INNER_RADIUS).unwrap_or(0.0));
+        (radius > bore && radius < pipe.get_float(RADIUS)? && cutter.get_float(INNER_RADIUS).is_none())
+            .then_some(())?;
+        let [own, other] = [&*pipe, cutter].map(|it| Path::any(it, &mut self.decoder, &self.curves));
+        own?.coincides(&other?, openings::flush(self.file.metres_per_unit)).then_some(())?;
+        *Arc::make_mut(&mut pipe.attributes).get_mut(INNER_RADIUS)? = AttributeValue::Float(radius);
+        Some(())
     }
 
     /// It is `None` if that is left to the library.
     fn difference(&mut self, mut item: Item, cutters: Vec<DecodedEntity>) -> Option<Item> {
+        if cutters.is_empty() {
+            return Some(item);
+        }
         let flush = openings::flush(self.file.metres_per_unit);
         let whole = item.placed(DAffine3::IDENTITY);
-        let mut rest = Polyhedron::new(&whole, flush)?;
+        let mut cells = Vec::new();
+        whole.is_closed().then_some(())?;
         for cutter in cutters.into_iter().rev() {
-            let cells = if cutter.ifc_type.is_subtype_of(IfcType::IfcHalfSpaceSolid) {
+            cells.extend(if cutter.ifc_type.is_subtype_of(IfcType::IfcHalfSpaceSolid) {
                 let boundary = cutter.get_ref(clipping::BOUNDARY);
                 item.is_polyhedral &= boundary.is_none_or(|id| self.is_straight(id) == Some(true));
                 clipping::cells(&cutter, &whole, flush, &mut self.decoder, &self.curves)?
@@ -137,10 +182,14 @@ impl<'a> ItemMesher<'a> {
                 item.reach = item.reach.max(own.reach);
                 item.is_polyhedral &= own.is_polyhedral;
                 Polyhedron::new(&own.placed(DAffine3::IDENTITY), flush)?.into_cells()?
-            };
-            cells.iter().try_for_each(|cell| rest.subtract(cell))?;
+            });
         }
-        let mesh = rest.into_mesh().filter(|mesh| !mesh.triangles.is_empty())?;
+        let mesh = openings::FLUSH_SHARES.iter().find_map(|share| {
+            let mut rest = Polyhedron::new(&whole, share * flush)?;
+            cells.iter().try_for_each(|cell| rest.subtract(cell))?;
+            rest.into_mesh()
+        });
+        let mesh = Some(mesh?.without_flaps(&whole)).filter(|mesh| !mesh.triangles.is_empty())?;
         Some(Item { mesh, frame: DAffine3::IDENTITY, ..item })
     }
 
@@ -164,15 +213,8 @@ impl<'a> ItemMesher<'a> {
     /// Stands a mesh in for each operand of a Boolean result that the library would pinch or revolve coarsely.
     fn mitre_operands(&mut self, record: &DecodedEntity) -> Result<(), Error> {
         use AttributeValue::{EntityRef, Float, Integer, List, Null};
-        let (mut pending, mut seen) = (vec![record.clone()], hashbrown::HashSet::new());
-        while let Some(node) = pending.pop() {
-            if [IfcType::IfcBooleanResult, IfcType::IfcCsgSolid]
-                .into_iter()
-                .any(|it| node.ifc_type.is_subtype_of(it))
-            {
-                let operands = (0..3).filter_map(|at| node.get_ref(at)).filter(|&id| seen.insert(id));
-                pending.extend(operands.filter_map(|id| self.decoder.decode_by_id(id).ok()));
-            } else if node.id != record.id
+        for node in self.leaves(record) {
+            if node.id != record.id
                 && (node.ifc_type == IfcType::IfcRevolvedAreaSolid
                     || Path::of(&node, &mut self.decoder, &self.curves).is_some())
             {
@@ -391,6 +433,10 @@ impl<'a> ItemMesher<'a> {
             None => Ok(()),
         }
     }
+}
+
+fn is_boolean(record: &DecodedEntity) -> bool {
+    [IfcType::IfcBooleanResult, IfcType::IfcCsgSolid].into_iter().any(|it| record.ifc_type.is_subtype_of(it))
 }
 
 fn is_difference(record: &DecodedEntity) -> bool {

@@ -31,6 +31,10 @@ const SHORTEST_LEG: f64 = 1e-4;
 const DIRECTRIX: usize = 2;
 pub(super) const PARAMETERS: [usize; 2] = [3, 4];
 
+// Attributes of an `IfcSweptDiskSolid`.
+pub(super) const RADIUS: usize = 1;
+pub(super) const INNER_RADIUS: usize = 2;
+
 /// A directrix.
 pub(super) struct Path {
     points: Vec<DVec3>,
@@ -38,16 +42,18 @@ pub(super) struct Path {
     legs: Vec<DVec3>,
     /// Whether it has arcs or other curves.
     may_bend: bool,
+    /// It is a disk's, lies in a plane, and ends where it starts.
+    is_ring: bool,
 }
 
 impl Path {
-    /// It is `None` for an item that is no sweep, and for a smooth directrix.
+    /// It is `None` for an item that is no sweep, and for a smooth directrix that is no ring.
     pub(super) fn of(
         item: &DecodedEntity,
         decoder: &mut EntityDecoder,
         library: &ProfileProcessor,
     ) -> Option<Self> {
-        Self::any(item, decoder, library).filter(|path| path.sharpest_turn() > SHARP)
+        Self::any(item, decoder, library).filter(|path| path.is_ring || path.sharpest_turn() > SHARP)
     }
 
     /// It is `None` for an item that is no sweep.
@@ -68,8 +74,18 @@ impl Path {
         let mut points = Vec::from_iter(points.iter().map(|point| DVec3::new(point.x, point.y, point.z)));
         let shortest = SHORTEST_LEG / decoder.length_unit_scale();
         points.dedup_by(|a, b| a.distance(*b) < shortest);
-        let legs = points.windows(2).map(|leg| (leg[1] - leg[0]).try_normalize()).collect::<Option<_>>()?;
-        Some(Self { points, legs, may_bend: may_bend(&curve, decoder) })
+        let legs: Vec<_> =
+            points.windows(2).map(|leg| (leg[1] - leg[0]).try_normalize()).collect::<Option<_>>()?;
+        let is_ring = item.ifc_type == IfcType::IfcSweptDiskSolid && is_ring(&points, &legs, shortest);
+        Some(Self { points, legs, may_bend: may_bend(&curve, decoder), is_ring })
+    }
+
+    /// Whether the two have the same points, either way round.
+    pub(super) fn coincides(&self, other: &Self, tolerance: f64) -> bool {
+        let is_near = |(a, b): (&DVec3, &DVec3)| a.distance(*b) <= tolerance;
+        let (own, other) = (&self.points, &other.points);
+        own.len() == other.len()
+            && (own.iter().zip(other).all(is_near) || own.iter().rev().zip(other).all(is_near))
     }
 
     fn sharpest_turn(&self) -> f64 {
@@ -78,10 +94,12 @@ impl Path {
 
     /// The section of an `IfcSweptDiskSolid`, about the origin and facing backwards.
     pub(super) fn disk(&self, item: &DecodedEntity) -> Result<Mesh, Error> {
-        let radius =
-            item.get_float(1).filter(|&it| it > 0.0).ok_or_else(|| Error::invalid("it has no radius"))?;
+        let radius = item
+            .get_float(RADIUS)
+            .filter(|&it| it > 0.0)
+            .ok_or_else(|| Error::invalid("it has no radius"))?;
         // A solid disk has a bore of no radius, whose collapsed triangles are dropped.
-        let bore = item.get_float(2).filter(|&bore| bore > 0.0 && bore < radius).unwrap_or(0.0);
+        let bore = item.get_float(INNER_RADIUS).filter(|&bore| bore > 0.0 && bore < radius).unwrap_or(0.0);
         let (axis, across) = (self.legs[0], self.legs[0].any_orthonormal_vector());
         let spoke = |side: u32| {
             DQuat::from_axis_angle(axis, TAU * f64::from(side % SIDES) / f64::from(SIDES)) * across
@@ -131,18 +149,29 @@ impl Path {
             return Err(Error::invalid("its directrix doubles back"));
         }
         budget.spend((section.vertices.len() * self.points.len()) as u64)?;
-        let (mut turn, mut rings) = (DQuat::IDENTITY, Vec::new());
+        let (mut turn, mut rings, last) = (DQuat::IDENTITY, Vec::new(), self.legs.len() - 1);
         for (number, &point) in self.points.iter().enumerate() {
-            let [before, after] =
-                [number.saturating_sub(1), number.min(self.legs.len() - 1)].map(|leg| self.legs[leg]);
-            let cast = |spoke: DVec3| {
-                point + spoke - before * spoke.dot(before + after) / before.dot(before + after)
-            };
+            let [before, after] = [number.saturating_sub(1), number.min(last)].map(|leg| self.legs[leg]);
+            let mitre = before + if self.is_ring && number == 0 { self.legs[last] } else { after };
+            let cast = |spoke: DVec3| point + spoke - before * spoke.dot(mitre) / before.dot(mitre);
             rings.push(Vec::from_iter(section.vertices.iter().map(|&it| cast(turn * DVec3::from(it)))));
             turn = DQuat::from_rotation_arc(before, after) * turn;
         }
-        Ok(loft(section, &rings, true))
+        if self.is_ring {
+            rings[last + 1] = rings[0].clone();
+        }
+        Ok(loft(section, &rings, !self.is_ring))
     }
+}
+
+/// Round a plane loop, a section comes back as it started. The library would give it two caps that cross.
+fn is_ring(points: &[DVec3], legs: &[DVec3], tolerance: f64) -> bool {
+    let ([first, .., last], [start, _, .., end]) = (points, legs) else { return false };
+    let area: DVec3 = points.windows(2).map(|it| (it[0] - first).cross(it[1] - first)).sum();
+    let is_plane = |normal: DVec3| points.iter().all(|it| normal.dot(it - first).abs() < tolerance);
+    first.distance(*last) < tolerance
+        && start.angle_between(*end) <= SHARPEST
+        && area.try_normalize().is_some_and(is_plane)
 }
 
 /// Joins the rings, each of which has a place for every vertex of a section that faces backwards.
@@ -182,7 +211,7 @@ fn may_bend(curve: &DecodedEntity, decoder: &mut EntityDecoder) -> bool {
 /// Turns each cap that ends an arc by half a step. The mesh has its origin at `origin`.
 pub(super) fn square_ends(mesh: &mut Mesh, path: &Path, origin: DVec3) {
     let (points, count) = (&path.points, path.points.len());
-    if !path.may_bend || count < 3 {
+    if !path.may_bend || path.is_ring || count < 3 {
         return;
     }
     let ends = [[0, 1, 2], [count - 1, count - 2, count - 3]].map(|it| it.map(|at| points[at] - origin));

@@ -17,6 +17,15 @@ const GRID: f64 = 1.0 / 65536.0;
 /// The kernel's unit is the power of two of the file's that is nearest to this, in metres.
 const KERNEL_UNIT: f64 = 0.25;
 
+/// The kernel's cracks are at most this many times as wide as faces may be apart and yet flush.
+pub(super) const WIDEST_CRACK: f64 = 4.0;
+
+/// A cut fails if some gap is just about flush, and seldom does so at each of these shares of that length.
+pub(super) const FLUSH_SHARES: [f64; 8] = [1.0, 1.5, 0.6, 2.2, 0.3, 0.1, 0.01, 0.001];
+
+/// Once so many openings of a solid are left to the kernel, the rest is no longer tried one by one.
+const MOST_DECLINED: usize = 8;
+
 type Bounds = (DVec3, DVec3);
 
 /// Returns how far rounding may have moved two such surfaces against each other.
@@ -25,20 +34,20 @@ pub(super) fn cut(solid: &mut Mesh, openings: &[Mesh], metres_per_unit: f64) -> 
         return Ok(0.0);
     }
     let unit = kernel_unit(metres_per_unit);
-    let frame = Frame { unit, origin: (solid.centre() / unit).round() * unit };
+    let frame = Frame { unit, origin: (solid.centre() / unit).round() * unit, drawn: solid.clone() };
     let whole = solid.bounds();
     let openings = Vec::from_iter(openings.iter().filter(|it| overlap(whole, it.bounds()) > GRID * unit));
     if openings.is_empty() {
         return Ok(0.0);
     }
     let rounding = 2.0 * GRID * unit + super::SHARE_OF_REACH * whole.0.distance(whole.1);
-    let carved = carve(solid, &openings, flush(metres_per_unit));
-    if let Some(rest) = carved.filter(|rest| frame.is_plausible(solid, &openings, rest)) {
-        *solid = rest;
-        return Ok(rounding);
+    let mut declined = Vec::new();
+    match solid.is_closed() {
+        true => frame.carve_some(solid, &openings, &mut declined),
+        false => declined = openings,
     }
     let _budget = budget::enter_element();
-    for group in disjoint_groups(openings.into_iter(), 16.0 * GRID * unit) {
+    for group in disjoint_groups(declined.into_iter(), 16.0 * GRID * unit) {
         match frame.subtract_together(solid, &group) {
             Some(rest) => *solid = rest,
             None => {
@@ -93,9 +102,27 @@ fn disjoint_groups<'a>(openings: impl Iterator<Item = &'a Mesh>, gap: f64) -> Ve
 struct Frame {
     unit: f64,
     origin: DVec3,
+    /// The solid before any cut.
+    drawn: Mesh,
 }
 
 impl Frame {
+    /// Cuts the openings as cells: all at once, or else each half of them in turn.
+    fn carve_some<'a>(&self, solid: &mut Mesh, openings: &[&'a Mesh], declined: &mut Vec<&'a Mesh>) {
+        let shares = if openings.len() == 1 { &FLUSH_SHARES[..] } else { &FLUSH_SHARES[..1] };
+        let mut carved =
+            shares.iter().filter_map(|share| carve(solid, openings, share * 8.0 * GRID * self.unit));
+        if let Some(rest) = carved.find(|rest| self.is_plausible(solid, openings, rest)) {
+            *solid = rest.without_flaps(&self.drawn);
+        } else if openings.len() == 1 || declined.len() >= MOST_DECLINED {
+            declined.extend(openings);
+        } else {
+            openings
+                .chunks(openings.len().div_ceil(2))
+                .for_each(|half| self.carve_some(solid, half, declined));
+        }
+    }
+
     fn operand(&self, mesh: &Mesh) -> Operand {
         let inward =
             |&point: &[f64; 3]| ((DVec3::from(point) - self.origin) / self.unit).as_vec3().to_array();
@@ -106,8 +133,14 @@ impl Frame {
         operand
     }
 
-    fn result(&self, operand: &Operand) -> Mesh {
-        from_library(operand, self.unit, self.origin)
+    /// It is `None` if it has a hole that `solid` has not, or an implausible volume.
+    fn result(&self, rest: &Operand, solid: &Mesh, openings: &[&Mesh]) -> Option<Mesh> {
+        let rest = from_library(rest, self.unit, self.origin);
+        if !solid.is_closed() {
+            return Some(rest);
+        }
+        let rest = rest.sealed(WIDEST_CRACK * 8.0 * GRID * self.unit)?.without_flaps(&self.drawn);
+        Some(rest).filter(|rest| self.is_plausible(solid, openings, rest))
     }
 
     fn subtract_together(&self, solid: &Mesh, openings: &[&Mesh]) -> Option<Mesh> {
@@ -117,9 +150,7 @@ impl Frame {
         let cutters = Vec::from_iter(openings.iter().map(|opening| self.operand(opening)));
         let cut =
             ClippingProcessor::new().subtract_mesh_many(&self.operand(solid), &Vec::from_iter(&cutters));
-        let rest = self.result(&cut.into_mesh()?);
-        (self.is_plausible(solid, openings, &rest) && (rest.is_closed() || !solid.is_closed()))
-            .then_some(rest)
+        self.result(&cut.into_mesh()?, solid, openings)
     }
 
     /// Merging the fragments of each face may tear a closed result. The fragments then serve instead.
@@ -127,24 +158,19 @@ impl Frame {
         let (host, cutter) = (self.operand(solid), self.operand(opening));
         let failed = || Error::invalid("an opening cannot be cut");
         let merged = match ClippingProcessor::new().subtract_mesh(&host, &cutter) {
-            GroupCut::Cut(rest) => self.result(&rest),
+            GroupCut::Cut(rest) => self.result(&rest, solid, &[opening]),
             missed if missed.found_no_overlap() => return Ok(solid.clone()),
             _ => return Err(failed()),
         };
-        let is_plausible = |rest: &Mesh| self.is_plausible(solid, &[opening], rest);
-        if is_plausible(&merged) && (merged.is_closed() || !solid.is_closed()) {
-            return Ok(merged);
-        }
-        let fragments = self.result(&mesh_bridge::subtract(&host, &cutter));
-        let is_sound = !fragments.triangles.is_empty() && fragments.is_closed();
-        is_sound.then_some(fragments).into_iter().chain([merged]).find(is_plausible).ok_or_else(failed)
+        let fragments = || self.result(&mesh_bridge::subtract(&host, &cutter), solid, &[opening]);
+        merged.or_else(|| fragments().filter(|it| !it.triangles.is_empty())).ok_or_else(failed)
     }
 
-    /// A cut leaves no hole, adds no volume, and takes no more than that of the openings. An open mesh has none.
+    /// A cut of a closed solid adds no volume, and takes no more than that of the openings.
     fn is_plausible(&self, solid: &Mesh, openings: &[&Mesh], rest: &Mesh) -> bool {
         let area: f64 = solid.corners().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
         let (slack, taken) = (16.0 * GRID * self.unit * area, solid.volume().abs() - rest.volume().abs());
         let most: f64 = openings.iter().map(|opening| opening.volume().abs()).sum();
-        ((-slack..=most + slack).contains(&taken) && !rest.has_hole()) || !solid.is_closed()
+        (-slack..=most + slack).contains(&taken)
     }
 }

@@ -188,3 +188,48 @@ fn a_wall_that_is_clipped_many_times_has_its_volume() {
     ifc.element("IFCWALL", "wall", [0.0; 3], item);
     assert_area(&assembly("a.ifc", ifc.text()), area * 0.1125, 1e-9);
 }
+
+/// Their faces miss each other and the wall's by about as much as is taken for flush.
+#[test]
+fn a_wall_with_nearly_coincident_openings_is_closed() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for case in 0..40 {
+        let (mut ifc, mut holes) = (Ifc::new(), Vec::new());
+        let block = ifc.block([0.0; 3], [1000.0, 300.0, 1000.0]);
+        let wall = ifc.element("IFCWALL", "wall", [0.0; 3], block);
+        for _ in 0..5 {
+            let mut on_grid = |steps| 100.0 * f64::from(random.i32(steps)) + 0.1 * (random.f64() - 0.5);
+            let (at, size) = ([0..7, 0..2, 0..7].map(&mut on_grid), [1..5, 1..4, 1..5].map(on_grid));
+            let block = ifc.block(at, size);
+            let hole = ifc.element("IFCOPENINGELEMENT", "hole", [0.0; 3], block);
+            ifc.add(format!("IFCRELVOIDSELEMENT('v',$,$,$,{wall},{hole})"));
+            holes.push((DVec3::from(at), DVec3::from(at) + DVec3::from(size)));
+        }
+        let model = assembly("a.ifc", ifc.text());
+        assert!(model.meshes(1000.0).unwrap()[0].0.report().closed, "{case}");
+        let cells =
+            (0..300).map(|it| DVec3::from([it % 10, it / 100, it / 10 % 10].map(f64::from)) * 100.0 + 50.0);
+        let left = cells.filter(|it| !holes.iter().any(|hole| it.clamp(hole.0, hole.1) == *it)).count();
+        assert_area(&model, 1000.0 * left as f64, 2e-3);
+    }
+}
+
+#[test]
+fn a_ring_or_a_bend_less_a_thinner_one_is_a_closed_pipe() {
+    use std::f64::consts::TAU;
+    for (radius, angle) in [(300.0, TAU), (5000.0, TAU), (300.0, 1.0), (5000.0, 4.0)] {
+        let mut ifc = Ifc::new();
+        let [outer, inner] = [20.0, 10.0].map(|disk| {
+            let frame = ifc.frame([100.0, 200.0, 300.0]);
+            let circle = ifc.add(format!("IFCCIRCLE({frame},{radius:?})"));
+            let trims = if angle == TAU { "$,$".to_owned() } else { format!("0.,{angle:?}") };
+            ifc.add(format!("IFCSWEPTDISKSOLID({circle},{disk:?},$,{trims})"))
+        });
+        let pipe = ifc.add(format!("IFCBOOLEANRESULT(.DIFFERENCE.,{outer},{inner})"));
+        ifc.element("IFCPIPESEGMENT", "pipe", [0.0; 3], pipe);
+        let model = assembly("a.ifc", ifc.text());
+        let report = model.meshes(1000.0).unwrap()[0].0.report();
+        assert!(report.closed && report.non_manifold_edges == 0, "{radius} {angle}: {report:?}");
+        assert_area(&model, 12.0 * 15_f64.to_radians().sin() * 300.0 * radius * angle / 1000.0, 5e-3);
+    }
+}
