@@ -58,11 +58,11 @@ struct Station {
     normal: Vec2,
 }
 
-/// All within `margin` of a convex polygon. `normals` has those of its sides.
+/// A convex polygon, grown by `margin` in each coordinate. `normals` has those of its sides.
 struct Section {
     corners: [Vec2; 6],
     normals: [Vec2; 5],
-    margin: f64,
+    margin: Vec2,
     /// The band that it holds if that is curved, and how far its tip is from its chord.
     arc: Option<Band>,
     bulge: f64,
@@ -200,9 +200,10 @@ impl Zone {
     }
 
     /// How far a point's radius and height about a line may be from those about its own axis, if that is little.
-    fn offset(&self, center: Vec2) -> Option<f64> {
+    fn offset(&self, center: Vec2) -> Option<Vec2> {
         let apart = max(self.feet[0].distance(center), self.feet[1].distance(center));
-        (apart <= PARALLEL * self.radius).then(|| apart + self.radius * self.surface.axis.truncate().length())
+        (apart <= PARALLEL * self.radius)
+            .then(|| Vec2::new(apart, self.radius * self.surface.axis.truncate().length()))
     }
 
     fn foot(&self, point: Vec3) -> Vec3 {
@@ -284,7 +285,7 @@ impl Band {
     }
 
     /// An arc lies between its chord and the tangents at its ends.
-    fn section(&self, margin: f64) -> Option<Section> {
+    fn section(&self, margin: Vec2) -> Option<Section> {
         let [from, to] = self.ends;
         let is_straight = from.normal == to.normal;
         (is_straight
@@ -321,7 +322,7 @@ impl Section {
         Self {
             corners: [low, high, low.with_x(most), high.with_x(least), low, low],
             normals: [Vec2::X, Vec2::Y, Vec2::X, Vec2::X, Vec2::X],
-            margin: patch.margin,
+            margin: Vec2::splat(patch.margin),
             arc: None,
             bulge: 0.0,
         }
@@ -332,6 +333,7 @@ impl Section {
         let (mut entry, mut exit, margin) = (0.0, f64::INFINITY, self.margin + fixed.margin);
         for &normal in self.normals.iter().chain(&fixed.normals) {
             let normal = if normal.y < 0.0 { -normal } else { normal };
+            let margin = margin.dot(normal.abs());
             let [own, other] =
                 [self, fixed].map(|it| range(it.corners.iter().map(|corner| corner.dot(normal))));
             let (ahead, behind, speed) =
