@@ -17,7 +17,7 @@ type Workload = fn(&mut Rng, &mut Digest) -> Done;
 
 const GOLDEN: [(&str, Workload, u64); 8] = [
     ("planar", planar, 0x2845_b5a1_95fe_1822),
-    ("pairs", pairs, 0x378a_04c8_a66f_0502),
+    ("pairs", pairs, 0x9d46_e0ec_58dd_77a2),
     ("large meshes", large_meshes, 0xcc72_deaf_b90e_a4fa),
     ("fields", fields, 0x828e_eca8_4f8a_f7b8),
     ("scene", scene, 0x93a3_45ce_ea6c_f376),

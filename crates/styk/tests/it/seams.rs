@@ -104,20 +104,38 @@ fn the_seams_of_a_compound_have_no_normals() {
     check_seams(&compounds::<3>(), &shapes);
 }
 
-#[test]
-fn the_part_behind_an_inner_corner_does_not_push_through_the_wall() {
-    let parts = [
-        ([1.5, 2.0, 0.5], [-0.5, 0.0, -0.5]),
-        ([0.5, 2.0, 0.5], [1.5, 0.0, -0.5]),
-        ([0.5, 2.0, 1.0], [1.5, 0.0, 1.0]),
-    ];
-    let parts = parts.map(|(half, at)| (Shape::cuboid(half).unwrap(), Pose::at(at).unwrap()));
-    let (room, cube) = (Shape::<3>::compound(parts).unwrap(), Shape::cuboid([0.5; 3]).unwrap());
-    for [x, z] in [[0.01, 0.001], [0.001, 0.01], [0.0, 0.0]] {
-        let place = Pose::at([0.5 + x, 0.0, 0.5 - z]).unwrap();
-        let found = manifolds(room.at(Pose::IDENTITY), cube.at(place), 0.0);
-        assert!((least(&found) + f64::max(x, z)).abs() < 1e-9, "{found:?}");
+/// A box is pressed into a corner at the origin. The walls are tiled, with parts of their own behind each crease.
+fn check_corner<const D: usize>(rng: &mut Rng) {
+    let (thickness, half) = (rng.pick(&[0.002, 0.02, 1.0]), from_fn(|_| rng.pick(&[0.005, 0.05, 0.5])));
+    let cuts = [-thickness, 0.0, rng.pick(&[0.001, 0.03, 1.5]), 2.0];
+    let cells = (0..3_usize.pow(D as u32)).map(|cell| from_fn(|axis| cell / 3_usize.pow(axis as u32) % 3));
+    let part = |cell: [usize; D]| {
+        let [low, high] = [0, 1].map(|end| cell.map(|at| cuts[at + end]));
+        let center = Pose::at(times(plus(low, high), 0.5)).unwrap();
+        (Shape::cuboid(times(minus(high, low), 0.5)).unwrap(), center)
+    };
+    let room = Shape::compound(cells.filter(|cell| cell.contains(&0)).map(part)).unwrap();
+    let gaps: [f64; D] = from_fn(|_| rng.pick(&[-5e-4, -1e-4, 0.0, 2e-4]) * rng.between(0.5, 1.0));
+    let world = if rng.below(2) == 0 { Pose::IDENTITY } else { pose(rng, false) };
+    let (body, place) = (Shape::cuboid(half).unwrap(), Pose::at(plus(half, gaps)).unwrap());
+    let found = manifolds(room.at(world), body.at(world.compose(&place).unwrap()), 4e-4);
+    let case = format!("{cuts:?} {half:?} {gaps:?} {found:?}");
+    let normal = |it: &Manifold<D>| -> [f64; D] {
+        from_fn(|axis| world.rotation().iter().zip(it.normal).map(|(row, x)| row[axis] * x).sum())
+    };
+    // In a crease, any blend of the walls' normals asks for no more than they do.
+    for it in &found {
+        let expected: f64 = normal(it).iter().zip(gaps).map(|(x, gap)| x * gap).sum();
+        assert!(normal(it).iter().all(|&x| x > -1e-6), "{case}");
+        assert!((it.deepest().distance - expected).abs() < 1e-9, "{case}");
     }
+    assert!((0..D).all(|axis| found.iter().any(|it| normal(it)[axis] > 1.0 - 1e-9)), "{case}");
+}
+
+#[test]
+fn the_parts_behind_an_inner_corner_push_only_as_its_walls_do() {
+    for_seeds(200, check_corner::<2>);
+    for_seeds(200, check_corner::<3>);
 }
 
 #[test]

@@ -95,13 +95,6 @@ impl<const D: usize> Collector<'_, D> {
             }
         }
         let least = |all: &[Manifold<D>]| all.iter().map(|it| it.deepest().distance).fold(f64::INFINITY, min);
-        // A part that lies under a floor and a wall has only their far sides to push along. They push for it.
-        let too_deep = min(least(&self.manifolds[start..end]), 0.0) - max(thinnest, BURIED * size);
-        for index in (end..self.manifolds.len()).rev() {
-            if self.manifolds[index].deepest().distance < too_deep {
-                self.manifolds.remove(index);
-            }
-        }
         // The nearest contact is never lost.
         let is_kept = least(&self.manifolds[end..]) <= max(least(&self.manifolds[start..end]), 0.0) + seam;
         self.manifolds.drain(if is_kept { start..end } else { end..self.manifolds.len() });
@@ -182,6 +175,13 @@ impl<'a> Part<'a> {
     }
 }
 
+/// A way out for the other body.
+struct Exit {
+    /// A normal, and the height of its plane above the contact point.
+    plane: Option<(Vec3, f64)>,
+    depth: f64,
+}
+
 /// A contact point on a part.
 struct Place<'a> {
     compound: &'a Compound,
@@ -211,26 +211,12 @@ impl Place<'_> {
             return None;
         }
         let Self { point, normal, size, seam, planar, .. } = *self;
-        // The shortest way out of a blocking neighbour that nothing blocks in turn, and the height of its plane.
-        let (mut best, mut least_depth) = (None, f64::INFINITY);
-        self.any_blocker(point, normal, &mut |neighbour| {
-            let mut offer = |up: Vec3| {
-                if up.dot(normal) < -GOES_ON {
-                    return;
-                }
-                let height = neighbour.rise(point, up);
-                let depth = height + other.rise(point, -up);
-                if depth < least_depth - seam && !self.any_blocker(point + up * height, up, &mut |_| true) {
-                    (best, least_depth) = (Some((up, height)), depth);
-                }
-            };
-            neighbour.each_face_near(point, size, planar, &mut offer);
-            // That finds an edge's normal, or a round side's.
-            let beyond = point + normal * 0.5 * min(neighbour.rise(point, normal), size);
-            neighbour.normal_near(beyond, planar).into_iter().for_each(offer);
-            false
-        });
-        let (up, height) = best.filter(|&(up, _)| !is_same(up, normal))?;
+        let mut best = Exit { plane: None, depth: f64::INFINITY };
+        // Behind an inner corner, the surface is as many parts away as there are walls.
+        for further in 0..if planar { 2 } else { 3 } {
+            self.find_exit(point, normal, other, further, &mut best);
+        }
+        let (up, height) = best.plane.filter(|&(up, _)| !is_same(up, normal))?;
         if own.rise(point, up) <= height + seam {
             return Some(up);
         }
@@ -240,6 +226,39 @@ impl Place<'_> {
         let ramp = own.normal_near(point + across * step + up * (height + step), planar)?;
         let goes_on = ramp.dot(up) > GOES_ON && own.rise(point, ramp) <= height + seam;
         (goes_on && !is_same(ramp, normal)).then_some(ramp)
+    }
+
+    /// Finds the shortest way out through an exposed face of a part that blocks `from` along a direction. Past a
+    /// covered face it looks into so many `further` parts.
+    fn find_exit(&self, from: Vec3, direction: Vec3, other: &Part, further: u32, best: &mut Exit) {
+        let Self { point, normal, size, seam, planar, .. } = *self;
+        self.any_blocker(from, direction, &mut |neighbour| {
+            let mut offer = |up: Vec3| {
+                let height = neighbour.rise(point, up);
+                let depth = height + other.rise(point, -up);
+                if up.dot(normal) < -GOES_ON || depth >= best.depth - seam {
+                    return;
+                }
+                let is_exposed = |at: Vec3| !self.any_blocker(at, up, &mut |_| true);
+                // A wall covers the rim of a floor, but not the floor under the body.
+                let is_exposed_to_body = || {
+                    let center = other.pose.apply(other.convex.center);
+                    let under = neighbour.nearest(center + up * (neighbour.rise(center, up) + size), planar);
+                    neighbour.rise(under, up) <= seam && is_exposed(under)
+                };
+                let exit = from + up * neighbour.rise(from, up);
+                if is_exposed(exit) || is_exposed_to_body() {
+                    *best = Exit { plane: Some((up, height)), depth };
+                } else if further > 0 {
+                    self.find_exit(exit, up, other, further - 1, best);
+                }
+            };
+            neighbour.each_face_near(from, size, planar, &mut offer);
+            // That finds an edge's normal, or a round side's.
+            let beyond = from + direction * 0.5 * min(neighbour.rise(from, direction), size);
+            neighbour.normal_near(beyond, planar).into_iter().for_each(offer);
+            false
+        });
     }
 
     /// Whether `test` holds for one of the other parts that hold a point and rise from it along a direction.
