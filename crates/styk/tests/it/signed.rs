@@ -277,6 +277,85 @@ fn what_is_flat_and_spans_a_slot_only_touches() {
 }
 
 #[test]
+fn a_slot_is_no_seam_however_narrow_it_is() {
+    for_seeds(40, |rng| {
+        let (width, world) = (rng.pick(&[0.0, 1e-9, 1e-7, 1e-5, 1e-3]), random_pose(rng, 3.0));
+        let places = [-1.0, 1.0].map(|side| at([side * (0.5 + width / 2.0), 0.0, 0.0]));
+        let wall = Shape::cuboid([0.5, 1.0, 1.0]).unwrap();
+        let compound: Shape = Shape::compound(places.map(|pose| (wall.clone(), pose))).unwrap();
+        let mesh: Shape = joined(places.map(|pose| moved(&block([0.5, 1.0, 1.0]), pose))).solid().into();
+        let half = rng.pick(&[[width / 2.0, 0.2, 0.0], [width / 2.0, 0.0, 0.0], [width / 2.0, 0.2, 0.2]]);
+        let (body, expected) = (Shape::cuboid(half).unwrap(), if width > 0.0 { 0.0 } else { -1.0 });
+        for slot in [&compound, &mesh] {
+            let found = signed(slot.at(world), body.at(world));
+            assert_near(found.distance, expected, 2e-9, &(width, half, found));
+        }
+    });
+}
+
+#[test]
+fn what_is_round_and_fills_a_slot_only_touches() {
+    let wall = Shape::cuboid([0.5, 1.0, 1.0]).unwrap();
+    let slot: Shape = Shape::compound([-0.75, 0.75].map(|x| (wall.clone(), at([x, 0.0, 0.0])))).unwrap();
+    let round = [Shape::ball(0.25), Shape::cylinder(0.25, 0.4), Shape::ellipsoid([0.25, 0.1, 0.4])];
+    for body in round.map(Result::unwrap) {
+        assert_near(signed(&slot, &body).distance, 0.0, 1e-9, &body);
+    }
+}
+
+/// Two copies of some points about the origin. A few of the second are moved along their rays, so surfaces through
+/// them cross just if some go out and some go in. That is the last value.
+fn dented<const D: usize>(rng: &mut Rng, points: &[[f64; D]]) -> ([Vec<[f64; D]>; 2], bool) {
+    let mut scales = vec![1.0; points.len()];
+    for _ in 0..1 + rng.below(3) {
+        scales[rng.below(points.len())] = rng.pick(&[0.5, 0.99, 1.01, 1.5]);
+    }
+    let moved = points.iter().zip(&scales).map(|(point, scale)| point.map(|x| x * scale)).collect();
+    ([points.to_vec(), moved], scales.iter().any(|&it| it < 1.0) && scales.iter().any(|&it| it > 1.0))
+}
+
+#[test]
+fn outlines_that_share_stretches_overlap_just_if_they_change_sides() {
+    for_seeds(200, |rng| {
+        let (count, is_closed, width) = (4 + rng.below(9), rng.below(2) == 0, rng.pick(&[1.0, 0.1]));
+        let corner = |at: usize| {
+            let (sine, cosine) = (at as f64 * if is_closed { 6.2 } else { 3.0 } / count as f64).sin_cos();
+            [width * cosine, sine].map(|x| x * [1.0, 1.0, 0.4][at % 3])
+        };
+        let (outlines, crosses) = dented(rng, &Vec::from_iter((0..count).map(corner)));
+        let world = Pose::from_angle(rng.point::<2>(3.0), rng.between(0.0, 6.0)).unwrap();
+        let [a, b] = outlines.each_ref().map(|points| {
+            let mut line = points.clone();
+            line.extend(is_closed.then_some(points[0]));
+            // A joint that the other does not have.
+            let at = 1 + rng.below(count - 1);
+            line.insert(at, [0, 1].map(|axis| line[at - 1][axis].midpoint(line[at][axis])));
+            Shape::polyline(line).unwrap()
+        });
+        let found = signed(a.at(world), b.at(world));
+        assert_eq!(found.distance < -1e-9, crosses, "{outlines:?} {found:?}");
+    });
+    let line = Shape::polyline([[-3.0, 0.0], [1.0, 0.0], [5.0, 0.0]]).unwrap();
+    for [from, to] in [[1.0, 1.0], [0.5, 1.5], [2.0, 3.0]] {
+        let stair = Shape::polyline([[from, -1.0], [from, 0.0], [to, 0.0], [to, 1.0]]).unwrap();
+        assert_near(signed(&line, &stair).distance, -1.0, 1e-9, &[from, to]);
+    }
+}
+
+#[test]
+fn surfaces_that_share_faces_overlap_just_if_they_change_sides() {
+    for_seeds(16, |rng| {
+        let (vertices, triangles) = meshes::bumpy_sphere(rng, 5, 0.25);
+        let ((copies, crosses), world) = (dented(rng, &vertices), random_pose(rng, 3.0));
+        let [a, b] = copies.map(|vertices| Mesh::new(vertices, triangles.clone()).unwrap().hollow());
+        let found = signed(a.at(world), b.at(world));
+        assert_eq!(found.distance < -1e-9, crosses, "{found:?}");
+    });
+    let round = |profile: &[[f64; 2]]| swept(profile, &angles(12, 0.0), |_| 1.0).hollow();
+    assert_eq!(signed(&round(&hub(2.0)), &round(&shaft(2.0, 9.0))).distance, 0.0);
+}
+
+#[test]
 fn a_point_of_a_cloud_has_its_depth_however_small_it_is() {
     let ring = swept(&hub(2.0), &angles(24, 0.0), |_| 1.0).solid();
     for_seeds(20, |rng| {

@@ -1,16 +1,19 @@
 //! The signed distance between bodies of any two classes: where they overlap, minus the length of the shortest
 //! translation that parts them.
 
+mod overlap;
 mod pairs;
+mod probe;
 mod program;
 mod search;
+mod sheets;
 
 use super::distance::{Separation, in_any_order, in_fixed_order};
-use super::interior::point_of;
 use super::{Distance, QueryParams, in_order};
 use crate::convex::{Convex, Core, Gap, WarmStart};
 use crate::math::{max, max_norm, min, rounding};
 use crate::shape::{Class, Placed};
+use overlap::overlaps;
 use search::WayOutSearch;
 
 /// `None` if the distance is proven beyond the limit.
@@ -82,16 +85,6 @@ fn between_hulls([a, b]: [&Placed; 2], hulls: [(Placed, f64); 2], params: QueryP
     Some(if found.gap.distance == 0.0 { Separation { gap: touching, ..found } } else { found })
 }
 
-fn has_volume(body: &Placed) -> bool {
-    match body.class {
-        Class::Compound(compound) => {
-            (0..compound.parts.len() as u32).any(|it| has_volume(&compound.part(it)))
-        }
-        Class::Grid(grid) => grid.is_solid(),
-        class => !matches!(class, Class::Surface(_)),
-    }
-}
-
 /// The depth of two bodies that meet, and the twist.
 fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> (Separation, f64) {
     let mut search = WayOutSearch::new(a, b, params);
@@ -105,22 +98,8 @@ fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> 
     };
     let (gap, twist) = best.resultant();
     let lower = gap.distance - margin;
-    // A flat shape that lies in a seam overlaps no part.
-    let is_buried = || match (a.class, b.class) {
-        (Class::Grid(grid), Class::Convex(convex)) => {
-            let point = a.pose.unapply(b.pose.apply(point_of(convex)));
-            grid.way_out(point).is_some_and(|out| out.distance < -4.0 * margin)
-        }
-        _ => false,
-    };
     let only_touches = least <= margin
-        && !is_buried()
-        && (best.length() <= 4.0 * margin
-            || (params.planar
-                || (has_volume(a) || has_volume(b))
-                    && !search.has_buried_piece()
-                    && !search.shares_volume(1e-3 * best.length()))
-                && !search.lies_in_seam(1e-3 * best.length()));
+        && (best.length() <= 4.0 * margin || !overlaps(&search.bodies, params.planar, margin, best.length()));
     if only_touches {
         let gap = if best.length() <= 4.0 * margin { gap.moved(&a.pose) } else { meeting.gap };
         return (Separation { gap: Gap { distance: 0.0, lower, upper, ..gap }, ..meeting }, 0.0);

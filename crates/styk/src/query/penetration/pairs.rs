@@ -16,6 +16,8 @@ pub(super) struct Pieces<'r, 'a> {
     pub parts: [Option<u32>; 2],
     /// One is a solid, whose triangles have just been visited. Otherwise both are convex or half-spaces.
     pub has_interior: bool,
+    /// Which are triangles of a closed solid.
+    pub bounds_solid: [bool; 2],
 }
 
 pub(super) type Visit<'v> = dyn FnMut(Pieces) -> ControlFlow<()> + 'v;
@@ -27,8 +29,11 @@ pub(super) fn each_pair(
     visit: &mut Visit,
 ) -> ControlFlow<()> {
     let (first, second, swapped) = in_order(a, b);
+    let bounds_solid = [false; 2];
     match route(first, second) {
-        Route::Convex(..) | Route::HalfSpace(_) => visit(Pieces { a, b, parts, has_interior: false }),
+        Route::Convex(..) | Route::HalfSpace(_) => {
+            visit(Pieces { a, b, parts, has_interior: false, bounds_solid })
+        }
         Route::Meshes([own, other]) => {
             let surfaces = if swapped { [other, own] } else { [own, other] };
             let pair = MeshPair::new(surfaces[0], &a.pose, surfaces[1], &b.pose, planar);
@@ -37,7 +42,7 @@ pub(super) fn each_pair(
                 let [a, b] = [0, 1]
                     .map(|side| Placed { class: Class::Convex(&triangles[side]), pose: [a, b][side].pose });
                 let parts = [0, 1].map(|side| parts[side].or(Some(numbers[side])));
-                visit(Pieces { a: &a, b: &b, parts, has_interior: false }).is_continue()
+                visit(Pieces { a: &a, b: &b, parts, has_interior: false, bounds_solid }).is_continue()
             });
             if is_complete { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         }
@@ -51,8 +56,10 @@ pub(super) fn each_pair(
             })
         }
         Route::Solids => {
-            each_pair([&a.boundary(), &b.boundary()], parts, planar, visit)?;
-            visit(Pieces { a, b, parts, has_interior: true })
+            let bounds_solid = [a, b].map(|it| it.class.solid().is_some_and(|it| it.prepared().is_closed()));
+            let on_boundaries = &mut |pieces: Pieces| visit(Pieces { bounds_solid, ..pieces });
+            each_pair([&a.boundary(), &b.boundary()], parts, planar, on_boundaries)?;
+            visit(Pieces { a, b, parts, has_interior: true, bounds_solid })
         }
     }
 }

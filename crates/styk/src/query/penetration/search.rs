@@ -8,13 +8,14 @@
 use std::ops::ControlFlow;
 
 use super::pairs::{Pieces, each_pair};
+use super::probe::{directions, highest, shifted, with_point};
 use super::program::{Constraint, Program, Solution};
-use crate::convex::{Convex, Core, Gap};
+use crate::convex::Gap;
 use crate::math::{Isometry, Vec3, max, max_norm, min, rounding, unit};
 use crate::query::distance::in_any_order;
 use crate::query::intersect::is_within;
 use crate::query::{QueryParams, in_order, interior};
-use crate::shape::{Class, Placed};
+use crate::shape::Placed;
 
 /// So many pairs that meet are measured for a first guess, and the deepest few give directions.
 const MEASURED_PAIRS: usize = 96;
@@ -42,7 +43,7 @@ const SAME_BASIN: f64 = 0.9;
 
 pub(super) struct WayOutSearch<'a> {
     /// In the frame of the first.
-    bodies: [Placed<'a>; 2],
+    pub bodies: [Placed<'a>; 2],
     params: QueryParams,
     /// More than rounding: pieces this far apart are proven so.
     margin: f64,
@@ -120,12 +121,12 @@ impl<'a> WayOutSearch<'a> {
     /// Nor is it shorter than the depth of a point of one body in the other. Those that touch last are tried.
     fn measure_points(&mut self) {
         let Some(best) = self.best.filter(|_| !self.is_settled()) else { return };
-        let (contact, dot) = (best.main_contact().point, Convex::new(Core::Point));
+        let contact = best.main_contact().point;
         let unsigned = self.params.of_parts(f64::INFINITY);
         for (side, point) in [contact, contact - best.translation].into_iter().enumerate() {
-            let probe = Placed { class: Class::Convex(&dot), pose: Isometry::shift(point) };
             let bound = |side: usize, params| {
-                in_any_order(&self.bodies[side], &probe, params).map_or(f64::INFINITY, |it| it.gap.upper)
+                with_point(point, |probe| in_any_order(&self.bodies[side], probe, params))
+                    .map_or(f64::INFINITY, |it| it.gap.upper)
             };
             // An open solid also ends across its holes, which may be nearer than its triangles.
             if self.bodies[1 - side].class.solid().is_none_or(|solid| solid.prepared().is_closed()) {
@@ -288,114 +289,4 @@ impl<'a> WayOutSearch<'a> {
         });
         Some(plane.unwrap_or_default())
     }
-
-    /// Whether a point of one piece is in a solid of the other body by more than rounding.
-    pub fn has_buried_piece(&self) -> bool {
-        let [a, b] = &self.bodies;
-        let found = each_pair([a, b], [None; 2], false, &mut |pieces| {
-            let (first, second, _) = in_order(pieces.a, pieces.b);
-            let is_buried = |inner: interior::Contained| {
-                let outer = [first, second][inner.container];
-                let depth = |solid| -interior::to_point(solid, &outer.pose, inner.point).0.upper;
-                outer.class.solid().is_some_and(|solid| depth(solid) > self.margin)
-            };
-            match pieces.has_interior && interior::contained(first, second).any(is_buried) {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
-            }
-        });
-        found.is_break()
-    }
-
-    /// Whether a point of a flat piece has the other body all round it. In a seam, it overlaps no part.
-    pub fn lies_in_seam(&self, step: f64) -> bool {
-        let ([a, b], planar) = (&self.bodies, self.params.planar);
-        let (touching, mut is_held) = (QueryParams { limit: 0.0, ..self.params }, false);
-        let (dot, exact) = (Convex::new(Core::Point), self.params.of_parts(f64::INFINITY));
-        let probe = |point: Vec3| Placed { class: Class::Convex(&dot), pose: Isometry::shift(point) };
-        let is_in_seam = |piece: &Placed, part: &Placed, own: &Placed, other: &Placed| {
-            let meets = |offset| is_within(other, &shifted(piece, offset), touching, None);
-            // A convex shape is as deep in itself as it is thick.
-            let is_flat = |one: &Placed| {
-                in_any_order(one, one, self.params).is_some_and(|it| it.gap.distance > -4.0 * self.margin)
-            };
-            // What spans a slot meets its walls however it is nudged too, but no one point of it does.
-            let is_inner = |point: Vec3| {
-                nudges(step / 16.0, planar)
-                    .all(|offset| is_within(other, &probe(point + offset), touching, None))
-            };
-            let nearest = |to: &Placed| in_any_order(piece, to, exact).map(|it| it.gap.point_a);
-            let has_inner_beside = |point: Vec3| {
-                nudges(step, planar).any(|offset| nearest(&probe(point + offset)).is_some_and(is_inner))
-            };
-            // A sheet has no inner points. It is crossed if it holds even a small patch of the piece.
-            let is_sheet =
-                || matches!(part.class, Class::Convex(_)) && !other.class.may_hold_solid() && is_flat(part);
-            let crosses_at = |point: Vec3| {
-                let mut ends = [point; 8];
-                for (end, offset) in ends.iter_mut().zip(nudges(step, planar)) {
-                    *end = nearest(&probe(point + offset)).unwrap_or(point);
-                }
-                directions(planar).all(|direction| {
-                    let pose = Isometry::shift(direction * (step / 64.0));
-                    (0..8_usize).flat_map(|i| (0..i).map(move |j| (i, j))).any(|(i, j)| {
-                        let patch = Convex::triangle([point, ends[i], ends[j]]);
-                        is_within(other, &Placed { class: Class::Convex(&patch), pose }, touching, None)
-                    })
-                })
-            };
-            matches!(piece.class, Class::Convex(_))
-                && !own.class.may_hold_solid()
-                && nudges(step, planar).all(meets)
-                && is_flat(piece)
-                && nearest(part).is_some_and(|it| has_inner_beside(it) || (is_sheet() && crosses_at(it)))
-        };
-        let _ = each_pair([a, b], [None; 2], planar, &mut |pieces| {
-            is_held = is_in_seam(pieces.a, pieces.b, a, b) || is_in_seam(pieces.b, pieces.a, b, a);
-            if is_held { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        is_held && step > self.margin
-    }
-
-    /// Whether points beside those where pieces touch are in both bodies. Flush faces overlap although no two
-    /// triangles do; a pin in a bore of its own size does not.
-    pub fn shares_volume(&self, step: f64) -> bool {
-        let ([a, b], dot) = (&self.bodies, Convex::new(Core::Point));
-        let (touching, mut is_shared) = (QueryParams { limit: 0.0, ..self.params }, false);
-        let is_in_both = |point: Vec3| {
-            let probe = Placed { class: Class::Convex(&dot), pose: Isometry::shift(point) };
-            [a, b].iter().all(|body| is_within(body, &probe, touching, None))
-        };
-        let _ = each_pair([a, b], [None; 2], false, &mut |pieces| {
-            if let Some(found) = in_any_order(pieces.a, pieces.b, touching.of_parts(0.0)) {
-                is_shared = nudges(step, false).any(|offset| is_in_both(found.gap.point_a + offset));
-            }
-            if is_shared { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        is_shared
-    }
-}
-
-/// Towards the faces, edges and corners of a cube.
-fn directions(planar: bool) -> impl Iterator<Item = Vec3> + Clone {
-    let cube = |number: i32| Vec3::from([1, 3, 9].map(|step| f64::from(number / step % 3 - 1)));
-    (0..27).map(cube).filter(move |it| !planar || it.z == 0.0).filter_map(unit)
-}
-
-/// Moves to all sides. They are oblique, so that none runs along a face.
-fn nudges(step: f64, planar: bool) -> impl Iterator<Item = Vec3> {
-    let oblique = Vec3::new(0.54, 0.31, if planar { 0.0 } else { 0.78 });
-    let sign = move |corner: usize| Vec3::from([0, 1, 2].map(|axis| [-step, step][corner >> axis & 1]));
-    (0..8).map(move |corner| sign(corner) * oblique)
-}
-
-fn shifted<'a>(body: &Placed<'a>, by: Vec3) -> Placed<'a> {
-    Placed { pose: Isometry { translation: body.pose.translation + by, ..body.pose }, ..*body }
-}
-
-/// The support function of a convex piece.
-fn highest(piece: &Placed, direction: Vec3) -> Option<f64> {
-    let Class::Convex(convex) = piece.class else { return None };
-    let point = convex.core.farthest(piece.pose.unrotate(direction)).0;
-    Some(direction.dot(piece.pose.apply(point)) + convex.radius)
 }

@@ -1,0 +1,82 @@
+//! Tells an overlap from a snug fit, where bodies meet and no short move parts them.
+//!
+//! They overlap if a point of one has the other all round it, or if they have sheets that cross.
+
+use std::ops::ControlFlow;
+
+use super::pairs::{Pieces, each_pair};
+use super::probe::{OBLIQUE, Probe, corners, directions, shifted};
+use super::sheets::Sheets;
+use crate::math::{Vec3, min, unit};
+use crate::query::{in_order, interior};
+use crate::shape::{Class, Placed};
+
+/// In margins: a gap narrower than the first is a seam, and points are sampled the second from a contact.
+const SEAM: f64 = 16.0;
+const STEP: f64 = 1e6;
+
+/// `margin` is more than rounding, and `way_out` the length of a translation that parts the bodies.
+pub(super) fn overlaps([a, b]: &[Placed; 2], planar: bool, margin: f64, way_out: f64) -> bool {
+    let probe = Probe { planar, seam: SEAM * margin, step: min(STEP * margin, way_out / 8.0) };
+    let mut sheets = Sheets::new(probe);
+    let mut shows_overlap = |pieces: Pieces| {
+        if pieces.has_interior {
+            return has_buried_component(&pieces, margin);
+        }
+        let Some(gap) = probe.gap(pieces.a, pieces.b, 0.0) else { return false };
+        let is_inner = |point: Vec3| {
+            probe.holds(a, point, 0.0)
+                && probe.holds(b, point, 0.0)
+                && (surrounds(probe, a, point) || surrounds(probe, b, point))
+        };
+        if gap.upper < -margin || nudges(probe.step, planar).any(|by| is_inner(gap.point_a + by)) {
+            return true;
+        }
+        let sides = [(pieces.a, b), (pieces.b, a)];
+        let is_flat = [0, 1].map(|side| !pieces.bounds_solid[side] && probe.is_flat(sides[side].0));
+        if is_flat == [true; 2] {
+            sheets.add([pieces.a, pieces.b], gap.point_a);
+        }
+        (0..2).any(|side| is_flat[side] && lies_in_seam(probe, sides[side].0, sides[side].1, gap.point_a))
+    };
+    let found = each_pair([a, b], [None; 2], planar, &mut |pieces| {
+        if shows_overlap(pieces) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    found.is_break() || sheets.cross()
+}
+
+/// A component that is wholly in a solid meets none of its triangles.
+fn has_buried_component(pieces: &Pieces, margin: f64) -> bool {
+    let (first, second, _) = in_order(pieces.a, pieces.b);
+    interior::contained(first, second).any(|inner| {
+        let outer = [first, second][inner.container];
+        let depth = |solid| -interior::to_point(solid, &outer.pose, inner.point).0.upper;
+        outer.class.solid().is_some_and(|solid| depth(solid) > margin)
+    })
+}
+
+/// Whether a body surrounds a point of a flat piece, beside one where they meet.
+fn lies_in_seam(probe: Probe, piece: &Placed, body: &Placed, meeting: Vec3) -> bool {
+    let Class::Convex(convex) = piece.class else { return false };
+    if !nudges(probe.seam, probe.planar).all(|by| probe.meet(body, &shifted(piece, by))) {
+        return false;
+    }
+    let middle = corners(convex).reduce(Vec3::midpoint).unwrap_or(convex.center);
+    nudges(probe.step, probe.planar).filter_map(|by| probe.nearest(piece, meeting + by)).any(|point| {
+        // The piece's rim may lie in a crease too sharp to be sampled.
+        let inwards = piece.pose.apply(middle) - point;
+        let pull = unit(inwards).unwrap_or_default() * min(probe.step / 16.0, inwards.length());
+        surrounds(probe, body, point + pull)
+    })
+}
+
+fn surrounds(probe: Probe, body: &Placed, point: Vec3) -> bool {
+    directions(probe.planar).all(|direction| probe.holds(body, point + direction * probe.seam, 0.0))
+}
+
+/// Moves to all sides.
+fn nudges(step: f64, planar: bool) -> impl Iterator<Item = Vec3> {
+    let oblique = if planar { OBLIQUE.with_z(0.0) } else { OBLIQUE };
+    let sign = move |corner: usize| Vec3::from([0, 1, 2].map(|axis| [-step, step][corner >> axis & 1]));
+    (0..if planar { 4 } else { 8 }).map(move |corner| sign(corner) * oblique)
+}
