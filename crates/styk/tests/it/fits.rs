@@ -232,6 +232,30 @@ fn chamfers_fillets_and_shoulders_that_fit_only_touch() {
     });
 }
 
+/// OpenCASCADE leaves such fans where a fillet's rim is divided otherwise than its inside.
+#[test]
+fn fans_of_coarse_triangles_on_a_fillet_change_nothing() {
+    for_seeds(12, |rng| {
+        let (r, fit) = (rng.between(6.0, 15.0), rng.pick(&[-0.05, 0.0, 0.01]));
+        let fillet = (0..=7).map(|step| (FRAC_PI_2 * f64::from(step) / 7.0).sin_cos());
+        let fillet = Vec::from_iter(fillet.map(|(sine, cosine)| [r - 1.0 + cosine, 1.0 - sine]));
+        let pocket =
+            [&[[0.0, -3.0], [r + 3.0, -3.0], [r + 3.0, 6.0], [r, 6.0]], &fillet[..], &[[0.0; 2]]].concat();
+        let (pocket, rings) = (swept(&pocket, &angles(32, 0.0), |_| 1.0), pocket.len() as u32);
+        // In every fourth meridian, the three vertices next to the rim fall into the rim's own.
+        let merged = |vertex: u32| match (vertex / rings % 4, vertex % rings) {
+            (0, ring @ 8..11) => vertex + 11 - ring,
+            _ => vertex,
+        };
+        let mut triangles = Vec::from_iter(pocket.triangles().iter().map(|it| it.map(merged)));
+        triangles.retain(|[a, b, c]| a != b && b != c && c != a);
+        let pocket = Mesh::new(pocket.vertices().to_vec(), triangles).unwrap();
+        let fillet = arc(rng, [r - 1.0, 1.0], 1.0 + fit, [-FRAC_PI_2, 0.0]);
+        let pin = turned(rng, &[&[[0.0, -fit]], &fillet[..], &[[r + fit, 9.0], [0.0, 9.0]]].concat());
+        expect_fit(rng, [pocket, pin], fit);
+    });
+}
+
 #[test]
 fn rollers_and_balls_clash_where_their_facets_are_apart() {
     for_seeds(40, |rng| {

@@ -9,7 +9,7 @@ use styk_oracle::Rng;
 use crate::checks::for_seeds;
 use crate::clashes::{at, block};
 use crate::cut_fits::{between, pierced, prism};
-use crate::fits::{angles, exported, joined, moved, shaft, turned};
+use crate::fits::{angles, exported, hub, joined, moved, shaft, swept, turned};
 
 fn kind(rng: &mut Rng, meshes: [Mesh; 2]) -> Option<Kind> {
     exported(rng, Check::new(), meshes).map(|found| found.kind)
@@ -184,5 +184,19 @@ fn gears_overlap_where_their_facets_are_apart() {
         if nominal.is_some_and(|it| it.depth > Some(1e-3)) {
             assert!(exported(rng, Check::new().clearance(0.002), [pinion(0.0), wheel]).is_some());
         }
+    });
+}
+
+#[test]
+fn a_lobed_plug_fits_its_like() {
+    for_seeds(30, |rng| {
+        let (lobes, height) = (rng.pick(&[3, 4, 6]), rng.between(0.4, 1.6));
+        let radius = |angle: f64| 1.0 + height / 12.0 * (f64::from(lobes) * angle).cos();
+        let mut part = |profile: &[[f64; 2]]| {
+            swept(profile, &angles(lobes * (10 + rng.below(16) as u32), rng.between(0.0, 1.0)), radius)
+        };
+        let meshes = [part(&hub(12.0)), part(&shaft(12.0, 9.0))];
+        let found = exported(rng, Check::new(), meshes).unwrap();
+        assert!(!found.kind.is_fault(), "{lobes} lobes of {height}: {found:?}");
     });
 }

@@ -45,6 +45,7 @@ mod outlines;
 mod projection;
 mod ray_faces;
 mod rays;
+mod rims;
 mod sampled;
 #[cfg(feature = "serde")]
 mod saving;

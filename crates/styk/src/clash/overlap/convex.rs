@@ -1,6 +1,8 @@
 //! A mesh against a convex shape or a half-space, which are exact as they are.
 
-use super::polygon::Polygon;
+use super::meshes::FACETS_MATTER;
+use super::polygon::{Polygon, crest};
+use super::sampling::GAIN;
 use super::sites::{Sites, grown};
 use super::{Job, Outcome, Witness};
 use crate::clash::surfaces::{Depth, Design, Face, Posed};
@@ -32,6 +34,14 @@ pub(super) fn judge(job: &Job, design: &Design, apart: Option<Outcome>) -> Optio
             Witness { depth: if deviation > 0.0 { max(true_depth(), depth - excess) } else { depth }, point }
         };
         let witness = lifted(witness);
+        // The facets' deepest point may not be the design's.
+        if witness.depth < FACETS_MATTER * deviation
+            && let Some(truer @ Outcome::Overlap { witness: Witness { depth, .. }, .. }) =
+                sampled(job, &mesh, &other, &near)
+            && depth > GAIN * witness.depth
+        {
+            return Some(truer);
+        }
         sites.add(Aabb::of([witness.point]), witness.point, witness.depth);
         sites.link(|point| mesh.contains(point) && depth_in(&other, point) >= 0.0);
         sites.measure(witness.depth, |bounds, _| job.search_within(bounds, job.touch).map(lifted));
@@ -83,7 +93,13 @@ fn deepest(job: &Job, mesh: &Posed, face: &Face, other: &Placed, gap: &Gap) -> O
     let (depth, polygon) = (|point| depth_in(other, face.lift(point)), Polygon::triangle(face.corners));
     // The facet's own deepest point finds a corner of the other shape, where the depth is no parabola.
     let points = [polygon.maximum(job.touch / 8.0, depth).0, gap.point_a, polygon.middle()];
-    let mut points = points.map(|point| (Depth::exact(depth(point)), face.lift(point)));
+    let on_rims = mesh.rims(face).filter_map(|rim| {
+        let at = |share: f64| rim.at(share, job.touch / 8.0);
+        let depth = |share| at(share).map_or(f64::NEG_INFINITY, |point| depth_in(other, point));
+        at(crest([0.0, 1.0], job.touch / rim.ends[0].distance(rim.ends[1]), depth))
+    });
+    let points = points.into_iter().chain(on_rims);
+    let mut points = Vec::from_iter(points.map(|point| (Depth::exact(depth(point)), face.lift(point))));
     points.sort_by(|a, b| b.0.measured.total_cmp(&a.0.measured));
     points.into_iter().find_map(|(depth, point)| {
         Some((depth.plus(mesh.depth_on(point, face, job.touch / 2.0, Face::own_doubt)?), point))

@@ -95,7 +95,10 @@ impl Face {
     /// Whether the other face is curved as the hollow that this one is in.
     fn follows(&self, other: &Self, touch: f64) -> bool {
         let are_alike = |a: f64, b: f64| a > 0.0 && max(a, b) <= LIKE_CURVATURE * min(a, b);
+        // Where both waves change their sense, the curvatures of facets say little.
+        let is_inflection = |face: &Self| face.bending.hollow > 0.0 && face.bending.ridge > 0.0;
         are_alike(self.bending.hollow.into(), other.bending.ridge.into())
+            || is_inflection(self) && is_inflection(other)
             || other.curved.is_some_and(|surface| {
                 let [a, b, c] = self.corners.map(|corner| surface.distance(corner));
                 let [u, v, w] = self.corners.map(|corner| surface.normal(corner));

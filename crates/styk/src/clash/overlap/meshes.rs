@@ -22,7 +22,7 @@ const FEWEST_PAIRS: usize = 1 << 20;
 const PRESS_FIT: f64 = 0.01;
 
 /// Up to this many chord errors deep, an overlap is measured on the true surfaces.
-const FACETS_MATTER: f64 = 20.0;
+pub(super) const FACETS_MATTER: f64 = 20.0;
 
 /// So many of the triangles that cross are asked how deep they are.
 const PROBES: usize = 8;

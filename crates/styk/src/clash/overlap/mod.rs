@@ -2,6 +2,7 @@
 
 mod convex;
 mod doubt;
+mod edges;
 mod gaps;
 mod meshes;
 mod polygon;

@@ -36,6 +36,11 @@ impl Polygon {
         self.clip(plane.raised(low).flipped()).map(|()| self)
     }
 
+    /// What lies behind up to five planes.
+    pub fn behind(mut self, mut planes: impl Iterator<Item = Plane>) -> Option<Self> {
+        planes.try_for_each(|plane| self.clip(plane)).map(|()| self)
+    }
+
     /// One step of Sutherland and Hodgman's clipping. `None` if nothing is behind the plane.
     #[inline(always)]
     fn clip(&mut self, plane: Plane) -> Option<()> {
@@ -151,6 +156,25 @@ impl Polygon {
         let (sum, count) = high.fold((Vec3::ZERO, 0.0), |(sum, count), top| (sum + top.0, count + 1.0));
         (count > 1.0).then(|| sum / count)
     }
+}
+
+/// Where in an interval a function with one maximum has that, to within `accuracy`, by golden sections.
+pub(super) fn crest([mut start, mut end]: [f64; 2], accuracy: f64, value: impl Fn(f64) -> f64) -> f64 {
+    const SECTION: f64 = 0.381_966_011_250_105;
+    const MOST_STEPS: usize = 64;
+    let mut best = (start + SECTION * (end - start), value(start + SECTION * (end - start)));
+    // `end` is always the farther from the best place.
+    for _ in 0..MOST_STEPS {
+        if (end - start).abs() <= accuracy {
+            break;
+        }
+        let next = best.0 + SECTION * (end - best.0);
+        match value(next) {
+            higher if higher > best.1 => (start, best) = (best.0, (next, higher)),
+            _ => (start, end) = (next, start),
+        }
+    }
+    best.0
 }
 
 /// A point, and a function's value there.

@@ -4,19 +4,20 @@
 //! farthest behind the other's true surface is a candidate. It counts once no neighbouring face cuts it off.
 
 use std::cell::Cell;
+use std::ops::Range;
 
+use super::edges::Edges;
 use super::polygon::Polygon;
 use super::sites::{Sites, grown};
 use super::{Outcome, Witness};
 use crate::clash::surfaces::{Depth, Face, Posed};
 use crate::math::{Vec3, max, min};
-use crate::primitive::ClosestPoint;
 
 /// Facets face each other if the cosine between their normals is below this. A needle's tip still does.
 const FACING: f64 = -0.02;
 
 /// A candidate is looked at if it may be deeper than the best by this factor.
-const GAIN: f64 = 1.01;
+pub(super) const GAIN: f64 = 1.01;
 
 /// Two curved or free-form facets with a cosine below this show the same from either side.
 const ALIGNED: f64 = -0.99;
@@ -31,6 +32,8 @@ pub(super) struct Sampling<'a> {
     /// For each of those, the hint for [`Posed::depth_behind`] at its points.
     hints: [Vec<Cell<Option<u32>>>; 2],
     entries: Vec<Entry>,
+    lenses: Vec<[Vec3; 3]>,
+    edges: Edges<'a>,
     reach: f64,
     touch: f64,
 }
@@ -39,6 +42,8 @@ pub(super) struct Sampling<'a> {
 struct Entry {
     side: usize,
     faces: [u32; 2],
+    /// The lens that takes the place of the target's triangle.
+    lens: Option<u32>,
     bound: Cell<f64>,
     form: Form,
 }
@@ -70,6 +75,8 @@ struct Facing<'a> {
     side: usize,
     source: &'a Face,
     target: &'a Face,
+    /// The source is clipped to the prism on this.
+    base: &'a [Vec3; 3],
     hint: &'a Cell<Option<u32>>,
     form: Form,
 }
@@ -121,22 +128,14 @@ impl Facing<'_> {
 
     #[inline(always)]
     fn clipped(&self, margin: f64, heights: [f64; 2]) -> Option<Polygon> {
-        Polygon::triangle(self.source.corners).in_prism(
-            &self.target.corners,
-            self.target.plane,
-            margin,
-            heights,
-        )
+        Polygon::triangle(self.source.corners).in_prism(self.base, self.target.plane, margin, heights)
     }
 
     /// Whether lifting has taken a point out of the prism on a plane target, whose plane then says nothing about it.
     /// The target's edge is measured from its own side.
     fn misses_plane(&self, point: Vec3, tolerance: f64) -> bool {
         let Self { source, target, .. } = self;
-        source.curved.is_some()
-            && target.curved.is_none()
-            && ClosestPoint::on_triangle(target.closest(point), target.corners).distance
-                > target.deviation + tolerance
+        source.curved.is_some() && target.curved.is_none() && !target.is_over(point, tolerance)
     }
 
     /// At least [`Self::behind`] of any point.
@@ -158,6 +157,8 @@ impl<'a> Sampling<'a> {
             faces: Default::default(),
             hints: Default::default(),
             entries: Vec::new(),
+            lenses: Vec::new(),
+            edges: Edges::new(parts, pairs, reach, touch),
             reach,
             touch,
         };
@@ -176,8 +177,10 @@ impl<'a> Sampling<'a> {
             }
             let form =
                 if own.curved.is_none() && other.curved.is_none() { Form::Linear } else { Form::Quadratic };
-            let mut facing = Facing { side: 0, source: own, target: other, hint: &Cell::new(None), form };
-            let mut entry = Entry { side: 0, faces: [a, b], bound: Cell::new(facing.bound()), form };
+            let (base, hint) = (&other.corners, &Cell::new(None));
+            let mut facing = Facing { side: 0, source: own, target: other, base, hint, form };
+            let mut entry =
+                Entry { side: 0, faces: [a, b], lens: None, bound: Cell::new(facing.bound()), form };
             if let Some(surface) = own.surface.and(other.surface) {
                 if sought.replace((a, surface)) != Some((a, surface)) {
                     level = facing.level(touch);
@@ -193,29 +196,35 @@ impl<'a> Sampling<'a> {
             sampling.entries.push(entry);
             if !facing.is_symmetric() {
                 let bound = Cell::new(Facing { side: 1, source: other, target: own, ..facing }.bound());
-                sampling.entries.push(Entry { side: 1, faces: [a, b], bound, form });
+                sampling.entries.push(Entry { side: 1, faces: [a, b], lens: None, bound, form });
             }
         }
-        // The second part comes first: its slivers, being sources of side 1, are no targets for those of the first.
-        for side in [1, 0].into_iter().filter(|&side| parts[side].design.has_rims()) {
-            sampling.add_rims(side);
-        }
+        sampling.add_lenses();
         sampling
     }
 
-    /// Adds the slivers at the acute rims of one part, as faces that are only sources.
-    fn add_rims(&mut self, side: usize) {
+    /// Adds as targets the lenses between chords and their rims. A tip or a ball can enter there alone.
+    fn add_lenses(&mut self) {
+        let mut known = self.faces.each_ref().map(|faces| vec![None::<Range<u32>>; faces.len()]);
         for at in 0..self.entries.len() {
-            let Entry { side: 0, mut faces, form, .. } = self.entries[at] else { continue };
-            let [source, target] = [side, 1 - side].map(|it| self.faces[it][faces[it] as usize]);
-            let form = if form == Form::Linear { form } else { Form::Quadratic };
-            for sliver in self.parts[side].slivers(&source, &target, self.touch) {
-                let (source, target, hint) = (&sliver, &target, &Cell::new(None));
-                let bound = Cell::new(Facing { side, source, target, hint, form }.bound());
-                faces[side] = self.faces[side].len() as u32;
-                self.entries.push(Entry { side, faces, bound, form });
-                self.faces[side].push(sliver);
-                self.hints[side].push(Cell::new(None));
+            let Entry { side: 0, faces, form, .. } = self.entries[at] else { continue };
+            for (side, other) in [(0, 1), (1, 0)] {
+                let [source, target] = [side, other].map(|it| &self.faces[it][faces[it] as usize]);
+                let may_peak =
+                    source.curved.map_or_else(|| !source.is_parallel(target), |it| !it.is_cylinder());
+                if !may_peak || matches!(form, Form::Level(_)) {
+                    continue;
+                }
+                let lenses = known[other][faces[other] as usize].get_or_insert_with(|| {
+                    let first = self.lenses.len() as u32;
+                    self.lenses.extend(self.parts[other].rims(target).filter_map(|it| it.lens(self.touch)));
+                    first..self.lenses.len() as u32
+                });
+                for lens in lenses.clone() {
+                    let entry = Entry { side, faces, lens: Some(lens), bound: Cell::new(0.0), form };
+                    entry.bound.set(self.facing(&entry).bound());
+                    self.entries.push(entry);
+                }
             }
         }
     }
@@ -266,6 +275,7 @@ impl<'a> Sampling<'a> {
             volumes[1] += if facing.is_symmetric() { volume } else { 0.0 };
         }
         found.volume = max(volumes[0], volumes[1]);
+        self.edges.deepen(&mut found);
         found
     }
 
@@ -343,13 +353,14 @@ impl<'a> Sampling<'a> {
                 best = Some(Outcome::Apart { distance: least, points });
             }
         }
-        best
+        self.edges.gap(least).or(best)
     }
 
-    fn facing(&self, &Entry { side, faces, form, .. }: &Entry) -> Facing<'_> {
+    fn facing(&self, &Entry { side, faces, lens, form, .. }: &Entry) -> Facing<'_> {
         let face = |side: usize| &self.faces[side][faces[side] as usize];
         let (source, target) = (face(side), face(1 - side));
-        Facing { side, source, target, hint: &self.hints[side][faces[side] as usize], form }
+        let base = lens.map_or(&target.corners, |lens| &self.lenses[lens as usize]);
+        Facing { side, source, target, base, hint: &self.hints[side][faces[side] as usize], form }
     }
 
     /// The best point of those at most `height` above the other facet.

@@ -11,7 +11,7 @@ mod patch;
 mod posed;
 mod recover;
 mod revolved;
-mod rims;
+mod wedge;
 mod within;
 
 use std::sync::{Arc, OnceLock};
@@ -31,6 +31,7 @@ use faces::Faces;
 use freeform::Bending;
 use recover::Recovered;
 pub(super) use revolved::Revolved;
+pub(super) use wedge::Wedge;
 
 /// Vertices lie on a surface to within this share of the part's radius, unless their rounding is more. It
 /// covers six significant digits, and the tolerance to which CAD kernels put edges on faces.
@@ -73,7 +74,7 @@ pub(super) struct Design {
     surfaces: Vec<Revolved>,
     /// One for each triangle, or none if all faces are plane.
     facets: Vec<Facet>,
-    rims: Vec<rims::Rim>,
+    sharp_edges: Vec<[u32; 3]>,
     vertices: Vec<Vertex>,
     /// By triangle, the largest deviation and excess of its corners.
     chord_errors: Vec<[f32; 2]>,
@@ -136,7 +137,7 @@ impl Design {
         };
         let chord_errors = mesh.triangles().iter().map(of_corners).collect();
         Self {
-            rims: rims::rims(&adjacency, &facets),
+            sharp_edges: wedge::sharp_edges(&adjacency, &facets),
             shells,
             mesh,
             crack,
@@ -185,10 +186,6 @@ impl Design {
             std::ops::ControlFlow::Continue(())
         });
         is_found
-    }
-
-    pub fn has_rims(&self) -> bool {
-        !self.rims.is_empty()
     }
 
     /// The mesh with its facets taken back by `depth`.

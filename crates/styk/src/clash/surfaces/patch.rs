@@ -166,12 +166,32 @@ impl<'a> Growth<'a> {
         self.measured(surface, triangle, most, |vertex, at| self.is_on_facet(surface, triangle, vertex, at))
     }
 
-    /// The same, with the caller's test of the vertices that are farther off.
+    /// A triangle of up to a right angle on a sphere or a torus. Meshers leave such fans where a fillet's rim is divided
+    /// otherwise than its inside. A flat is not alone in its plane.
+    pub fn coarse_member(&self, surface: &Revolved, triangle: u32) -> Option<Member> {
+        (!surface.is_ruled() && self.mesh.smooth_edges(triangle, COPLANAR).next().is_none()).then_some(())?;
+        self.spanning(surface, triangle, 0.0, -LEAST_LEAN, |_, _| false)
+    }
+
+    /// As [`Self::displaced_member`], with the caller's test of the vertices that are farther off.
     pub fn measured(
         &self,
         surface: &Revolved,
         triangle: u32,
         most: f64,
+        is_on_facet: impl Fn(u32, &Meridian) -> bool,
+    ) -> Option<Member> {
+        let least_cosine = if surface.is_ruled() { LARGEST_STEP } else { LARGEST_DIAGONAL };
+        self.spanning(surface, triangle, most, least_cosine, is_on_facet)
+    }
+
+    /// The same, with the cosine of the largest angle that an edge may span.
+    fn spanning(
+        &self,
+        surface: &Revolved,
+        triangle: u32,
+        most: f64,
+        least_cosine: f64,
         is_on_facet: impl Fn(u32, &Meridian) -> bool,
     ) -> Option<Member> {
         let (corners, facet) = (self.mesh.surface.triangle(triangle), self.mesh.normal(triangle));
@@ -189,7 +209,6 @@ impl<'a> Growth<'a> {
                 return None;
             }
         }
-        let least_cosine = if surface.is_ruled() { LARGEST_STEP } else { LARGEST_DIAGONAL };
         let (mut deviation, mut excess) = (0.0, 0.0);
         for (from, to) in [(0, 1), (1, 2), (2, 0)] {
             // A cone's apex has no normal, and a point on the axis no direction from it.
@@ -200,7 +219,7 @@ impl<'a> Growth<'a> {
             let (own, other) = (surface.outward(&seen[from]), surface.outward(&seen[to]));
             let turn =
                 if is_on_axis || surface.is_sphere() { 1.0 } else { seen[from].radial.dot(seen[to].radial) };
-            if turn.min(own.dot(other)) < least_cosine || own.dot(facet) <= 0.0 {
+            if turn.min(own.dot(other)) < least_cosine || own.dot(facet) <= least_cosine.min(0.0) {
                 return None;
             }
             // The sagitta of an arc is its angle times its chord, over 8. The middle of a triangle on a sphere

@@ -41,7 +41,7 @@ pub(in crate::clash) struct Face {
     pub is_flank: bool,
     /// The number of its surface, if it is curved and lies on that.
     pub surface: Option<u32>,
-    triangle: u32,
+    pub(super) triangle: u32,
 }
 
 /// How deep a point is in a design: as measured, and at least.
@@ -99,22 +99,32 @@ impl Face {
         self.are_off == [false; 3] && self.displacement.is_none()
     }
 
-    /// How far beside the triangle a point of its curved surface is. The surface may have ended before that.
+    /// How far beside the triangle a point is. The true face may have ended before that.
     fn overshoot(&self, point: Vec3) -> f64 {
-        let foot = point - self.plane.normal * self.plane.height(point);
-        if self.curved.is_some() { ClosestPoint::on_triangle(foot, self.corners).distance } else { 0.0 }
+        ClosestPoint::on_triangle(point - self.plane.normal * self.plane.height(point), self.corners).distance
     }
 
-    /// Where its surface meets that of a neighbour, near a point of their edge, by Newton's method.
-    fn meeting(&self, other: &Face, point: Vec3) -> Vec3 {
-        (0..3).fold(point, |point, _| {
-            let [(m, s), (n, t)] = [self, other].map(|it| (it.normal_at(point), it.distance(point)));
+    /// Whether a point is over or under the triangle, or no farther beside it than its true edges can be.
+    pub fn is_over(&self, point: Vec3, tolerance: f64) -> bool {
+        self.overshoot(self.closest(point)) <= self.deviation + tolerance
+    }
+
+    /// Where its surface meets that of a neighbour, near a point, by Newton's method. `None` if that diverges.
+    pub fn meeting(&self, other: &Face, mut point: Vec3, accuracy: f64) -> Option<Vec3> {
+        const MOST_STEPS: usize = 6;
+        for _ in 0..MOST_STEPS {
+            let (s, t) = (self.distance(point), other.distance(point));
+            if s.abs() + t.abs() <= accuracy / 8.0 {
+                return Some(point);
+            }
+            let (m, n) = (self.normal_at(point), other.normal_at(point));
             let cosine = m.dot(n);
-            point - (m * (s - cosine * t) + n * (t - cosine * s)) / (1.0 - cosine * cosine)
-        })
+            point -= (m * (s - cosine * t) + n * (t - cosine * s)) / (1.0 - cosine * cosine);
+        }
+        None
     }
 
-    fn normal_at(&self, point: Vec3) -> Vec3 {
+    pub fn normal_at(&self, point: Vec3) -> Vec3 {
         self.curved.as_ref().map_or(self.plane.normal, |surface| surface.outward(&surface.meridian(point)))
     }
 
@@ -141,10 +151,15 @@ impl<'a> Posed<'a> {
         Self { design, solid: design.mesh.shared.prepared(), pose }
     }
 
+    #[inline]
+    pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        self.solid.surface.triangle(triangle).map(|corner| self.pose.apply(corner))
+    }
+
     /// `None` for a triangle that has no area or bounds no material.
     #[inline]
     pub fn face(&self, triangle: u32) -> Option<Face> {
-        let corners @ [a, b, c] = self.solid.surface.triangle(triangle).map(|corner| self.pose.apply(corner));
+        let corners @ [a, b, c] = self.corners(triangle);
         let weight = Some(self.solid.weight(triangle).signum()).filter(|&weight| weight != 0)?;
         let (facet, normal) = (self.design.facets.get(triangle as usize), triangle_normal(a, b, c)?);
         let curved =
@@ -173,30 +188,6 @@ impl<'a> Posed<'a> {
             surface: facet.filter(|it| curved.is_some() && !it.is_displaced).map(|it| it.surface),
             triangle,
         })
-    }
-
-    /// For each acute [rim](super::rims) of a face, the sliver of its surface between the chord and the point of the
-    /// true edge that is farthest behind `target`, unless that is an end.
-    #[inline]
-    pub fn slivers(&self, face: &Face, target: &Face, touch: f64) -> impl Iterator<Item = Face> {
-        let first = self.design.rims.partition_point(|it| it.triangle < face.triangle);
-        self.design.rims[first..].iter().take_while(|it| it.triangle == face.triangle).filter_map(
-            move |rim| {
-                let ends = [rim.corner, (rim.corner + 1) % 3];
-                let ([a, b], other) = (ends.map(|at| face.corners[at]), self.face(rim.neighbour)?);
-                let at = |share: f64| face.meeting(&other, a.lerp(b, share));
-                let [first, middle, last] = [0.0, 0.5, 1.0].map(|share| -target.distance(at(share)));
-                let bulge = middle - first.midpoint(last);
-                let top = 0.5 + (last - first) / (8.0 * bulge);
-                let point = (bulge > touch / 8.0 && top > 0.0 && top < 1.0).then(|| at(top))?;
-                // At a knife's edge the method may diverge.
-                let is_found = point.distance(a.lerp(b, top)) < a.distance(b) / 4.0
-                    && face.distance(point).abs() + other.distance(point).abs() < touch / 8.0;
-                let stands_out = face.plane.height(point) + other.plane.height(point) > 0.0;
-                let are_off = [face.are_off[ends[0]], false, face.are_off[ends[1]]];
-                (is_found && stands_out).then_some(Face { corners: [a, point, b], are_off, ..*face })
-            },
-        )
     }
 
     /// A triangle, taken back to `depth` behind the true surface.

@@ -113,6 +113,7 @@ pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
             search.claim(patch);
         }
     }
+    search.claim_coarse();
     search.claim_displaced();
     search.found
 }
@@ -186,7 +187,7 @@ impl Recovery<'_> {
         whole.all(|it| it.residual <= tolerance / 4.0).then_some(patch)
     }
 
-    /// A hollow cone that is one fan of triangles with a sharp rim. Its points do not hold a fit's axis to the apex.
+    /// A cone that is one fan of triangles with a sharp rim. Its points do not hold a fit's axis to the apex.
     fn drill_point(&self, apex: u32, fan: &[u32]) -> Option<Patch> {
         const FEWEST_SIDES: usize = 13;
         let mesh = self.growth.mesh;
@@ -203,7 +204,7 @@ impl Recovery<'_> {
         let (axis, cosine) = (normal * normal.dot(middle).signum(), normal.dot(middle).abs());
         let profile =
             Profile::Line { normal: Vec2::new(cosine, -(1.0 - cosine * cosine).sqrt()), offset: 0.0 };
-        let surface = Revolved { origin, axis, profile, sign: -1.0 };
+        let surface = Revolved { origin, axis, profile, sign: -mesh.normal(fan[0]).dot(axis).signum() };
         let members = fan.iter().map(|&it| self.growth.member(&surface, it)).collect::<Option<Vec<_>>>()?;
         Some(Patch { surface, members, border: Vec::new() })
     }
@@ -219,6 +220,23 @@ impl Recovery<'_> {
         }
         surfaces.push(surface);
         self.sizes.push(members.len());
+    }
+
+    /// Adds the [coarse facets](Growth::coarse_member) that join a surface.
+    fn claim_coarse(&mut self) {
+        let (mesh, Recovered { surfaces, owners, members }) = (self.growth.mesh, &mut self.found);
+        let mut pending = Vec::from_iter((0..owners.len() as u32).filter(|&it| owners[it as usize] != NONE));
+        while let Some(triangle) = pending.pop() {
+            let owner = owners[triangle as usize];
+            for next in mesh.neighbours[triangle as usize] {
+                if owners.get(next as usize) == Some(&NONE)
+                    && let Some(member) = self.growth.coarse_member(&surfaces[owner as usize], next)
+                {
+                    (owners[next as usize], members[next as usize]) = (owner, Some(member));
+                    pending.push(next);
+                }
+            }
+        }
     }
 
     /// Adds the facets round a burr or a dent. Taken as plane, their chords would hide or fake a larger one.
