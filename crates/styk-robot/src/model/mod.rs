@@ -12,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use styk::Pose;
 
+use drives::DifferentialDrive;
 pub use variables::Variable;
 use variables::Variables;
 pub(crate) use variables::check_configuration;
@@ -32,6 +33,7 @@ pub struct Robot(pub(crate) Arc<Prepared>);
 pub(crate) struct Prepared {
     description: Description,
     variables: Variables,
+    drives: Vec<DifferentialDrive>,
     pub chain: Chain,
     /// In the order of the description's links.
     pub links: Vec<Placement>,
@@ -125,10 +127,11 @@ impl Robot {
         let mut warnings = warnings(&description, unknown);
         warnings
             .extend(variables.locked.iter().filter_map(|(variable, value)| beyond_limits(variable, *value)));
-        let tables = OnceLock::new();
+        let (drives, tables) = (DifferentialDrive::all(&description, &variables), OnceLock::new());
         Ok(Self(Arc::new(Prepared {
             description,
             variables,
+            drives,
             chain,
             links,
             first_links,
