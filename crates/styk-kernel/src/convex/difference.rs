@@ -50,6 +50,16 @@ impl<'a, S: Simd> Difference<'a, S> {
         self.vertex_of(on_a, on_b, [feature_a, feature_b])
     }
 
+    /// The height of [`Self::lowest`] along `direction`.
+    #[inline(always)]
+    pub fn least_height(&self, direction: Vec3) -> f64 {
+        let ([r, s, t], shift) = (self.negated_rows, self.translation);
+        let for_b = r * direction.x + s * direction.y + t * direction.z;
+        direction.dot(Vec3::new(shift[0], shift[1], shift[2]))
+            - height(self.simd, self.a, direction)
+            - height(self.simd, self.b, Vec3::new(for_b[0], for_b[1], for_b[2]))
+    }
+
     /// The points that come from three pairs of features, if the cores have them.
     #[inline(always)]
     pub fn vertices(&self, [p, q, r]: [[u32; 2]; 3]) -> Option<[Vertex; 3]> {
@@ -66,6 +76,15 @@ impl<'a, S: Simd> Difference<'a, S> {
         let [u, v, w] = self.columns;
         let point = (u * on_b.x + v * on_b.y) + (w * on_b.z + (self.translation - across(self.simd, on_a)));
         Vertex { point: Vec3::new(point[0], point[1], point[2]), on_a, features }
+    }
+}
+
+#[inline(always)]
+fn height<S: Simd>(simd: S, core: &Core, direction: Vec3) -> f64 {
+    match core {
+        Core::Hull(hull) => hull.height(simd, direction),
+        Core::Cuboid(half) => half.dot(direction.abs()),
+        _ => core.farthest(direction).0.dot(direction),
     }
 }
 

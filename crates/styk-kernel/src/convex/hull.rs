@@ -13,6 +13,10 @@ use crate::math::{Aabb, Mat3, Vec3};
 /// Up to this many vertices all are looked at. Climbing gains little there, and takes twice the memory.
 const MOST_TO_SCAN: usize = 128;
 
+/// Up to this many a height is found by a scan even so. It is asked along the normal of an edge or a face, and a
+/// climb is slow among level vertices.
+const MOST_TO_SCAN_FOR_HEIGHT: usize = 384;
+
 pub struct Hull {
     pub polytope: Polytope,
     /// Present for small polygons in 2D.
@@ -26,11 +30,9 @@ pub struct Hull {
 
 enum SupportSearch {
     /// The vertices, and the number of low bits that it takes to number them all.
-    Scan {
-        blocks: Vec<Block>,
-        bits: u32,
-    },
-    Climb(VertexGraph),
+    Scan { blocks: Vec<Block>, bits: u32 },
+    /// With the vertices again, if they are few enough.
+    Climb(VertexGraph, Vec<[Quad; 2]>),
 }
 
 /// Up to eight vertices and their numbers. The last fills any lanes that are left.
@@ -68,7 +70,8 @@ impl Hull {
         let polytope = Polytope::new(points);
         let vertices = polytope.vertices();
         let search = if vertices.len() > MOST_TO_SCAN {
-            SupportSearch::Climb(VertexGraph::new(&polytope))
+            let scanned = if vertices.len() > MOST_TO_SCAN_FOR_HEIGHT { &[] } else { vertices };
+            SupportSearch::Climb(VertexGraph::new(&polytope), scanned.chunks(8).map(Quad::pair).collect())
         } else {
             let block = |(index, points): (usize, &[Vec3])| Block {
                 points: Quad::pair(points),
@@ -94,7 +97,7 @@ impl Hull {
             let direction = rotation.row(axis);
             (aabb.low[axis], aabb.high[axis]) = match &self.search {
                 SupportSearch::Scan { blocks, .. } => range(simd, blocks, direction),
-                SupportSearch::Climb(_) => {
+                SupportSearch::Climb(..) => {
                     (self.support(simd, -direction).0.dot(direction), self.support(simd, direction).0.dot(direction))
                 }
             };
@@ -107,7 +110,7 @@ impl Hull {
     pub fn support_error(&self) -> f64 {
         match self.search {
             SupportSearch::Scan { bits, .. } => f64::from((1 << bits) - 1),
-            SupportSearch::Climb(_) => 0.0,
+            SupportSearch::Climb(..) => 0.0,
         }
     }
 
@@ -129,9 +132,21 @@ impl Hull {
         let vertices = self.polytope.vertices();
         let vertex = match &self.search {
             SupportSearch::Scan { blocks, bits } => scan(simd, blocks, (1 << bits) - 1, direction),
-            SupportSearch::Climb(graph) => graph.highest(simd, vertices, direction),
+            SupportSearch::Climb(graph, _) => graph.highest(simd, vertices, direction),
         };
         (vertices[vertex], vertex as u32)
+    }
+
+    /// The value of the support function.
+    #[inline(always)]
+    pub fn height<S: Simd>(&self, simd: S, direction: Vec3) -> f64 {
+        match &self.search {
+            SupportSearch::Scan { blocks, .. } => {
+                greatest(simd, blocks.iter().map(|it| &it.points), direction)
+            }
+            SupportSearch::Climb(_, points) if !points.is_empty() => greatest(simd, points.iter(), direction),
+            SupportSearch::Climb(..) => self.support(simd, direction).0.dot(direction),
+        }
     }
 }
 
@@ -142,6 +157,16 @@ fn scan<S: Simd>(simd: S, blocks: &[Block], mask: u64, direction: Vec3) -> usize
         highest = highest.max(block.highest(simd, direction, mask));
     }
     (highest.reduce_max().to_bits() & mask) as usize
+}
+
+#[inline(always)]
+fn greatest<'a, S: Simd>(simd: S, points: impl Iterator<Item = &'a [Quad; 2]>, direction: Vec3) -> f64 {
+    let (direction, mut high) = (splat(simd, direction), f64x4::splat(simd, f64::NEG_INFINITY));
+    for [first, second] in points {
+        high = high.max(first.load(simd).dot(direction).max(second.load(simd).dot(direction)));
+    }
+    // The greater of two zeros depends on the instruction set.
+    high.reduce_max() + 0.0
 }
 
 /// The least and the greatest height.

@@ -29,7 +29,7 @@ pub use double_double::{DoubleDouble, Real};
 pub use glam::{DMat3 as Mat3, DVec2 as Vec2, DVec3 as Vec3};
 pub use isometry::Isometry;
 pub use plane::Plane;
-pub use pose::{Pose, turn_between};
+pub use pose::{Pose, rotation_of, turn_between};
 pub use prefetch::prefetch;
 pub use random::Random;
 pub use scratch::{Pool, Scratch};

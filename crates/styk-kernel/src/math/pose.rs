@@ -176,7 +176,7 @@ fn check_rotation(matrix: Mat3) -> Result<Mat3> {
 
 /// Dividing by the squared length takes no root, so quarter turns come out exact.
 #[inline]
-fn rotation_of([x, y, z, w]: [f64; 4]) -> Mat3 {
+pub fn rotation_of([x, y, z, w]: [f64; 4]) -> Mat3 {
     let half_square = 0.5 * ((x * x + y * y) + (z * z + w * w));
     let column = |a: f64, b: f64, c: f64| Vec3::new(a, b, c) / half_square;
     Mat3::from_cols(

@@ -53,6 +53,15 @@ impl Piece {
         }
     }
 
+    /// In the world, given the pose of each frame.
+    #[inline(always)]
+    pub fn pose_among(&self, frames: &[Rigid]) -> Pose {
+        self.pose(
+            #[inline(always)]
+            |offset| frames[self.frame] * offset,
+        )
+    }
+
     /// `None` for an obstacle.
     #[inline(always)]
     fn mechanism(&self) -> Option<Mechanism> {

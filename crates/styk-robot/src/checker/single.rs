@@ -77,8 +77,7 @@ impl ProxyF32 {
         Some(pose.transform_point3a(self.center + self.to_shape.transpose() * arm))
     }
 
-    /// An upper bound on the support function about the bounding sphere's centre, along a unit direction of the
-    /// world.
+    /// An upper bound on the support function about the bounding sphere's centre, along a direction of the world.
     #[inline(always)]
     pub fn support(&self, pose: &Affine3A, direction: Vec3A) -> f32 {
         self.support.along(self.to_shape * (pose.matrix3.transpose() * direction))

@@ -1,10 +1,12 @@
 //! Every pair within a margin, with its signed distance and the gradient of that in the joints.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use glam::DVec3;
 use styk::Distance;
+use styk_kernel::math::simd::vectorized;
 
 use super::{Margin, Workspace};
 use crate::checker::compiled::Model;
@@ -100,7 +102,7 @@ impl Distances {
     }
 
     /// Adds a pair of pieces, and gives its gradient, which starts as zero.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, model: &Model, [a, b]: [usize; 2], time: f64, gap: Distance) -> &mut [f64] {
         let (a, b, start) = (&model.pieces[a], &model.pieces[b], self.gradients.len());
         self.rows.push(Row { owners: [a.owner, b.owner], parts: [a.part, b.part], time, gap });
@@ -149,14 +151,14 @@ impl Checker {
                 return;
             }
             space.broad_phase.found.sort_unstable_by_key(|candidate| candidate.pair);
-            space.place(model);
-            for pair in space.broad_phase.found.iter().map(|candidate| candidate.pair) {
+            space.place_candidates(model);
+            vectorized!(_simd => for pair in space.broad_phase.found.iter().map(|candidate| candidate.pair) {
                 let gap = space.signed_gap(model, pair, margin, rounding, accuracy);
                 if let Some(gap) = gap.filter(|gap| gap.distance <= margin) {
                     let gradient = found.push(model, pair, 0.0, gap);
                     space.each_rate(model, pair, &gap, |variable, rate| gradient[variable] += rate);
                 }
-            }
+            });
         })?;
         self.tested_model().map(|_| ())
     }
@@ -182,7 +184,7 @@ pub(crate) fn check_margin(margin: f64) -> Result<f64> {
 impl Workspace {
     /// The signed distance of a pair as placed, with bounds that include the chain's `rounding`. `None` if it is
     /// proven greater than `limit`.
-    #[inline]
+    #[inline(always)]
     pub fn signed_gap(
         &self,
         model: &Model,
@@ -199,7 +201,7 @@ impl Workspace {
 
     /// Visits each joint between the two pieces, with its variable and the rate at which it widens the gap. It moves
     /// one of the points along the normal, and turns that piece about it. Mimic joints share a variable.
-    #[inline]
+    #[inline(always)]
     pub fn each_rate(
         &self,
         model: &Model,
@@ -207,14 +209,16 @@ impl Workspace {
         gap: &Distance,
         mut visit: impl FnMut(usize, f64),
     ) {
-        let (a, b) = (model.pieces[pair[0]].frame, model.pieces[pair[1]].frame);
-        let (top, normal) = (model.chain.common_ancestor(a, b), DVec3::from(gap.normal));
-        for (frame, point, along) in [(a, gap.point_a, -normal), (b, gap.point_b, normal)] {
-            for (variable, [linear, angular]) in
-                model.chain.velocities(&self.frames, frame, top, point.into())
-            {
-                visit(variable, along.dot(linear + angular * gap.twist));
+        let (mut a, mut b) = (model.pieces[pair[0]].frame, model.pieces[pair[1]].frame);
+        // Both points are on one line along the normal, so either serves.
+        let (point, normal) = (DVec3::from(gap.point_a), DVec3::from(gap.normal));
+        while a != b {
+            let (index, sign) = (a.max(b), select_unpredictable(a > b, -1.0, 1.0));
+            let frame = &model.chain.frames[index];
+            if let Some([linear, angular]) = frame.velocities(&self.frames[index], point) {
+                visit(frame.source.variable, sign * normal.dot(linear + angular * gap.twist));
             }
+            (a, b) = select_unpredictable(a > b, (frame.parent, b), (a, frame.parent));
         }
     }
 }

@@ -32,8 +32,11 @@ impl Checker {
             space.place(model);
             let point = (space.frames[placement.frame] * placement.offset).apply(point.into());
             let mut columns = vec![[DVec3::ZERO; 2]; configuration.len()];
-            for (variable, own) in model.chain.velocities(&space.frames, placement.frame, ROOT, point) {
-                columns[variable] = [0, 1].map(|half| columns[variable][half] + own[half]);
+            for (index, frame) in model.chain.upwards(placement.frame, ROOT) {
+                if let Some(own) = frame.velocities(&space.frames[index], point) {
+                    let column = &mut columns[frame.source.variable];
+                    *column = [0, 1].map(|half| column[half] + own[half]);
+                }
             }
             columns.into_iter().map(|[v, w]| [v.x, v.y, v.z, w.x, w.y, w.z]).collect()
         })

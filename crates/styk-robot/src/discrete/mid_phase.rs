@@ -4,6 +4,8 @@
 //! Otherwise the outer spheres that overlap suggest a separating axis, and the pieces' support tables may prove a
 //! gap along it. If not, a piece's deepest point along that axis may prove a hit of an obstacle.
 
+use std::hint::select_unpredictable;
+
 use glam::{Affine3A, Vec3A};
 use styk_kernel::math::simd::*;
 
@@ -154,14 +156,14 @@ impl<'a> Placed<'a> {
                 return Verdict::Within;
             }
         }
-        let Some(outwards) = direction(outer.pull()) else { return Verdict::Unknown };
+        let Some((outwards, length)) = direction(outer.pull()) else { return Verdict::Unknown };
         let lowest =
             outwards.dot(seen.transform_point3a(self.proxy.center)) - self.proxy.support(&seen, -outwards);
-        if lowest - outwards.abs().dot(obstacle.half) > margins.apart {
-            return Verdict::Apart;
-        }
+        let is_apart = lowest - outwards.abs().dot(obstacle.half) > margins.apart * length;
         if !margins.wants_hit() {
-            return Verdict::Unknown;
+            return verdict(is_apart);
+        } else if is_apart {
+            return Verdict::Apart;
         }
         let Some(deepest) = self.proxy.extreme_point(&seen, -outwards) else { return Verdict::Unknown };
         // A point's signed distance from a box is the greatest of these inside it, and their length outside.
@@ -184,14 +186,17 @@ impl<'a> Placed<'a> {
         for lane in 0..LANES {
             pull = pull + outer.seen_from_lane(&others, lane, margins.apart).pull();
         }
-        if let Some(outwards) = direction(pull) {
-            let between = outwards.dot(self.center() - other.center());
-            if between - self.support(-outwards) - other.support(outwards) > margins.apart {
-                return Verdict::Apart;
+        let is_apart = match direction(pull) {
+            Some((outwards, length)) => {
+                let between = outwards.dot(self.center() - other.center());
+                between - self.support(-outwards) - other.support(outwards) > margins.apart * length
             }
-        }
+            None => false,
+        };
         if !margins.wants_hit() {
-            return Verdict::Unknown;
+            return verdict(is_apart);
+        } else if is_apart {
+            return Verdict::Apart;
         }
         let others = Spheres::posed(simd, &other.proxy.inner, other.pose).lanes();
         match Spheres::posed(simd, &self.proxy.inner, self.pose).meet(&others, margins.within) {
@@ -203,22 +208,22 @@ impl<'a> Placed<'a> {
     #[inline(always)]
     fn against_half_space(self, half_space: &HalfSpace, margins: Margins) -> Verdict {
         let above = half_space.normal.dot(self.center().as_dvec3()) - half_space.offset;
-        verdict(above as f32 - self.support(-half_space.normal.as_vec3a()), margins)
+        verdict(above as f32 - self.support(-half_space.normal.as_vec3a()) > margins.apart)
     }
 }
 
-/// From a lower bound on the gap.
 #[inline(always)]
-fn verdict(gap: f32, margins: Margins) -> Verdict {
-    if gap > margins.apart { Verdict::Apart } else { Verdict::Unknown }
+fn verdict(is_apart: bool) -> Verdict {
+    select_unpredictable(is_apart, Verdict::Apart, Verdict::Unknown)
 }
 
-/// Along the sum of the lanes, which are added in the same order at every SIMD level.
+/// The sum of the lanes, which are added in the same order at every SIMD level, and its length. Heights along it
+/// are left multiplied by that, so that they need not wait for a root and a division.
 #[inline(always)]
-fn direction<S: Simd>(Vec3x8 { x, y, z }: Vec3x8<S>) -> Option<Vec3A> {
+fn direction<S: Simd>(Vec3x8 { x, y, z }: Vec3x8<S>) -> Option<(Vec3A, f32)> {
     let sum = |v: [f32; LANES]| ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
     let sum = Vec3A::new(sum(*x), sum(*y), sum(*z));
-    (sum.length_squared() > SHORTEST_AXIS).then(|| sum.normalize())
+    (sum.length_squared() > SHORTEST_AXIS).then(|| (sum, sum.length()))
 }
 
 #[derive(Clone, Copy)]

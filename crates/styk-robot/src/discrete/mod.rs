@@ -78,6 +78,8 @@ pub(crate) struct Workspace {
     poses_f32: Vec<Affine3A>,
     /// The pose of every frame in the world, once [`Self::place`] has been called.
     pub frames: Vec<Rigid>,
+    /// By frame, whether [`Self::place_candidates`] needs it, and then a list of those.
+    needed: Vec<usize>,
     pub broad_phase: BroadPhase,
     /// Pairs, each with a lower bound on its distance.
     pub ranked: Vec<(f64, [usize; 2])>,
@@ -113,6 +115,27 @@ impl Workspace {
         model.chain.place(|index, _| self.values[index], &mut self.frames);
     }
 
+    /// [`Self::place`] for just the frames that carry the broad phase's pairs.
+    fn place_candidates(&mut self, model: &Model) {
+        let (frames, needed) = (&model.chain.frames, &mut self.needed);
+        needed.clear();
+        needed.resize(frames.len(), 0);
+        for &piece in self.broad_phase.found.iter().flat_map(|candidate| &candidate.pair) {
+            needed[model.pieces[piece].frame] = 1;
+        }
+        // The list grows from the end, without a branch, over the marks that have been read.
+        let mut first = frames.len();
+        for (index, frame) in frames.iter().enumerate().skip(1).rev() {
+            let is_needed = needed[index];
+            needed[frame.parent] |= is_needed;
+            needed[first - 1] = index;
+            first -= is_needed;
+        }
+        vectorized!(_simd => {
+            model.chain.place_some(needed[first..].iter().copied(), |at, _| self.values[at], &mut self.frames)
+        });
+    }
+
     /// The broad and mid phases. With `wants_hit`, it gives a pair that they prove to be within its margin.
     /// Otherwise the candidates that are left are those that may be. `rounding` is that of the chain.
     fn filter_f32(
@@ -138,6 +161,6 @@ impl Workspace {
     #[inline(always)]
     pub fn poses(&self, model: &Model, pair: [usize; 2]) -> [Pose; 2] {
         let (a, b) = (&model.pieces[pair[0]], &model.pieces[pair[1]]);
-        [a.pose(|offset| self.frames[a.frame] * offset), b.pose(|offset| self.frames[b.frame] * offset)]
+        [a.pose_among(&self.frames), b.pose_among(&self.frames)]
     }
 }

@@ -54,7 +54,7 @@ impl Checker {
         self.at(configuration, |space, model, _| {
             space.place(model);
             Vec::from_iter(pieces.iter().map(|piece| {
-                let pose = piece.pose(|offset| space.frames[piece.frame] * offset);
+                let pose = piece.pose_among(&space.frames);
                 let Sphere { center, radius } = piece.proxy.sphere();
                 let center = pose.isometry().apply(center);
                 let radius = radius + padding + SLACK * (center.length() + radius);

@@ -1,6 +1,7 @@
 //! Forward kinematics: a tree of frames, each moved by at most one value. Links that are joined rigidly share a
 //! frame.
 
+mod half_angle;
 pub(crate) mod nearest_integer;
 mod rigid;
 pub(crate) mod single;
@@ -86,6 +87,18 @@ impl Frame {
         Sphere { center: self.origin.apply(on_axis), radius: radius + reach }
     }
 
+    /// The velocity of `point` and the angular velocity that a unit rate of the variable gives, if the frame moves.
+    /// All is in the frame that `pose` is.
+    #[inline(always)]
+    pub fn velocities(&self, pose: &Rigid, point: DVec3) -> Option<[DVec3; 2]> {
+        let axis = pose.rotate(self.axis) * self.source.multiplier;
+        match self.drive {
+            Drive::Fixed => None,
+            Drive::Slide => Some([axis, DVec3::ZERO]),
+            Drive::Turn => Some([axis.cross(point - pose.translation), axis]),
+        }
+    }
+
     /// The pose in the parent's frame.
     #[inline(always)]
     pub fn at(&self, value: f64) -> Rigid {
@@ -93,7 +106,7 @@ impl Frame {
             Drive::Fixed => self.origin,
             Drive::Slide => Rigid { translation: self.origin.apply(self.axis * value), ..self.origin },
             Drive::Turn => {
-                let (sin, cos) = libm::sincos(0.5 * value);
+                let (sin, cos) = half_angle::sin_cos(value);
                 Rigid { rotation: self.origin.rotation * cos + self.half_turn * sin, ..self.origin }
             }
         }
@@ -136,8 +149,20 @@ impl Chain {
     /// Every frame's pose in the root's.
     #[inline]
     pub fn place(&self, value: impl Fn(usize, &Frame) -> f64, poses: &mut Vec<Rigid>) {
+        self.place_some(1..self.frames.len(), value, poses);
+    }
+
+    /// The same for some frames, which must be in order and include their ancestors below the root.
+    #[inline(always)]
+    pub fn place_some(
+        &self,
+        frames: impl Iterator<Item = usize>,
+        value: impl Fn(usize, &Frame) -> f64,
+        poses: &mut Vec<Rigid>,
+    ) {
         poses.resize(self.frames.len(), Rigid::IDENTITY);
-        for (index, frame) in self.frames.iter().enumerate().skip(1) {
+        for index in frames {
+            let frame = &self.frames[index];
             debug_assert!(frame.parent < index);
             let local = frame.at(value(index, frame));
             poses[index] = if frame.parent == ROOT { local } else { poses[frame.parent] * local };
@@ -151,27 +176,6 @@ impl Chain {
             let index = Some(frame).filter(|&frame| frame != top)?;
             frame = self.frames[index].parent;
             Some((index, &self.frames[index]))
-        })
-    }
-
-    /// For each moving joint from `frame` up to `top`: its variable, and the velocity of `point` and the angular
-    /// velocity that a unit rate of that gives. `poses` are those of [`Self::place`], and all is in the root's frame.
-    #[inline]
-    pub fn velocities(
-        &self,
-        poses: &[Rigid],
-        frame: usize,
-        top: usize,
-        point: DVec3,
-    ) -> impl Iterator<Item = (usize, [DVec3; 2])> {
-        self.upwards(frame, top).filter_map(move |(index, frame)| {
-            let axis = poses[index].rotate(frame.axis) * frame.source.multiplier;
-            let velocities = match frame.drive {
-                Drive::Fixed => return None,
-                Drive::Slide => [axis, DVec3::ZERO],
-                Drive::Turn => [axis.cross(point - poses[index].translation), axis],
-            };
-            Some((frame.source.variable, velocities))
         })
     }
 
@@ -194,8 +198,11 @@ impl Chain {
         for Frame { drive, source, .. } in self.frames.iter().filter(|frame| frame.drive != Drive::Fixed) {
             let values = from[source.variable].abs() + to[source.variable].abs();
             let terms = source.multiplier.abs() * values + source.offset.abs();
-            let turned = if *drive == Drive::Turn { terms } else { 0.0 };
-            (angles, reach) = (angles + turned, reach + (terms - turned));
+            if *drive == Drive::Turn {
+                angles += terms;
+            } else {
+                reach += terms;
+            }
         }
         let steps = self.steps as f64 + LAST_STEPS;
         let of_one =

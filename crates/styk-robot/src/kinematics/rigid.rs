@@ -4,6 +4,7 @@ use std::ops::Mul;
 
 use glam::{DMat3, DQuat, DVec3};
 use styk::Pose;
+use styk_kernel::math::{Isometry, rotation_of};
 
 use crate::Origin;
 
@@ -30,7 +31,8 @@ impl Rigid {
 
     #[inline(always)]
     pub fn pose(&self) -> Pose {
-        Pose::from_quaternion_xyzw(self.translation, self.rotation).expect("`MAX_VALUE` keeps poses in range")
+        debug_assert!(Pose::<3>::at(self.translation).is_ok(), "`MAX_VALUE` keeps poses in range");
+        Isometry { rotation: rotation_of(self.rotation.into()), translation: self.translation }.to_pose()
     }
 }
 

@@ -20,6 +20,7 @@ pub(crate) struct Posed<'a> {
 }
 
 impl Posed<'_> {
+    #[inline]
     pub fn are_convex(&self) -> bool {
         self.proxies[0].is_convex() && self.proxies[1].is_convex()
     }
@@ -75,12 +76,16 @@ impl Posed<'_> {
     }
 
     /// As [`Self::distance`], and negative wherever they overlap.
-    #[inline]
+    #[inline(always)]
     pub fn signed_distance(&self, limit: f64, accuracy: f64) -> Option<Distance> {
-        let hulls = self.hull_distance(limit, accuracy)?;
-        if self.are_convex() {
-            return Some(hulls);
+        match self.are_convex() {
+            true => self.measure([self.proxies[0].shape(), self.proxies[1].shape()], limit, accuracy),
+            false => self.signed_within_hulls(limit, accuracy),
         }
+    }
+
+    fn signed_within_hulls(&self, limit: f64, accuracy: f64) -> Option<Distance> {
+        let hulls = self.hull_distance(limit, accuracy)?;
         let found = self.within_hulls(hulls, limit, accuracy)?;
         Some(if found.distance > 0.0 { found } else { self.out_of_voxels(accuracy).unwrap_or(found) })
     }
@@ -136,7 +141,7 @@ impl Posed<'_> {
             != Ok(false)
     }
 
-    #[inline]
+    #[inline(always)]
     fn measure(&self, [a, b]: [&Shape; 2], limit: f64, accuracy: f64) -> Option<Distance> {
         let query = Query::new().accuracy(accuracy.min(styk::MAX_COORDINATE)).max_distance(limit.max(0.0));
         query.distance(a.at(self.poses[0]), b.at(self.poses[1])).expect("neither option is negative")

@@ -31,7 +31,7 @@ impl SupportTable {
         Self(on_grid(|direction| support(direction) as f32))
     }
 
-    /// An upper bound on the support function along a unit direction, to within 16 ε of the shape's radius.
+    /// An upper bound on the support function along a direction, to within 16 ε of its length times the shape's radius.
     #[inline(always)]
     pub fn along(&self, direction: Vec3A) -> f32 {
         const HALF: f32 = 0.5 * CELLS as f32;

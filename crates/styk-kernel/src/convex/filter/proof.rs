@@ -63,7 +63,7 @@ pub fn distance<S: Simd>(
     let points = [a.point, b.point, c.point];
     let projection = Projection::new(points, len);
     let (normal, offset) = (projection.normal()?, projection.on(points));
-    let (lower, distance) = (normal.dot(difference.lowest(projection.direction).point), offset.length());
+    let (lower, distance) = (difference.least_height(normal), offset.length());
     let is_proven = (distance - lower <= tolerance)
         & (lower > 0.0)
         & is_along(pair, offset, normal * distance, tolerance);
@@ -101,7 +101,7 @@ pub fn depth<S: Simd>(
         }
     }
     let best = best?;
-    let lower = best.normal.dot(difference.lowest(best.normal).point);
+    let lower = difference.least_height(best.normal);
     (-least - lower <= tolerance).then_some(Gap { lower: min(lower, best.distance), upper: -least, ..best })
 }
 
