@@ -33,6 +33,8 @@ pub struct Part {
     pub rounding: f64,
     /// Whether the file is known to give only planes and straight edges for it.
     pub is_polyhedral: bool,
+    /// So many triangles at the start of its mesh are known to be on plane faces.
+    pub planes: u32,
 }
 
 /// An element whose geometry could not be made.

@@ -144,7 +144,7 @@ fn assemble(
                 let is_polyhedral =
                     shape.all_items().all(|it| items[&it.item].as_ref().is_ok_and(|it| it.is_polyhedral));
                 let (transform, rounding) = (shape.transform, rounding * stretch(&shape.transform));
-                model.parts.push(Part { label, mesh, transform, rounding, is_polyhedral });
+                model.parts.push(Part { label, mesh, transform, rounding, is_polyhedral, planes: 0 });
             }
             Err(reason) => model.failures.push(Failure { label, reason }),
         }

@@ -34,13 +34,13 @@ pub(crate) fn read(text: &[u8], progress: Progress) -> Result<Model, Error> {
         progress((done.fetch_add(1, Relaxed) + 1) as f64 / bodies.len() as f64);
         mesh
     });
-    let (meshes, are_polyhedral): (Vec<_>, Vec<_>) =
+    let (meshes, surfaces): (Vec<_>, Vec<_>) =
         Vec::from_par_iter(meshes).into_iter().collect::<Result<_, _>>()?;
 
     let (share, reaches) = (digits::relative_rounding(&file), Vec::from_iter(meshes.iter().map(Mesh::reach)));
     for part in &mut parts {
         part.rounding = share * (part.transform.translation.length() + reaches[part.mesh]);
-        part.is_polyhedral = are_polyhedral[part.mesh];
+        (part.is_polyhedral, part.planes) = surfaces[part.mesh];
     }
     Ok(Model { meshes, parts, applied_scale: common_unit(&bodies), ..Model::default() })
 }
@@ -64,9 +64,9 @@ fn check_size(file: &Exchange, bodies: &[Body], budget: &Budget) -> Result<(), E
     Ok(())
 }
 
-/// Also whether the body has only planes and straight edges.
-fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, bool), Error> {
-    let (mut shells, mut is_polyhedral) = (Vec::new(), true);
+/// Also whether the body has only planes and straight edges, and its [planes](crate::Part::planes).
+fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, (bool, u32)), Error> {
+    let (mut shells, mut is_polyhedral, mut are_triangles) = (Vec::new(), true, true);
     for &(id, units) in &body.breps {
         let in_solid = |error| match error {
             Error::Unsupported(cause) => Error::Unsupported(format!("solid #{id}: {cause}")),
@@ -74,13 +74,19 @@ fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, bo
         };
         let brep = decode_brep(file, id, units).map_err(Error::unsupported).map_err(in_solid)?;
         let mut faces = brep.shells.iter().flat_map(|shell| &shell.faces);
+        are_triangles &= faces.clone().all(|face| shells::edges_of(face).count() == 3);
         is_polyhedral &= faces.all(|face| matches!(face.surface, Surface::Plane(_)))
             && brep.edges.values().all(|edge| matches!(edge.curve, Curve::Line { .. }));
         shells.extend(shells::tessellate(&brep, body.is_solid, budget).map_err(in_solid)?);
     }
-    let mesh = Mesh::joined(&shells);
+    let (planes, others): (Vec<_>, Vec<_>) =
+        shells.into_iter().map(|[planes, others]| (planes, others)).unzip();
+    // A mesh that was saved as a solid has a plane for each triangle. Open surfaces may be joined in another order.
+    let are_designed = body.is_solid && !(is_polyhedral && are_triangles);
+    let count = planes.iter().filter(|_| are_designed).map(|it| it.triangles.len() as u32).sum();
+    let mesh = Mesh::joined(&Vec::from_iter(planes.into_iter().chain(others)));
     match mesh.triangles.is_empty() {
         true => Err(Error::unsupported(format_args!("surface #{} has no area", body.breps[0].0))),
-        false => Ok((mesh, is_polyhedral)),
+        false => Ok((mesh, (is_polyhedral, count))),
     }
 }

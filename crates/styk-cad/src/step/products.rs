@@ -255,6 +255,7 @@ fn place(
                 transform,
                 rounding: 0.0,
                 is_polyhedral: false,
+                planes: 0,
             }),
             Member::Product(child, own) => place(&products[child], products, &name, transform * own, parts),
         }

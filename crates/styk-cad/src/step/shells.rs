@@ -24,18 +24,21 @@ const FEWEST_ON_ARC: usize = 5;
 
 const MAX_FACE_TRIANGLES: usize = 500_000;
 
-/// A mesh for each shell. Those of a solid are closed, and its voids are wound inwards.
-pub(crate) fn tessellate(brep: &Brep, is_solid: bool, budget: &Budget) -> Result<Vec<Mesh>, Error> {
+/// For each shell, the meshes of its plane faces and of the others. A solid's shells are closed, and its voids are wound inwards.
+pub(crate) fn tessellate(brep: &Brep, is_solid: bool, budget: &Budget) -> Result<Vec<[Mesh; 2]>, Error> {
     let faces = Vec::from_iter(brep.shells.iter().flat_map(|shell| &shell.faces));
     let mut mesher = Mesher::new(brep, faces, budget)?;
     let mut meshes = mesher.run()?.into_iter();
     let merged = merged_vertices(brep);
     let mut shells = Vec::new();
     for shell in &brep.shells {
-        let faces = Vec::from_iter(meshes.by_ref().take(shell.faces.len()));
-        let triangles = faces.iter().flat_map(|face| corners(face, &mesher.polylines));
+        let faces = Vec::from_iter(shell.faces.iter().zip(meshes.by_ref()));
         let merge = |point: DVec3| merged.get(&mesh::key(point)).copied().unwrap_or(point);
-        let mut mesh = Mesh::welded(triangles.map(|triangle| triangle.map(merge)));
+        let halves = [true, false].map(|is_plane| {
+            let some = faces.iter().filter(|it| matches!(it.0.surface, Surface::Plane(_)) == is_plane);
+            Mesh::welded(some.flat_map(|it| corners(&it.1, &mesher.polylines)).map(|it| it.map(merge)))
+        });
+        let mut mesh = Mesh::joined(&halves);
         if !mesh.is_closed() {
             mesh.wind_alike();
         }
@@ -46,7 +49,8 @@ pub(crate) fn tessellate(brep: &Brep, is_solid: bool, budget: &Budget) -> Result
         if mesh.is_closed() && (mesh.volume() < 0.0) != (is_solid && shell.void) {
             mesh.reverse();
         }
-        shells.push(mesh);
+        let triangles = mesh.triangles.split_off(halves[0].triangles.len());
+        shells.push([mesh.clone(), Mesh { triangles, ..mesh }]);
     }
     Ok(shells)
 }
@@ -72,7 +76,7 @@ fn merged_vertices(brep: &Brep) -> HashMap<[u64; 3], DVec3> {
     merged
 }
 
-fn edges_of(face: &Face) -> impl Iterator<Item = u64> {
+pub(super) fn edges_of(face: &Face) -> impl Iterator<Item = u64> {
     let loops =
         face.loops.iter().filter_map(|it| if let Loop::Edges(edges) = &it.0 { Some(edges) } else { None });
     loops.flatten().map(|&(edge, _)| edge)

@@ -25,6 +25,9 @@ pub(crate) struct Rounding {
     /// Its file gives all of its faces as planes.
     #[serde(default)]
     pub is_polyhedral: bool,
+    /// As in [`styk::clash::Rounding::planes`].
+    #[serde(default)]
+    pub planes: u32,
     /// Those of the nodes above it that may be rounded.
     pub shifts: Vec<Shift>,
 }
@@ -120,6 +123,7 @@ pub(super) fn measure(assembly: &mut Assembly) {
         let given = assembly.rounding + part.rounding.absolute;
         part.rounding = Rounding {
             is_polyhedral: false,
+            planes: 0,
             vertices: own.vertices + given,
             absolute: own.absolute + given,
             relative: own.relative,

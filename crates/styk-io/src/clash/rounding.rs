@@ -20,6 +20,7 @@ pub(super) fn of_parts(parts: &[Part]) -> Vec<styk::clash::Rounding> {
         styk::clash::Rounding::measured(it.vertices, it.single_precision)
             .placed(it.placement(&shared))
             .polyhedral(it.is_polyhedral)
+            .planes(it.planes)
     };
     parts.iter().map(|part| part.rounding().map_or(styk::clash::Rounding::SINGLE, measured)).collect()
 }

@@ -1,6 +1,6 @@
 //! Parts that hold several bodies.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 use styk::clash::{Kind, Rounding};
@@ -23,8 +23,9 @@ pub(super) fn into_bodies(parts: Vec<Part>) -> Result<Vec<Part>> {
             all.push((part.name.clone(), (part.shape.clone(), part.pose), part.origin.clone()));
             continue;
         };
-        for (number, body) in (1..).zip(bodies) {
+        for ((number, body), planes) in (1..).zip(bodies).zip(planes_of(part, bodies)) {
             let mut origin = part.origin.clone();
+            origin.attributes.rounding.iter_mut().for_each(|rounding| rounding.planes = planes);
             if body.is_in_doubt {
                 origin.attributes.mark_unjoined();
             }
@@ -44,7 +45,7 @@ pub(super) fn crossing_note(parts: &[Part], check: styk::clash::Check) -> Result
         let rounding = part
             .rounding()
             .map_or(Rounding::SINGLE, |it| Rounding::measured(it.vertices, it.single_precision));
-        let roundings = vec![rounding; bodies.len()];
+        let roundings = Vec::from_iter(planes_of(part, &bodies).into_iter().map(|it| rounding.planes(it)));
         let bodies: Vec<(Mesh, _)> = bodies.into_iter().map(|body| (body.mesh, Pose::IDENTITY)).collect();
         let findings = check.rounding(&roundings).run(&bodies)?;
         Ok(findings.iter().any(|finding| matches!(finding.kind, Kind::Clash | Kind::Contained)))
@@ -55,6 +56,20 @@ pub(super) fn crossing_note(parts: &[Part], check: styk::clash::Check) -> Result
     Ok((!names.is_empty()).then(|| {
         format!("these hold bodies that cross, which --split checks: {}", listed(&names, NAMED_PARTS))
     }))
+}
+
+/// The [planes](Rounding::planes) of each of a part's bodies, which keep the order of its triangles.
+fn planes_of(part: &Part, bodies: &[MeshBody]) -> Vec<u32> {
+    fn keys(mesh: &Mesh) -> impl Iterator<Item = [[u64; 3]; 3]> {
+        mesh.triangles().iter().map(|triangle| {
+            let mut corners = triangle.map(|at| mesh.vertices()[at as usize].map(f64::to_bits));
+            corners.sort_unstable();
+            corners
+        })
+    }
+    let count = part.rounding().map_or(0, |it| it.planes as usize);
+    let planes: HashSet<_> = part.shape.as_mesh().into_iter().flat_map(keys).take(count).collect();
+    bodies.iter().map(|body| keys(&body.mesh).take_while(|it| planes.contains(it)).count() as u32).collect()
 }
 
 /// The same for the instances of a mesh.

@@ -68,6 +68,42 @@ impl Step {
         self.solid("", &faces)
     }
 
+    /// A solid of plane faces, each counter-clockwise from outside.
+    fn polyhedron(&mut self, points: &[[f64; 3]], faces: &[Vec<usize>]) -> String {
+        let places = Vec::from_iter(points.iter().map(|&it| self.point(it)));
+        let vertices = Vec::from_iter(places.iter().map(|it| self.add(format!("VERTEX_POINT('',{it})"))));
+        let step = |from: usize, to: usize| glam::DVec3::from(points[to]) - glam::DVec3::from(points[from]);
+        let (mut edges, mut made) = (std::collections::HashMap::new(), Vec::new());
+        for face in faces {
+            let mut ring = Vec::new();
+            for (&from, &to) in face.iter().zip(face.iter().cycle().skip(1)) {
+                let (a, b) = (from.min(to), from.max(to));
+                let edge = edges.entry((a, b)).or_insert_with(|| {
+                    let way =
+                        self.add(format!("DIRECTION('',{})", numbers(&step(a, b).normalize().to_array())));
+                    let vector = self.add(format!("VECTOR('',{way},1.)"));
+                    let line = self.add(format!("LINE('',{},{vector})", places[a]));
+                    self.add(format!("EDGE_CURVE('',{},{},{line},.T.)", vertices[a], vertices[b]))
+                });
+                ring.push(
+                    self.add(format!(
+                        "ORIENTED_EDGE('',*,*,{edge},{})",
+                        if from == a { ".T." } else { ".F." }
+                    )),
+                );
+            }
+            let along = step(face[0], face[1]).normalize();
+            let [normal, along] = [along.cross(step(face[1], face[2])).normalize(), along]
+                .map(|it| self.add(format!("DIRECTION('',{})", numbers(&it.to_array()))));
+            let frame = self.add(format!("AXIS2_PLACEMENT_3D('',{},{normal},{along})", places[face[0]]));
+            let ring = self.add(format!("EDGE_LOOP('',({}))", ring.join(",")));
+            let (bound, plane) =
+                (self.add(format!("FACE_BOUND('',{ring},.T.)")), self.add(format!("PLANE('',{frame})")));
+            made.push(self.add(format!("ADVANCED_FACE('',({bound}),{plane},.T.)")));
+        }
+        self.solid("", &made)
+    }
+
     fn product(&mut self, name: &str, items: &[String]) -> Product {
         let product = self.add(format!("PRODUCT('id','{name}','',())"));
         let formation = self.add(format!("PRODUCT_DEFINITION_FORMATION('','',{product})"));
@@ -328,5 +364,36 @@ fn a_face_with_a_seam_lies_within_its_loop_whatever_its_flag() {
         let sheet = step.add(format!("SHELL_BASED_SURFACE_MODEL('',({shell}))"));
         step.product("edge", &[sheet]);
         assert_box(&assembly("a.step", step.text()), 0, [[-6.0, -6.0, 0.0], [6.0, 6.0, 1.0]], 0.03);
+    }
+}
+
+#[test]
+fn a_prism_of_many_planes_is_no_cylinder_unless_it_is_a_mesh() {
+    for (sides, is_mesh) in [(16, false), (24, false), (40, false), (24, true)] {
+        let corner = |at: usize| {
+            let (sine, cosine) = (PI * (2 * (at % sides) + 1) as f64 / sides as f64).sin_cos();
+            [10.0 * cosine, 10.0 * sine, 5.0 * (at / sides) as f64]
+        };
+        let side = |at: usize| vec![at, (at + 1) % sides, (at + 1) % sides + sides, at + sides];
+        let mut faces = Vec::from_iter((0..sides).map(side));
+        faces.extend([(0..sides).rev().collect(), (sides..2 * sides).collect()]);
+        if is_mesh {
+            let fan = |face: &Vec<usize>| {
+                Vec::from_iter(face[1..].windows(2).map(|it| vec![face[0], it[0], it[1]]))
+            };
+            faces = faces.iter().flat_map(fan).collect();
+        }
+        let mut step = Step::new(1.0);
+        let solid = step.polyhedron(&Vec::from_iter((0..2 * sides).map(corner)), &faces);
+        let (prism, pin, top) = (step.product("prism", &[solid]), step.pin(), step.product("top", &[]));
+        step.place("", &top, &prism, [0.0; 3]);
+        // The pin lies on a side, which is inside the circle through the corners.
+        step.place("", &top, &pin, [10.0 * (PI / sides as f64).cos() + 1.0, 0.0, 1.0]);
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.step");
+        std::fs::write(&path, step.text()).unwrap();
+        let parts = styk_io::clash::Parts::read(&styk_io::Inputs::list(&[path], &[]).unwrap(), &[]).unwrap();
+        let report = styk_io::clash::Check::default().run(parts).unwrap();
+        assert_eq!(report.findings[0].kind.to_string(), if is_mesh { "clash" } else { "touch" }, "{sides}");
     }
 }

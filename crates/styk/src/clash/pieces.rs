@@ -83,7 +83,8 @@ impl Pieces {
             let own = Rounding::SINGLE.length(mesh.vertices(), mesh.surface().extent.reach);
             let length = rounding.length(mesh.vertices(), mesh.surface().extent.reach);
             let reading = if is_faceted { Reading::Facets } else { rounding.reading() };
-            (!cancel.load(Ordering::Relaxed)).then(|| (Arc::new(Design::new(mesh, length, reading)), own))
+            (!cancel.load(Ordering::Relaxed))
+                .then(|| (Arc::new(Design::new(mesh, length, reading, rounding.planes)), own))
         };
         let designs: Option<Vec<_>> = meshes.into_par_iter().with_max_len(1).map(prepare).collect();
         let designs = designs.ok_or(Error::Cancelled)?;

@@ -26,6 +26,7 @@ pub struct Rounding {
     is_single: bool,
     placement: f64,
     is_polyhedral: bool,
+    pub(super) planes: u32,
 }
 
 impl Rounding {
@@ -33,12 +34,18 @@ impl Rounding {
     pub const DOUBLE: Self = Self::measured(0.0, false);
 
     /// The vertices may have been rounded to single precision, in their own frame. This is the default.
-    pub const SINGLE: Self = Self { length: None, is_single: true, placement: 0.0, is_polyhedral: false };
+    pub const SINGLE: Self = Self { length: None, ..Self::measured(0.0, true) };
 
     /// Rounding may have moved the part's surface against another by `length`, as a reader judges by a file's
     /// digits.
     pub const fn measured(length: f64, single_precision: bool) -> Self {
-        Self { length: Some(length), is_single: single_precision, placement: 0.0, is_polyhedral: false }
+        Self {
+            length: Some(length),
+            is_single: single_precision,
+            placement: 0.0,
+            is_polyhedral: false,
+            planes: 0,
+        }
     }
 
     /// The rounding of its pose may have moved the whole part by `length`, which leaves its shape as it is.
@@ -49,6 +56,11 @@ impl Rounding {
     /// The part's file gives its faces as planes, so they stand for no free-form surface.
     pub const fn polyhedral(self, is_polyhedral: bool) -> Self {
         Self { is_polyhedral, ..self }
+    }
+
+    /// The first so many triangles of the part's mesh are on plane faces of the design, however narrow those are.
+    pub const fn planes(self, planes: u32) -> Self {
+        Self { planes, ..self }
     }
 
     pub(super) fn reading(self) -> Reading {

@@ -25,10 +25,11 @@ pub(super) struct Adjacency<'a> {
     pub around: Rows,
     /// Across the edge from each corner to the next; [`NONE`] unless there is exactly one.
     pub neighbours: Vec<[u32; 3]>,
+    planes: u32,
 }
 
 impl<'a> Adjacency<'a> {
-    pub fn new(solid: Solid<'a>) -> Self {
+    pub fn new(solid: Solid<'a>, planes: u32) -> Self {
         let (surface, welded) = (solid.surface, weld(&solid.surface.vertices));
         let triangles = 0..surface.triangles.len() as u32;
         let normals = Vec::from_iter(triangles.clone().map(|triangle| {
@@ -68,7 +69,13 @@ impl<'a> Adjacency<'a> {
                 }
             }
         }
-        Self { surface, welded, corners, normals, areas, around, neighbours }
+        Self { surface, welded, corners, normals, areas, around, neighbours, planes }
+    }
+
+    /// Whether a triangle is known to be on a plane of the design. None of its edges is then smooth.
+    #[inline]
+    pub fn is_plane(&self, triangle: u32) -> bool {
+        triangle < self.planes
     }
 
     #[inline]
@@ -91,11 +98,10 @@ impl<'a> Adjacency<'a> {
                 [at, (at + 1) % 3].map(|it| corners[it]),
                 [at, (at + 1) % 3].map(|it| self.corners[triangle as usize][it]),
             );
-            (neighbour != NONE && normal.dot(self.normal(neighbour)) >= cosine).then_some(Edge {
-                ends,
-                vertices,
-                neighbour,
-            })
+            (neighbour != NONE
+                && !self.is_plane(triangle.min(neighbour))
+                && normal.dot(self.normal(neighbour)) >= cosine)
+                .then_some(Edge { ends, vertices, neighbour })
         })
     }
 

@@ -4,7 +4,8 @@
 //! may be a trough of the design; only the part that lies in them can tell.
 
 use super::adjacency::Adjacency;
-use super::faces::{Bend, Faces, LIKE_WIDTH, PARALLEL};
+use super::faces::{Bend, Faces, LIKE_WIDTH, PARALLEL, Region};
+use super::recover::Recovered;
 use crate::math::{max, min};
 use crate::topology::DisjointSets;
 
@@ -42,7 +43,7 @@ pub(in crate::clash) struct Bending {
 }
 
 /// One for each triangle.
-pub(super) fn bendings(mesh: &Adjacency, faces: &Faces) -> Vec<Bending> {
+pub(super) fn bendings(mesh: &Adjacency, faces: &Faces, recovered: &Recovered) -> Vec<Bending> {
     let (surfaces, hollows) = (Groups::new(faces, |_| true), Groups::new(faces, |bend| bend.angle > 0.0));
     let mut bendings = curvatures(mesh, faces, &hollows);
     if hollows.sizes.iter().all(|&size| size <= 1) && surfaces.sizes.iter().all(|&size| size < MANY_FACES) {
@@ -67,8 +68,13 @@ pub(super) fn bendings(mesh: &Adjacency, faces: &Faces) -> Vec<Bending> {
             (is_sure && !is_wall[face], (is_large || has_hollow || is_arc[face]) && !is_wall[face])
         })
         .unzip();
-    let errors = chord_errors(mesh, faces, &sure);
-    let short_errors = if sure == possible { errors.clone() } else { chord_errors(mesh, faces, &possible) };
+    let inherited = inherited_errors(mesh, faces, recovered, &bendings);
+    let chord_errors = |is_smooth: &[bool]| {
+        let errors = chord_errors(mesh, faces, is_smooth).into_iter().zip(&inherited);
+        with_remnants(mesh, faces, &Vec::from_iter(errors.map(|(own, &other)| max(own, other))), is_smooth)
+    };
+    let errors = chord_errors(&sure);
+    let short_errors = if sure == possible { errors.clone() } else { chord_errors(&possible) };
     for ((bending, error), short_error) in bendings.iter_mut().zip(errors).zip(short_errors) {
         (bending.error, bending.short_error) = (error as f32, max(error, short_error) as f32);
     }
@@ -148,7 +154,27 @@ fn chord_errors(mesh: &Adjacency, faces: &Faces, is_smooth: &[bool]) -> Vec<f64>
     let error = |(triangle, &face): (u32, &usize)| {
         vertices(triangle).into_iter().filter(|_| is_smooth[face]).map(|it| at_vertices[it]).fold(0.0, max)
     };
-    with_remnants(mesh, faces, &Vec::from_iter((0..).zip(&faces.of).map(error)), is_smooth)
+    (0..).zip(&faces.of).map(error).collect()
+}
+
+/// A twisted hollow that borders on a bore, as the flank of a nut's thread does, has the bore's chords for its edges.
+/// Where it runs out, its own facets are too few and too narrow to show that error.
+fn inherited_errors(
+    mesh: &Adjacency,
+    faces: &Faces,
+    recovered: &Recovered,
+    bendings: &[Bending],
+) -> Vec<f64> {
+    let is_twisted = |face: &Region| face.ruling.is_none() && bendings[face.first as usize].hollow > 0.0;
+    let facet = faces.list.iter().filter(|it| it.is_plane && is_twisted(it)).map(|it| it.area).fold(0.0, max);
+    // The last remnants are too unlike each other to form a hollow.
+    let inherits = |face: &Region| face.is_plane && (is_twisted(face) || WALL * face.area < facet);
+    let error = |(corners, &face): (&[u32; 3], &usize)| {
+        let beside =
+            corners.iter().filter(|_| inherits(&faces.list[face])).flat_map(|&it| mesh.around.row(it));
+        beside.filter_map(|&it| Some(recovered.members[it as usize]?.excess)).fold(0.0, max)
+    };
+    mesh.corners.iter().zip(&faces.of).map(error).collect()
 }
 
 /// Where a free-form surface is cut off, what is left of a facet can be of any shape and tilt. Such a face has the

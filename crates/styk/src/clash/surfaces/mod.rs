@@ -79,6 +79,7 @@ pub(super) struct Design {
     /// By triangle, the largest deviation and excess of its corners.
     chord_errors: Vec<[f32; 2]>,
     tolerance: f64,
+    planes: u32,
     /// As [`Reading::ShortHollows`] and as [`Reading::Flanks`], once they are needed.
     others: [OnceLock<Arc<Design>>; 2],
 }
@@ -108,19 +109,19 @@ struct Vertex {
 }
 
 impl Design {
-    /// `rounding` is that of the vertices.
-    pub fn new(mesh: Mesh, rounding: f64, reading: Reading) -> Self {
+    /// `rounding` is that of the vertices, and `planes` as in [`Rounding::planes`](super::Rounding::planes).
+    pub fn new(mesh: Mesh, rounding: f64, reading: Reading, planes: u32) -> Self {
         let mended = (!mesh.report().closed).then(|| cracks::closed(mesh.surface())).flatten();
         let mended = mended.and_then(|(vertices, crack)| {
             Some((Mesh::new(vertices, mesh.triangles().to_vec()).ok()?, crack))
         });
         let (mesh, crack) = mended.unwrap_or((mesh, 0.0));
         let tolerance = max(ON_SURFACE * mesh.surface().extent.radius, max(rounding, crack));
-        Self::of_solid(mesh.solid(), crack, tolerance, reading)
+        Self::of_solid(mesh.solid(), crack, tolerance, reading, planes)
     }
 
-    fn of_solid(mesh: Mesh, crack: f64, tolerance: f64, reading: Reading) -> Self {
-        let adjacency = Adjacency::new(mesh.shared.prepared());
+    fn of_solid(mesh: Mesh, crack: f64, tolerance: f64, reading: Reading, planes: u32) -> Self {
+        let adjacency = Adjacency::new(mesh.shared.prepared(), planes);
         let steps = adjacency.around.iter().map(|triangles| narrow(inwards(&adjacency, triangles)));
         let mut vertices = Vec::from_iter(steps.map(|inwards| Vertex { inwards, ..Vertex::default() }));
         let (surfaces, facets, bulge) = match reading {
@@ -149,6 +150,7 @@ impl Design {
             vertices,
             chord_errors,
             tolerance,
+            planes,
             others,
         }
     }
@@ -159,7 +161,8 @@ impl Design {
             Reading::Flanks => (&self.others[1], self.bulge > 0.0),
             _ => (&self.others[0], self.facets.iter().any(|it| it.bending.short_error > it.bending.error)),
         };
-        let read = || Arc::new(Self::of_solid(self.mesh.clone(), self.crack, self.tolerance, reading));
+        let read =
+            || Arc::new(Self::of_solid(self.mesh.clone(), self.crack, self.tolerance, reading, self.planes));
         Arc::clone(if differs { known.get_or_init(read) } else { self })
     }
 
@@ -220,7 +223,7 @@ fn curves(
         (reading != Reading::Revolved).then(|| Faces::new(mesh, &recovered, tolerance)).flatten()
     {
         let flanks = flanks::flanks(mesh, &faces);
-        bendings = freeform::bendings(mesh, &faces);
+        bendings = freeform::bendings(mesh, &faces, &recovered);
         bulge = flanks.iter().flatten().map(|it| it.sagitta).fold(0.0, max);
         if reading == Reading::Flanks {
             recovered.add_flanks(&faces, &flanks);
@@ -229,7 +232,8 @@ fn curves(
         return Default::default();
     }
     let facet = |triangle: usize| {
-        let bending = bendings.get(triangle).copied().unwrap_or_default();
+        let bending =
+            bendings.get(triangle).copied().filter(|_| !mesh.is_plane(triangle as u32)).unwrap_or_default();
         let error = if reading == Reading::ShortHollows { bending.short_error } else { bending.error };
         let (surface, member) = (recovered.owners[triangle], recovered.members[triangle]);
         debug_assert_eq!(member.is_none(), surface == NONE);

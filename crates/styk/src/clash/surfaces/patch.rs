@@ -117,14 +117,21 @@ impl<'a> Growth<'a> {
         let middle = mesh.surface.triangle(start).iter().sum::<Vec3>() / 3.0;
         surface.sign *= surface.outward(&surface.meridian(middle)).dot(mesh.normal(start)).signum();
         let (mut members, mut border, mut done) = (vec![self.member(&surface, start)?], Vec::new(), 0);
+        let is_doubly_curved = !surface.is_ruled();
         self.begin_walk(start);
         while done < members.len() {
             while done < members.len() && members.len() < limit {
-                for edge in mesh.smooth_edges(members[done].triangle, LARGEST_DIAGONAL) {
-                    if self.is_new(edge.neighbour) {
-                        match self.member(&surface, edge.neighbour) {
+                let own = members[done].triangle;
+                for next in
+                    mesh.neighbours[own as usize].into_iter().filter(|&it| it != NONE && !mesh.is_plane(it))
+                {
+                    let is_smooth = mesh.normal(own).dot(mesh.normal(next)) >= LARGEST_DIAGONAL;
+                    // A sliver on a sphere or a torus can lean any way.
+                    let goes_on = is_smooth || is_doubly_curved && (self.is_lone(own) || self.is_lone(next));
+                    if goes_on && self.is_new(next) {
+                        match self.any_member(&surface, next) {
                             Some(member) => members.push(member),
-                            None => border.push(edge.neighbour),
+                            None => border.extend(is_smooth.then_some(next)),
                         }
                     }
                 }
@@ -135,9 +142,10 @@ impl<'a> Growth<'a> {
             }
             let some = members.iter().rev().step_by(members.len().div_ceil(FITTED_TRIANGLES) | 1);
             surface = surface.refined(&self.true_points(some.map(|it| it.triangle)), self.tolerance / 32.0).0;
-            members = members.iter().filter_map(|it| self.member(&surface, it.triangle)).collect();
+            members = members.iter().filter_map(|it| self.any_member(&surface, it.triangle)).collect();
             done = members.len();
-            border.retain(|&triangle| self.member(&surface, triangle).map(|it| members.push(it)).is_none());
+            border
+                .retain(|&triangle| self.any_member(&surface, triangle).map(|it| members.push(it)).is_none());
         }
         Some(Patch { surface, members, border })
     }
@@ -166,11 +174,18 @@ impl<'a> Growth<'a> {
         self.measured(surface, triangle, most, |vertex, at| self.is_on_facet(surface, triangle, vertex, at))
     }
 
-    /// A triangle of up to a right angle on a sphere or a torus. Meshers leave such fans where a fillet's rim is divided
-    /// otherwise than its inside. A flat is not alone in its plane.
-    pub fn coarse_member(&self, surface: &Revolved, triangle: u32) -> Option<Member> {
-        (!surface.is_ruled() && self.mesh.smooth_edges(triangle, COPLANAR).next().is_none()).then_some(())?;
-        self.spanning(surface, triangle, 0.0, -LEAST_LEAN, |_, _| false)
+    /// On a sphere or a torus, also a lone triangle that spans up to a right angle. Meshers leave fans of those where a
+    /// fillet's rim is divided otherwise than its inside.
+    fn any_member(&self, surface: &Revolved, triangle: u32) -> Option<Member> {
+        self.member(surface, triangle).or_else(|| {
+            (!surface.is_ruled() && self.is_lone(triangle)).then_some(())?;
+            self.spanning(surface, triangle, 0.0, -LEAST_LEAN, |_, _| false)
+        })
+    }
+
+    /// Whether no neighbour is in its plane, as one is in a flat.
+    fn is_lone(&self, triangle: u32) -> bool {
+        self.mesh.smooth_edges(triangle, COPLANAR).next().is_none()
     }
 
     /// As [`Self::displaced_member`], with the caller's test of the vertices that are farther off.
@@ -245,10 +260,12 @@ impl<'a> Growth<'a> {
 
 impl Patch {
     /// Drops the flats: facets whose corners are on the surface, but which are far wider than most.
-    pub fn drop_flats(&mut self, mesh: &Adjacency) {
+    pub fn drop_flats(&mut self, growth @ &Growth { mesh, .. }: &Growth) {
         let range = |(low, high): (f64, f64), it: &Member| (low.min(it.deviation), high.max(it.deviation));
         let (least, most) = self.members.iter().fold((f64::INFINITY, 0.0), range);
-        if most <= FLAT_AMONG_EQUALS * least {
+        // The chord error on a torus varies as widely as its curvature does.
+        let is_ruled = self.surface.is_ruled();
+        if most <= FLAT_AMONG_EQUALS * least || !is_ruled && !self.surface.is_sphere() {
             return;
         }
         self.members.sort_by(|a, b| a.deviation.total_cmp(&b.deviation));
@@ -263,9 +280,9 @@ impl Patch {
         let is_even =
             self.surface.is_cylinder() && equals.map(|it| mesh.area(it.triangle)).sum::<f64>() >= 0.7 * area;
         // A wide triangle beside a cross hole is alone in its plane.
-        let is_quad = |it: &Member| mesh.smooth_edges(it.triangle, COPLANAR).next().is_some();
+        let is_quad = |it: &Member| !growth.is_lone(it.triangle);
         let is_flat = |it: &Member| {
-            it.deviation > FLAT * usual
+            it.deviation > FLAT * usual && (is_ruled || is_quad(it))
                 || is_even && it.deviation > FLAT_AMONG_EQUALS * usual && !it.divides_facet && is_quad(it)
         };
         self.members.retain(|it| !is_flat(it));

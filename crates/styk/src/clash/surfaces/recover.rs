@@ -113,7 +113,6 @@ pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
             search.claim(patch);
         }
     }
-    search.claim_coarse();
     search.claim_displaced();
     search.found
 }
@@ -220,23 +219,6 @@ impl Recovery<'_> {
         }
         surfaces.push(surface);
         self.sizes.push(members.len());
-    }
-
-    /// Adds the [coarse facets](Growth::coarse_member) that join a surface.
-    fn claim_coarse(&mut self) {
-        let (mesh, Recovered { surfaces, owners, members }) = (self.growth.mesh, &mut self.found);
-        let mut pending = Vec::from_iter((0..owners.len() as u32).filter(|&it| owners[it as usize] != NONE));
-        while let Some(triangle) = pending.pop() {
-            let owner = owners[triangle as usize];
-            for next in mesh.neighbours[triangle as usize] {
-                if owners.get(next as usize) == Some(&NONE)
-                    && let Some(member) = self.growth.coarse_member(&surfaces[owner as usize], next)
-                {
-                    (owners[next as usize], members[next as usize]) = (owner, Some(member));
-                    pending.push(next);
-                }
-            }
-        }
     }
 
     /// Adds the facets round a burr or a dent. Taken as plane, their chords would hide or fake a larger one.
@@ -368,7 +350,7 @@ impl Recovery<'_> {
         (!patch.is_band_and_disc(&self.growth)).then_some(())?;
         patch.drop_discs(&self.growth);
         patch.members.first()?;
-        patch.drop_flats(self.growth.mesh);
+        patch.drop_flats(&self.growth);
         patch.members.extend(self.growth.cut_facets(&patch));
         patch.is_overdetermined(&self.growth).then_some(patch)
     }
