@@ -367,3 +367,52 @@ fn a_point_of_a_cloud_has_its_depth_however_small_it_is() {
         assert!(depth > 0.1 && signed(&ring, &cloud).distance <= -0.99 * depth);
     });
 }
+
+#[test]
+fn a_sharp_outline_only_touches_its_copy_and_a_dovetail_its_groove() {
+    for_seeds(100, |rng| {
+        let world = Pose::from_angle(rng.point::<2>(3.0), rng.between(0.0, 6.0)).unwrap();
+        let [a, b, c] = [0; 3].map(|_| rng.point::<2>(2.0));
+        let triangle = Shape::polyline([a, b, c, a]).unwrap();
+        assert_eq!(signed(triangle.at(world), triangle.at(world)).distance, 0.0, "{a:?} {b:?} {c:?}");
+        let wide = rng.between(2.0, 5.0);
+        let tail = [[-1.0, 0.0], [-wide, -1.0], [wide, -1.0], [1.0, 0.0]];
+        let [own, groove] = [[[-1.0, 2.0], [1.0, 2.0]], [[-7.0, 0.0], [7.0, 0.0]]]
+            .map(|[first, last]| Shape::polyline([&[first], &tail[..], &[last]].concat()).unwrap());
+        assert_eq!(signed(own.at(world), groove.at(world)).distance, 0.0, "{wide}");
+    });
+}
+
+/// The hollow surface of some cells of a cube of 2 × 2 × 2, which are the bits of `cells`.
+fn polycube(cells: usize) -> Mesh {
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    for (cell, axis, side) in
+        (0..48).map(|it| (it / 6, it % 3, it / 3 % 2)).filter(|it| cells >> it.0 & 1 == 1)
+    {
+        if cell >> axis & 1 == side || cells >> (cell ^ 1 << axis) & 1 == 0 {
+            triangles.extend([[0, 1, 3], [0, 3, 2]].map(|it| it.map(|at| at + vertices.len() as u32)));
+            vertices.extend((0..4).map(|corner| {
+                let offsets = [side, corner & 1, corner >> 1];
+                [0, 1, 2].map(|at| ((cell >> at & 1) + offsets[(at + 3 - axis) % 3]) as f64)
+            }));
+        }
+    }
+    Mesh::new(vertices, triangles).unwrap().hollow()
+}
+
+#[test]
+fn hollow_bodies_that_fill_a_cube_between_them_only_touch() {
+    for_seeds(12, |rng| {
+        // The first winds round the middle as a screw does.
+        let (any, world) = (1 + rng.below(254), random_pose(rng, 3.0));
+        let cells = rng.pick(&[0b1000_1011, any]);
+        assert_eq!(
+            signed(polycube(cells).at(world), polycube(255 - cells).at(world)).distance,
+            0.0,
+            "{cells:b}"
+        );
+    });
+    let plate = [[1.0, 0.0], [4.0, 0.0], [4.0, 1.0], [3.0, 1.0]];
+    let plate = swept(&plate, &angles(3, 0.0), |_| 1.0).hollow();
+    assert_eq!(signed(&plate, &plate).distance, 0.0);
+}

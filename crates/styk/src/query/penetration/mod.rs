@@ -7,6 +7,7 @@ mod probe;
 mod program;
 mod search;
 mod sheets;
+mod sides;
 
 use super::distance::{Separation, in_any_order, in_fixed_order};
 use super::{Distance, QueryParams, in_order};

@@ -5,7 +5,7 @@
 use std::ops::ControlFlow;
 
 use super::pairs::{Pieces, each_pair};
-use super::probe::{OBLIQUE, Probe, corners, directions, shifted};
+use super::probe::{Probe, corners, directions, nudges, shifted};
 use super::sheets::Sheets;
 use crate::math::{Vec3, min, unit};
 use crate::query::{in_order, interior};
@@ -42,7 +42,7 @@ pub(super) fn overlaps([a, b]: &[Placed; 2], planar: bool, margin: f64, way_out:
     let found = each_pair([a, b], [None; 2], planar, &mut |pieces| {
         if shows_overlap(pieces) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    found.is_break() || sheets.cross()
+    found.is_break() || sheets.cross([a, b])
 }
 
 /// A component that is wholly in a solid meets none of its triangles.
@@ -72,11 +72,4 @@ fn lies_in_seam(probe: Probe, piece: &Placed, body: &Placed, meeting: Vec3) -> b
 
 fn surrounds(probe: Probe, body: &Placed, point: Vec3) -> bool {
     directions(probe.planar).all(|direction| probe.holds(body, point + direction * probe.seam, 0.0))
-}
-
-/// Moves to all sides.
-fn nudges(step: f64, planar: bool) -> impl Iterator<Item = Vec3> {
-    let oblique = if planar { OBLIQUE.with_z(0.0) } else { OBLIQUE };
-    let sign = move |corner: usize| Vec3::from([0, 1, 2].map(|axis| [-step, step][corner >> axis & 1]));
-    (0..if planar { 4 } else { 8 }).map(move |corner| sign(corner) * oblique)
 }

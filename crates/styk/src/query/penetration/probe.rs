@@ -81,3 +81,10 @@ pub(super) fn corners(convex: &Convex) -> impl Iterator<Item = Vec3> {
     };
     (0..count).map_while(|feature| convex.core.vertex(feature))
 }
+
+/// Moves to all sides.
+pub(super) fn nudges(step: f64, planar: bool) -> impl Iterator<Item = Vec3> {
+    let oblique = if planar { OBLIQUE.with_z(0.0) } else { OBLIQUE };
+    let sign = move |corner: usize| Vec3::from([0, 1, 2].map(|axis| [-step, step][corner >> axis & 1]));
+    (0..if planar { 4 } else { 8 }).map(move |corner| sign(corner) * oblique)
+}

@@ -2,12 +2,14 @@
 //!
 //! They do not if each pair of pieces has a separating plane, such that the planes of the pairs through any one
 //! point have a direction in common. Those directions blend into a slight bending that parts the sheets. The planes
-//! are chosen from point to point across each patch of contact, so a side once taken is kept.
+//! are chosen from point to point across each patch of contact, so a side once taken is kept. That search can
+//! fail at a twisted corner, so a closed sheet has the last word: it is crossed only by what leaves it on both [sides](super::sides).
 
 use std::ops::Range;
 
-use super::probe::{OBLIQUE, Probe, corners, directions, highest, shifted};
+use super::probe::{OBLIQUE, Probe, corners, directions, highest, nudges, shifted};
 use super::program::{Constraint, Program};
+use super::sides::are_on_one_side;
 use crate::convex::Convex;
 use crate::math::{Isometry, Pool, Scratch, Vec3, min, unit};
 use crate::shape::{Class, Placed};
@@ -76,16 +78,18 @@ impl Sheets {
         self.lists.touches.push(Touch { pieces, plane: None });
     }
 
-    pub fn cross(mut self) -> bool {
+    pub fn cross(mut self, bodies: [&Placed; 2]) -> bool {
         let (probe, lists) = (self.probe, &mut *self.lists);
         lists.link(probe);
-        (0..lists.spots.len()).any(|spot| {
+        let is_stuck = (0..lists.spots.len()).any(|spot| {
             let mut start = Some((spot, Vec3::X)).filter(|_| lists.spots[spot].1.is_none());
             for _ in 0..MOST_STARTS {
                 start = start.and_then(|(spot, guess)| lists.free_patch(probe, spot, guess).err());
             }
             start.is_some()
-        })
+        });
+        is_stuck
+            && !(0..2).any(|side| are_on_one_side(probe, bodies[1 - side], lists.beside_spots(probe, side)))
     }
 }
 
@@ -115,6 +119,18 @@ impl Lists {
         self.by_spot.sort_unstable();
     }
 
+    /// Points of one body's pieces, a step from the spots that those go through.
+    fn beside_spots(&self, probe: Probe, side: usize) -> impl Iterator<Item = Vec3> {
+        self.by_touch.iter().flat_map(move |&[touch, spot]| {
+            let ((convex, pose), spot) = (&self.touches[touch].pieces[side], self.spots[spot].0);
+            let piece = Placed { class: Class::Convex(convex), pose: *pose };
+            let along = corners(convex).filter_map(move |it| Some(unit(pose.apply(it) - spot)? * probe.step));
+            along
+                .chain(nudges(probe.step, probe.planar))
+                .filter_map(move |by| probe.nearest(&piece, spot + by))
+        })
+    }
+
     /// Chooses the planes of all that is linked to a spot. It fails with another spot and guess to start from.
     fn free_patch(&mut self, probe: Probe, start: usize, guess: Vec3) -> Result<(), (usize, Vec3)> {
         self.patch.clear();
@@ -124,7 +140,11 @@ impl Lists {
         while let Some(&spot) = self.patch.get(next) {
             let (guess, links) = (self.spots[spot].1.unwrap_or(guess), row(&self.by_spot, spot));
             let tilt = if probe.planar { OBLIQUE.with_z(0.0) } else { OBLIQUE } * 0.1;
-            let mut guesses = [guess].into_iter().chain(directions(probe.planar).map(|it| it + tilt));
+            // At a sharp corner, the directions that free it are a cone too narrow for the fixed ones.
+            let sides = [0, 1].map(|side| self.outwards(probe, links.clone(), side));
+            let sides = sides.into_iter().flatten().flat_map(|it| [it, -it]);
+            let mut guesses =
+                [guess].into_iter().chain(sides).chain(directions(probe.planar).map(|it| it + tilt));
             // Seen from a first answer, the planes leave the most room to the neighbours.
             let found = guesses.find_map(|guess| {
                 let first = self.direction(probe, links.clone(), guess)?;
@@ -147,6 +167,24 @@ impl Lists {
             next += 1;
         }
         Ok(())
+    }
+
+    /// A direction in front of all of one body's pieces through a spot, as they are wound.
+    fn outwards(&self, probe: Probe, links: Range<usize>, side: usize) -> Option<Vec3> {
+        let mut program = Program::new(1e-3);
+        // A plane that is passed over is not kept, so later ones may undo it.
+        for &[_, touch] in self.by_spot[links.clone()].iter().cycle().take(4 * links.len()) {
+            let (convex, pose) = &self.touches[touch].pieces[side];
+            let mut points = corners(convex);
+            let (first, second) = (points.next()?, points.next()?);
+            let (u, v) = (second - first, points.next().unwrap_or(second) - first);
+            let normal = unit(pose.rotate(if probe.planar { (u + v).cross(Vec3::Z) } else { u.cross(v) }))?;
+            let plane = Constraint { normal, offset: 1.0, ..Constraint::default() };
+            if program.is_violated(&plane) {
+                program.add(plane)?;
+            }
+        }
+        unit(program.solution.translation)
     }
 
     fn forget_patch(&mut self) {

@@ -1,0 +1,47 @@
+//! The two sides of a closed sheet or polyline. What keeps to one of them does not cross it.
+
+use std::ops::ControlFlow;
+
+use super::pairs::each_pair;
+use super::probe::{OBLIQUE, Probe};
+use crate::convex::Convex;
+use crate::math::{Isometry, Vec3};
+use crate::mesh::Surface;
+use crate::shape::{Class, Placed};
+use crate::topology::weld;
+
+/// Whether the body is a closed surface, and those points that are not on it are all inside or all outside.
+pub(super) fn are_on_one_side(probe: Probe, body: &Placed, points: impl Iterator<Item = Vec3>) -> bool {
+    let Class::Surface(surface) = body.class else { return false };
+    let off = points.filter(|&point| !probe.holds(body, point, probe.seam));
+    let mut sides = off.map(|point| is_inside(probe, body, surface, point));
+    is_closed(surface, probe.planar) && sides.next().is_none_or(|first| sides.all(|side| side == first))
+}
+
+/// Whether each edge, or in 2D each end of a segment, is shared by an even number of pieces.
+fn is_closed(surface: &Surface, planar: bool) -> bool {
+    let (welded, mut borders) = (weld(&surface.vertices), Vec::new());
+    for [a, b, c] in surface.triangles.iter().map(|it| it.map(|corner| welded[corner as usize])) {
+        match planar {
+            true if b == c => borders.extend([[a; 2], [b; 2]]),
+            true => return false,
+            false => borders.extend([[a, b], [b, c], [c, a]].map(|[a, b]| [a.min(b), a.max(b)])),
+        }
+    }
+    borders.sort_unstable();
+    borders.chunk_by(PartialEq::eq).all(|same| same.len() % 2 == 0 || !planar && same[0][0] == same[0][1])
+}
+
+/// Whether a ray from the point meets an odd number of pieces.
+fn is_inside(probe: Probe, body: &Placed, surface: &Surface, point: Vec3) -> bool {
+    let direction = if probe.planar { OBLIQUE.with_z(0.0) } else { OBLIQUE };
+    let far =
+        direction * 8.0 * (surface.extent.radius + body.pose.unapply(point).distance(surface.extent.center));
+    let (ray, mut is_odd) = (Convex::triangle([Vec3::ZERO, far, far]), false);
+    let ray = Placed { class: Class::Convex(&ray), pose: Isometry::shift(point) };
+    let _ = each_pair([body, &ray], [None; 2], probe.planar, &mut |pieces| {
+        is_odd ^= probe.meet(pieces.a, pieces.b);
+        ControlFlow::Continue(())
+    });
+    is_odd
+}
