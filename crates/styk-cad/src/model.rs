@@ -31,10 +31,8 @@ pub struct Part {
     pub transform: DAffine3,
     /// How far rounding may have moved its surface against another.
     pub rounding: f64,
-    /// Whether the file is known to give only planes and straight edges for it.
-    pub is_polyhedral: bool,
-    /// So many triangles at the start of its mesh are known to be on plane faces.
-    pub planes: u32,
+    /// So many triangles at the start of its mesh are known to be on planes, and so many on planes, cylinders or cones.
+    pub stated: [u32; 2],
 }
 
 /// An element whose geometry could not be made.

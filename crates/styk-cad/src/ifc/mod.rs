@@ -144,7 +144,8 @@ fn assemble(
                 let is_polyhedral =
                     shape.all_items().all(|it| items[&it.item].as_ref().is_ok_and(|it| it.is_polyhedral));
                 let (transform, rounding) = (shape.transform, rounding * stretch(&shape.transform));
-                model.parts.push(Part { label, mesh, transform, rounding, is_polyhedral, planes: 0 });
+                let stated = [if is_polyhedral { model.meshes[mesh].triangles.len() as u32 } else { 0 }; 2];
+                model.parts.push(Part { label, mesh, transform, rounding, stated });
             }
             Err(reason) => model.failures.push(Failure { label, reason }),
         }

@@ -11,7 +11,7 @@ mod usages;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use stepmesh::internals::{Curve, Surface, decode_brep};
+use stepmesh::internals::{Surface, decode_brep};
 use stepmesh::p21::{self, Exchange};
 
 use crate::limits::Budget;
@@ -34,13 +34,13 @@ pub(crate) fn read(text: &[u8], progress: Progress) -> Result<Model, Error> {
         progress((done.fetch_add(1, Relaxed) + 1) as f64 / bodies.len() as f64);
         mesh
     });
-    let (meshes, surfaces): (Vec<_>, Vec<_>) =
+    let (meshes, stated): (Vec<_>, Vec<_>) =
         Vec::from_par_iter(meshes).into_iter().collect::<Result<_, _>>()?;
 
     let (share, reaches) = (digits::relative_rounding(&file), Vec::from_iter(meshes.iter().map(Mesh::reach)));
     for part in &mut parts {
         part.rounding = share * (part.transform.translation.length() + reaches[part.mesh]);
-        (part.is_polyhedral, part.planes) = surfaces[part.mesh];
+        part.stated = stated[part.mesh];
     }
     Ok(Model { meshes, parts, applied_scale: common_unit(&bodies), ..Model::default() })
 }
@@ -64,9 +64,9 @@ fn check_size(file: &Exchange, bodies: &[Body], budget: &Budget) -> Result<(), E
     Ok(())
 }
 
-/// Also whether the body has only planes and straight edges, and its [planes](crate::Part::planes).
-fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, (bool, u32)), Error> {
-    let (mut shells, mut is_polyhedral, mut are_triangles) = (Vec::new(), true, true);
+/// Also what is [stated](crate::Part::stated) of it.
+fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, [u32; 2]), Error> {
+    let (mut shells, mut is_mesh) = (Vec::new(), true);
     for &(id, units) in &body.breps {
         let in_solid = |error| match error {
             Error::Unsupported(cause) => Error::Unsupported(format!("solid #{id}: {cause}")),
@@ -74,19 +74,20 @@ fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, (b
         };
         let brep = decode_brep(file, id, units).map_err(Error::unsupported).map_err(in_solid)?;
         let mut faces = brep.shells.iter().flat_map(|shell| &shell.faces);
-        are_triangles &= faces.clone().all(|face| shells::edges_of(face).count() == 3);
-        is_polyhedral &= faces.all(|face| matches!(face.surface, Surface::Plane(_)))
-            && brep.edges.values().all(|edge| matches!(edge.curve, Curve::Line { .. }));
+        is_mesh &=
+            faces.all(|it| matches!(it.surface, Surface::Plane(_)) && shells::edges_of(it).count() == 3);
         shells.extend(shells::tessellate(&brep, body.is_solid, budget).map_err(in_solid)?);
     }
-    let (planes, others): (Vec<_>, Vec<_>) =
-        shells.into_iter().map(|[planes, others]| (planes, others)).unzip();
+    let count = |kind: usize| shells.iter().map(|it| it[kind].triangles.len() as u32).sum::<u32>();
+    let stated = [count(0), count(0) + count(1)];
+    let by_kind = Vec::from_iter((0..3).flat_map(|kind| (0..shells.len()).map(move |shell| (shell, kind))));
+    let mesh = Mesh::joined(&Vec::from_iter(
+        by_kind.into_iter().map(|(shell, kind)| std::mem::take(&mut shells[shell][kind])),
+    ));
     // A mesh that was saved as a solid has a plane for each triangle. Open surfaces may be joined in another order.
-    let are_designed = body.is_solid && !(is_polyhedral && are_triangles);
-    let count = planes.iter().filter(|_| are_designed).map(|it| it.triangles.len() as u32).sum();
-    let mesh = Mesh::joined(&Vec::from_iter(planes.into_iter().chain(others)));
+    let is_designed = !is_mesh && (body.is_solid || mesh.is_closed());
     match mesh.triangles.is_empty() {
         true => Err(Error::unsupported(format_args!("surface #{} has no area", body.breps[0].0))),
-        false => Ok((mesh, (is_polyhedral, count))),
+        false => Ok((mesh, if is_designed { stated } else { [0; 2] })),
     }
 }

@@ -254,8 +254,7 @@ fn place(
                 mesh,
                 transform,
                 rounding: 0.0,
-                is_polyhedral: false,
-                planes: 0,
+                stated: [0; 2],
             }),
             Member::Product(child, own) => place(&products[child], products, &name, transform * own, parts),
         }

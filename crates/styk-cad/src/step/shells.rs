@@ -24,8 +24,9 @@ const FEWEST_ON_ARC: usize = 5;
 
 const MAX_FACE_TRIANGLES: usize = 500_000;
 
-/// For each shell, the meshes of its plane faces and of the others. A solid's shells are closed, and its voids are wound inwards.
-pub(crate) fn tessellate(brep: &Brep, is_solid: bool, budget: &Budget) -> Result<Vec<[Mesh; 2]>, Error> {
+/// For each shell, the meshes of its planes, of its cylinders and cones, and of its other faces. A solid's shells are
+/// closed, and its voids are wound inwards.
+pub(crate) fn tessellate(brep: &Brep, is_solid: bool, budget: &Budget) -> Result<Vec<[Mesh; 3]>, Error> {
     let faces = Vec::from_iter(brep.shells.iter().flat_map(|shell| &shell.faces));
     let mut mesher = Mesher::new(brep, faces, budget)?;
     let mut meshes = mesher.run()?.into_iter();
@@ -34,11 +35,11 @@ pub(crate) fn tessellate(brep: &Brep, is_solid: bool, budget: &Budget) -> Result
     for shell in &brep.shells {
         let faces = Vec::from_iter(shell.faces.iter().zip(meshes.by_ref()));
         let merge = |point: DVec3| merged.get(&mesh::key(point)).copied().unwrap_or(point);
-        let halves = [true, false].map(|is_plane| {
-            let some = faces.iter().filter(|it| matches!(it.0.surface, Surface::Plane(_)) == is_plane);
+        let kinds = [0, 1, 2].map(|kind| {
+            let some = faces.iter().filter(|it| kind_of(it.0) == kind);
             Mesh::welded(some.flat_map(|it| corners(&it.1, &mesher.polylines)).map(|it| it.map(merge)))
         });
-        let mut mesh = Mesh::joined(&halves);
+        let mut mesh = Mesh::joined(&kinds);
         if !mesh.is_closed() {
             mesh.wind_alike();
         }
@@ -49,10 +50,21 @@ pub(crate) fn tessellate(brep: &Brep, is_solid: bool, budget: &Budget) -> Result
         if mesh.is_closed() && (mesh.volume() < 0.0) != (is_solid && shell.void) {
             mesh.reverse();
         }
-        let triangles = mesh.triangles.split_off(halves[0].triangles.len());
-        shells.push([mesh.clone(), Mesh { triangles, ..mesh }]);
+        let mut triangles = mesh.triangles.into_iter();
+        shells.push(kinds.map(|kind| Mesh {
+            vertices: mesh.vertices.clone(),
+            triangles: triangles.by_ref().take(kind.triangles.len()).collect(),
+        }));
     }
     Ok(shells)
+}
+
+fn kind_of(face: &Face) -> usize {
+    match face.surface {
+        Surface::Plane(_) => 0,
+        Surface::Cylinder { .. } | Surface::Cone { .. } => 1,
+        _ => 2,
+    }
 }
 
 fn corners(face: &FaceMesh, polylines: &Polylines) -> impl Iterator<Item = [DVec3; 3]> {

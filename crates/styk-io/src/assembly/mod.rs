@@ -242,12 +242,33 @@ impl Model {
         }
     }
 
+    /// What is [stated](styk::clash::Rounding::stated) of [`Self::into_mesh`].
+    pub(crate) fn stated(&self) -> [u32; 2] {
+        match self {
+            #[cfg(feature = "cad")]
+            Self::Measured(assembly) => {
+                [0, 1].map(|kind| assembly.parts.iter().map(|it| it.rounding.stated[kind]).sum())
+            }
+            _ => [0; 2],
+        }
+    }
+
     pub(crate) fn into_mesh(self) -> MeshData {
         let (mut mesh, groups) = match self {
             Self::Grouped(mesh, groups) => (mesh, groups),
             Self::Placed(assembly) => (assembly.flatten(), Groups::of_parts(&assembly)),
             #[cfg(feature = "cad")]
-            Self::Measured(assembly) => return assembly.flatten(),
+            Self::Measured(assembly) => {
+                let mut mesh = assembly.flatten();
+                let kinds = assembly.parts.iter().flat_map(|part| {
+                    let count = assembly.geometries[part.geometry].triangles.len() as u32;
+                    (0..count).map(move |at| part.rounding.stated.partition_point(|&end| end <= at))
+                });
+                let mut by_kind = [const { Vec::new() }; 3];
+                kinds.zip(&mesh.triangles).for_each(|(kind, &triangle)| by_kind[kind].push(triangle));
+                mesh.triangles = by_kind.concat();
+                return mesh;
+            }
         };
         if !groups.is_empty() {
             let members = groups.members(mesh.triangles.len());

@@ -22,12 +22,9 @@ pub(crate) struct Rounding {
     pub single_precision: bool,
     /// If not, the reader knows the rounding, and has given it for the whole assembly.
     pub is_measured: bool,
-    /// Its file gives all of its faces as planes.
+    /// As in [`styk::clash::Rounding::stated`].
     #[serde(default)]
-    pub is_polyhedral: bool,
-    /// As in [`styk::clash::Rounding::planes`].
-    #[serde(default)]
-    pub planes: u32,
+    pub stated: [u32; 2],
     /// Those of the nodes above it that may be rounded.
     pub shifts: Vec<Shift>,
 }
@@ -122,8 +119,7 @@ pub(super) fn measure(assembly: &mut Assembly) {
         let own = owns[part.geometry].scaled(stretch(&part.affine()));
         let given = assembly.rounding + part.rounding.absolute;
         part.rounding = Rounding {
-            is_polyhedral: false,
-            planes: 0,
+            stated: [0; 2],
             vertices: own.vertices + given,
             absolute: own.absolute + given,
             relative: own.relative,

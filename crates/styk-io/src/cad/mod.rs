@@ -76,7 +76,7 @@ fn assembly(model: styk_cad::Model, metres_per_unit: f64) -> Result<Assembly, Ca
     })
 }
 
-fn part(styk_cad::Part { label, mesh, transform, rounding, is_polyhedral, planes }: styk_cad::Part) -> Part {
+fn part(styk_cad::Part { label, mesh, transform, rounding, stated }: styk_cad::Part) -> Part {
     let Label { name, class, kinds, wholes, global_id, storey } = label;
     Part {
         class,
@@ -84,7 +84,7 @@ fn part(styk_cad::Part { label, mesh, transform, rounding, is_polyhedral, planes
         storey,
         kinds,
         wholes,
-        rounding: Rounding { is_polyhedral, planes, ..Rounding::known(rounding) },
+        rounding: Rounding { stated, ..Rounding::known(rounding) },
         ..Part::new(name, mesh, transform)
     }
 }

@@ -103,7 +103,9 @@ impl Content {
     fn build(self, scale: f64) -> Result<Built, styk::Error> {
         let assembly = match self {
             Self::Meshes(assembly) => assembly,
-            Self::Scene(scene) => return Ok(Built { scene, provenance: Provenance::default(), joined: 0 }),
+            Self::Scene(scene) => {
+                return Ok(Built { provenance: Provenance::of_scene(&scene), scene, joined: 0 });
+            }
         };
         let joined = assembly.joined(scale)?;
         let provenance = Provenance::new(&assembly, &joined, scale);

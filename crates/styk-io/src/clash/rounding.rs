@@ -19,10 +19,10 @@ pub(super) fn of_parts(parts: &[Part]) -> Vec<styk::clash::Rounding> {
     let measured = |it: &Rounding| {
         styk::clash::Rounding::measured(it.vertices, it.single_precision)
             .placed(it.placement(&shared))
-            .polyhedral(it.is_polyhedral)
-            .planes(it.planes)
+            .stated(it.stated)
     };
-    parts.iter().map(|part| part.rounding().map_or(styk::clash::Rounding::SINGLE, measured)).collect()
+    let single = |part: &Part| styk::clash::Rounding::SINGLE.stated(part.origin.attributes.stated);
+    parts.iter().map(|part| part.rounding().map_or(single(part), measured)).collect()
 }
 
 /// How far two parts can be off against each other where they meet, if a file has measured either.

@@ -1,5 +1,8 @@
 use std::f64::consts::PI;
 
+use styk_io::Inputs;
+use styk_io::clash::{Check, Parts};
+
 use crate::records::{Records, assert_box, numbers, volume};
 use crate::{assembly, assert_says, names, read};
 
@@ -388,12 +391,27 @@ fn a_prism_of_many_planes_is_no_cylinder_unless_it_is_a_mesh() {
         let (prism, pin, top) = (step.product("prism", &[solid]), step.pin(), step.product("top", &[]));
         step.place("", &top, &prism, [0.0; 3]);
         // The pin lies on a side, which is inside the circle through the corners.
-        step.place("", &top, &pin, [10.0 * (PI / sides as f64).cos() + 1.0, 0.0, 1.0]);
+        let place = 10.0 * (PI / sides as f64).cos() + 1.0;
+        step.place("", &top, &pin, [place, 0.0, 1.0]);
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.step");
         std::fs::write(&path, step.text()).unwrap();
-        let parts = styk_io::clash::Parts::read(&styk_io::Inputs::list(&[path], &[]).unwrap(), &[]).unwrap();
-        let report = styk_io::clash::Check::default().run(parts).unwrap();
-        assert_eq!(report.findings[0].kind.to_string(), if is_mesh { "clash" } else { "touch" }, "{sides}");
+        let mut inputs = vec![path];
+        // The same as a file of a scene, against an exact pin.
+        let mut step = Step::new(1.0);
+        let solid = step.polyhedron(&Vec::from_iter((0..2 * sides).map(corner)), &faces);
+        step.product("prism", &[solid]);
+        std::fs::write(folder.path().join("prism.step"), step.text()).unwrap();
+        let scene = serde_json::json!({"parts": [
+            {"name": "prism", "type": "mesh", "file": "prism.step"},
+            {"name": "pin", "type": "cylinder", "radius": 1, "half_height": 1, "position": [place, 0, 2]},
+        ]});
+        inputs.push(folder.path().join("scene.json"));
+        std::fs::write(&inputs[1], scene.to_string()).unwrap();
+        for input in inputs {
+            let parts = Parts::read(&Inputs::list(&[&input], &[]).unwrap(), &[]).unwrap();
+            let kind = Check::default().run(parts).unwrap().findings[0].kind.to_string();
+            assert_eq!(kind, if is_mesh { "clash" } else { "touch" }, "{sides} {input:?}");
+        }
     }
 }

@@ -82,9 +82,9 @@ impl Pieces {
         let prepare = |(mesh, rounding): (Mesh, Rounding)| {
             let own = Rounding::SINGLE.length(mesh.vertices(), mesh.surface().extent.reach);
             let length = rounding.length(mesh.vertices(), mesh.surface().extent.reach);
-            let reading = if is_faceted { Reading::Facets } else { rounding.reading() };
+            let reading = if is_faceted { Reading::Facets } else { Reading::FreeForm };
             (!cancel.load(Ordering::Relaxed))
-                .then(|| (Arc::new(Design::new(mesh, length, reading, rounding.planes)), own))
+                .then(|| (Arc::new(Design::new(mesh, length, reading, rounding.stated)), own))
         };
         let designs: Option<Vec<_>> = meshes.into_par_iter().with_max_len(1).map(prepare).collect();
         let designs = designs.ok_or(Error::Cancelled)?;

@@ -1,6 +1,5 @@
 //! The default `touch` of a pair: the overlap or gap that the rounding of its own numbers can explain.
 
-use super::surfaces::Reading;
 use crate::math::{max, min};
 
 /// Of the smaller part's radius. In single precision it covers rotations with six significant digits.
@@ -25,8 +24,7 @@ pub struct Rounding {
     length: Option<f64>,
     is_single: bool,
     placement: f64,
-    is_polyhedral: bool,
-    pub(super) planes: u32,
+    pub(super) stated: [u32; 2],
 }
 
 impl Rounding {
@@ -39,13 +37,7 @@ impl Rounding {
     /// Rounding may have moved the part's surface against another by `length`, as a reader judges by a file's
     /// digits.
     pub const fn measured(length: f64, single_precision: bool) -> Self {
-        Self {
-            length: Some(length),
-            is_single: single_precision,
-            placement: 0.0,
-            is_polyhedral: false,
-            planes: 0,
-        }
+        Self { length: Some(length), is_single: single_precision, placement: 0.0, stated: [0; 2] }
     }
 
     /// The rounding of its pose may have moved the whole part by `length`, which leaves its shape as it is.
@@ -53,18 +45,10 @@ impl Rounding {
         Self { placement: length, ..self }
     }
 
-    /// The part's file gives its faces as planes, so they stand for no free-form surface.
-    pub const fn polyhedral(self, is_polyhedral: bool) -> Self {
-        Self { is_polyhedral, ..self }
-    }
-
-    /// The first so many triangles of the part's mesh are on plane faces of the design, however narrow those are.
-    pub const fn planes(self, planes: u32) -> Self {
-        Self { planes, ..self }
-    }
-
-    pub(super) fn reading(self) -> Reading {
-        if self.is_polyhedral { Reading::Revolved } else { Reading::FreeForm }
+    /// What the part's file states of its surfaces: so many triangles at the start of its mesh are on planes, and so
+    /// many on planes, cylinders or cones. Such a face is then not taken for a facet of another, however narrow it is.
+    pub const fn stated(self, stated: [u32; 2]) -> Self {
+        Self { stated, ..self }
     }
 
     /// The length for these vertices, which reach so far from their origin.

@@ -257,6 +257,33 @@ fn fans_of_coarse_triangles_on_a_fillet_change_nothing() {
 }
 
 #[test]
+fn a_flat_on_a_ring_is_no_part_of_its_torus() {
+    for_seeds(6, |rng| {
+        let (half, fit) = (rng.between(0.26, 0.37), rng.pick(&[-0.01, 0.0, 0.01]));
+        let angle = |step: u32| FRAC_PI_2 + half + (TAU - 2.0 * half) * f64::from(step) / 40.0;
+        let tube =
+            Vec::from_iter((0..=40).map(|step| [12.0 + 3.0 * angle(step).cos(), 3.0 * angle(step).sin()]));
+        let plate = moved(&block([20.0, 20.0, 1.0]), at([0.0, 0.0, 3.0 * half.cos() + 1.0 - fit]));
+        expect_fit(rng, [swept(&tube, &angles(32, 0.0), |_| 1.0), plate], fit);
+    });
+}
+
+#[test]
+fn a_stated_cylinder_is_no_band_of_a_ball() {
+    let ring = |step: i32| (PI * f64::from(step) / 14.0 - PI / 28.0).clamp(-FRAC_PI_2, FRAC_PI_2).sin_cos();
+    let profile = Vec::from_iter((-7..=8).map(ring).map(|(z, r)| [(1e13 * r).round() / 1e12, 10.0 * z]));
+    let ball = swept(&profile, &angles(32, 0.0), |_| 1.0);
+    let is_on_band = |it: &[u32; 3]| it.iter().all(|&at| ball.vertices()[at as usize][2].abs() < 1.2);
+    let (band, rest): (Vec<_>, Vec<_>) = ball.triangles().iter().copied().partition(is_on_band);
+    let stated = [Rounding::DOUBLE.stated([0, band.len() as u32])];
+    let ball = Mesh::new(ball.vertices().to_vec(), [band, rest].concat()).unwrap();
+    let bore = swept(&hub(profile[7][0]), &angles(40, 0.0), |_| 1.0);
+    let parts = [ball, bore].map(|it| (it, Pose::IDENTITY));
+    assert_eq!(Check::new().run(&parts).unwrap()[0].kind, Kind::Clash);
+    assert_eq!(Check::new().rounding(&stated).run(&parts).unwrap()[0].kind, Kind::Touch);
+}
+
+#[test]
 fn rollers_and_balls_clash_where_their_facets_are_apart() {
     for_seeds(40, |rng| {
         let (r, fit) = (rng.between(5.0, 30.0), rng.pick(&FITS));

@@ -2,7 +2,7 @@
 
 use super::pieces::design_of;
 use crate::clash::Rounding;
-use crate::clash::surfaces::{Design, Posed, Revolved};
+use crate::clash::surfaces::{Design, Posed, Reading, Revolved};
 use crate::math::{Pose, Vec3, lower};
 use crate::shape::{Geometry, Shape};
 
@@ -28,7 +28,7 @@ impl Axis {
             geometry => {
                 let mesh = geometry.mesh()?;
                 let length = rounding.length(mesh.vertices(), mesh.surface().extent.reach);
-                Design::new(mesh, length, rounding.reading(), rounding.planes)
+                Design::new(mesh, length, Reading::FreeForm, rounding.stated)
             }
         };
         let (areas, extent) = (areas(&Posed::new(&design, pose.isometry())), &design.mesh.surface().extent);

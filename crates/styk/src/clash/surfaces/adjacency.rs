@@ -25,11 +25,11 @@ pub(super) struct Adjacency<'a> {
     pub around: Rows,
     /// Across the edge from each corner to the next; [`NONE`] unless there is exactly one.
     pub neighbours: Vec<[u32; 3]>,
-    planes: u32,
+    stated: [u32; 2],
 }
 
 impl<'a> Adjacency<'a> {
-    pub fn new(solid: Solid<'a>, planes: u32) -> Self {
+    pub fn new(solid: Solid<'a>, stated: [u32; 2]) -> Self {
         let (surface, welded) = (solid.surface, weld(&solid.surface.vertices));
         let triangles = 0..surface.triangles.len() as u32;
         let normals = Vec::from_iter(triangles.clone().map(|triangle| {
@@ -69,13 +69,19 @@ impl<'a> Adjacency<'a> {
                 }
             }
         }
-        Self { surface, welded, corners, normals, areas, around, neighbours, planes }
+        Self { surface, welded, corners, normals, areas, around, neighbours, stated }
     }
 
     /// Whether a triangle is known to be on a plane of the design. None of its edges is then smooth.
     #[inline]
     pub fn is_plane(&self, triangle: u32) -> bool {
-        triangle < self.planes
+        triangle < self.stated[0]
+    }
+
+    /// Whether it is known to be on a plane, a cylinder or a cone.
+    #[inline]
+    pub fn is_ruled(&self, triangle: u32) -> bool {
+        triangle < self.stated[1]
     }
 
     #[inline]

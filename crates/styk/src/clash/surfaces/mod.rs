@@ -43,14 +43,12 @@ pub(super) const SHARPEST: f64 = 2.0;
 /// So many triangles of each shell are kept, to find one that is outside another part.
 const SAMPLES_PER_SHELL: usize = 32;
 
-/// What the facets of a mesh are taken to stand for. Each but the first two adds to [`Reading::FreeForm`].
+/// What the facets of a mesh are taken to stand for. The last two add to [`Reading::FreeForm`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reading {
     /// Themselves.
     Facets,
-    /// Planes, cylinders, cones, spheres and tori.
-    Revolved,
-    /// Those, and free-form surfaces of many facets.
+    /// Planes, cylinders, cones, spheres, tori, and free-form surfaces of many facets.
     FreeForm,
     /// A few faces that form a hollow may be such a surface.
     ShortHollows,
@@ -79,7 +77,7 @@ pub(super) struct Design {
     /// By triangle, the largest deviation and excess of its corners.
     chord_errors: Vec<[f32; 2]>,
     tolerance: f64,
-    planes: u32,
+    stated: [u32; 2],
     /// As [`Reading::ShortHollows`] and as [`Reading::Flanks`], once they are needed.
     others: [OnceLock<Arc<Design>>; 2],
 }
@@ -109,19 +107,19 @@ struct Vertex {
 }
 
 impl Design {
-    /// `rounding` is that of the vertices, and `planes` as in [`Rounding::planes`](super::Rounding::planes).
-    pub fn new(mesh: Mesh, rounding: f64, reading: Reading, planes: u32) -> Self {
+    /// `rounding` is that of the vertices, and `stated` as in [`Rounding::stated`](super::Rounding::stated).
+    pub fn new(mesh: Mesh, rounding: f64, reading: Reading, stated: [u32; 2]) -> Self {
         let mended = (!mesh.report().closed).then(|| cracks::closed(mesh.surface())).flatten();
         let mended = mended.and_then(|(vertices, crack)| {
             Some((Mesh::new(vertices, mesh.triangles().to_vec()).ok()?, crack))
         });
         let (mesh, crack) = mended.unwrap_or((mesh, 0.0));
         let tolerance = max(ON_SURFACE * mesh.surface().extent.radius, max(rounding, crack));
-        Self::of_solid(mesh.solid(), crack, tolerance, reading, planes)
+        Self::of_solid(mesh.solid(), crack, tolerance, reading, stated)
     }
 
-    fn of_solid(mesh: Mesh, crack: f64, tolerance: f64, reading: Reading, planes: u32) -> Self {
-        let adjacency = Adjacency::new(mesh.shared.prepared(), planes);
+    fn of_solid(mesh: Mesh, crack: f64, tolerance: f64, reading: Reading, stated: [u32; 2]) -> Self {
+        let adjacency = Adjacency::new(mesh.shared.prepared(), stated);
         let steps = adjacency.around.iter().map(|triangles| narrow(inwards(&adjacency, triangles)));
         let mut vertices = Vec::from_iter(steps.map(|inwards| Vertex { inwards, ..Vertex::default() }));
         let (surfaces, facets, bulge) = match reading {
@@ -150,7 +148,7 @@ impl Design {
             vertices,
             chord_errors,
             tolerance,
-            planes,
+            stated,
             others,
         }
     }
@@ -162,7 +160,7 @@ impl Design {
             _ => (&self.others[0], self.facets.iter().any(|it| it.bending.short_error > it.bending.error)),
         };
         let read =
-            || Arc::new(Self::of_solid(self.mesh.clone(), self.crack, self.tolerance, reading, self.planes));
+            || Arc::new(Self::of_solid(self.mesh.clone(), self.crack, self.tolerance, reading, self.stated));
         Arc::clone(if differs { known.get_or_init(read) } else { self })
     }
 
@@ -219,9 +217,7 @@ fn curves(
 ) -> (Vec<Revolved>, Vec<Facet>, f64) {
     let mut recovered = recover::recover(mesh, tolerance);
     let (mut bendings, mut bulge, revolved) = (Vec::new(), 0.0, recovered.surfaces.len() as u32);
-    if let Some(faces) =
-        (reading != Reading::Revolved).then(|| Faces::new(mesh, &recovered, tolerance)).flatten()
-    {
+    if let Some(faces) = Faces::new(mesh, &recovered, tolerance) {
         let flanks = flanks::flanks(mesh, &faces);
         bendings = freeform::bendings(mesh, &faces, &recovered);
         bulge = flanks.iter().flatten().map(|it| it.sagitta).fold(0.0, max);

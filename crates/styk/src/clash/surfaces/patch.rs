@@ -209,6 +209,7 @@ impl<'a> Growth<'a> {
         least_cosine: f64,
         is_on_facet: impl Fn(u32, &Meridian) -> bool,
     ) -> Option<Member> {
+        (surface.is_ruled() || !self.mesh.is_ruled(triangle)).then_some(())?;
         let (corners, facet) = (self.mesh.surface.triangle(triangle), self.mesh.normal(triangle));
         let seen = corners.map(|corner| surface.meridian(corner));
         let (mut residual, mut offset, mut outside, mut displacement) = (0.0, 0.0, 0.0, 0.0);
@@ -263,9 +264,11 @@ impl Patch {
     pub fn drop_flats(&mut self, growth @ &Growth { mesh, .. }: &Growth) {
         let range = |(low, high): (f64, f64), it: &Member| (low.min(it.deviation), high.max(it.deviation));
         let (least, most) = self.members.iter().fold((f64::INFINITY, 0.0), range);
-        // The chord error on a torus varies as widely as its curvature does.
         let is_ruled = self.surface.is_ruled();
-        if most <= FLAT_AMONG_EQUALS * least || !is_ruled && !self.surface.is_sphere() {
+        if !is_ruled && !self.surface.is_sphere() {
+            return self.drop_lands(growth);
+        }
+        if most <= FLAT_AMONG_EQUALS * least {
             return;
         }
         self.members.sort_by(|a, b| a.deviation.total_cmp(&b.deviation));
@@ -286,6 +289,19 @@ impl Patch {
                 || is_even && it.deviation > FLAT_AMONG_EQUALS * usual && !it.divides_facet && is_quad(it)
         };
         self.members.retain(|it| !is_flat(it));
+    }
+
+    /// The flats of a torus. Its chord error varies as widely as its curvature does, but its steps round the tube do not.
+    fn drop_lands(&mut self, growth: &Growth) {
+        let surface = self.surface;
+        let step = |it: &Member| {
+            let [a, b, c] = growth.mesh.surface.triangle(it.triangle).map(|it| surface.meridian(it).gradient);
+            max(a.distance_squared(b), max(b.distance_squared(c), c.distance_squared(a)))
+        };
+        let mut steps = Vec::from_iter(self.members.iter().map(step));
+        steps.sort_by(f64::total_cmp);
+        let usual = steps[steps.len() / 2];
+        self.members.retain(|it| step(it) <= FLAT * usual || growth.is_lone(it.triangle));
     }
 
     /// Whether it is only a band and the flat end beside it. Many spheres and tori hold those two rings of vertices.

@@ -38,7 +38,14 @@ impl Revolved {
         let across = point - self.origin - self.axis * height;
         let place = Vec2::new(across.length(), height);
         let (distance, gradient) = match self.profile {
-            Profile::Line { normal, offset } => (normal.dot(place) - offset, normal),
+            Profile::Line { normal, offset } => match normal.dot(place) - offset {
+                // The closest point of a cone is then its apex.
+                distance if distance * normal.x > place.x && normal.y != 0.0 => {
+                    let beyond = place - Vec2::Y * (offset / normal.y);
+                    (beyond.length(), beyond.normalize_or(normal))
+                }
+                distance => (distance, normal),
+            },
             Profile::Circle { major, radius } => {
                 let offset = place - Vec2::X * major;
                 (offset.length() - radius, offset.normalize_or(Vec2::X))
