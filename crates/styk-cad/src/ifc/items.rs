@@ -31,6 +31,7 @@ const POINT_LISTS: u32 = 3 << 30;
 const PROFILE: usize = 0;
 const POSITION: usize = 1;
 const OUTLINE: usize = 2;
+const HOLES: usize = 3;
 const SEGMENTS: usize = 1;
 
 // Attributes of an `IfcBooleanResult`.
@@ -196,16 +197,21 @@ impl<'a> ItemMesher<'a> {
     fn is_prism_over_lines(&mut self, record: &DecodedEntity) -> Option<bool> {
         (record.ifc_type == IfcType::IfcExtrudedAreaSolid).then_some(())?;
         let profile = self.decoder.decode_by_id(record.get_ref(PROFILE)?).ok()?;
-        if profile.ifc_type != IfcType::IfcArbitraryClosedProfileDef {
+        if !profile.ifc_type.is_subtype_of(IfcType::IfcArbitraryClosedProfileDef) {
             return Some(profile.ifc_type == IfcType::IfcRectangleProfileDef);
         }
-        self.is_straight(profile.get_ref(OUTLINE)?)
+        let mut outlines = profile.get_refs(HOLES).unwrap_or_default();
+        outlines.push(profile.get_ref(OUTLINE)?);
+        Some(outlines.into_iter().all(|outline| self.is_straight(outline) == Some(true)))
     }
 
     fn is_straight(&mut self, outline: u32) -> Option<bool> {
         let outline = self.decoder.decode_by_id(outline).ok()?;
         Some(match outline.ifc_type {
-            IfcType::IfcIndexedPolyCurve => matches!(outline.get(SEGMENTS)?, AttributeValue::Null),
+            IfcType::IfcIndexedPolyCurve => {
+                let is_line = |it: &AttributeValue| it.as_typed().is_some_and(|it| it.0 == "IFCLINEINDEX");
+                outline.get(SEGMENTS)?.as_list().is_none_or(|segments| segments.iter().all(is_line))
+            }
             class => class == IfcType::IfcPolyline,
         })
     }

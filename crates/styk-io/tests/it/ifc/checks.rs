@@ -119,6 +119,38 @@ fn a_trough_of_straight_lines_is_no_free_form_surface() {
 }
 
 #[test]
+fn a_hole_of_straight_lines_is_no_circle() {
+    for (sides, is_indexed) in [(16, false), (24, true)] {
+        let mut ifc = Ifc::new();
+        let mut polygon = |sides: u32, radius: f64| {
+            let angles =
+                (0..sides).map(|at| (std::f64::consts::TAU * f64::from(at) / f64::from(sides)).sin_cos());
+            let corners = Vec::from_iter(angles.map(|(y, x)| [radius * x, radius * y]));
+            if !is_indexed {
+                let corners = Vec::from_iter(corners.iter().map(|at| ifc.point(at)));
+                return ifc.add(format!("IFCPOLYLINE(({},{}))", corners.join(","), corners[0]));
+            }
+            let list = Vec::from_iter(corners.iter().map(|[x, y]| format!("({x:.9},{y:.9})"))).join(",");
+            let list = ifc.add(format!("IFCCARTESIANPOINTLIST2D(({list}))"));
+            let line = Vec::from_iter((0..=sides).map(|at| (at % sides + 1).to_string())).join(",");
+            ifc.add(format!("IFCINDEXEDPOLYCURVE({list},(IFCLINEINDEX(({line}))),.F.)"))
+        };
+        let (outline, hole) = (polygon(4, 3000.0), polygon(sides, 1000.0));
+        let slab = format!("IFCARBITRARYPROFILEDEFWITHVOIDS(.AREA.,$,{outline},({hole}))");
+        for (class, profile, height) in
+            [("IFCSLAB", slab, 200), ("IFCTANK", "IFCCIRCLEPROFILEDEF(.AREA.,$,$,998.)".into(), 900)]
+        {
+            let profile = ifc.add(profile);
+            let solid = ifc.add(format!("IFCEXTRUDEDAREASOLID({profile},$,#5,{height}.)"));
+            ifc.element(class, class, [0.0; 3], solid);
+        }
+        let depth = 0.998 - (std::f64::consts::PI / f64::from(sides)).cos();
+        let report = check(&[ifc.text()]);
+        assert!((report.findings[0].depth.unwrap() / depth - 1.0).abs() < 0.06, "{:?}", report.findings);
+    }
+}
+
+#[test]
 fn a_whole_does_not_clash_with_its_own_parts() {
     let mut ifc = Ifc::new();
     let [whole, part, _] =

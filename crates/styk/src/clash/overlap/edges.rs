@@ -5,13 +5,14 @@
 //! them. Across the true edge that maximum has a closed form. Along the edge it is searched for.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 
 use super::polygon::{Polygon, crest};
 use super::sampling::{GAIN, Shallow};
 use super::sites::grown;
 use super::{Outcome, Witness};
 use crate::clash::surfaces::{Depth, Face, Posed, Wedge};
-use crate::math::{Aabb, Plane, Vec3, max, min};
+use crate::math::{Aabb, Plane, Vec3, max, min, min_max};
 
 /// An edge is acute if the cosine between its normals is below this.
 const ACUTE: f64 = -0.02;
@@ -23,15 +24,32 @@ const OPPOSES: f64 = 0.999;
 
 pub(super) struct Edges<'a> {
     parts: [Posed<'a>; 2],
-    meetings: Vec<Meeting>,
+    edges: Vec<Edge>,
+    leads: Vec<Lead>,
     reach: f64,
     touch: f64,
 }
 
-/// An edge of the part `side`, and a face of the other that is near it.
-struct Meeting {
+/// A sharp edge of the part `side`, with its ends and its middle, and the [step inwards](Wedge::inwards) at each.
+struct Edge {
     side: usize,
     wedge: Wedge,
+    points: [Vec3; 3],
+    steps: [Vec3; 3],
+}
+
+/// What is known of a [`Meeting`] at little cost. Most edges of a fit run along a surface, at one distance from it.
+struct Lead {
+    edge: usize,
+    targets: [Option<u32>; 4],
+    deepest: f64,
+    narrowest: f64,
+}
+
+/// An edge, and a face of the other part that is near it.
+struct Meeting<'e> {
+    side: usize,
+    wedge: &'e Wedge,
     /// That face, and then its neighbours across the sharp edges that are near too.
     targets: Vec<Face>,
     /// The shares of the chord between which it is near.
@@ -42,41 +60,93 @@ struct Meeting {
 }
 
 impl<'a> Edges<'a> {
-    /// The `pairs` are all whose triangles may be within `reach` of each other.
-    pub fn new(parts: [Posed<'a>; 2], pairs: &[[u32; 2]], reach: f64, touch: f64) -> Self {
-        let mut edges = Self { parts, meetings: Vec::new(), reach, touch };
-        for pair in pairs.iter().filter(|_| parts.iter().any(|part| part.design.deviation > 0.0)) {
-            for side in 0..2 {
-                for edge in parts[side].sharp_edges(pair[side]).filter(|edge| edge.1 > pair[side]) {
-                    let meeting = edges.meeting(side, [pair[side], pair[1 - side]], edge);
-                    edges.meetings.extend(meeting);
+    pub fn new(parts: [Posed<'a>; 2], reach: f64, touch: f64) -> Self {
+        Self { parts, edges: Vec::new(), leads: Vec::new(), reach, touch }
+    }
+
+    /// The `pairs` are all whose triangles may be within the reach of each other. `face` has those triangles.
+    pub fn add<'f>(&mut self, pairs: &[[u32; 2]], face: impl Fn(usize, u32) -> Option<&'f Face>) {
+        let chord = |face: &Face, at: usize| Aabb::of([face.corners[at], face.corners[(at + 1) % 3]]);
+        let mut known = HashMap::new();
+        for (pair, side) in pairs.iter().flat_map(|pair| [(pair, 0), (pair, 1)]) {
+            let (own, other) = (self.parts[side], self.parts[1 - side]);
+            for edge @ (corner, neighbour) in own.sharp_edges(pair[side]).filter(|it| it.1 > pair[side]) {
+                let Some((source, target)) = face(side, pair[side]).zip(face(1 - side, pair[1 - side]))
+                else {
+                    continue;
+                };
+                let near = grown(chord(source, corner), self.reach);
+                if source.deviation + target.deviation == 0.0
+                    || !near.meets(&Aabb::of_triangle(&target.corners))
+                {
+                    continue;
+                }
+                let mut targets = [Some(pair[1 - side]), None, None, None];
+                let beside = other.sharp_edges(pair[1 - side]).filter(|it| near.meets(&chord(target, it.0)));
+                targets[1..].iter_mut().zip(beside).for_each(|(place, edge)| *place = Some(edge.1));
+                let is_plain = |it: &Face| {
+                    source.plane.normal.dot(it.plane.normal) >= ACUTE
+                        || source.curved.is_none() && it.curved.is_none()
+                };
+                if targets[1].is_none() && face(side, neighbour).is_some_and(is_plain) {
+                    continue;
+                }
+                let number = *known
+                    .entry((side, pair[side], corner))
+                    .or_insert_with(|| self.add_edge(side, source, edge));
+                let faces = targets.iter().flatten().filter_map(|&it| face(1 - side, it));
+                let lead = number.map(|edge| self.lead(edge, targets, faces));
+                self.leads.extend(lead);
+            }
+        }
+    }
+
+    fn add_edge(&mut self, side: usize, face: &Face, edge: (usize, u32)) -> Option<usize> {
+        let wedge = self.parts[side].wedge(face, edge)?;
+        let at = |share: f64| wedge.at(share, self.touch / 8.0);
+        let points = [at(0.0)?, at(0.5)?, at(1.0)?];
+        self.edges.push(Edge { side, steps: points.map(|point| wedge.inwards(point)), points, wedge });
+        Some(self.edges.len() - 1)
+    }
+
+    fn lead<'f>(
+        &self,
+        edge: usize,
+        targets: [Option<u32>; 4],
+        faces: impl Iterator<Item = &'f Face>,
+    ) -> Lead {
+        let (Edge { points, steps, .. }, mut lead) =
+            (&self.edges[edge], Lead { edge, targets, deepest: f64::INFINITY, narrowest: 0.0 });
+        for (number, face) in faces.enumerate() {
+            if number == 0
+                && face.curved.is_none()
+                && steps.iter().all(|it| it.dot(face.plane.normal) < MAY_OPPOSE)
+            {
+                lead.deepest = 0.0;
+            }
+            let (low, high) = min_max(points.iter().map(|&point| -face.distance(point)));
+            if high - low <= self.touch / 2.0 {
+                lead.narrowest = max(lead.narrowest, -high);
+                if number == 0 || high < lead.deepest && steps[1].dot(face.normal_at(points[1])) >= OPPOSES {
+                    lead.deepest = min(lead.deepest, high);
                 }
             }
         }
-        edges
+        lead
     }
 
-    #[inline]
-    fn meeting(&self, side: usize, [triangle, target]: [u32; 2], edge: (usize, u32)) -> Option<Meeting> {
-        let (own, other, reach) = (&self.parts[side], &self.parts[1 - side], self.reach);
-        (own.design.chord_errors(triangle).0 + other.design.chord_errors(target).0 > 0.0).then_some(())?;
-        let chord = |corners: [Vec3; 3], at: usize| Aabb::of([corners[at], corners[(at + 1) % 3]]);
-        let (near, corners) = (grown(chord(own.corners(triangle), edge.0), reach), other.corners(target));
-        near.meets(&Aabb::of_triangle(&corners)).then_some(())?;
-        let beside = other.sharp_edges(target).filter(|it| near.meets(&chord(corners, it.0)));
-        let wedge = own.wedge(&own.face(triangle)?, edge)?;
-        let is_acute = wedge.faces[0].plane.normal.dot(wedge.faces[1].plane.normal) < ACUTE;
-        (is_acute && wedge.is_curved() || beside.clone().next().is_some()).then_some(())?;
-        let (face, [from, to]) = (other.face(target)?, wedge.ends);
-        let inside =
-            Polygon::triangle([from, to, to]).in_prism(&corners, face.plane, reach, [-reach, reach])?;
+    fn meeting(&self, lead: &Lead) -> Option<Meeting<'_>> {
+        let (&Edge { side, ref wedge, .. }, reach) = (&self.edges[lead.edge], self.reach);
+        let targets =
+            Vec::from_iter(lead.targets.iter().flatten().filter_map(|&it| self.parts[1 - side].face(it)));
+        let (Face { corners, plane, .. }, [from, to]) = (targets.first()?, wedge.ends);
+        let inside = Polygon::triangle([from, to, to]).in_prism(corners, *plane, reach, [-reach, reach])?;
         let shares =
             inside.corners().iter().map(|&it| (it - from).dot(to - from) / from.distance_squared(to));
         let range = shares.fold([1.0, 0.0], |[low, high], it| [min(low, it), max(high, it)]);
         let at = |share: f64| wedge.at(share, self.touch / 8.0);
         let points = [at(range[0])?, at(range[0].midpoint(range[1]))?, at(range[1])?];
         let steps = points.map(|point| wedge.inwards(point));
-        let targets = Vec::from_iter([face].into_iter().chain(beside.filter_map(|it| other.face(it.1))));
         let (mut deepest, mut narrowest) = (f64::INFINITY, 0.0);
         for (number, face) in targets.iter().enumerate() {
             let [first, middle, last] = points.map(|point| -face.distance(point));
@@ -96,7 +166,12 @@ impl<'a> Edges<'a> {
 
     /// Enters the overlaps that are deeper than those already found at their sites.
     pub fn deepen(&self, found: &mut Shallow) {
-        for meeting in self.meetings.iter().filter(|it| it.deepest > self.touch) {
+        for lead in self.leads.iter().filter(|it| it.deepest > self.touch) {
+            let whole = grown(Aabb::of(self.edges[lead.edge].points), self.reach);
+            if found.sites.meeting(&whole).is_some_and(|known| GAIN * known >= lead.deepest) {
+                continue;
+            }
+            let Some(meeting) = &self.meeting(lead).filter(|it| it.deepest > self.touch) else { continue };
             let [from, to] = meeting.wedge.ends;
             let chord = grown(Aabb::of(meeting.range.map(|share| from.lerp(to, share))), self.reach);
             if found.sites.holding(&chord).is_some_and(|known| GAIN * known >= meeting.deepest) {
@@ -139,9 +214,11 @@ impl<'a> Edges<'a> {
     /// The narrowest gap at an edge, if one is below `limit`.
     pub fn gap(&self, mut limit: f64) -> Option<Outcome> {
         let (mut best, accuracy) = (None, self.touch / 8.0);
-        let mut order = Vec::from_iter(self.meetings.iter().filter(|it| it.narrowest < limit));
+        let leads =
+            self.leads.iter().filter(|it| limit > self.touch && it.narrowest < limit - self.touch / 4.0);
+        let mut order = Vec::from_iter(leads.filter_map(|lead| self.meeting(lead)));
         order.sort_by(|a, b| a.narrowest.total_cmp(&b.narrowest));
-        for meeting @ Meeting { side, wedge, targets, narrowest, .. } in order {
+        for meeting @ Meeting { side, wedge, targets, narrowest, .. } in &order {
             if limit <= self.touch || *narrowest >= limit - self.touch / 4.0 {
                 break;
             }
@@ -202,7 +279,7 @@ impl<'a> Edges<'a> {
     }
 }
 
-impl Meeting {
+impl Meeting<'_> {
     /// The deepest point of the line from a point of the edge that halves the wedge, and its depth, which is
     /// far less unless it is `margin` behind the targets. At `h` behind the wedge's faces, each is a line in `h`.
     fn across(&self, point: Vec3, margin: f64) -> (Vec3, f64) {

@@ -158,7 +158,7 @@ impl<'a> Sampling<'a> {
             hints: Default::default(),
             entries: Vec::new(),
             lenses: Vec::new(),
-            edges: Edges::new(parts, pairs, reach, touch),
+            edges: Edges::new(parts, reach, touch),
             reach,
             touch,
         };
@@ -199,7 +199,13 @@ impl<'a> Sampling<'a> {
                 sampling.entries.push(Entry { side: 1, faces: [a, b], lens: None, bound, form });
             }
         }
-        sampling.add_lenses();
+        if parts.iter().any(|part| part.design.deviation > 0.0) {
+            let faces = &sampling.faces;
+            let place =
+                |side: usize, triangle: u32| (places[side][triangle as usize] as usize).checked_sub(1);
+            sampling.edges.add(pairs, |side, triangle| Some(&faces[side][place(side, triangle)?]));
+            sampling.add_lenses();
+        }
         sampling
     }
 
@@ -209,9 +215,9 @@ impl<'a> Sampling<'a> {
         for at in 0..self.entries.len() {
             let Entry { side: 0, faces, form, .. } = self.entries[at] else { continue };
             for (side, other) in [(0, 1), (1, 0)] {
-                let [source, target] = [side, other].map(|it| &self.faces[it][faces[it] as usize]);
-                let may_peak =
-                    source.curved.map_or_else(|| !source.is_parallel(target), |it| !it.is_cylinder());
+                let source = &self.faces[side][faces[side] as usize];
+                let target = &self.faces[other][faces[other] as usize];
+                let may_peak = source.curved.as_ref().map_or(source.bending.is_bent, |it| !it.is_cylinder());
                 if !may_peak || matches!(form, Form::Level(_)) {
                     continue;
                 }

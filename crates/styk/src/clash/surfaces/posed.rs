@@ -151,15 +151,11 @@ impl<'a> Posed<'a> {
         Self { design, solid: design.mesh.shared.prepared(), pose }
     }
 
-    #[inline]
-    pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.solid.surface.triangle(triangle).map(|corner| self.pose.apply(corner))
-    }
-
     /// `None` for a triangle that has no area or bounds no material.
     #[inline]
     pub fn face(&self, triangle: u32) -> Option<Face> {
-        let corners @ [a, b, c] = self.corners(triangle);
+        let [a, b, c] = self.solid.surface.triangle(triangle);
+        let corners @ [a, b, c] = [self.pose.apply(a), self.pose.apply(b), self.pose.apply(c)];
         let weight = Some(self.solid.weight(triangle).signum()).filter(|&weight| weight != 0)?;
         let (facet, normal) = (self.design.facets.get(triangle as usize), triangle_normal(a, b, c)?);
         let curved =

@@ -345,7 +345,17 @@ impl Recovery<'_> {
         (residual <= self.growth.tolerance).then(|| self.grown(surface, seed))?
     }
 
+    /// Whether a triangle lies on a sphere or a torus beside it, which has left it out as a flat. Growing that again
+    /// from each such triangle would take quadratic time.
+    fn is_dropped(&self, triangle: u32) -> bool {
+        let (mesh, Recovered { surfaces, owners, .. }) = (self.growth.mesh, &self.found);
+        let beside = mesh.corners[triangle as usize].iter().flat_map(|&vertex| mesh.around.row(vertex));
+        let mut known = beside.filter_map(|&it| surfaces.get(owners[it as usize] as usize));
+        known.any(|surface| !surface.is_ruled() && self.growth.member(surface, triangle).is_some())
+    }
+
     fn grown(&mut self, surface: Revolved, seed: u32) -> Option<Patch> {
+        (surface.is_ruled() || !self.is_dropped(seed)).then_some(())?;
         let mut patch = self.growth.grow(surface, seed, usize::MAX)?;
         (!patch.is_band_and_disc(&self.growth)).then_some(())?;
         patch.drop_discs(&self.growth);
