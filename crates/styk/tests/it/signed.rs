@@ -383,17 +383,18 @@ fn a_sharp_outline_only_touches_its_copy_and_a_dovetail_its_groove() {
     });
 }
 
-/// The hollow surface of some cells of a cube of 2 × 2 × 2, which are the bits of `cells`.
-fn polycube(cells: usize) -> Mesh {
+/// The hollow surface of some unit cubes, each given by the digits of its corner.
+fn polycube(cells: &[i32]) -> Mesh {
+    const DIGITS: [i32; 3] = [100, 10, 1];
     let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
     for (cell, axis, side) in
-        (0..48).map(|it| (it / 6, it % 3, it / 3 % 2)).filter(|it| cells >> it.0 & 1 == 1)
+        cells.iter().flat_map(|&cell| (0..6).map(move |it| (cell, it % 3, it as i32 / 3)))
     {
-        if cell >> axis & 1 == side || cells >> (cell ^ 1 << axis) & 1 == 0 {
+        if !cells.contains(&(cell + (2 * side - 1) * DIGITS[axis])) {
             triangles.extend([[0, 1, 3], [0, 3, 2]].map(|it| it.map(|at| at + vertices.len() as u32)));
             vertices.extend((0..4).map(|corner| {
                 let offsets = [side, corner & 1, corner >> 1];
-                [0, 1, 2].map(|at| ((cell >> at & 1) + offsets[(at + 3 - axis) % 3]) as f64)
+                [0, 1, 2].map(|at| f64::from(cell / DIGITS[at] % 10 + offsets[(at + 3 - axis) % 3]))
             }));
         }
     }
@@ -401,18 +402,31 @@ fn polycube(cells: usize) -> Mesh {
 }
 
 #[test]
-fn hollow_bodies_that_fill_a_cube_between_them_only_touch() {
-    for_seeds(12, |rng| {
-        // The first winds round the middle as a screw does.
-        let (any, world) = (1 + rng.below(254), random_pose(rng, 3.0));
-        let cells = rng.pick(&[0b1000_1011, any]);
-        assert_eq!(
-            signed(polycube(cells).at(world), polycube(255 - cells).at(world)).distance,
-            0.0,
-            "{cells:b}"
-        );
+fn hollow_bodies_that_wind_round_each_other_only_touch() {
+    let screws = [
+        [vec![0, 100, 110, 111], vec![1, 10, 11, 101]],
+        [vec![21, 110, 111, 121], vec![10, 11, 20, 120, 220]],
+    ];
+    for_seeds(6, |rng| {
+        let (mut halves, world) = ([vec![111], vec![10]], random_pose(rng, 3.0));
+        [0, 1, 11, 20, 21, 100, 101, 110, 120, 121]
+            .into_iter()
+            .for_each(|cell| halves[rng.below(2)].push(cell));
+        for [a, b] in screws.iter().chain([&halves]) {
+            assert_eq!(signed(polycube(a).at(world), polycube(b).at(world)).distance, 0.0, "{a:?} {b:?}");
+        }
     });
     let plate = [[1.0, 0.0], [4.0, 0.0], [4.0, 1.0], [3.0, 1.0]];
     let plate = swept(&plate, &angles(3, 0.0), |_| 1.0).hollow();
     assert_eq!(signed(&plate, &plate).distance, 0.0);
+}
+
+#[test]
+fn a_wall_that_is_there_twice_is_crossed_at_a_joint() {
+    let wall = Shape::polyline([[-2.0, 0.0], [2.0, 0.0], [-2.0, 0.0]]).unwrap();
+    let line = Shape::polyline([[0.0, -1.0], [0.0, 0.0], [0.0, 1.0]]).unwrap();
+    assert_near(signed(&wall, &line).distance, -1.0, 1e-9, &"in 2D");
+    let corners = vec![[-9.0, -9.0, 1.0], [9.0, -9.0, 1.0], [0.0, 19.0, 1.0]];
+    let wall = Mesh::new(corners, vec![[0, 1, 2], [2, 1, 0]]).unwrap().hollow();
+    assert_near(signed(&wall, &polycube(&[0, 1])).distance, -1.0, 1e-9, &"in 3D");
 }

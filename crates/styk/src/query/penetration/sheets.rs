@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::probe::{OBLIQUE, Probe, corners, directions, highest, nudges, shifted};
 use super::program::{Constraint, Program};
-use super::sides::are_on_one_side;
+use super::sides::{are_on_one_side, parts_sides};
 use crate::convex::Convex;
 use crate::math::{Isometry, Pool, Scratch, Vec3, min, unit};
 use crate::shape::{Class, Placed};
@@ -88,8 +88,12 @@ impl Sheets {
             }
             start.is_some()
         });
-        is_stuck
-            && !(0..2).any(|side| are_on_one_side(probe, bodies[1 - side], lists.beside_spots(probe, side)))
+        let keeps_to_a_side = |side: usize| {
+            let sheet = bodies[1 - side];
+            are_on_one_side(probe, sheet, lists.beside_spots(probe, side))
+                && lists.touches.iter().all(|it| parts_sides(probe, sheet, &it.placed()[1 - side]))
+        };
+        is_stuck && !(0..2).any(keeps_to_a_side)
     }
 }
 

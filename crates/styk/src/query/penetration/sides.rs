@@ -3,12 +3,15 @@
 use std::ops::ControlFlow;
 
 use super::pairs::each_pair;
-use super::probe::{OBLIQUE, Probe};
+use super::probe::{Probe, corners};
 use crate::convex::Convex;
-use crate::math::{Isometry, Vec3};
+use crate::math::{Isometry, Vec3, unit};
 use crate::mesh::Surface;
 use crate::shape::{Class, Placed};
 use crate::topology::weld;
+
+/// Unlike the nudges that give the points: a ray along one of those runs exactly into an edge of a square corner.
+const RAY: Vec3 = Vec3::new(-0.371_937, 0.824_311, 0.427_153);
 
 /// Whether the body is a closed surface, and those points that are not on it are all inside or all outside.
 pub(super) fn are_on_one_side(probe: Probe, body: &Placed, points: impl Iterator<Item = Vec3>) -> bool {
@@ -16,6 +19,19 @@ pub(super) fn are_on_one_side(probe: Probe, body: &Placed, points: impl Iterator
     let off = points.filter(|&point| !probe.holds(body, point, probe.seam));
     let mut sides = off.map(|point| is_inside(probe, body, surface, point));
     is_closed(surface, probe.planar) && sides.next().is_none_or(|first| sides.all(|side| side == first))
+}
+
+/// Whether a piece has the inside on just one side. A wall that is there twice has not, so parity can't see it crossed.
+pub(super) fn parts_sides(probe: Probe, body: &Placed, piece: &Placed) -> bool {
+    let (Class::Surface(surface), Class::Convex(convex)) = (body.class, piece.class) else { return false };
+    let mut points = corners(convex).map(|it| piece.pose.apply(it));
+    let (Some(a), Some(b)) = (points.next(), points.next()) else { return true };
+    let c = points.next().unwrap_or(b);
+    let normal = if probe.planar { (b + c - a * 2.0).cross(Vec3::Z) } else { (b - a).cross(c - a) };
+    let Some(normal) = unit(normal) else { return true };
+    let [front, back] = [probe.step, -probe.step]
+        .map(|by| is_inside(probe, body, surface, (a + b + c) * (1.0 / 3.0) + normal * by));
+    front != back
 }
 
 /// Whether each edge, or in 2D each end of a segment, is shared by an even number of pieces.
@@ -34,7 +50,7 @@ fn is_closed(surface: &Surface, planar: bool) -> bool {
 
 /// Whether a ray from the point meets an odd number of pieces.
 fn is_inside(probe: Probe, body: &Placed, surface: &Surface, point: Vec3) -> bool {
-    let direction = if probe.planar { OBLIQUE.with_z(0.0) } else { OBLIQUE };
+    let direction = if probe.planar { RAY.with_z(0.0) } else { RAY };
     let far =
         direction * 8.0 * (surface.extent.radius + body.pose.unapply(point).distance(surface.extent.center));
     let (ray, mut is_odd) = (Convex::triangle([Vec3::ZERO, far, far]), false);
