@@ -284,6 +284,26 @@ fn a_stated_cylinder_is_no_band_of_a_ball() {
 }
 
 #[test]
+fn a_slot_through_a_fillet_leaves_its_fit_as_it_is() {
+    for_seeds(8, |rng| {
+        let (fit, sides) = (rng.pick(&[-0.05, -0.01, 0.0, 0.01]), 20 + rng.below(20) as u32);
+        let mut bore = vec![[8.0, -5.0], [14.0, -5.0], [14.0, 5.0]];
+        bore.extend(arc(rng, [8.0, 3.0], 2.0, [FRAC_PI_2, PI]));
+        bore.push([6.0, -5.0]);
+        // The last sector is left out, and walls close the two ends.
+        let (hub, rings) = (swept(&bore, &angles(sides, rng.between(0.0, TAU)), |_| 1.0), bore.len() as u32);
+        let (mut triangles, last) = (hub.triangles().to_vec(), (sides - 1) * rings);
+        triangles.truncate(2 * last as usize);
+        triangles.extend((1..rings - 1).flat_map(|at| [[0, at, at + 1], [last, last + at + 1, last + at]]));
+        let mut pin = vec![[0.0, -9.0], [6.0 + fit, -9.0]];
+        pin.extend(arc(rng, [8.0, 3.0], 2.0 - fit, [PI, FRAC_PI_2]));
+        pin.extend([[11.0, 5.0 - fit], [11.0, 8.0], [0.0, 8.0]]);
+        let meshes = [Mesh::new(hub.vertices().to_vec(), triangles).unwrap(), turned(rng, &pin)];
+        expect_fit(rng, meshes, fit);
+    });
+}
+
+#[test]
 fn rollers_and_balls_clash_where_their_facets_are_apart() {
     for_seeds(40, |rng| {
         let (r, fit) = (rng.between(5.0, 30.0), rng.pick(&FITS));

@@ -5,6 +5,7 @@ mod axis;
 mod patch;
 mod path;
 mod pieces;
+mod rims;
 mod search;
 mod section;
 mod tree;

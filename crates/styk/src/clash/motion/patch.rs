@@ -1,5 +1,7 @@
 //! A piece of a true surface, taken back into its part, with a convex bound that tightens as it is split.
 
+use std::rc::Rc;
+
 use super::Motion;
 use super::section::{Trim, Zone};
 use crate::clash::surfaces::{Posed, Revolved};
@@ -18,6 +20,8 @@ pub(super) struct Patch {
     corners: Vec<Vec3>,
     pub surface: Option<Revolved>,
     pub trim: Trim,
+    /// Patches of the surfaces that [cut its face off](super::rims).
+    pub caps: Vec<Rc<Self>>,
     /// The patch is within this distance of the hull of [`Self::points`].
     pub margin: f64,
     /// The largest sagitta between two corners, and their numbers.
@@ -55,8 +59,15 @@ impl Patch {
     }
 
     fn new(corners: Vec<Vec3>, surface: Option<Revolved>) -> Self {
-        let mut patch =
-            Self { corners, surface, trim: Trim::Unknown, margin: 0.0, sagitta: 0.0, widest: [0; 2] };
+        let mut patch = Self {
+            corners,
+            surface,
+            trim: Trim::Unknown,
+            caps: Vec::new(),
+            margin: 0.0,
+            sagitta: 0.0,
+            widest: [0; 2],
+        };
         let widest =
             patch.chords().map(|(ends, _, bulge)| (bulge.length(), ends)).max_by(|a, b| a.0.total_cmp(&b.0));
         (patch.sagitta, patch.widest) = widest.unwrap_or_default();
@@ -137,7 +148,8 @@ impl Patch {
                 halves.iter_mut().for_each(|half| half.push(cut));
             }
         }
-        let patch = |half| Self { trim: self.trim.clone(), ..Self::new(half, self.surface) };
+        let patch =
+            |half| Self { trim: self.trim.clone(), caps: self.caps.clone(), ..Self::new(half, self.surface) };
         halves.into_iter().filter(|half| half.len() >= 3).map(patch).collect()
     }
 

@@ -1,7 +1,7 @@
 //! The patches of a piece. A convex piece is tessellated for them.
 
 use super::patch::Patch;
-use super::section;
+use super::{rims, section};
 use crate::clash::pieces::Piece;
 use crate::clash::surfaces::{Design, Posed, Reading};
 use crate::convex::{Convex, Core};
@@ -25,6 +25,7 @@ pub(super) fn patches(
             (0..design.mesh.triangles().len() as u32).map(|triangle| Patch::of(&mesh, triangle, &depths)),
         );
         section::trim(&mut patches, &mesh);
+        rims::cap(&mut patches, &mesh);
         patches
     };
     match (piece.design.as_deref(), piece.placed().class) {

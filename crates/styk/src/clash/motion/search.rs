@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Motion;
 use super::patch::{Offset, Patch};
+use super::rims;
 use super::section::{self, Portion};
 use super::tree::Tree;
 use crate::error::Result;
@@ -156,6 +157,9 @@ impl<'a> Search<'a> {
         self.each_pair(boxes, |this, [a, b], time| {
             if this.is_spent() {
                 this.first = Some(Contact { time, point: fixed[b].patch.points()[0] });
+                return Ok(());
+            }
+            if rims::stay_apart([&moving[a].patch, &fixed[b].patch], this.motion) {
                 return Ok(());
             }
             let pair = [moving[a].bounded()?, fixed[b].bounded()?];

@@ -17,7 +17,7 @@ const LIKE: f64 = 1.5;
 
 impl Growth<'_> {
     /// The cut facets that can be reached from the border of a patch.
-    pub fn cut_facets(&self, Patch { surface, members, border }: &Patch) -> Vec<Member> {
+    pub fn cut_facets(&self, Patch { surface, members, border, .. }: &Patch) -> Vec<Member> {
         let mesh = self.mesh;
         let deepest = LIKE * members.iter().map(|it| it.deviation).fold(0.0, max);
         let steepest = LazyCell::new(|| {

@@ -34,6 +34,8 @@ pub(super) struct Patch {
     pub members: Vec<Member>,
     /// The triangles that join it smoothly, but are not on the surface.
     pub border: Vec<u32>,
+    /// Those of the flats that were cut into a torus.
+    pub flats: Vec<u32>,
 }
 
 /// A triangle of a patch.
@@ -147,7 +149,7 @@ impl<'a> Growth<'a> {
             border
                 .retain(|&triangle| self.any_member(&surface, triangle).map(|it| members.push(it)).is_none());
         }
-        Some(Patch { surface, members, border })
+        Some(Patch { surface, members, border, flats: Vec::new() })
     }
 
     /// Whether a corner that is off the surface may yet be on one of its facets.
@@ -301,7 +303,39 @@ impl Patch {
         let mut steps = Vec::from_iter(self.members.iter().map(step));
         steps.sort_by(f64::total_cmp);
         let usual = steps[steps.len() / 2];
-        self.members.retain(|it| step(it) <= FLAT * usual || growth.is_lone(it.triangle));
+        let share = |most: f64| steps.partition_point(|&it| it <= most * usual) as f64 / steps.len() as f64;
+        let is_even = share(1.05) - share(0.95) >= 0.7 && share(FLAT_AMONG_EQUALS) >= 0.85;
+        let widest = usual * if is_even { FLAT_AMONG_EQUALS } else { FLAT };
+        self.members.retain(|it| step(it) <= widest || growth.is_lone(it.triangle));
+    }
+
+    /// Drops the planes that cut a torus aslant. No facet has more than four corners on it.
+    pub fn drop_cuts(&mut self, growth: &mut Growth) {
+        let (mesh, surface, tolerance) = (growth.mesh, self.surface, growth.tolerance);
+        if surface.is_ruled() || surface.is_sphere() {
+            return;
+        }
+        growth.walk += 1;
+        for start in self.members.iter().map(|it| it.triangle) {
+            if mesh.normal(start).dot(surface.axis).abs() >= COPLANAR || !growth.is_new(start) {
+                continue;
+            }
+            let (first, mut done) = (self.flats.len(), self.flats.len());
+            self.flats.push(start);
+            while let Some(&triangle) = self.flats.get(done) {
+                let coplanar = mesh.smooth_edges(triangle, COPLANAR).map(|edge| edge.neighbour);
+                let level = coplanar.filter(|&it| mesh.normal(it).dot(mesh.normal(start)) >= COPLANAR);
+                self.flats.extend(level.filter(|&it| growth.is_new(it)));
+                done += 1;
+            }
+            let corners = self.flats[first..].iter().flat_map(|&it| mesh.corners[it as usize]);
+            let on_surface = corners.filter(|&it| surface.distance(mesh.place(it)).abs() <= tolerance);
+            if done - first < 4 || BTreeSet::from_iter(on_surface).len() < 6 {
+                self.flats.truncate(first);
+            }
+        }
+        self.flats.sort_unstable();
+        self.members.retain(|it| self.flats.binary_search(&it.triangle).is_err());
     }
 
     /// Whether it is only a band and the flat end beside it. Many spheres and tori hold those two rings of vertices.

@@ -128,6 +128,16 @@ impl Face {
         self.curved.as_ref().map_or(self.plane.normal, |surface| surface.outward(&surface.meridian(point)))
     }
 
+    /// Whether it is a curved facet behind a neighbour, so that their edge is convex. The neighbour's corners cannot
+    /// tell: those of a long wall are far in front of a fillet's torus.
+    fn is_behind(&self, other: &Face) -> bool {
+        let slack = other.deviation + 2.0 * other.doubt + 1e-3 * self.deviation;
+        let heights = self.corners.map(|corner| other.distance(corner));
+        self.curved.is_some()
+            && heights.iter().all(|&it| it <= slack)
+            && heights.iter().any(|&it| it < -slack)
+    }
+
     /// By how much this face cuts off a point at its neighbour `other`: how much farther in front of it the point
     /// is than that face's corners. Past a tangent edge all of the distance counts, since both curve away.
     fn protrusion(&self, point: Vec3, other: &Face) -> f64 {
@@ -142,7 +152,11 @@ impl Face {
             && self.curved.or(other.curved).is_some()
             && other.corners.iter().zip(heights).any(is_tangent);
         let true_heights = (0..3).filter(|&at| !other.are_off[at]).map(|at| heights[at]);
-        if is_smooth { distance } else { distance - true_heights.fold(0.0, max) }
+        if is_smooth || distance > 0.0 && self.is_behind(other) {
+            distance
+        } else {
+            distance - true_heights.fold(0.0, max)
+        }
     }
 }
 

@@ -77,8 +77,13 @@ impl Recovered {
 pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
     let count = mesh.normals.len();
     let found = Recovered { surfaces: Vec::new(), owners: vec![NONE; count], members: vec![None; count] };
-    let mut search =
-        Recovery { growth: Growth::new(mesh, tolerance), found, sizes: Vec::new(), arcs: BTreeMap::new() };
+    let mut search = Recovery {
+        growth: Growth::new(mesh, tolerance),
+        found,
+        sizes: Vec::new(),
+        flats: Vec::new(),
+        arcs: BTreeMap::new(),
+    };
     let (mut is_tried, mut failures) = (vec![false; count], 0_usize);
     for seed in 0..count as u32 {
         if is_tried[seed as usize] || search.found.owners[seed as usize] != NONE {
@@ -114,6 +119,12 @@ pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
         }
     }
     search.claim_displaced();
+    for (triangle, size) in search.flats {
+        let owner = &mut search.found.owners[triangle as usize];
+        if search.sizes.get(*owner as usize).is_some_and(|&other| other < size) {
+            (*owner, search.found.members[triangle as usize]) = (NONE, None);
+        }
+    }
     search.found
 }
 
@@ -131,6 +142,8 @@ struct Recovery<'a> {
     found: Recovered,
     /// The triangles of each surface, when it was found.
     sizes: Vec<usize>,
+    /// The [flats](Patch::flats) of each patch, with its size. No smaller one may have them.
+    flats: Vec<(u32, usize)>,
     /// Even creases of strips that fit nothing, by the triangles at the middle one. An arc can be too short for a
     /// strip, which then runs on into the faces beside it.
     arcs: BTreeMap<[u32; 2], [(u32, Edge); 3]>,
@@ -205,11 +218,12 @@ impl Recovery<'_> {
             Profile::Line { normal: Vec2::new(cosine, -(1.0 - cosine * cosine).sqrt()), offset: 0.0 };
         let surface = Revolved { origin, axis, profile, sign: -mesh.normal(fan[0]).dot(axis).signum() };
         let members = fan.iter().map(|&it| self.growth.member(&surface, it)).collect::<Option<Vec<_>>>()?;
-        Some(Patch { surface, members, border: Vec::new() })
+        Some(Patch { surface, members, border: Vec::new(), flats: Vec::new() })
     }
 
     /// A triangle takes the largest patch that it lies on.
-    fn claim(&mut self, Patch { surface, members, .. }: Patch) {
+    fn claim(&mut self, Patch { surface, members, flats, .. }: Patch) {
+        self.flats.extend(flats.into_iter().map(|triangle| (triangle, members.len())));
         let Recovered { surfaces, owners, members: places } = &mut self.found;
         for member in &members {
             let owner = &mut owners[member.triangle as usize];
@@ -358,6 +372,7 @@ impl Recovery<'_> {
         (surface.is_ruled() || !self.is_dropped(seed)).then_some(())?;
         let mut patch = self.growth.grow(surface, seed, usize::MAX)?;
         (!patch.is_band_and_disc(&self.growth)).then_some(())?;
+        patch.drop_cuts(&mut self.growth);
         patch.drop_discs(&self.growth);
         patch.members.first()?;
         patch.drop_flats(&self.growth);

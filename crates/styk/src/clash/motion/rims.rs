@@ -1,0 +1,61 @@
+//! Where a hole or a slot breaks through a cylinder, its patches reach past the rim by about their chord error.
+//! The true face ends at that cylinder, and so stays apart from whatever the cylinder does.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::Motion;
+use super::patch::Patch;
+use crate::clash::surfaces::Posed;
+use crate::math::Vec3;
+
+/// Gives the patches at rims their [caps](Patch::caps). `patches` has one for each triangle.
+pub(super) fn cap(patches: &mut [Patch], mesh: &Posed) {
+    let key = |point: Vec3| (point + 0.0).to_array().map(f64::to_bits);
+    let surface_of = |patch: &Patch| patch.surface.map(|it| it.key());
+    let faces = || (0..mesh.solid.surface.triangles.len() as u32).filter_map(|it| Some((it, mesh.face(it)?)));
+    let mut rims = HashMap::<_, Vec<Rc<Patch>>>::new();
+    for (triangle, face) in faces() {
+        for (corner, neighbour) in mesh.sharp_edges(triangle) {
+            let beyond = &patches[neighbour as usize];
+            if beyond.surface.is_some_and(|it| it.is_cylinder()) {
+                let cap = Rc::new(beyond.clone());
+                for at in [corner, (corner + 1) % 3] {
+                    rims.entry(key(face.corners[at])).or_default().push(cap.clone());
+                }
+            }
+        }
+    }
+    for (triangle, face) in faces() {
+        let (patch, at) =
+            (&mut patches[triangle as usize], |corner: Vec3| rims.get(&key(corner)).into_iter().flatten());
+        for cap in face.corners.into_iter().flat_map(at) {
+            let is_same = |other: &Rc<Patch>| surface_of(other) == surface_of(cap);
+            // A corner that is not on the rim must be so far behind that no arc from it stands out.
+            let is_behind = |corner: Vec3| {
+                at(corner).any(is_same)
+                    || cap.surface.is_some_and(|it| it.distance(corner) < -2.0 * face.deviation)
+            };
+            if surface_of(patch) != surface_of(cap)
+                && !patch.caps.iter().any(is_same)
+                && face.corners.into_iter().all(is_behind)
+            {
+                patch.caps.push(cap.clone());
+            }
+        }
+    }
+}
+
+/// Whether a cap of one patch stays behind the other, or behind a cap of that.
+pub(super) fn stay_apart([a, b]: [&Patch; 2], motion: &Motion) -> bool {
+    [(a, b), (b, a)].into_iter().any(|(own, other)| {
+        own.caps.iter().filter_map(|cap| cap.offset()).any(|offset| {
+            // Two cylinders on one axis are as far apart everywhere.
+            let is_fixed =
+                |cap: &Patch| cap.surface.is_some_and(|it| motion.drift(&it, cap.corners()) < -offset.level);
+            other.stays_before(&offset, motion)
+                || motion.is_turn()
+                    && other.caps.iter().any(|cap| is_fixed(cap) && cap.stays_before(&offset, motion))
+        })
+    })
+}
