@@ -31,10 +31,8 @@ pub(super) fn cap(patches: &mut [Patch], mesh: &Posed) {
             (&mut patches[triangle as usize], |corner: Vec3| rims.get(&key(corner)).into_iter().flatten());
         for cap in face.corners.into_iter().flat_map(at) {
             let is_same = |other: &Rc<Patch>| surface_of(other) == surface_of(cap);
-            // A corner that is not on the rim must be so far behind that no arc from it stands out.
             let is_behind = |corner: Vec3| {
-                at(corner).any(is_same)
-                    || cap.surface.is_some_and(|it| it.distance(corner) < -2.0 * face.deviation)
+                at(corner).any(is_same) || cap.surface.is_some_and(|it| it.distance(corner) < 0.0)
             };
             if surface_of(patch) != surface_of(cap)
                 && !patch.caps.iter().any(is_same)
