@@ -9,6 +9,7 @@ use styk_oracle::Rng;
 use crate::checks::{assert_near, for_seeds};
 use crate::clashes::{at, block, random_pose};
 use crate::fits::{angles, any_fit, arc, hub, joined, moved, shaft, swept};
+use crate::rims::grooved;
 
 #[derive(Clone, Copy)]
 enum Along {
@@ -280,32 +281,11 @@ fn a_chamfer_or_a_fillet_stops_at_a_spike_only_if_that_reaches_in() {
     });
 }
 
-/// A pin of radius 5 with a half-round groove across its end, which lies at z = 0.
-fn grooved(rng: &mut Rng) -> Mesh {
-    let (radius, steps) = (rng.between(1.0, 2.5), 12 + rng.below(8) as u32);
-    let start = (radius / 5.0).asin();
-    let side = (1..=8).map(|at| (5.0 * (start + (FRAC_PI_2 - start) * f64::from(at) / 8.0).sin(), 0.0));
-    let groove = (0..=steps).map(|at| (PI * f64::from(at) / f64::from(steps)).sin_cos());
-    let groove = groove.map(|(sine, cosine)| (-radius * cosine, -radius * sine));
-    let rows = side.clone().rev().map(|(y, z)| (-y, z)).chain(groove).chain(side);
-    let section = |(y, z): (f64, f64)| {
-        let x = (25.0 - y * y).max(0.0).sqrt();
-        [[x, y, -9.0], [x, y, z], [-x, y, z], [-x, y, -9.0]]
-    };
-    let vertices = Vec::from_iter(rows.flat_map(section));
-    let quad = |at: u32| {
-        let next = at / 4 * 4 + (at + 1) % 4;
-        [[at, at + 4, next + 4], [at, next + 4, next]]
-    };
-    let mut triangles = Vec::from_iter((0..vertices.len() as u32 - 4).flat_map(quad));
-    triangles.retain(|it| (0..3).all(|at| vertices[it[at] as usize] != vertices[it[(at + 1) % 3] as usize]));
-    Mesh::new(vertices, triangles).unwrap()
-}
-
 #[test]
 fn a_pin_with_a_groove_across_it_turns_and_slides_in_its_bore() {
     for_seeds(3, |rng| {
-        let meshes = [grooved(rng), turned(rng, &hub(5.0))];
+        let radius = rng.between(1.0, 2.5);
+        let meshes = [grooved(rng, radius), turned(rng, &hub(5.0))];
         for along in [Along::Turn(TAU), Along::Slide([0.0, 0.0, 9.0])] {
             assert!(stop(rng, &meshes, along).is_none());
         }

@@ -1,6 +1,6 @@
 //! Sharp edges that meet, where the true edge is off its chord. Lengths are millimetres.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use styk::clash::{Check, Finding, Kind};
 use styk::{Mesh, Pose, Shape};
@@ -8,7 +8,8 @@ use styk_oracle::Rng;
 
 use crate::checks::{assert_near, for_seeds};
 use crate::clashes::{at, block};
-use crate::fits::{angles, exported, moved, swept};
+use crate::fits::{angles, arc, exported, moved, swept};
+use crate::vectors::{length, plus};
 
 const FITS: [f64; 4] = [-0.02, 0.0, 0.004, 0.03];
 
@@ -101,6 +102,45 @@ fn an_acute_rim_meets_an_exact_shape() {
             let parts =
                 [(head.clone(), at([0.0; 3])), (Shape::ball(4.0).unwrap(), at([4.0 - fit, 0.0, 0.0]))];
             expect(check().run(&parts).unwrap().pop(), fit, [0.95, 1.02]);
+        }
+    });
+}
+
+/// A pin of radius 5 with a half-round groove along x across its end, which lies at z = 0.
+pub fn grooved(rng: &mut Rng, radius: f64) -> Mesh {
+    let steps = 7 + rng.below(12) as u32;
+    let start = (radius / 5.0).asin();
+    let side = (1..=8).map(|at| (5.0 * (start + (FRAC_PI_2 - start) * f64::from(at) / 8.0).sin(), 0.0));
+    let groove = (0..=steps).map(|at| (PI * f64::from(at) / f64::from(steps)).sin_cos());
+    let groove = groove.map(|(sine, cosine)| (-radius * cosine, -radius * sine));
+    let rows = side.clone().rev().map(|(y, z)| (-y, z)).chain(groove).chain(side);
+    let section = |(y, z): (f64, f64)| {
+        let x = (25.0 - y * y).max(0.0).sqrt();
+        [[x, y, -9.0], [x, y, z], [-x, y, z], [-x, y, -9.0]]
+    };
+    let vertices = Vec::from_iter(rows.flat_map(section));
+    let quad = |at: u32| {
+        let next = at / 4 * 4 + (at + 1) % 4;
+        [[at, at + 4, next + 4], [at, next + 4, next]]
+    };
+    let mut triangles = Vec::from_iter((0..vertices.len() as u32 - 4).flat_map(quad));
+    triangles.retain(|it| (0..3).all(|at| vertices[it[at] as usize] != vertices[it[(at + 1) % 3] as usize]));
+    Mesh::new(vertices, triangles).unwrap()
+}
+
+#[test]
+fn a_ball_meets_the_rim_of_a_cross_hole() {
+    for_seeds(12, |rng| {
+        let (radius, (sine, cosine)) = (rng.between(1.5, 2.5), rng.between(1.2, 1.9).sin_cos());
+        let (y, z) = (-radius * cosine, -radius * sine);
+        let x = (25.0 - y * y).sqrt();
+        let outwards = [x / 5.0, y / 5.0 + cosine, sine];
+        let step = outwards.map(|it| 0.6 * it / length(outwards));
+        let pin = grooved(rng, radius);
+        for fit in [-0.01, 0.002, 0.01] {
+            let profile = arc(rng, [0.0; 2], 0.6 + fit, [-FRAC_PI_2, FRAC_PI_2]);
+            let ball = moved(&swept(&profile, &angles(24, 0.0), |_| 1.0), at(plus([x, y, z], step)));
+            expect(exported(rng, check(), [pin.clone(), ball]), fit, [0.95, 1.03]);
         }
     });
 }

@@ -416,6 +416,10 @@ fn hollow_bodies_that_wind_round_each_other_only_touch() {
             assert_eq!(signed(polycube(a).at(world), polycube(b).at(world)).distance, 0.0, "{a:?} {b:?}");
         }
     });
+    // The same with the inner walls that a cube for each cell leaves.
+    let [a, b] =
+        screws[0].each_ref().map(|cells| joined(cells.iter().map(|&cell| polycube(&[cell]))).hollow());
+    assert_eq!(signed(&a, &b).distance, 0.0);
     let plate = [[1.0, 0.0], [4.0, 0.0], [4.0, 1.0], [3.0, 1.0]];
     let plate = swept(&plate, &angles(3, 0.0), |_| 1.0).hollow();
     assert_eq!(signed(&plate, &plate).distance, 0.0);
@@ -426,6 +430,10 @@ fn a_wall_that_is_there_twice_is_crossed_at_a_joint() {
     let wall = Shape::polyline([[-2.0, 0.0], [2.0, 0.0], [-2.0, 0.0]]).unwrap();
     let line = Shape::polyline([[0.0, -1.0], [0.0, 0.0], [0.0, 1.0]]).unwrap();
     assert_near(signed(&wall, &line).distance, -1.0, 1e-9, &"in 2D");
+    let steps = [[0, 0], [6, 0], [6, 1], [5, 1], [5, 0], [11, 0], [11, -1], [0, -1], [0, 0]];
+    let steps = Shape::polyline(steps.map(|it| it.map(f64::from))).unwrap();
+    let short = Shape::polyline([[5.5, -0.5], [5.5, 0.0], [5.5, 0.5]]).unwrap();
+    assert!(signed(&steps, &short).distance < -0.4, "where only a part of the wall is doubled");
     let corners = vec![[-9.0, -9.0, 1.0], [9.0, -9.0, 1.0], [0.0, 19.0, 1.0]];
     let wall = Mesh::new(corners, vec![[0, 1, 2], [2, 1, 0]]).unwrap().hollow();
     assert_near(signed(&wall, &polycube(&[0, 1])).distance, -1.0, 1e-9, &"in 3D");

@@ -85,7 +85,9 @@ impl<'a> Edges<'a> {
                 let beside = other.sharp_edges(pair[1 - side]).filter(|it| near.meets(&chord(target, it.0)));
                 targets[1..].iter_mut().zip(beside).for_each(|(place, edge)| *place = Some(edge.1));
                 let is_plain = |it: &Face| {
+                    // The rim of two curved faces stands out beyond both of their facets at any angle.
                     source.plane.normal.dot(it.plane.normal) >= ACUTE
+                        && (source.curved.is_none() || it.curved.is_none() || target.curved.is_none())
                         || source.curved.is_none() && it.curved.is_none()
                 };
                 if targets[1].is_none() && face(side, neighbour).is_some_and(is_plain) {

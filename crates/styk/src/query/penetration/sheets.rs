@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::probe::{OBLIQUE, Probe, corners, directions, highest, nudges, shifted};
 use super::program::{Constraint, Program};
-use super::sides::{are_on_one_side, parts_sides};
+use super::sides::{is_within_side, sides_taken};
 use crate::convex::Convex;
 use crate::math::{Isometry, Pool, Scratch, Vec3, min, unit};
 use crate::shape::{Class, Placed};
@@ -88,12 +88,7 @@ impl Sheets {
             }
             start.is_some()
         });
-        let keeps_to_a_side = |side: usize| {
-            let sheet = bodies[1 - side];
-            are_on_one_side(probe, sheet, lists.beside_spots(probe, side))
-                && lists.touches.iter().all(|it| parts_sides(probe, sheet, &it.placed()[1 - side]))
-        };
-        is_stuck && !(0..2).any(keeps_to_a_side)
+        is_stuck && !lists.keep_to_their_sides(probe, bodies)
     }
 }
 
@@ -123,7 +118,20 @@ impl Lists {
         self.by_spot.sort_unstable();
     }
 
-    /// Points of one body's pieces, a step from the spots that those go through.
+    /// Whether one body is closed, and the other leaves it on one side at most.
+    fn keep_to_their_sides(&self, probe: Probe, bodies: [&Placed; 2]) -> bool {
+        let taken = [0, 1].map(|side| sides_taken(probe, bodies[1 - side], self.beside_spots(probe, side)));
+        let is_hidden = |side: usize, inside: bool| {
+            self.by_touch.iter().any(|&[touch, spot]| {
+                let piece = &self.touches[touch].placed()[1 - side];
+                is_within_side(probe, bodies[1 - side], piece, self.spots[spot].0, inside)
+            })
+        };
+        let keeps = |side: usize| taken[side].is_some_and(|it| it == [false; 2] || !is_hidden(side, it[1]));
+        !taken.contains(&Some([true; 2])) && (0..2).any(keeps)
+    }
+
+    /// Points of one body's pieces, a step from the spots that those go through, and their corners.
     fn beside_spots(&self, probe: Probe, side: usize) -> impl Iterator<Item = Vec3> {
         self.by_touch.iter().flat_map(move |&[touch, spot]| {
             let ((convex, pose), spot) = (&self.touches[touch].pieces[side], self.spots[spot].0);
@@ -132,6 +140,8 @@ impl Lists {
             along
                 .chain(nudges(probe.step, probe.planar))
                 .filter_map(move |by| probe.nearest(&piece, spot + by))
+                // At a grazing angle a step does not lead off the other sheet.
+                .chain(corners(convex).map(move |it| pose.apply(it)))
         })
     }
 

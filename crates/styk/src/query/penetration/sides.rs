@@ -13,25 +13,34 @@ use crate::topology::weld;
 /// Unlike the nudges that give the points: a ray along one of those runs exactly into an edge of a square corner.
 const RAY: Vec3 = Vec3::new(-0.371_937, 0.824_311, 0.427_153);
 
-/// Whether the body is a closed surface, and those points that are not on it are all inside or all outside.
-pub(super) fn are_on_one_side(probe: Probe, body: &Placed, points: impl Iterator<Item = Vec3>) -> bool {
-    let Class::Surface(surface) = body.class else { return false };
-    let off = points.filter(|&point| !probe.holds(body, point, probe.seam));
-    let mut sides = off.map(|point| is_inside(probe, body, surface, point));
-    is_closed(surface, probe.planar) && sides.next().is_none_or(|first| sides.all(|side| side == first))
+/// If the body is a closed surface: whether any of the points is outside it, and whether any is inside.
+pub(super) fn sides_taken(
+    probe: Probe,
+    body: &Placed,
+    points: impl Iterator<Item = Vec3>,
+) -> Option<[bool; 2]> {
+    let Class::Surface(surface) = body.class else { return None };
+    is_closed(surface, probe.planar).then(|| {
+        let mut taken = [false; 2];
+        let mut off = points.filter(|&point| !probe.holds(body, point, probe.seam));
+        off.any(|point| {
+            taken[usize::from(is_inside(probe, body, surface, point))] = true;
+            taken == [true; 2]
+        });
+        taken
+    })
 }
 
-/// Whether a piece has the inside on just one side. A wall that is there twice has not, so parity can't see it crossed.
-pub(super) fn parts_sides(probe: Probe, body: &Placed, piece: &Placed) -> bool {
+/// Whether a piece has the given side before and behind it, beside a spot. Parity can't see such a wall crossed.
+pub(super) fn is_within_side(probe: Probe, body: &Placed, piece: &Placed, spot: Vec3, inside: bool) -> bool {
     let (Class::Surface(surface), Class::Convex(convex)) = (body.class, piece.class) else { return false };
     let mut points = corners(convex).map(|it| piece.pose.apply(it));
-    let (Some(a), Some(b)) = (points.next(), points.next()) else { return true };
+    let (Some(a), Some(b)) = (points.next(), points.next()) else { return false };
     let c = points.next().unwrap_or(b);
     let normal = if probe.planar { (b + c - a * 2.0).cross(Vec3::Z) } else { (b - a).cross(c - a) };
-    let Some(normal) = unit(normal) else { return true };
-    let [front, back] = [probe.step, -probe.step]
-        .map(|by| is_inside(probe, body, surface, (a + b + c) * (1.0 / 3.0) + normal * by));
-    front != back
+    let Some(normal) = unit(normal) else { return false };
+    let point = spot + ((a + b + c) * (1.0 / 3.0) - spot) * 1e-3;
+    [4.0, -4.0].iter().all(|by| is_inside(probe, body, surface, point + normal * (by * probe.seam)) == inside)
 }
 
 /// Whether each edge, or in 2D each end of a segment, is shared by an even number of pieces.
