@@ -8,6 +8,7 @@ use styk_oracle::Rng;
 
 use crate::checks::{assert_near, for_seeds};
 use crate::clashes::{at, block, random_pose};
+use crate::cut_fits::pierced;
 use crate::fits::{angles, any_fit, arc, hub, joined, moved, shaft, swept};
 use crate::rims::grooved;
 
@@ -292,5 +293,22 @@ fn a_pin_with_a_groove_across_it_turns_and_slides_in_its_bore() {
         // What reaches into the bore is still met, by the rim that is off the axis.
         let stud = moved(&block([0.5, 0.1, 0.1]), at([5.497, 0.0, -0.3]));
         assert!(stop(rng, &[meshes[0].clone(), stud], Along::Turn(TAU)).unwrap().clash.is_some());
+    });
+}
+
+#[test]
+fn what_stands_into_a_bore_stops_a_round_pin() {
+    for_seeds(4, |rng| {
+        let half = rng.between(0.4, 0.7);
+        let round = (0..=28).map(|at| (half + (TAU - 2.0 * half) * f64::from(at) / 28.0).sin_cos());
+        let mut hole = Vec::from_iter(round.map(|(y, x)| [4.0 * x, 4.0 * y]));
+        // A flat, or a rib whose face is a cylinder.
+        let (x, y, radius) = (hole[0][0], hole[0][1], rng.between(5.0, 9.0));
+        let rib = (1..8).map(|at| ((y / radius).asin() * f64::from(at - 4) / 4.0).sin_cos());
+        let center = x + (radius * radius - y * y).sqrt();
+        let rib = rib.map(|(sine, cosine)| [center - radius * cosine, radius * sine]);
+        hole.extend(rib.take(7 * rng.below(2)));
+        let meshes = [post(rng, 3.95, 3.0, [0.0, 0.0, 10.0]), pierced(&hole, 5.0, true)];
+        expect(stop(rng, &meshes, Along::Slide([0.0, 0.0, -30.0])), 30.0, 2.0, 0.05);
     });
 }
