@@ -438,3 +438,133 @@ fn a_wall_that_is_there_twice_is_crossed_at_a_joint() {
     let wall = Mesh::new(corners, vec![[0, 1, 2], [2, 1, 0]]).unwrap().hollow();
     assert_near(signed(&wall, &polycube(&[0, 1])).distance, -1.0, 1e-9, &"in 3D");
 }
+
+/// A mesh less some of its triangles, with the rest wound at random.
+fn torn(rng: &mut Rng, mesh: &Mesh, one_in: usize) -> Mesh {
+    let mut triangles = mesh.triangles().to_vec();
+    triangles.retain(|_| rng.below(one_in) != 0);
+    triangles.iter_mut().for_each(|it| it.swap(0, rng.below(2)));
+    Mesh::new(mesh.vertices().to_vec(), triangles).unwrap().hollow()
+}
+
+#[test]
+fn parts_of_sheets_that_wind_round_each_other_only_touch() {
+    let [a, b] = [[0, 100, 110, 111], [1, 10, 11, 101]].map(|cells| polycube(&cells));
+    // In the first body, on its floor.
+    let shell = moved(&block([0.15, 0.15, 0.2]), at([0.35, 0.35, 0.2]));
+    let both_sides = joined([b.clone(), shell]).hollow();
+    assert_eq!(signed(&a, &both_sides).distance, 0.0);
+    for_seeds(30, |rng| {
+        let (world, one_in) = ([Pose::IDENTITY, random_pose(rng, 3.0)][rng.below(2)], rng.pick(&[2, 4, 30]));
+        let other = [&b, &both_sides][rng.below(2)];
+        let [a, b] = [&a, other].map(|mesh| torn(rng, mesh, one_in));
+        assert_eq!(signed(a.at(world), b.at(world)).distance, 0.0, "{a:?} {b:?}");
+    });
+}
+
+/// Some cells of a block, each joined to an earlier one by a face, and no two by an edge or a corner alone.
+fn lump(rng: &mut Rng) -> Vec<i32> {
+    let mut cells = vec![111];
+    for _ in 0..2 + rng.below(8) {
+        let cell = rng.pick(&cells) + rng.pick(&[1, 10, 100, -1, -10, -100]);
+        let digits = |cell: i32| [100, 10, 1].map(|it| (cell + 111) / it % 10 - 1);
+        let is_joined = |other: &i32| {
+            let steps = [0, 1, 2].map(|at| (digits(*other)[at] - digits(cell)[at]) * [100, 10, 1][at]);
+            (0..3).any(|at| (digits(*other)[at] - digits(cell)[at]).abs() > 1)
+                || steps.iter().any(|&step| step != 0 && cells.contains(&(cell + step)))
+        };
+        if digits(cell).iter().all(|it| (0..3).contains(it)) && cells.iter().all(is_joined) {
+            cells.push(cell);
+        }
+    }
+    cells
+}
+
+#[test]
+fn hollow_lumps_cross_just_if_each_has_cells_in_and_out_of_the_other() {
+    for_seeds(30, |rng| {
+        let ([a, b], world) = ([0, 1].map(|_| lump(rng)), random_pose(rng, 3.0));
+        let crosses = a.iter().any(|it| !b.contains(it)) && b.iter().any(|it| !a.contains(it));
+        let found = signed(polycube(&a).at(world), polycube(&b).at(world));
+        assert_eq!(found.distance < 0.0, crosses, "{a:?} {b:?} {found:?}");
+    });
+}
+
+#[test]
+fn what_passes_through_a_sheet_crosses_it_and_what_goes_round_its_rim_does_not() {
+    let strip = |path: &[[f64; 2]], [from, to]: [f64; 2]| -> Shape {
+        let vertices = Vec::from_iter(path.iter().flat_map(|&[x, z]| [[x, from, z], [x, to, z]]));
+        let quad = |at: u32| [[0, 2, 3], [0, 3, 1]].map(|it| it.map(|corner| 2 * at + corner));
+        Mesh::new(vertices, Vec::from_iter((0..path.len() as u32 - 1).flat_map(quad)))
+            .unwrap()
+            .hollow()
+            .into()
+    };
+    let wire = |path: &[[f64; 2]], y: f64| -> Shape {
+        let segment = |it: &[[f64; 2]]| Shape::segment([it[0][0], y, it[0][1]], [it[1][0], y, it[1][1]]);
+        Shape::compound(path.windows(2).map(|it| (segment(it).unwrap(), Pose::IDENTITY))).unwrap()
+    };
+    for_seeds(40, |rng| {
+        let (world, stretch) = (random_pose(rng, 3.0), rng.pick(&[0.0, 0.5, 1.5]));
+        let (leaves, y) = (rng.pick(&[1.0, -1.0]), rng.pick(&[0.0, 0.3]));
+        let path = [[-1.0, -1.0], [-1.0, 0.0], [stretch - 1.0, 0.0], [stretch - 0.5, leaves]];
+        let sheet = strip(&[[-2.0, 0.0], [-1.0, 0.0], [0.0, 0.0], [2.0, 0.0]], [-1.0, 1.0]);
+        let disc = Shape::cylinder(2.0, 0.0).unwrap();
+        // The roof leaves no short way out.
+        let roof = strip(&[[-2.0, 1.0], [2.0, 1.0]], [-3.0, 3.0]);
+        let floor = strip(&[[-2.0, -1.0], [2.0, -1.0]], [-3.0, 3.0]);
+        let room = |sheet: &Shape| -> Shape {
+            Shape::compound([sheet, &roof, &floor].map(|it| (it.clone(), Pose::IDENTITY))).unwrap()
+        };
+        let crosses =
+            |sheet: &Shape, other: Shape| signed(room(sheet).at(world), other.at(world)).distance < 0.0;
+        for other in [strip(&path, [-1.0, 1.0]), strip(&path, [y, 1.5]), wire(&path, y)] {
+            assert_eq!(crosses(&sheet, other.clone()), leaves > 0.0, "{path:?} {other:?}");
+            assert_eq!(crosses(&disc, other.clone()), leaves > 0.0, "{path:?} {other:?}");
+        }
+        assert!(!crosses(&sheet, strip(&path, [1.0, 2.0])) && !crosses(&sheet, wire(&path, 1.0)), "{path:?}");
+    });
+}
+
+#[test]
+fn what_is_joined_across_a_wall_crosses_it() {
+    let stack =
+        |half: f64| joined([-half, half].map(|z| moved(&block([half; 3]), at([0.0, 0.0, z])))).hollow();
+    assert_near(signed(&stack(1.0), &stack(0.2)).distance, -0.4, 1e-9, &"two boxes");
+    let tips = vec![[0.0; 3], [0.3, 0.0, 0.5], [0.0, 0.3, 0.5], [0.3, 0.0, -0.5], [0.0, 0.3, -0.5]];
+    let bow = Mesh::new(tips, vec![[0, 1, 2], [0, 3, 4]]).unwrap().hollow();
+    assert_near(signed(&stack(1.0), &bow).distance, -0.5, 1e-9, &"at a point");
+    let rooms = joined([0, 10, 100, 110].map(|cell| polycube(&[cell]))).hollow();
+    let rod = Shape::segment([0.9, 0.9, 0.5], [1.1, 1.1, 0.5]).unwrap();
+    assert!(signed(&rooms, &rod).distance < -0.1, "where four walls meet");
+}
+
+/// The same surface with a new vertex in some triangles or on their edges, which may leave a sliver or no area at all.
+fn splintered(rng: &mut Rng, mesh: &Mesh, stretch: Point) -> Mesh {
+    let mut vertices =
+        Vec::from_iter(mesh.vertices().iter().map(|it| [0, 1, 2].map(|at| it[at] * stretch[at])));
+    let mut triangles = Vec::new();
+    for &[a, b, c] in mesh.triangles() {
+        if rng.below(4) != 0 {
+            triangles.push([a, b, c]);
+            continue;
+        }
+        let ([p, q, r], new) = ([a, b, c].map(|it| vertices[it as usize]), vertices.len() as u32);
+        let [u, v] = [0; 2].map(|_| rng.pick(&[0.0, 1e-6, 1e-3, 0.3]));
+        vertices.push([0, 1, 2].map(|at| p[at] + u * (q[at] - p[at]) + v * (r[at] - p[at])));
+        triangles.extend([[a, b, new], [b, c, new], [c, a, new]]);
+    }
+    Mesh::new(vertices, triangles).unwrap().hollow()
+}
+
+#[test]
+fn slivers_change_no_sign() {
+    for_seeds(8, |rng| {
+        let (mut halves, world) = ([vec![0, 110], vec![10, 100]], random_pose(rng, 3.0));
+        [1, 11, 101, 111].into_iter().for_each(|cell| halves[rng.below(2)].push(cell));
+        let (stretch, crosses) = (rng.pick(&[[1.0; 3], [100.0, 1.0, 0.1]]), rng.below(3) == 0);
+        halves[1].extend(crosses.then_some(0));
+        let [a, b] = halves.each_ref().map(|cells| splintered(rng, &polycube(cells), stretch));
+        assert_eq!(signed(a.at(world), b.at(world)).distance < 0.0, crosses, "{halves:?} {stretch:?}");
+    });
+}

@@ -1,6 +1,7 @@
 //! The signed distance between bodies of any two classes: where they overlap, minus the length of the shortest
 //! translation that parts them.
 
+mod facets;
 mod overlap;
 mod pairs;
 mod probe;

@@ -42,7 +42,7 @@ pub(super) fn overlaps([a, b]: &[Placed; 2], planar: bool, margin: f64, way_out:
     let found = each_pair([a, b], [None; 2], planar, &mut |pieces| {
         if shows_overlap(pieces) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    found.is_break() || sheets.cross([a, b])
+    found.is_break() || sheets.cross()
 }
 
 /// A component that is wholly in a solid meets none of its triangles.
@@ -71,5 +71,8 @@ fn lies_in_seam(probe: Probe, piece: &Placed, body: &Placed, meeting: Vec3) -> b
 }
 
 fn surrounds(probe: Probe, body: &Placed, point: Vec3) -> bool {
-    directions(probe.planar).all(|direction| probe.holds(body, point + direction * probe.seam, 0.0))
+    // A sheet has no inside to probe.
+    let is_sheet = matches!(body.class, Class::Surface(_)) && !probe.planar;
+    !is_sheet
+        && directions(probe.planar).all(|direction| probe.holds(body, point + direction * probe.seam, 0.0))
 }

@@ -1,72 +1,174 @@
-//! The two sides of a closed sheet or polyline. What keeps to one of them does not cross it.
+//! The sides of a sheet at one of its points: the cells into which its facets cut a small ball about that point.
+//!
+//! Facet `i` has the faces `2 i` behind it and `2 i + 1` in front. Faces that look at each other round an edge are in
+//! one cell. So a facet at the sheet's rim has both its faces in one.
 
-use std::ops::ControlFlow;
+use std::ops::Range;
 
-use super::pairs::each_pair;
-use super::probe::{Probe, corners};
-use crate::convex::Convex;
-use crate::math::{Isometry, Vec3, unit};
-use crate::mesh::Surface;
-use crate::shape::{Class, Placed};
-use crate::topology::weld;
+use super::facets::{Facet, Facets, Plane, turn};
+use crate::math::{Vec3, unit};
 
-/// Unlike the nudges that give the points: a ray along one of those runs exactly into an edge of a square corner.
-const RAY: Vec3 = Vec3::new(-0.371_937, 0.824_311, 0.427_153);
-
-/// If the body is a closed surface: whether any of the points is outside it, and whether any is inside.
-pub(super) fn sides_taken(
-    probe: Probe,
-    body: &Placed,
-    points: impl Iterator<Item = Vec3>,
-) -> Option<[bool; 2]> {
-    let Class::Surface(surface) = body.class else { return None };
-    is_closed(surface, probe.planar).then(|| {
-        let mut taken = [false; 2];
-        let mut off = points.filter(|&point| !probe.holds(body, point, probe.seam));
-        off.any(|point| {
-            taken[usize::from(is_inside(probe, body, surface, point))] = true;
-            taken == [true; 2]
-        });
-        taken
-    })
+/// A unit direction from the point, and the angle by which rounding may have turned it.
+#[derive(Clone, Copy)]
+pub(super) struct Ray {
+    pub direction: Vec3,
+    pub slack: f64,
 }
 
-/// Whether a piece has the given side before and behind it, beside a spot. Parity can't see such a wall crossed.
-pub(super) fn is_within_side(probe: Probe, body: &Placed, piece: &Placed, spot: Vec3, inside: bool) -> bool {
-    let (Class::Surface(surface), Class::Convex(convex)) = (body.class, piece.class) else { return false };
-    let mut points = corners(convex).map(|it| piece.pose.apply(it));
-    let (Some(a), Some(b)) = (points.next(), points.next()) else { return false };
-    let c = points.next().unwrap_or(b);
-    let normal = if probe.planar { (b + c - a * 2.0).cross(Vec3::Z) } else { (b - a).cross(c - a) };
-    let Some(normal) = unit(normal) else { return false };
-    let point = spot + ((a + b + c) * (1.0 / 3.0) - spot) * 1e-3;
-    [4.0, -4.0].iter().all(|by| is_inside(probe, body, surface, point + normal * (by * probe.seam)) == inside)
+/// What there is of a facet near the point.
+struct Sector {
+    plane: Plane,
+    /// Its edges through the point.
+    borders: Range<usize>,
 }
 
-/// Whether each edge, or in 2D each end of a segment, is shared by an even number of pieces.
-fn is_closed(surface: &Surface, planar: bool) -> bool {
-    let (welded, mut borders) = (weld(&surface.vertices), Vec::new());
-    for [a, b, c] in surface.triangles.iter().map(|it| it.map(|corner| welded[corner as usize])) {
-        match planar {
-            true if b == c => borders.extend([[a; 2], [b; 2]]),
-            true => return false,
-            false => borders.extend([[a, b], [b, c], [c, a]].map(|[a, b]| [a.min(b), a.max(b)])),
+/// A half-plane in the fan about a ray.
+#[derive(Clone, Copy)]
+struct Blade {
+    turn: f64,
+    slack: f64,
+    /// The face that looks towards greater turns.
+    ahead: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Sides {
+    sectors: Vec<Sector>,
+    borders: Vec<Plane>,
+    /// The edges that leave the point, each with its facet.
+    edges: Vec<(Ray, usize)>,
+    fan: Vec<Blade>,
+    /// By face, the lowest face of its cell.
+    cells: Vec<usize>,
+    /// By facet, the lowest facet of its part. Parts meet only at the point, and each has cells of its own.
+    parts: Vec<usize>,
+}
+
+impl Sides {
+    pub fn clear(&mut self) {
+        self.sectors.clear();
+        self.borders.clear();
+        self.edges.clear();
+    }
+
+    /// Takes in a polygon through the point.
+    pub fn add(&mut self, facets: &Facets, facet: &Facet, point: Vec3) {
+        let Some(plane) = facet.plane else { return };
+        let (first, number) = (self.borders.len(), self.sectors.len());
+        let near = facets.borders(facet).filter(|(origin, it)| it.normal.dot(point - *origin) <= facets.seam);
+        self.borders.extend(near.map(|it| it.1));
+        self.sectors.push(Sector { plane, borders: first..self.borders.len() });
+        for border in &self.borders[first..] {
+            for sign in [1.0, -1.0] {
+                let ray = Ray { direction: border.normal.cross(plane.normal) * sign, slack: border.slack };
+                if self.is_on(number, ray) {
+                    self.edges.push((ray, number));
+                }
+            }
         }
     }
-    borders.sort_unstable();
-    borders.chunk_by(PartialEq::eq).all(|same| same.len() % 2 == 0 || !planar && same[0][0] == same[0][1])
+
+    /// Finds the cells, once all facets are in.
+    pub fn divide(&mut self) {
+        self.cells.clear();
+        self.cells.extend(0..2 * self.sectors.len());
+        self.parts.clear();
+        self.parts.extend(0..self.sectors.len());
+        for edge in 0..self.edges.len() {
+            let axis = self.edges[edge].0;
+            self.open_fan(axis, axis.direction.any_orthonormal_vector());
+            for (at, blade) in self.fan.iter().enumerate() {
+                let wrapped = || Blade { turn: self.fan[0].turn + 4.0, ..self.fan[0] };
+                let next = self.fan.get(at + 1).copied().unwrap_or_else(wrapped);
+                if next.turn - blade.turn <= blade.slack + next.slack {
+                    // A wall that is there twice is one wall.
+                    merge(&mut self.cells, blade.ahead, next.ahead);
+                    merge(&mut self.cells, blade.ahead ^ 1, next.ahead ^ 1);
+                } else {
+                    merge(&mut self.cells, blade.ahead, next.ahead ^ 1);
+                }
+                merge(&mut self.parts, blade.ahead / 2, next.ahead / 2);
+            }
+        }
+    }
+
+    /// The cells behind and in front of a facet, unless they are one.
+    pub fn of_facet(&self, facet: usize) -> Option<[usize; 2]> {
+        Some([0, 1].map(|face| self.cells[2 * facet + face])).filter(|it| it[0] != it[1])
+    }
+
+    /// Visits each part, with its cell that a ray leads into. A ray along the sheet leads into none.
+    pub fn each_cell_of(&mut self, ray: Ray, mut visit: impl FnMut(usize, usize)) {
+        if (0..self.sectors.len()).any(|facet| self.is_on(facet, ray)) {
+            return;
+        }
+        for part in 0..self.parts.len() {
+            if self.parts[part] == part
+                && let Some(face) = self.nearest_face(part, ray.direction)
+            {
+                visit(part, self.cells[face]);
+            }
+        }
+    }
+
+    /// Nothing lies between a direction and what is nearest to it.
+    fn nearest_face(&mut self, part: usize, direction: Vec3) -> Option<usize> {
+        let (mut least, mut face, mut edge) = (f64::INFINITY, None, None);
+        for (facet, sector) in self.sectors.iter().enumerate().filter(|it| self.parts[it.0] == part) {
+            let sine = sector.plane.normal.dot(direction);
+            let is_over =
+                self.borders[sector.borders.clone()].iter().all(|it| it.normal.dot(direction) > it.slack);
+            let angle = turn([sector.plane.normal.cross(direction).length(), sine.abs()]);
+            if is_over && angle < least {
+                (least, face) = (angle, Some(2 * facet + usize::from(sine > 0.0)));
+            }
+        }
+        for &(ray, _) in self.edges.iter().filter(|it| self.parts[it.1] == part) {
+            let angle = turn([ray.direction.dot(direction), ray.direction.cross(direction).length()]);
+            if angle < least {
+                (least, edge) = (angle, Some(ray));
+            }
+        }
+        let Some(axis) = edge else { return face };
+        self.open_fan(axis, unit(axis.direction.cross(direction).cross(axis.direction))?);
+        self.fan.last().map(|it| it.ahead)
+    }
+
+    fn is_on(&self, facet: usize, ray: Ray) -> bool {
+        let Sector { plane, borders } = &self.sectors[facet];
+        plane.normal.dot(ray.direction).abs() <= plane.slack + ray.slack
+            && self.borders[borders.clone()]
+                .iter()
+                .all(|it| it.normal.dot(ray.direction) >= -it.slack - ray.slack)
+    }
+
+    /// Sorts the half-planes about a ray by their turn from `zero`.
+    fn open_fan(&mut self, axis: Ray, zero: Vec3) {
+        self.fan.clear();
+        let frame = [zero, axis.direction.cross(zero)];
+        for (facet, Sector { plane, borders }) in self.sectors.iter().enumerate() {
+            if !self.is_on(facet, axis) {
+                continue;
+            }
+            for (face, sign) in [(1, 1.0), (0, -1.0)] {
+                let outwards = plane.normal.cross(axis.direction) * sign;
+                let ends_here = |border: &Plane| {
+                    border.normal.dot(axis.direction) <= border.slack + axis.slack
+                        && border.normal.dot(outwards) < 0.0
+                };
+                if !self.borders[borders.clone()].iter().any(ends_here) {
+                    let turn = turn(frame.map(|it| it.dot(outwards)));
+                    self.fan.push(Blade { turn, slack: plane.slack, ahead: 2 * facet + face });
+                }
+            }
+        }
+        self.fan.sort_unstable_by(|a, b| a.turn.total_cmp(&b.turn));
+    }
 }
 
-/// Whether a ray from the point meets an odd number of pieces.
-fn is_inside(probe: Probe, body: &Placed, surface: &Surface, point: Vec3) -> bool {
-    let direction = if probe.planar { RAY.with_z(0.0) } else { RAY };
-    let far =
-        direction * 8.0 * (surface.extent.radius + body.pose.unapply(point).distance(surface.extent.center));
-    let (ray, mut is_odd) = (Convex::triangle([Vec3::ZERO, far, far]), false);
-    let ray = Placed { class: Class::Convex(&ray), pose: Isometry::shift(point) };
-    let _ = each_pair([body, &ray], [None; 2], probe.planar, &mut |pieces| {
-        is_odd ^= probe.meet(pieces.a, pieces.b);
-        ControlFlow::Continue(())
-    });
-    is_odd
+fn merge(labels: &mut [usize], a: usize, b: usize) {
+    let (low, high) = (labels[a].min(labels[b]), labels[a].max(labels[b]));
+    if low != high {
+        labels.iter_mut().filter(|it| **it == high).for_each(|it| *it = low);
+    }
 }
