@@ -84,6 +84,7 @@ class Mesh(Shape):
         solid: bool | None = None,
         layout: Layout | None = None,
     ) -> Self:
+        runs = _native.true_surfaces(vertices) if isinstance(vertices, Mesh) and triangles is None else []
         if solid is None and isinstance(vertices, Mesh):
             solid = _native.mesh_facts(vertices)[3]
         if triangles is None:
@@ -93,6 +94,8 @@ class Mesh(Shape):
         points = finite("vertices", vertices, None, 3)
         corners = integers("triangles", triangles, np.uint32, None, 3)
         built = _native.mesh(points, corners, plain_layout("layout", layout or Layout()))
+        if runs:
+            built = _native.with_true_surfaces(built, runs)
         return cls._of(built if solid is None else _native.solid_mesh(built, bool(solid)))
 
     @property
@@ -140,7 +143,14 @@ class Mesh(Shape):
     def _state(self) -> dict[str, Any]:
         vertices, triangles = _native.mesh_arrays(self)
         solid = _native.mesh_facts(self)[3]
-        return {"vertices": vertices, "triangles": triangles, "solid": solid, "layout": self.layout}
+        state = {"vertices": vertices, "triangles": triangles, "solid": solid, "layout": self.layout}
+        runs = _native.true_surfaces(self)
+        return state | {"true_surfaces": runs} if runs else state
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        runs = state.pop("true_surfaces", [])
+        return cls._of(_native.with_true_surfaces(cls(**state), runs))
 
     @classmethod
     def _from_version_1(cls, state: dict[str, Any]) -> dict[str, Any]:

@@ -17,7 +17,8 @@ mod step;
 
 pub use error::Error;
 pub use mesh::Mesh;
-pub use model::{Failure, Label, Model, Part};
+pub use model::{Failure, Label, Model, Part, Surfaces};
+pub use stepmesh::internals::{Frame, Surface};
 
 /// Is called on any thread with the share of the work that is done, from 0 to 1.
 pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);

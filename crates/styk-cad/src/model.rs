@@ -2,13 +2,19 @@
 
 use glam::DAffine3;
 
-use crate::Mesh;
+use crate::{Mesh, Surface};
+
+/// Runs of a mesh's triangles, in ascending order, each with the surface that it is known to lie on. `None` stands for
+/// plane faces. The runs on free-form surfaces are left out.
+pub type Surfaces = Vec<(std::ops::Range<u32>, Option<Surface>)>;
 
 /// The parts of a file. Lengths are in millimetres for STEP, and in metres for IFC.
 #[derive(Debug, Default)]
 pub struct Model {
     /// Each in its own frame, and used by a part.
     pub meshes: Vec<Mesh>,
+    /// For each mesh.
+    pub surfaces: Vec<Surfaces>,
     /// In file order.
     pub parts: Vec<Part>,
     /// The elements that have a body in the file, but no part.
@@ -31,8 +37,6 @@ pub struct Part {
     pub transform: DAffine3,
     /// How far rounding may have moved its surface against another.
     pub rounding: f64,
-    /// So many triangles at the start of its mesh are known to be on planes, and so many on planes, cylinders or cones.
-    pub stated: [u32; 2],
 }
 
 /// An element whose geometry could not be made.

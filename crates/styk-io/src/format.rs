@@ -67,8 +67,8 @@ const REFUSED: &[(&[&str], &str, &str)] = &[
 
 /// Reads a mesh file and builds its tree, ready for queries.
 pub fn load_mesh(path: impl AsRef<Path>) -> Result<styk::Mesh, Error> {
-    let MeshData { vertices, triangles, .. } = read_mesh(&path)?;
-    styk::Mesh::new(vertices, triangles)
+    read_mesh(&path)?
+        .into_mesh(styk::Layout::new())
         .map_err(|error| Fault::from(Cause::Rejected(error.to_string())).in_file(path.as_ref()))
 }
 

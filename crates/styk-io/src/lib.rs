@@ -71,4 +71,6 @@ pub struct MeshData {
     /// The length in metres of one unit of the vertices, if the file states it. A geometry of an
     /// [`Assembly`] has none until it is placed.
     pub metres_per_unit: Option<f64>,
+    /// What a STEP or IFC file says of runs of the triangles, for [`styk::Mesh::with_true_surfaces`].
+    pub true_surfaces: Vec<(std::ops::Range<u32>, styk::TrueSurface)>,
 }

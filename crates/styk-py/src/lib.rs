@@ -77,7 +77,10 @@ mod _native {
         field::{build_field, field_bytes, field_facts, field_from_bytes, lookup},
         files::{load_assembly, load_field, load_mesh, save_field, set_step_converter},
         grids::{height_field, height_field_facts, voxel_facts, voxels},
-        mesh::{mesh, mesh_arrays, mesh_facts, mesh_report, moved_mesh, self_pairs, solid_mesh},
+        mesh::{
+            mesh, mesh_arrays, mesh_facts, mesh_report, moved_mesh, self_pairs, solid_mesh, true_surfaces,
+            with_true_surfaces,
+        },
         path::{check_path, load_scene},
         points::{contains, project, raycast, support},
         properties::{mass_properties, one_sided, scaled, shape_kind, world_bounds},

@@ -2,7 +2,7 @@
 
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
-use styk::{Layout, Mesh};
+use styk::{Layout, Mesh, TrueSurface};
 
 use crate::error::{Result, choice};
 use crate::input::rows_of;
@@ -57,6 +57,32 @@ pub fn moved_mesh(py: Python, shape: &Shape, vertices: PyReadonlyArray2<f64>) ->
 pub fn mesh_arrays<'py>(py: Python<'py>, shape: &Shape) -> Result<(Table<'py>, Table<'py, u32>)> {
     let mesh = shape.mesh()?;
     Ok((table_of(py, 3, mesh.vertices().concat()), table_of(py, 3, mesh.triangles().concat())))
+}
+
+/// A run of triangles; whether its surface is a torus or else a cone; and the origin, the axis and the two sizes of that.
+/// A plane has none.
+type Run = (u32, u32, Option<(bool, [f64; 3], [f64; 3], f64, f64)>);
+
+#[pyfunction]
+pub fn true_surfaces(shape: &Shape) -> Result<Vec<Run>> {
+    let numbers = |surface| match surface {
+        TrueSurface::Cone { origin, axis, radius, slope } => Some(Some((false, origin, axis, radius, slope))),
+        TrueSurface::Torus { origin, axis, major, minor } => Some(Some((true, origin, axis, major, minor))),
+        other => (other == TrueSurface::Plane).then_some(None),
+    };
+    let runs = shape.mesh()?.true_surfaces().iter();
+    Ok(runs.filter_map(|(run, surface)| Some((run.start, run.end, numbers(*surface)?))).collect())
+}
+
+#[pyfunction]
+pub fn with_true_surfaces(shape: &Shape, runs: Vec<Run>) -> Result<Shape> {
+    let surface = |numbers| match numbers {
+        Some((false, origin, axis, radius, slope)) => TrueSurface::Cone { origin, axis, radius, slope },
+        Some((true, origin, axis, major, minor)) => TrueSurface::Torus { origin, axis, major, minor },
+        None => TrueSurface::Plane,
+    };
+    let runs = runs.into_iter().map(|(start, end, numbers)| (start..end, surface(numbers)));
+    Ok(shape.mesh()?.clone().with_true_surfaces(runs.collect())?.into())
 }
 
 /// The counts of vertices, triangles and bytes, whether it is solid if the user has said so, and the layout.

@@ -82,7 +82,7 @@ pub use heightfield::{HeightField, Up};
 pub use math::enclosure;
 pub use math::simd::simd_level;
 pub use math::{MAX_COORDINATE, Pose};
-pub use mesh::MAX_TRIANGLES;
+pub use mesh::{MAX_TRIANGLES, TrueSurface};
 pub use primitive::{Closest, Region, closest_on_segment, closest_on_tetrahedron, closest_on_triangle};
 pub use query::budget;
 pub use query::deepest_point;

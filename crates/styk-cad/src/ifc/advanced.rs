@@ -24,7 +24,7 @@ pub(super) fn tessellate(item: &DecodedEntity, decoder: &mut EntityDecoder, budg
     }
     let units = Units { length_mm: 1.0, angle_rad: decoder.plane_angle_to_radians() };
     let shells = shells::tessellate(&decode_brep(&file, item.id.into(), units).ok()?, true, budget).ok()?;
-    Some(Mesh::joined(shells.as_flattened()))
+    Some(Mesh::joined(&Vec::from_iter(shells.into_iter().map(|it| it.0))))
 }
 
 fn value(attribute: &AttributeValue, references: &mut Vec<u32>) -> Value {

@@ -135,6 +135,7 @@ fn assemble(
             return Err("nothing is left of its body".to_owned());
         }
         model.meshes.push(mesh);
+        model.surfaces.push(Vec::new());
         Ok((model.meshes.len() - 1, rounding))
     };
     let kept = Vec::from_iter(built.into_iter().map(|result| result.and_then(&mut keep)));
@@ -144,8 +145,10 @@ fn assemble(
                 let is_polyhedral =
                     shape.all_items().all(|it| items[&it.item].as_ref().is_ok_and(|it| it.is_polyhedral));
                 let (transform, rounding) = (shape.transform, rounding * stretch(&shape.transform));
-                let stated = [if is_polyhedral { model.meshes[mesh].triangles.len() as u32 } else { 0 }; 2];
-                model.parts.push(Part { label, mesh, transform, rounding, stated });
+                if is_polyhedral {
+                    model.surfaces[mesh] = vec![(0..model.meshes[mesh].triangles.len() as u32, None)];
+                }
+                model.parts.push(Part { label, mesh, transform, rounding });
             }
             Err(reason) => model.failures.push(Failure { label, reason }),
         }

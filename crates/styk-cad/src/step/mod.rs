@@ -16,7 +16,7 @@ use stepmesh::p21::{self, Exchange};
 
 use crate::limits::Budget;
 use crate::references::Unfolder;
-use crate::{Error, Mesh, Model, Progress};
+use crate::{Error, Mesh, Model, Progress, Surfaces};
 use products::Body;
 
 pub(crate) fn read(text: &[u8], progress: Progress) -> Result<Model, Error> {
@@ -34,15 +34,14 @@ pub(crate) fn read(text: &[u8], progress: Progress) -> Result<Model, Error> {
         progress((done.fetch_add(1, Relaxed) + 1) as f64 / bodies.len() as f64);
         mesh
     });
-    let (meshes, stated): (Vec<_>, Vec<_>) =
+    let (meshes, surfaces): (Vec<_>, Vec<_>) =
         Vec::from_par_iter(meshes).into_iter().collect::<Result<_, _>>()?;
 
     let (share, reaches) = (digits::relative_rounding(&file), Vec::from_iter(meshes.iter().map(Mesh::reach)));
     for part in &mut parts {
         part.rounding = share * (part.transform.translation.length() + reaches[part.mesh]);
-        part.stated = stated[part.mesh];
     }
-    Ok(Model { meshes, parts, applied_scale: common_unit(&bodies), ..Model::default() })
+    Ok(Model { meshes, surfaces, parts, applied_scale: common_unit(&bodies), ..Model::default() })
 }
 
 /// In millimetres: the unit of all bodies, or 1 if they differ.
@@ -64,9 +63,8 @@ fn check_size(file: &Exchange, bodies: &[Body], budget: &Budget) -> Result<(), E
     Ok(())
 }
 
-/// Also what is [stated](crate::Part::stated) of it.
-fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, [u32; 2]), Error> {
-    let (mut shells, mut is_mesh) = (Vec::new(), true);
+fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, Surfaces), Error> {
+    let (mut shells, mut surfaces, mut is_mesh, mut before) = (Vec::new(), Surfaces::new(), true, 0);
     for &(id, units) in &body.breps {
         let in_solid = |error| match error {
             Error::Unsupported(cause) => Error::Unsupported(format!("solid #{id}: {cause}")),
@@ -76,18 +74,16 @@ fn tessellate(file: &Exchange, body: &Body, budget: &Budget) -> Result<(Mesh, [u
         let mut faces = brep.shells.iter().flat_map(|shell| &shell.faces);
         is_mesh &=
             faces.all(|it| matches!(it.surface, Surface::Plane(_)) && shells::edges_of(it).count() == 3);
-        shells.extend(shells::tessellate(&brep, body.is_solid, budget).map_err(in_solid)?);
+        for (shell, runs) in shells::tessellate(&brep, body.is_solid, budget).map_err(in_solid)? {
+            surfaces.extend(runs.into_iter().map(|(run, it)| (before + run.start..before + run.end, it)));
+            before += shell.triangles.len() as u32;
+            shells.push(shell);
+        }
     }
-    let count = |kind: usize| shells.iter().map(|it| it[kind].triangles.len() as u32).sum::<u32>();
-    let stated = [count(0), count(0) + count(1)];
-    let by_kind = Vec::from_iter((0..3).flat_map(|kind| (0..shells.len()).map(move |shell| (shell, kind))));
-    let mesh = Mesh::joined(&Vec::from_iter(
-        by_kind.into_iter().map(|(shell, kind)| std::mem::take(&mut shells[shell][kind])),
-    ));
-    // A mesh that was saved as a solid has a plane for each triangle. Open surfaces may be joined in another order.
-    let is_designed = !is_mesh && (body.is_solid || mesh.is_closed());
+    let mesh = Mesh::joined(&shells);
+    // A mesh that was saved as a solid has a plane for each triangle.
     match mesh.triangles.is_empty() {
         true => Err(Error::unsupported(format_args!("surface #{} has no area", body.breps[0].0))),
-        false => Ok((mesh, if is_designed { stated } else { [0; 2] })),
+        false => Ok((mesh, if is_mesh { Vec::new() } else { surfaces })),
     }
 }

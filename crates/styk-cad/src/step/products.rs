@@ -249,13 +249,9 @@ fn place(
     for (name, member) in members {
         let name = extended(path, name);
         match *member {
-            Member::Body(mesh) => parts.push(Part {
-                label: Label { name, ..Label::default() },
-                mesh,
-                transform,
-                rounding: 0.0,
-                stated: [0; 2],
-            }),
+            Member::Body(mesh) => {
+                parts.push(Part { label: Label { name, ..Label::default() }, mesh, transform, rounding: 0.0 })
+            }
             Member::Product(child, own) => place(&products[child], products, &name, transform * own, parts),
         }
     }

@@ -12,7 +12,7 @@ use stepmesh::internals::{discretize_edge, tessellate_face};
 
 use super::tolerances::{self, EDGE_ANGLE, FACE_ANGLE};
 use crate::limits::Budget;
-use crate::{Error, Mesh, mesh};
+use crate::{Error, Mesh, Surfaces, mesh};
 
 type Polylines = HashMap<u64, Vec<P3>>;
 
@@ -24,22 +24,37 @@ const FEWEST_ON_ARC: usize = 5;
 
 const MAX_FACE_TRIANGLES: usize = 500_000;
 
-/// For each shell, the meshes of its planes, of its cylinders and cones, and of its other faces. A solid's shells are
-/// closed, and its voids are wound inwards.
-pub(crate) fn tessellate(brep: &Brep, is_solid: bool, budget: &Budget) -> Result<Vec<[Mesh; 3]>, Error> {
+/// The mesh of each shell. A solid's shells are closed, and its voids are wound inwards.
+pub(crate) fn tessellate(
+    brep: &Brep,
+    is_solid: bool,
+    budget: &Budget,
+) -> Result<Vec<(Mesh, Surfaces)>, Error> {
     let faces = Vec::from_iter(brep.shells.iter().flat_map(|shell| &shell.faces));
     let mut mesher = Mesher::new(brep, faces, budget)?;
     let mut meshes = mesher.run()?.into_iter();
     let merged = merged_vertices(brep);
     let mut shells = Vec::new();
     for shell in &brep.shells {
-        let faces = Vec::from_iter(shell.faces.iter().zip(meshes.by_ref()));
         let merge = |point: DVec3| merged.get(&mesh::key(point)).copied().unwrap_or(point);
-        let kinds = [0, 1, 2].map(|kind| {
-            let some = faces.iter().filter(|it| kind_of(it.0) == kind);
-            Mesh::welded(some.flat_map(|it| corners(&it.1, &mesher.polylines)).map(|it| it.map(merge)))
-        });
-        let mut mesh = Mesh::joined(&kinds);
+        let (mut triangles, mut surfaces) = (Vec::new(), Surfaces::new());
+        for (face, mesh) in shell.faces.iter().zip(meshes.by_ref()) {
+            let (start, all) = (triangles.len() as u32, corners(&mesh, &mesher.polylines));
+            // Welding would drop the others, and so shift the runs.
+            triangles.extend(all.map(|it| it.map(merge)).filter(|[a, b, c]| a != b && b != c && c != a));
+            let run = start..triangles.len() as u32;
+            match face.surface {
+                Surface::Plane(_) => surfaces.push((run, None)),
+                Surface::Cylinder { .. }
+                | Surface::Cone { .. }
+                | Surface::Sphere { .. }
+                | Surface::Torus { .. } => {
+                    surfaces.push((run, Some(face.surface.clone())));
+                }
+                _ => {}
+            }
+        }
+        let mut mesh = Mesh::welded(triangles);
         if !mesh.is_closed() {
             mesh.wind_alike();
         }
@@ -50,21 +65,9 @@ pub(crate) fn tessellate(brep: &Brep, is_solid: bool, budget: &Budget) -> Result
         if mesh.is_closed() && (mesh.volume() < 0.0) != (is_solid && shell.void) {
             mesh.reverse();
         }
-        let mut triangles = mesh.triangles.into_iter();
-        shells.push(kinds.map(|kind| Mesh {
-            vertices: mesh.vertices.clone(),
-            triangles: triangles.by_ref().take(kind.triangles.len()).collect(),
-        }));
+        shells.push((mesh, surfaces));
     }
     Ok(shells)
-}
-
-fn kind_of(face: &Face) -> usize {
-    match face.surface {
-        Surface::Plane(_) => 0,
-        Surface::Cylinder { .. } | Surface::Cone { .. } => 1,
-        _ => 2,
-    }
 }
 
 fn corners(face: &FaceMesh, polylines: &Polylines) -> impl Iterator<Item = [DVec3; 3]> {

@@ -1,7 +1,7 @@
 //! How finely faces are tessellated.
 //!
-//! The clash check recovers cylinders, cones, spheres and tori from their vertices, so these need regular steps
-//! rather than small ones. A free-form face is known only by its triangles.
+//! The clash check is told the cylinders, cones, spheres and tori, so these need no small steps.
+//! A free-form face is known only by its triangles.
 
 use glam::DVec3;
 use stepmesh::internals::{Face, Surface};

@@ -86,6 +86,6 @@ impl Selector {
         }
         used.iter().for_each(|&vertex| self.numbers[vertex] = 0);
         let vertices = used.iter().map(|&vertex| vertices[vertex]).collect();
-        MeshData { vertices, triangles, metres_per_unit: None }
+        MeshData { vertices, triangles, ..MeshData::EMPTY }
     }
 }

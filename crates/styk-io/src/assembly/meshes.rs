@@ -4,10 +4,9 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
-use styk::{Mesh, Pose};
+use styk::{Layout, Mesh, Pose};
 
 use super::Assembly;
-use crate::MeshData;
 
 /// Matrices and scales this close, relatively, differ only by the rounding of single precision.
 const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
@@ -38,17 +37,13 @@ impl Assembly {
                 None => (add_job(DAffine3::from_mat3(transform.matrix3)), Pose::at(position)?),
             });
         }
-        let meshes: Vec<_> =
-            jobs.par_iter().map(|&(geometry, baked)| build(&self.geometries[geometry], baked)).collect();
+        let meshes: Vec<_> = jobs
+            .par_iter()
+            .map(|&(geometry, baked)| self.geometries[geometry].build(baked, Layout::new()))
+            .collect();
         let meshes = meshes.into_iter().collect::<Result<Vec<_>, _>>()?;
         Ok(placements.into_iter().map(|(job, pose)| (meshes[job].clone(), pose)).collect())
     }
-}
-
-fn build(geometry: &MeshData, transform: DAffine3) -> Result<Mesh, styk::Error> {
-    let mut baked = MeshData::EMPTY;
-    baked.append(geometry, transform);
-    Mesh::new(baked.vertices, baked.triangles)
 }
 
 /// The matrix as a factor, negative if it mirrors, times a rotation.

@@ -195,8 +195,12 @@ fn rows(affine: DAffine3) -> [[f64; 4]; 3] {
 }
 
 impl MeshData {
-    pub(crate) const EMPTY: Self =
-        Self { vertices: Vec::new(), triangles: Vec::new(), metres_per_unit: None };
+    pub(crate) const EMPTY: Self = Self {
+        vertices: Vec::new(),
+        triangles: Vec::new(),
+        metres_per_unit: None,
+        true_surfaces: Vec::new(),
+    };
 
     /// How many pairs of its own triangles meet, or `None` if that is too costly to tell.
     pub fn count_self_pairs(&self) -> Result<Option<usize>, styk::Error> {
@@ -208,10 +212,25 @@ impl MeshData {
     pub(crate) fn append(&mut self, other: &Self, transform: DAffine3) {
         let first = self.vertices.len() as u32;
         let mirrors = transform.matrix3.determinant() < 0.0;
-        let place = |&vertex: &[f64; 3]| transform.transform_point3(DVec3::from(vertex)).to_array();
-        self.vertices.extend(other.vertices.iter().map(place));
+        let place = |vertex: [f64; 3]| transform.transform_point3(DVec3::from(vertex)).to_array();
+        self.vertices.extend(other.vertices.iter().copied().map(place));
+        let before = self.triangles.len() as u32;
+        for (run, surface) in &other.true_surfaces {
+            self.true_surfaces.push((before + run.start..before + run.end, surface.moved(&place)));
+        }
         let triangles = other.triangles.iter().map(|&[a, b, c]| if mirrors { [a, c, b] } else { [a, b, c] });
         self.triangles.extend(triangles.map(|triangle| triangle.map(|corner| first + corner)));
+    }
+
+    /// The mesh with its vertices transformed. A mirrored one keeps its front outside.
+    pub(crate) fn build(&self, transform: DAffine3, layout: styk::Layout) -> Result<styk::Mesh, styk::Error> {
+        let mut baked = Self::EMPTY;
+        baked.append(self, transform);
+        baked.into_mesh(layout)
+    }
+
+    pub(crate) fn into_mesh(self, layout: styk::Layout) -> Result<styk::Mesh, styk::Error> {
+        styk::Mesh::with_layout(self.vertices, self.triangles, layout)?.with_true_surfaces(self.true_surfaces)
     }
 }
 
@@ -242,33 +261,12 @@ impl Model {
         }
     }
 
-    /// What is [stated](styk::clash::Rounding::stated) of [`Self::into_mesh`].
-    pub(crate) fn stated(&self) -> [u32; 2] {
-        match self {
-            #[cfg(feature = "cad")]
-            Self::Measured(assembly) => {
-                [0, 1].map(|kind| assembly.parts.iter().map(|it| it.rounding.stated[kind]).sum())
-            }
-            _ => [0; 2],
-        }
-    }
-
     pub(crate) fn into_mesh(self) -> MeshData {
         let (mut mesh, groups) = match self {
             Self::Grouped(mesh, groups) => (mesh, groups),
             Self::Placed(assembly) => (assembly.flatten(), Groups::of_parts(&assembly)),
             #[cfg(feature = "cad")]
-            Self::Measured(assembly) => {
-                let mut mesh = assembly.flatten();
-                let kinds = assembly.parts.iter().flat_map(|part| {
-                    let count = assembly.geometries[part.geometry].triangles.len() as u32;
-                    (0..count).map(move |at| part.rounding.stated.partition_point(|&end| end <= at))
-                });
-                let mut by_kind = [const { Vec::new() }; 3];
-                kinds.zip(&mesh.triangles).for_each(|(kind, &triangle)| by_kind[kind].push(triangle));
-                mesh.triangles = by_kind.concat();
-                return mesh;
-            }
+            Self::Measured(assembly) => return assembly.flatten(),
         };
         if !groups.is_empty() {
             let members = groups.members(mesh.triangles.len());

@@ -22,9 +22,6 @@ pub(crate) struct Rounding {
     pub single_precision: bool,
     /// If not, the reader knows the rounding, and has given it for the whole assembly.
     pub is_measured: bool,
-    /// As in [`styk::clash::Rounding::stated`].
-    #[serde(default)]
-    pub stated: [u32; 2],
     /// Those of the nodes above it that may be rounded.
     pub shifts: Vec<Shift>,
 }
@@ -119,7 +116,6 @@ pub(super) fn measure(assembly: &mut Assembly) {
         let own = owns[part.geometry].scaled(stretch(&part.affine()));
         let given = assembly.rounding + part.rounding.absolute;
         part.rounding = Rounding {
-            stated: [0; 2],
             vertices: own.vertices + given,
             absolute: own.absolute + given,
             relative: own.relative,

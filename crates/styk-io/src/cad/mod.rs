@@ -6,7 +6,8 @@ mod converter;
 use std::io::Read;
 
 pub use converter::set_step_converter;
-use styk_cad::{Failure, Label, Progress};
+use styk::TrueSurface;
+use styk_cad::{Failure, Frame, Label, Progress, Surface};
 
 use crate::assembly::{Assembly, FailedElement, Model, Part, Rounding};
 use crate::error::Fault;
@@ -53,7 +54,7 @@ fn cause(error: styk_cad::Error) -> Cause {
 }
 
 fn assembly(model: styk_cad::Model, metres_per_unit: f64) -> Result<Assembly, Cause> {
-    let styk_cad::Model { meshes, parts, failures, applied_scale, to_map } = model;
+    let styk_cad::Model { meshes, surfaces, parts, failures, applied_scale, to_map } = model;
     let rounding = parts.iter().map(|part| part.rounding).fold(0.0, f64::max);
     let failed = Vec::from_iter(failures.into_iter().map(failed_element));
     if parts.is_empty() {
@@ -61,10 +62,14 @@ fn assembly(model: styk_cad::Model, metres_per_unit: f64) -> Result<Assembly, Ca
     }
     limits::PARTS.check(parts.len() as u64)?;
     limits::TRIANGLES.check(parts.iter().map(|part| meshes[part.mesh].triangles.len() as u64).sum())?;
-    let geometry =
-        |styk_cad::Mesh { vertices, triangles }| MeshData { vertices, triangles, ..MeshData::EMPTY };
-    let assembly =
-        Assembly::new(parts.into_iter().map(part).collect(), meshes.into_iter().map(geometry).collect());
+    let geometry = |(styk_cad::Mesh { vertices, triangles }, runs): (_, Vec<_>)| {
+        let true_surfaces = runs.into_iter().filter_map(|(run, it)| Some((run, true_surface(it)?))).collect();
+        MeshData { vertices, triangles, true_surfaces, ..MeshData::EMPTY }
+    };
+    let assembly = Assembly::new(
+        parts.into_iter().map(part).collect(),
+        meshes.into_iter().zip(surfaces).map(geometry).collect(),
+    );
     crate::assembly::check_range(&assembly.geometries, &assembly.parts)?;
     Ok(Assembly {
         metres_per_unit: Some(metres_per_unit),
@@ -76,7 +81,26 @@ fn assembly(model: styk_cad::Model, metres_per_unit: f64) -> Result<Assembly, Ca
     })
 }
 
-fn part(styk_cad::Part { label, mesh, transform, rounding, stated }: styk_cad::Part) -> Part {
+fn true_surface(surface: Option<Surface>) -> Option<TrueSurface> {
+    let cone = |frame: Frame, radius, slope| TrueSurface::Cone {
+        origin: frame.origin,
+        axis: frame.z,
+        radius,
+        slope,
+    };
+    let torus =
+        |frame: Frame, major, minor| TrueSurface::Torus { origin: frame.origin, axis: frame.z, major, minor };
+    match surface {
+        None => Some(TrueSurface::Plane),
+        Some(Surface::Cylinder { frame, r }) => Some(cone(frame, r, 0.0)),
+        Some(Surface::Cone { frame, r, half_angle }) => Some(cone(frame, r, libm::tan(half_angle))),
+        Some(Surface::Sphere { frame, r }) => Some(torus(frame, 0.0, r)),
+        Some(Surface::Torus { frame, major, minor }) => Some(torus(frame, major, minor)),
+        Some(_) => None,
+    }
+}
+
+fn part(styk_cad::Part { label, mesh, transform, rounding }: styk_cad::Part) -> Part {
     let Label { name, class, kinds, wholes, global_id, storey } = label;
     Part {
         class,
@@ -84,7 +108,7 @@ fn part(styk_cad::Part { label, mesh, transform, rounding, stated }: styk_cad::P
         storey,
         kinds,
         wholes,
-        rounding: Rounding { stated, ..Rounding::known(rounding) },
+        rounding: Rounding::known(rounding),
         ..Part::new(name, mesh, transform)
     }
 }

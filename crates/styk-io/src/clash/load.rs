@@ -104,7 +104,7 @@ impl Content {
         let assembly = match self {
             Self::Meshes(assembly) => assembly,
             Self::Scene(scene) => {
-                return Ok(Built { provenance: Provenance::of_scene(&scene), scene, joined: 0 });
+                return Ok(Built { provenance: Provenance::default(), scene, joined: 0 });
             }
         };
         let joined = assembly.joined(scale)?;

@@ -100,10 +100,7 @@ impl Parts {
     pub fn of_scene(scene: Scene) -> Result<Self> {
         let mut parts = Self { unit: scene.stated_unit(), ..Self::default() };
         parts.take_options(&scene).map_err(Error::invalid)?;
-        let mut known = Provenance::of_scene(&scene).parts;
-        let mut list = on_side(scene.names.into_iter().zip(scene.parts), Side::First);
-        list.iter_mut().for_each(|it| it.origin.attributes = known.remove(&it.name).unwrap_or_default());
-        Ok(Self { list, ..parts })
+        Ok(Self { list: on_side(scene.names.into_iter().zip(scene.parts), Side::First), ..parts })
     }
 
     /// Adds parts in the same unit. The earlier ones are checked against these, and neither set within itself.

@@ -34,19 +34,11 @@ pub(super) struct Attributes {
     pub storey: Option<String>,
     /// `None` for a part that no file has measured.
     pub rounding: Option<Rounding>,
-    /// What is [stated](styk::clash::Rounding::stated) of a part without `rounding`.
-    #[serde(default)]
-    pub stated: [u32; 2],
     /// Why no check can clear it.
     pub defect: Option<String>,
 }
 
 impl Provenance {
-    pub(super) fn of_scene(scene: &crate::scene::Scene) -> Self {
-        let part = |(name, stated)| (name, Attributes { stated, ..Attributes::default() });
-        Self { parts: scene.stated.iter().cloned().map(part).collect(), failed: Vec::new() }
-    }
-
     /// `joined` is what [`Assembly::joined`] gave for this `scale`.
     pub fn new(assembly: &Assembly, joined: &Joined, scale: f64) -> Self {
         let described = |((name, &number), (mesh, _)): ((&String, &usize), &(styk::Mesh, _))| {

@@ -17,12 +17,9 @@ pub(super) fn of_parts(parts: &[Part]) -> Vec<styk::clash::Rounding> {
     let unknown = Rounding::default();
     let shared = Rounding::shared_by(parts.iter().map(|part| part.rounding().unwrap_or(&unknown)));
     let measured = |it: &Rounding| {
-        styk::clash::Rounding::measured(it.vertices, it.single_precision)
-            .placed(it.placement(&shared))
-            .stated(it.stated)
+        styk::clash::Rounding::measured(it.vertices, it.single_precision).placed(it.placement(&shared))
     };
-    let single = |part: &Part| styk::clash::Rounding::SINGLE.stated(part.origin.attributes.stated);
-    parts.iter().map(|part| part.rounding().map_or(single(part), measured)).collect()
+    parts.iter().map(|part| part.rounding().map_or(styk::clash::Rounding::SINGLE, measured)).collect()
 }
 
 /// How far two parts can be off against each other where they meet, if a file has measured either.

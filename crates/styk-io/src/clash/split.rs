@@ -1,6 +1,6 @@
 //! Parts that hold several bodies.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use rayon::prelude::*;
 use styk::clash::{Kind, Rounding};
@@ -23,10 +23,8 @@ pub(super) fn into_bodies(parts: Vec<Part>) -> Result<Vec<Part>> {
             all.push((part.name.clone(), (part.shape.clone(), part.pose), part.origin.clone()));
             continue;
         };
-        for ((number, body), stated) in (1..).zip(bodies).zip(stated_of(part, bodies)) {
+        for (number, body) in (1..).zip(bodies) {
             let mut origin = part.origin.clone();
-            origin.attributes.rounding.iter_mut().for_each(|rounding| rounding.stated = stated);
-            origin.attributes.stated = stated;
             if body.is_in_doubt {
                 origin.attributes.mark_unjoined();
             }
@@ -46,7 +44,7 @@ pub(super) fn crossing_note(parts: &[Part], check: styk::clash::Check) -> Result
         let rounding = part
             .rounding()
             .map_or(Rounding::SINGLE, |it| Rounding::measured(it.vertices, it.single_precision));
-        let roundings = Vec::from_iter(stated_of(part, &bodies).into_iter().map(|it| rounding.stated(it)));
+        let roundings = vec![rounding; bodies.len()];
         let bodies: Vec<(Mesh, _)> = bodies.into_iter().map(|body| (body.mesh, Pose::IDENTITY)).collect();
         let findings = check.rounding(&roundings).run(&bodies)?;
         Ok(findings.iter().any(|finding| matches!(finding.kind, Kind::Clash | Kind::Contained)))
@@ -57,24 +55,6 @@ pub(super) fn crossing_note(parts: &[Part], check: styk::clash::Check) -> Result
     Ok((!names.is_empty()).then(|| {
         format!("these hold bodies that cross, which --split checks: {}", listed(&names, NAMED_PARTS))
     }))
-}
-
-/// What is [stated](Rounding::stated) of each of a part's bodies, which keep the order of its triangles.
-fn stated_of(part: &Part, bodies: &[MeshBody]) -> Vec<[u32; 2]> {
-    fn keys(mesh: &Mesh) -> impl Iterator<Item = [[u64; 3]; 3]> {
-        mesh.triangles().iter().map(|triangle| {
-            let mut corners = triangle.map(|at| mesh.vertices()[at as usize].map(f64::to_bits));
-            corners.sort_unstable();
-            corners
-        })
-    }
-    let all = || part.shape.as_mesh().into_iter().flat_map(keys);
-    let stated = part.rounding().map_or(part.origin.attributes.stated, |it| it.stated);
-    let kinds = stated.map(|count| all().take(count as usize).collect::<HashSet<_>>());
-    let count = |body: &MeshBody, kind: &HashSet<_>| {
-        keys(&body.mesh).take_while(|it| kind.contains(it)).count() as u32
-    };
-    bodies.iter().map(|body| kinds.each_ref().map(|kind| count(body, kind))).collect()
 }
 
 /// The same for the instances of a mesh.

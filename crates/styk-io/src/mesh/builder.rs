@@ -95,7 +95,7 @@ impl Builder {
         }
         vertices.shrink_to_fit();
         triangles.shrink_to_fit();
-        Ok(MeshData { vertices, triangles, metres_per_unit: None })
+        Ok(MeshData { vertices, triangles, ..MeshData::EMPTY })
     }
 }
 

@@ -45,7 +45,6 @@ type Loaded = crate::Result<Arc<File>>;
 #[derive(Debug)]
 struct File {
     data: MeshData,
-    stated: [u32; 2],
     hull: OnceLock<Result<Shape<3>>>,
     by_options: Cache<(FieldLayout, u64), Result<Field>>,
     by_scale: Cache<([u64; 3], Layout, bool), Result<Mesh>>,
@@ -72,18 +71,13 @@ impl Files {
 
     pub(super) fn mesh(&self, path: &Path, scale: [f64; 3], layout: Layout, solid: bool) -> Result<Mesh> {
         let file = self.file(path)?;
-        let build = || Ok(mesh::scaled(&file.data.vertices, &file.data.triangles, scale, layout, solid)?);
+        let build = || Ok(mesh::scaled(&file.data, scale, layout, solid)?);
         file.by_scale.get((scale.map(f64::to_bits), layout, solid), build)
     }
 
     /// The unit of a mesh file's vertices, if it states one.
     pub(super) fn metres_per_unit(&self, path: &Path) -> Option<f64> {
         self.file(path).ok()?.data.metres_per_unit
-    }
-
-    /// As in [`styk::clash::Rounding::stated`].
-    pub(super) fn stated(&self, path: &Path) -> [u32; 2] {
-        self.file(path).map_or([0; 2], |file| file.stated)
     }
 
     /// The convex hull of the file's faces: vertices that no face uses are no part of the model.
@@ -178,12 +172,10 @@ fn as_spelled(mut error: crate::Error, path: PathBuf) -> Error {
 }
 
 fn load(path: &Path) -> Loaded {
-    let model = crate::format::read_whole(path)?;
-    let (stated, data) = (model.stated(), model.into_mesh());
+    let data = crate::read_mesh(path)?;
     let scales = (KEPT_TRIANGLES / data.triangles.len()).clamp(FEWEST_KEPT_SCALES, MOST_KEPT_SCALES);
     Ok(Arc::new(File {
         data,
-        stated,
         hull: OnceLock::new(),
         by_options: Cache::new(KEPT_FIELDS),
         by_scale: Cache::new(scales),

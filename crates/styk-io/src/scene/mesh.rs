@@ -4,6 +4,7 @@ use styk::{Layout, Mesh, Pose};
 
 use super::frames::have_same_faces;
 use super::{Bodies, Body};
+use crate::MeshData;
 use crate::json::{Error, ListOr, Result, array, list, vector, whole};
 
 pub(super) const KEYS: &[&str] = &["file", "vertices", "triangles", "scale", "solid"];
@@ -56,7 +57,7 @@ impl Bodies<'_, 3> {
         }
         let vertices = vertices_of(body)?;
         let triangles = body.triangles.read(|all| list(all, |triangle| array(triangle, "indices", whole)))?;
-        Ok(scaled(&vertices, &triangles, scale, self.layout, solid)?)
+        Ok(scaled(&MeshData { vertices, triangles, ..MeshData::EMPTY }, scale, self.layout, solid)?)
     }
 }
 
@@ -84,17 +85,12 @@ fn stretched(vertex: [f64; 3], scale: [f64; 3]) -> [f64; 3] {
     [0, 1, 2].map(|axis| vertex[axis] * scale[axis])
 }
 
-/// A scale that mirrors also reverses the triangles, so that their fronts stay outside.
 pub(super) fn scaled(
-    vertices: &[[f64; 3]],
-    triangles: &[[u32; 3]],
+    data: &MeshData,
     scale: [f64; 3],
     layout: Layout,
     solid: bool,
 ) -> Result<Mesh, styk::Error> {
-    let mirrors = scale.iter().filter(|&&factor| factor < 0.0).count() % 2 == 1;
-    let vertices = vertices.iter().map(|&vertex| stretched(vertex, scale));
-    let triangles = triangles.iter().map(|&[a, b, c]| if mirrors { [a, c, b] } else { [a, b, c] });
-    let mesh = Mesh::with_layout(vertices.collect(), triangles.collect(), layout)?;
+    let mesh = data.build(glam::DAffine3::from_scale(scale.into()), layout)?;
     Ok(if solid { mesh.solid() } else { mesh })
 }

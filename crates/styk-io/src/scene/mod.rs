@@ -73,8 +73,6 @@ pub struct Scene {
     pub voids: Vec<String>,
     /// What is odd about the bodies, though they can be used.
     pub warnings: Vec<String>,
-    /// What is [stated](styk::clash::Rounding::stated) of the meshes that are files, by name.
-    pub(crate) stated: Vec<(String, [u32; 2])>,
 }
 
 impl Scene {
@@ -102,12 +100,7 @@ impl Scene {
         };
         let (names, built) = parts.read(|parts| list(parts, named))?.into_iter().flatten().unzip();
         let note = |name: &String| format!("{} is empty, so nothing can touch it", quoted(name.as_bytes()));
-        let stated = |part: &Body| {
-            let path = part.file.value.as_ref().filter(|_| part.is("mesh"))?;
-            Some((part.name.value.clone()?, bodies.files.stated(path)))
-        };
         Ok(Self {
-            stated: parts.get()?.iter().filter_map(stated).collect(),
             names,
             parts: built,
             warnings: empty.iter().map(note).collect(),

@@ -83,8 +83,7 @@ impl Pieces {
             let own = Rounding::SINGLE.length(mesh.vertices(), mesh.surface().extent.reach);
             let length = rounding.length(mesh.vertices(), mesh.surface().extent.reach);
             let reading = if is_faceted { Reading::Facets } else { Reading::FreeForm };
-            (!cancel.load(Ordering::Relaxed))
-                .then(|| (Arc::new(Design::new(mesh, length, reading, rounding.stated)), own))
+            (!cancel.load(Ordering::Relaxed)).then(|| (Arc::new(Design::new(mesh, length, reading)), own))
         };
         let designs: Option<Vec<_>> = meshes.into_par_iter().with_max_len(1).map(prepare).collect();
         let designs = designs.ok_or(Error::Cancelled)?;

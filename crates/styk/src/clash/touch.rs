@@ -24,7 +24,6 @@ pub struct Rounding {
     length: Option<f64>,
     is_single: bool,
     placement: f64,
-    pub(super) stated: [u32; 2],
 }
 
 impl Rounding {
@@ -37,18 +36,12 @@ impl Rounding {
     /// Rounding may have moved the part's surface against another by `length`, as a reader judges by a file's
     /// digits.
     pub const fn measured(length: f64, single_precision: bool) -> Self {
-        Self { length: Some(length), is_single: single_precision, placement: 0.0, stated: [0; 2] }
+        Self { length: Some(length), is_single: single_precision, placement: 0.0 }
     }
 
     /// The rounding of its pose may have moved the whole part by `length`, which leaves its shape as it is.
     pub const fn placed(self, length: f64) -> Self {
         Self { placement: length, ..self }
-    }
-
-    /// What the part's file states of its surfaces: so many triangles at the start of its mesh are on planes, and so
-    /// many on planes, cylinders or cones. Such a face is then not taken for a facet of another, however narrow it is.
-    pub const fn stated(self, stated: [u32; 2]) -> Self {
-        Self { stated, ..self }
     }
 
     /// The length for these vertices, which reach so far from their origin.

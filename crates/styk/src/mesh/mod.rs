@@ -11,6 +11,7 @@ mod nearest;
 mod pair;
 mod precise;
 mod resume;
+pub(crate) mod true_surface;
 mod update;
 mod vertices;
 mod walk;
@@ -22,6 +23,7 @@ use rayon::prelude::*;
 pub(crate) use leaves::{Leaves, transposed};
 pub(crate) use pair::MeshPair;
 pub(crate) use resume::DistanceState;
+pub use true_surface::TrueSurface;
 pub(crate) use vertices::{check_coordinates, check_mesh};
 
 use crate::bvh::{Extent, Fill, Fit, Item, Layout, MAX_ITEMS, PARALLEL_ITEMS, Recipe, Topology, Tree};

@@ -1,13 +1,14 @@
 //! The public triangle mesh.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Body, Class, Placed};
 use crate::bvh::Layout;
-use crate::error::Result;
+use crate::error::{Result, wrong_shape};
 use crate::math::Pose;
-use crate::mesh::Surface;
+use crate::mesh::{Surface, TrueSurface};
 use crate::solid::SolidMesh;
 
 /// A surface of triangles, with a tree over them.
@@ -40,8 +41,30 @@ impl Mesh {
     /// The same triangles under a new tree.
     #[must_use]
     pub fn rebuilt(&self, layout: Layout) -> Self {
-        let shared = SolidMesh::new(self.surface().rebuilt(layout, true), self.shared.rule);
+        let mut shared = SolidMesh::new(self.surface().rebuilt(layout, true), self.shared.rule);
+        shared.true_surfaces.clone_from(&self.shared.true_surfaces);
         Self { shared: Arc::new(shared), ..*self }
+    }
+
+    /// Tells a [clash check](crate::clash) which surface of a CAD model each run of triangles stands for, as the STEP
+    /// reader does. The runs must be in ascending order and apart. Other queries see only the triangles.
+    ///
+    /// A curved surface counts only where the vertices lie on it. Moving a vertex drops them all.
+    pub fn with_true_surfaces(mut self, runs: Vec<(Range<u32>, TrueSurface)>) -> Result<Self> {
+        let ends = runs.iter().flat_map(|(run, _)| [run.start, run.end]);
+        if !ends.chain([self.triangles().len() as u32]).is_sorted() {
+            let needs = "runs of the mesh's triangles that are in ascending order and apart";
+            return Err(wrong_shape("with_true_surfaces", needs));
+        }
+        if runs != self.shared.true_surfaces {
+            Arc::make_mut(&mut self.shared).true_surfaces = runs;
+        }
+        Ok(self)
+    }
+
+    /// What [`Self::with_true_surfaces`] was given.
+    pub fn true_surfaces(&self) -> &[(Range<u32>, TrueSurface)] {
+        &self.shared.true_surfaces
     }
 
     /// The kind of tree that the mesh has.

@@ -54,6 +54,9 @@ impl Mesh {
         } else if matrix != Mat3::IDENTITY {
             mesh.set_vertices(&vertices)?;
         }
+        let place = |point| lower(matrix * Vec3::from(point));
+        let runs = self.true_surfaces().iter().map(|(run, surface)| (run.clone(), surface.moved(&place)));
+        let mesh = mesh.with_true_surfaces(runs.collect())?;
         Ok(if self.is_solid() { mesh.solid() } else { mesh })
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::Mesh;
 use crate::error::Result;
+use crate::mesh::true_surface;
 use crate::solid::{MeshReport, bodies};
 
 /// One body of a mesh, with its voids.
@@ -104,7 +105,8 @@ impl Mesh {
             let [a, b, c] = self.triangles()[triangle as usize].map(&mut number);
             if is_reversed { [a, c, b] } else { [a, b, c] }
         };
+        let runs = true_surface::selected(&self.shared.true_surfaces, triangles.iter().map(|it| it.0));
         let triangles = triangles.iter().map(corners).collect();
-        Self::with_layout(vertices, triangles, self.layout())
+        Self::with_layout(vertices, triangles, self.layout())?.with_true_surfaces(runs)
     }
 }

@@ -37,6 +37,7 @@ pub(crate) use volume::common_volume;
 
 use crate::math::{Vec3, max, rounding, triangle_normal};
 use crate::mesh::Surface;
+use crate::mesh::true_surface::TrueSurfaces;
 use crossings::AxisRay;
 use dipoles::SAFE_MARGIN;
 use interior::Interior;
@@ -64,6 +65,7 @@ pub(crate) enum Rule {
 pub(crate) struct SolidMesh {
     pub surface: Surface,
     pub rule: Rule,
+    pub true_surfaces: TrueSurfaces,
     interior: OnceLock<Arc<Interior>>,
     hull: OnceLock<Option<Arc<convexity::OwnHull>>>,
 }
@@ -76,7 +78,7 @@ impl From<Surface> for SolidMesh {
 
 impl SolidMesh {
     pub fn new(surface: Surface, rule: Rule) -> Self {
-        Self { surface, rule, interior: OnceLock::new(), hull: OnceLock::new() }
+        Self { surface, rule, true_surfaces: Vec::new(), interior: OnceLock::new(), hull: OnceLock::new() }
     }
 
     /// The first call works out the interior, on this thread alone. Later ones cost nothing.
@@ -86,10 +88,11 @@ impl SolidMesh {
         Solid { surface: &self.surface, interior }
     }
 
-    /// The surface, to move its vertices. The interior is dropped.
+    /// The surface, to move its vertices. The interior and the true surfaces are dropped.
     pub fn surface_mut(&mut self) -> &mut Surface {
         self.interior.take();
         self.hull.take();
+        self.true_surfaces.clear();
         &mut self.surface
     }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use styk::clash::{Check, Finding, Kind, Rounding};
-use styk::{Mesh, Pose, Shape};
+use styk::{Mesh, Pose, Shape, TrueSurface};
 use styk_oracle::Rng;
 
 use crate::checks::{assert_near, for_seeds};
@@ -275,12 +275,49 @@ fn a_stated_cylinder_is_no_band_of_a_ball() {
     let ball = swept(&profile, &angles(32, 0.0), |_| 1.0);
     let is_on_band = |it: &[u32; 3]| it.iter().all(|&at| ball.vertices()[at as usize][2].abs() < 1.2);
     let (band, rest): (Vec<_>, Vec<_>) = ball.triangles().iter().copied().partition(is_on_band);
-    let stated = [Rounding::DOUBLE.stated([0, band.len() as u32])];
+    let cylinder =
+        TrueSurface::Cone { origin: [0.0; 3], axis: [0.0, 0.0, 1.0], radius: profile[7][0], slope: 0.0 };
+    let stated = vec![(0..band.len() as u32, cylinder)];
     let ball = Mesh::new(ball.vertices().to_vec(), [band, rest].concat()).unwrap();
     let bore = swept(&hub(profile[7][0]), &angles(40, 0.0), |_| 1.0);
-    let parts = [ball, bore].map(|it| (it, Pose::IDENTITY));
-    assert_eq!(Check::new().run(&parts).unwrap()[0].kind, Kind::Clash);
-    assert_eq!(Check::new().rounding(&stated).run(&parts).unwrap()[0].kind, Kind::Touch);
+    let kind = |ball| Check::new().run(&[ball, bore.clone()].map(|it| (it, Pose::IDENTITY))).unwrap()[0].kind;
+    assert_eq!(kind(ball.clone()), Kind::Clash);
+    assert_eq!(kind(ball.with_true_surfaces(stated).unwrap()), Kind::Touch);
+}
+
+/// The bead's corners are all on the bore, so only its stated surface tells it from that.
+#[test]
+fn a_stated_bead_that_is_lower_than_the_chord_error_clashes() {
+    for_seeds(12, |rng| {
+        let (height, minor) = (rng.pick(&[0.001, 0.003, 0.02, -0.003]), rng.between(0.5, 3.0));
+        let half = (2.0 * minor * f64::abs(height) - height * height).sqrt();
+        let profile = [[8.0, -5.0], [14.0, -5.0], [14.0, 5.0], [8.0, 5.0], [8.0, half], [8.0, -half]];
+        let bush = swept(&profile, &angles(36, 0.0), |_| 1.0);
+        let is_bead = |it: &[u32; 3]| it.iter().all(|&at| bush.vertices()[at as usize][2].abs() < 1.0);
+        let (bead, rest): (Vec<_>, Vec<_>) = bush.triangles().iter().copied().partition(is_bead);
+        let is_bore = |it: &[u32; 3]| {
+            it.iter().map(|&at| bush.vertices()[at as usize]).all(|[x, y, _]| x.hypot(y) < 9.0)
+        };
+        let (bore, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(is_bore);
+        let (origin, axis, major) = ([0.0; 3], [0.0, 0.0, 1.0], 8.0 + minor.copysign(height) - height);
+        let ends = [bead.len(), bead.len() + bore.len()].map(|it| it as u32);
+        let stated = vec![
+            (0..ends[0], TrueSurface::Torus { origin, axis, major, minor }),
+            (ends[0]..ends[1], TrueSurface::Cone { origin, axis, radius: 8.0, slope: 0.0 }),
+        ];
+        let bush = Mesh::new(bush.vertices().to_vec(), [bead, bore, rest].concat()).unwrap();
+        assert!(bush.clone().with_true_surfaces(stated.iter().rev().cloned().collect()).is_err());
+        let scale = rng.pick(&[1.0, 0.001, -2.0]);
+        let bush = bush.with_true_surfaces(stated).unwrap().scaled([scale; 3]).unwrap();
+        let bush = bush.bodies().unwrap().remove(0).mesh;
+        let shaft = Shape::cylinder(8.0 * scale.abs(), 9.0 * scale.abs()).unwrap();
+        let found = Check::new().run(&[bush.into(), shaft].map(|it| (it, Pose::IDENTITY))).unwrap();
+        if height < 0.0 {
+            return assert_eq!(found[0].kind, Kind::Touch);
+        }
+        assert_eq!(found[0].kind, Kind::Clash);
+        assert!((found[0].depth.unwrap() / (height * scale.abs()) - 1.0).abs() < 0.06, "{found:?} {height}");
+    });
 }
 
 #[test]

@@ -28,7 +28,7 @@ impl Axis {
             geometry => {
                 let mesh = geometry.mesh()?;
                 let length = rounding.length(mesh.vertices(), mesh.surface().extent.reach);
-                Design::new(mesh, length, Reading::FreeForm, rounding.stated)
+                Design::new(mesh, length, Reading::FreeForm)
             }
         };
         let (areas, extent) = (areas(&Posed::new(&design, pose.isometry())), &design.mesh.surface().extent);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Motion;
 use super::section::{Trim, Zone};
 use crate::clash::surfaces::{Posed, Revolved};
-use crate::math::{Aabb, Vec3, max, min};
+use crate::math::{Aabb, Vec3, max, min, min_max};
 use crate::primitive::ClosestPoint;
 
 /// An arc of up to 45° lies in the triangle whose tip is this many sagittas from the middle of its chord.
@@ -125,7 +125,7 @@ impl Patch {
         };
         // About its own axis, a cylinder or a cone has no other radii than those of its corners.
         let drift = 2.0 * motion.drift(&surface, &self.corners);
-        let (least, most) = range(self.corners.iter().map(|corner| corner.truncate().length()));
+        let (least, most) = min_max(self.corners.iter().map(|corner| corner.truncate().length()));
         let (low, high) = (max(bounds.low.x, least - drift), min(bounds.high.x, most + drift));
         Aabb { low: bounds.low.with_x(low), high: bounds.high.with_x(high) }
     }
@@ -156,7 +156,10 @@ impl Patch {
     /// `None` unless it is curved.
     pub fn offset(&self) -> Option<Offset> {
         let surface = self.surface?;
-        Some(Offset { surface, level: range(self.corners.iter().map(|&corner| surface.distance(corner))).1 })
+        Some(Offset {
+            surface,
+            level: min_max(self.corners.iter().map(|&corner| surface.distance(corner))).1,
+        })
     }
 
     /// Whether it stays in front of a whole surface, as a pin does in its bore.
@@ -174,7 +177,7 @@ impl Patch {
         let coefficient = |([from, to], middle, bulge): ([usize; 2], Vec3, Vec3)| {
             2.0 * surface.distance(middle + bulge) - heights[from].midpoint(heights[to])
         };
-        let (least, most) = range(heights.iter().copied().chain(self.chords().map(coefficient)));
+        let (least, most) = min_max(heights.iter().copied().chain(self.chords().map(coefficient)));
         least - (most - least) / 2.0
     }
 
@@ -186,7 +189,7 @@ impl Patch {
         let nearest = surface.origin + ClosestPoint::on_triangle(Vec3::ZERO, seen).point;
         let (height, normal) = (surface.distance(nearest), surface.normal(nearest));
         let over_tangent = self.corners.iter().map(|&corner| height + normal.dot(corner - nearest));
-        if surface.is_ruled() || surface.is_sphere() { range(over_tangent).0 } else { f64::NEG_INFINITY }
+        if surface.is_ruled() || surface.is_sphere() { min_max(over_tangent).0 } else { f64::NEG_INFINITY }
     }
 }
 
@@ -195,10 +198,4 @@ fn within_plane(excess: Vec3, normal: Vec3) -> Vec3 {
     let along = excess.reject_from_normalized(normal);
     // If the faces' normals are φ apart, `along` is tan(φ/2) times the chord error, and 1/sin φ of it is needed.
     along * min(max(excess.length_squared() / (2.0 * along.length_squared()), 1.0), SHALLOWEST)
-}
-
-pub(super) fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| {
-        (min(least, value), max(most, value))
-    })
 }

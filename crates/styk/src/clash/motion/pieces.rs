@@ -67,7 +67,7 @@ pub(super) fn design_of(convex: &Convex) -> Result<Design> {
         _ => false,
     };
     let mesh = Shape::<3>(Geometry::Convex(convex.clone())).tessellated(0.0)?;
-    Ok(Design::new(mesh, 0.0, if is_revolved { Reading::FreeForm } else { Reading::Facets }, [0; 2]))
+    Ok(Design::new(mesh, 0.0, if is_revolved { Reading::FreeForm } else { Reading::Facets }))
 }
 
 /// How far a convex shape may stand out from a flat triangle of its tessellation: twice its height above the plane,

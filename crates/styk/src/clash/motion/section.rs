@@ -7,9 +7,9 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::Motion;
-use super::patch::{Patch, range};
+use super::patch::Patch;
 use crate::clash::surfaces::{PARALLEL, Posed, Revolved};
-use crate::math::{Vec2, Vec3, max, min};
+use crate::math::{Vec2, Vec3, max, min, min_max};
 use crate::primitive::ClosestPoint;
 
 /// The radius within a facet falls short of its corners' by at most this many times as much as at a chord's middle.
@@ -194,7 +194,7 @@ impl Zone {
         }
         // A pole may be within a facet.
         places.extend(patches.iter().flat_map(|patch| zone.places(patch)).filter(|it| it.x == 0.0));
-        let (bottom, top) = range(corners.iter().map(|it| it.z));
+        let (bottom, top) = min_max(corners.iter().map(|it| it.z));
         zone.feet = [bottom, top].map(|z| zone.point(Vec2::Y * z).truncate());
         Some(Self { band: zone.band(&places, &corners), radius: widest.x, ..zone })
     }
@@ -256,7 +256,7 @@ impl Zone {
             ends[0] = if station.rank < ends[0].rank { station } else { ends[0] };
             ends[1] = if station.rank > ends[1].rank { station } else { ends[1] };
         }
-        Band { ends, levels: range(corners.iter().map(|&corner| self.surface.distance(corner))).into() }
+        Band { ends, levels: min_max(corners.iter().map(|&corner| self.surface.distance(corner))).into() }
     }
 
     fn band_of(&self, patch: &Patch) -> Band {
@@ -312,12 +312,12 @@ impl Section {
         let points = Vec::from_iter(patch.points().into_iter().map(|it| it - center.extend(0.0)));
         let nearest = ClosestPoint::on_triangle(Vec3::ZERO, [0, 1, 2].map(|at| points[at].with_z(0.0))).point;
         let outwards = nearest.normalize_or(Vec3::X);
-        let mut least = max(range(points.iter().map(|it| it.dot(outwards))).0, 0.0);
-        let most = range(points.iter().map(|it| it.truncate().length())).1;
+        let mut least = max(min_max(points.iter().map(|it| it.dot(outwards))).0, 0.0);
+        let most = min_max(points.iter().map(|it| it.truncate().length())).1;
         if let Trim::Bore { center: own, radius } = patch.trim {
             least = min(max(least, radius - own.distance(center)), most);
         }
-        let (bottom, top) = range(points.iter().map(|it| it.z));
+        let (bottom, top) = min_max(points.iter().map(|it| it.z));
         let [low, high] = [Vec2::new(least, bottom), Vec2::new(most, top)];
         Self {
             corners: [low, high, low.with_x(most), high.with_x(least), low, low],
@@ -335,7 +335,7 @@ impl Section {
             let normal = if normal.y < 0.0 { -normal } else { normal };
             let margin = margin.dot(normal.abs());
             let [own, other] =
-                [self, fixed].map(|it| range(it.corners.iter().map(|corner| corner.dot(normal))));
+                [self, fixed].map(|it| min_max(it.corners.iter().map(|corner| corner.dot(normal))));
             let (ahead, behind, speed) =
                 (other.0 - own.1 - margin, own.0 - other.1 - margin, rise * normal.y);
             if behind > 0.0 || ahead > speed {

@@ -31,7 +31,7 @@ impl Job<'_> {
             pieces[side]
                 .design
                 .clone()
-                .or_else(|| Some(Arc::new(Design::new(made()?, 0.0, Reading::FreeForm, [0; 2]))))
+                .or_else(|| Some(Arc::new(Design::new(made()?, 0.0, Reading::FreeForm))))
         };
         let mut bodies = self.placed();
         let poses = bodies.map(|it| it.pose);

@@ -1,7 +1,9 @@
 //! Which faces of a solid are neighbours.
 
+use std::ops::Range;
+
 use crate::math::{Vec3, triangle_normal};
-use crate::mesh::Surface;
+use crate::mesh::{Surface, TrueSurface};
 use crate::solid::Solid;
 use crate::topology::{Rows, weld};
 
@@ -25,11 +27,12 @@ pub(super) struct Adjacency<'a> {
     pub around: Rows,
     /// Across the edge from each corner to the next; [`NONE`] unless there is exactly one.
     pub neighbours: Vec<[u32; 3]>,
-    stated: [u32; 2],
+    pub stated: &'a [(Range<u32>, TrueSurface)],
+    is_plane: Vec<bool>,
 }
 
 impl<'a> Adjacency<'a> {
-    pub fn new(solid: Solid<'a>, stated: [u32; 2]) -> Self {
+    pub fn new(solid: Solid<'a>, stated: &'a [(Range<u32>, TrueSurface)]) -> Self {
         let (surface, welded) = (solid.surface, weld(&solid.surface.vertices));
         let triangles = 0..surface.triangles.len() as u32;
         let normals = Vec::from_iter(triangles.clone().map(|triangle| {
@@ -69,19 +72,17 @@ impl<'a> Adjacency<'a> {
                 }
             }
         }
-        Self { surface, welded, corners, normals, areas, around, neighbours, stated }
+        let mut is_plane = vec![false; corners.len()];
+        for (run, surface) in stated {
+            is_plane[run.start as usize..run.end as usize].fill(*surface == TrueSurface::Plane);
+        }
+        Self { surface, welded, corners, normals, areas, around, neighbours, stated, is_plane }
     }
 
     /// Whether a triangle is known to be on a plane of the design. None of its edges is then smooth.
     #[inline]
     pub fn is_plane(&self, triangle: u32) -> bool {
-        triangle < self.stated[0]
-    }
-
-    /// Whether it is known to be on a plane, a cylinder or a cone.
-    #[inline]
-    pub fn is_ruled(&self, triangle: u32) -> bool {
-        triangle < self.stated[1]
+        self.is_plane[triangle as usize]
     }
 
     #[inline]
@@ -105,7 +106,7 @@ impl<'a> Adjacency<'a> {
                 [at, (at + 1) % 3].map(|it| self.corners[triangle as usize][it]),
             );
             (neighbour != NONE
-                && !self.is_plane(triangle.min(neighbour))
+                && !(self.is_plane(triangle) || self.is_plane(neighbour))
                 && normal.dot(self.normal(neighbour)) >= cosine)
                 .then_some(Edge { ends, vertices, neighbour })
         })

@@ -11,6 +11,7 @@ mod patch;
 mod posed;
 mod recover;
 mod revolved;
+mod stated;
 mod wedge;
 mod within;
 
@@ -77,7 +78,6 @@ pub(super) struct Design {
     /// By triangle, the largest deviation and excess of its corners.
     chord_errors: Vec<[f32; 2]>,
     tolerance: f64,
-    stated: [u32; 2],
     /// As [`Reading::ShortHollows`] and as [`Reading::Flanks`], once they are needed.
     others: [OnceLock<Arc<Design>>; 2],
 }
@@ -107,19 +107,20 @@ struct Vertex {
 }
 
 impl Design {
-    /// `rounding` is that of the vertices, and `stated` as in [`Rounding::stated`](super::Rounding::stated).
-    pub fn new(mesh: Mesh, rounding: f64, reading: Reading, stated: [u32; 2]) -> Self {
+    /// `rounding` is that of the vertices.
+    pub fn new(mesh: Mesh, rounding: f64, reading: Reading) -> Self {
         let mended = (!mesh.report().closed).then(|| cracks::closed(mesh.surface())).flatten();
         let mended = mended.and_then(|(vertices, crack)| {
-            Some((Mesh::new(vertices, mesh.triangles().to_vec()).ok()?, crack))
+            let mended = Mesh::new(vertices, mesh.triangles().to_vec()).ok()?;
+            Some((mended.with_true_surfaces(mesh.true_surfaces().to_vec()).ok()?, crack))
         });
         let (mesh, crack) = mended.unwrap_or((mesh, 0.0));
         let tolerance = max(ON_SURFACE * mesh.surface().extent.radius, max(rounding, crack));
-        Self::of_solid(mesh.solid(), crack, tolerance, reading, stated)
+        Self::of_solid(mesh.solid(), crack, tolerance, reading)
     }
 
-    fn of_solid(mesh: Mesh, crack: f64, tolerance: f64, reading: Reading, stated: [u32; 2]) -> Self {
-        let adjacency = Adjacency::new(mesh.shared.prepared(), stated);
+    fn of_solid(mesh: Mesh, crack: f64, tolerance: f64, reading: Reading) -> Self {
+        let adjacency = Adjacency::new(mesh.shared.prepared(), mesh.true_surfaces());
         let steps = adjacency.around.iter().map(|triangles| narrow(inwards(&adjacency, triangles)));
         let mut vertices = Vec::from_iter(steps.map(|inwards| Vertex { inwards, ..Vertex::default() }));
         let (surfaces, facets, bulge) = match reading {
@@ -148,7 +149,6 @@ impl Design {
             vertices,
             chord_errors,
             tolerance,
-            stated,
             others,
         }
     }
@@ -159,8 +159,7 @@ impl Design {
             Reading::Flanks => (&self.others[1], self.bulge > 0.0),
             _ => (&self.others[0], self.facets.iter().any(|it| it.bending.short_error > it.bending.error)),
         };
-        let read =
-            || Arc::new(Self::of_solid(self.mesh.clone(), self.crack, self.tolerance, reading, self.stated));
+        let read = || Arc::new(Self::of_solid(self.mesh.clone(), self.crack, self.tolerance, reading));
         Arc::clone(if differs { known.get_or_init(read) } else { self })
     }
 

@@ -178,7 +178,7 @@ impl<'a> Growth<'a> {
 
     /// On a sphere or a torus, also a lone triangle that spans up to a right angle. Meshers leave fans of those where a
     /// fillet's rim is divided otherwise than its inside.
-    fn any_member(&self, surface: &Revolved, triangle: u32) -> Option<Member> {
+    pub fn any_member(&self, surface: &Revolved, triangle: u32) -> Option<Member> {
         self.member(surface, triangle).or_else(|| {
             (!surface.is_ruled() && self.is_lone(triangle)).then_some(())?;
             self.spanning(surface, triangle, 0.0, -LEAST_LEAN, |_, _| false)
@@ -211,7 +211,6 @@ impl<'a> Growth<'a> {
         least_cosine: f64,
         is_on_facet: impl Fn(u32, &Meridian) -> bool,
     ) -> Option<Member> {
-        (surface.is_ruled() || !self.mesh.is_ruled(triangle)).then_some(())?;
         let (corners, facet) = (self.mesh.surface.triangle(triangle), self.mesh.normal(triangle));
         let seen = corners.map(|corner| surface.meridian(corner));
         let (mut residual, mut offset, mut outside, mut displacement) = (0.0, 0.0, 0.0, 0.0);

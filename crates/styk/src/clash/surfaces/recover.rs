@@ -84,6 +84,11 @@ pub(super) fn recover(mesh: &Adjacency, tolerance: f64) -> Recovered {
         flats: Vec::new(),
         arcs: BTreeMap::new(),
     };
+    for patch in super::stated::patches(&search.growth, mesh.stated) {
+        search.claim(patch);
+    }
+    // No surface that is found takes a triangle from those.
+    search.sizes.fill(usize::MAX);
     let (mut is_tried, mut failures) = (vec![false; count], 0_usize);
     for seed in 0..count as u32 {
         if is_tried[seed as usize] || search.found.owners[seed as usize] != NONE {
