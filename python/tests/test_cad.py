@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -52,6 +53,16 @@ def test_a_step_assembly_is_read_and_checked():
     )
     (finding,) = styk.clash(path)
     assert finding.depth == pytest.approx(1, abs=0.1)
+
+
+def test_a_mesh_keeps_the_surfaces_of_its_file_until_its_vertices_move():
+    hub, _ = styk.load_assembly(ROOT / "examples/key-clashing.step").parts["hub"]
+    runs = styk._native.true_surfaces(hub)
+    assert any(surface is None for *_, surface in runs)
+    assert any(surface is not None for *_, surface in runs)
+    for copy in (pickle.loads(pickle.dumps(hub)), styk.Mesh(hub, solid=True)):
+        assert styk._native.true_surfaces(copy) == runs
+    assert styk._native.true_surfaces(hub.with_vertices(hub.vertices * 2)) == []
 
 
 def test_ifc_elements_say_what_they_are():

@@ -1,5 +1,6 @@
 //! STEP: AP203, AP214 and AP242.
 
+mod conics;
 mod digits;
 mod products;
 mod records;
@@ -25,6 +26,8 @@ pub(crate) fn read(text: &[u8], progress: Progress) -> Result<Model, Error> {
         return Err(Error::invalid("this is IFC; give the file the extension .ifc"));
     }
     units::rewrite(&mut file)?;
+    let share = digits::relative_rounding(&file);
+    conics::rewrite(&mut file);
     let (bodies, mut parts) = products::unfold(&mut file)?;
     check_size(&file, &bodies, &Budget::for_records(text))?;
 
@@ -37,7 +40,7 @@ pub(crate) fn read(text: &[u8], progress: Progress) -> Result<Model, Error> {
     let (meshes, surfaces): (Vec<_>, Vec<_>) =
         Vec::from_par_iter(meshes).into_iter().collect::<Result<_, _>>()?;
 
-    let (share, reaches) = (digits::relative_rounding(&file), Vec::from_iter(meshes.iter().map(Mesh::reach)));
+    let reaches = Vec::from_iter(meshes.iter().map(Mesh::reach));
     for part in &mut parts {
         part.rounding = share * (part.transform.translation.length() + reaches[part.mesh]);
     }

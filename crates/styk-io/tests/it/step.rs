@@ -415,3 +415,48 @@ fn a_prism_of_many_planes_is_no_cylinder_unless_it_is_a_mesh() {
         }
     }
 }
+
+/// A plane face between a chord and an arc of the conic, whose area has a closed form.
+#[test]
+fn an_edge_may_be_a_hyperbola_or_a_parabola() {
+    for (is_parabola, [from, to]) in
+        [false, true].into_iter().flat_map(|it| [(it, [-1.0, 1.0]), (it, [0.3, 1.4])])
+    {
+        let place =
+            |u: f64| if is_parabola { [2.0 * u * u, 4.0 * u] } else { [2.0 * u.cosh(), 3.0 * u.sinh()] };
+        let ([a, b], span): ([[f64; 2]; 2], f64) = ([place(from), place(to)], to - from);
+        let mut step = Step::new(1.0);
+        let (frame, points) =
+            (step.frame([7.0, 0.0, 0.0]), [a, b].map(|[x, y]| step.point([7.0 + x, y, 0.0])));
+        let [start, end] = points.clone().map(|point| step.add(format!("VERTEX_POINT('',{point})")));
+        let conic = step.add(match is_parabola {
+            true => format!("PARABOLA('',{frame},2.)"),
+            false => format!("HYPERBOLA('',{frame},2.,3.)"),
+        });
+        let conic = step.add(format!("SURFACE_CURVE('',{conic},(),.CURVE_3D.)"));
+        let way = step.add(format!("DIRECTION('',{})", numbers(&[b[0] - a[0], b[1] - a[1], 0.0])));
+        let way = step.add(format!("VECTOR('',{way},1.)"));
+        let line = step.add(format!("LINE('',{},{way})", points[0]));
+        let edges = [format!("{start},{end},{line},.T."), format!("{end},{start},{conic},.F.")].map(|edge| {
+            let edge = step.add(format!("EDGE_CURVE('',{edge})"));
+            step.add(format!("ORIENTED_EDGE('',*,*,{edge},.T.)"))
+        });
+        let ring = step.add(format!("EDGE_LOOP('',({}))", edges.join(",")));
+        let (bound, plane) =
+            (step.add(format!("FACE_BOUND('',{ring},.T.)")), step.add(format!("PLANE('',{frame})")));
+        let face = step.add(format!("ADVANCED_FACE('',({bound}),{plane},.T.)"));
+        let shell = step.add(format!("OPEN_SHELL('',({face}))"));
+        let sheet = step.add(format!("SHELL_BASED_SURFACE_MODEL('',({shell}))"));
+        step.product("segment", &[sheet]);
+        let mesh = assembly("a.step", step.text()).flatten();
+        for &[x, y, _] in &mesh.vertices {
+            let u = if is_parabola { y / 4.0 } else { (y / 3.0).asinh() };
+            assert!((x - 7.0 - place(u)[0]).abs() < 1e-9, "{x} {y}");
+        }
+        let corners =
+            mesh.triangles.iter().map(|it| it.map(|at| glam::DVec3::from(mesh.vertices[at as usize])));
+        let area = corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum::<f64>();
+        let exact = if is_parabola { 4.0 * span.powi(3) / 3.0 } else { 3.0 * (span.sinh() - span) };
+        assert!((0.9..1.0).contains(&(area / exact)), "{area} {exact}");
+    }
+}

@@ -556,3 +556,22 @@ fn a_nominal_thread_is_no_fault_but_a_tight_one_is() {
         assert_eq!(exported(rng, Check::new(), [nut, bolt(0.03 * r)]).unwrap().kind, Kind::Clash);
     });
 }
+
+#[test]
+fn a_ball_that_is_smaller_than_a_facet_clashes_with_its_seat() {
+    for_seeds(16, |rng| {
+        let (radius, depth) = (rng.pick(&[0.05, 0.2, 0.5]), rng.pick(&[0.003, 0.01]));
+        let mut profile = vec![[0.0, -5.0], [6.0, -5.0], [6.0, 0.0]];
+        profile.extend(
+            (0..=8).map(|step| (f64::from(step) * PI / 16.0).sin_cos()).map(|(z, r)| [3.0 * r, -3.0 * z]),
+        );
+        profile[11][0] = 0.0;
+        let ((z, r), (y, x)) = (rng.between(0.4, 1.2).sin_cos(), rng.between(0.0, TAU).sin_cos());
+        let centre = [x * r, y * r, -z].map(|it| it * (3.0 - radius + depth));
+        let seat = swept(&profile, &angles(24, 0.0), |_| 1.0).into();
+        let found =
+            Check::new().run(&[(seat, Pose::IDENTITY), (Shape::ball(radius).unwrap(), at(centre))]).unwrap();
+        assert_eq!(found[0].kind, Kind::Clash);
+        assert_near(found[0].depth.unwrap(), depth, 0.1 * depth, &found);
+    });
+}

@@ -312,3 +312,20 @@ fn what_stands_into_a_bore_stops_a_round_pin() {
         expect(stop(rng, &meshes, Along::Slide([0.0, 0.0, -30.0])), 30.0, 2.0, 0.05);
     });
 }
+
+#[test]
+fn a_ball_of_nominal_size_goes_round_its_raceway() {
+    for_seeds(2, |rng| {
+        let (major, minor) = (rng.between(10.0, 20.0), rng.between(1.0, 3.0));
+        let mut profile = vec![[major - 5.0, -5.0], [major + 5.0, -5.0], [major + 5.0, 0.0]];
+        let half = |step: i32| (f64::from(step) * PI / 12.0).sin_cos();
+        profile.extend((0..=12).map(half).map(|(z, r)| [major + minor * r, -minor * z]));
+        profile.push([major - 5.0, 0.0]);
+        let round = (0..=12).map(half).map(|(r, z)| [(1e12 * r).round() * minor / 1e12, -minor * z]);
+        let ball = moved(&swept(&Vec::from_iter(round), &angles(24, 0.0), |_| 1.0), at([major, 0.0, 0.0]));
+        let race = swept(&profile, &angles(36, 0.0), |_| 1.0);
+        assert_eq!(stop(rng, &[ball.clone(), race.clone()], Along::Turn(TAU)), None);
+        let meshes = [moved(&ball, at([0.0, 0.0, 0.2])), moved(&race, at([0.0, 1.5, 0.0]))];
+        assert!(stop(rng, &meshes, Along::Turn(TAU)).unwrap().clash.is_some());
+    });
+}

@@ -164,6 +164,13 @@ impl Patch {
 
     /// Whether it stays in front of a whole surface, as a pin does in its bore.
     pub fn stays_before(&self, Offset { surface, level }: &Offset, motion: &Motion) -> bool {
+        // A ball in its raceway is clear as a whole, where its patches would have to be tiny.
+        if let Some(Revolved { origin, .. }) = self.surface.filter(Revolved::is_sphere) {
+            let radius = min_max(self.corners.iter().map(|corner| corner.distance(origin))).1 + self.margin;
+            if surface.distance(origin) - radius > level + motion.drift(surface, &[origin]) {
+                return true;
+            }
+        }
         let level = level + self.margin + motion.drift(surface, &self.corners);
         self.corners.iter().all(|&corner| surface.distance(corner) > level)
             && if self.is_curved() { self.least_over_arcs(surface) } else { self.least_over_plane(surface) }

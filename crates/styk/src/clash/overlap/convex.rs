@@ -98,12 +98,26 @@ fn deepest(job: &Job, mesh: &Posed, face: &Face, other: &Placed, gap: &Gap) -> O
         let depth = |share| at(share).map_or(f64::NEG_INFINITY, |point| depth_in(other, point));
         at(crest([0.0, 1.0], job.touch / rim.ends[0].distance(rim.ends[1]), depth))
     });
-    let points = points.into_iter().chain(on_rims);
+    let points = points.into_iter().chain(on_rims).chain(foot_of_tip(face, other, gap.point_a, job.touch));
     let mut points = Vec::from_iter(points.map(|point| (Depth::exact(depth(point)), face.lift(point))));
     points.sort_by(|a, b| b.0.measured.total_cmp(&a.0.measured));
     points.into_iter().find_map(|(depth, point)| {
         Some((depth.plus(mesh.depth_on(point, face, job.touch / 2.0, Face::own_doubt)?), point))
     })
+}
+
+/// The point of a curved face at which a convex shape reaches farthest against its normal. It finds a shape that is
+/// much smaller than the facet.
+fn foot_of_tip(face: &Face, other: &Placed, start: Vec3, touch: f64) -> Option<Vec3> {
+    /// Each divides the error by the ratio of the two radii.
+    const STEPS: usize = 6;
+    let (Class::Convex(convex), Some(_)) = (other.class, face.curved) else { return None };
+    let step = |point, _| face.lift(farthest(convex, &other.pose, -face.normal_at(point)));
+    Some((0..STEPS).fold(start, step)).filter(|&point| face.is_over(point, touch))
+}
+
+fn farthest(convex: &Convex, pose: &Isometry, direction: Vec3) -> Vec3 {
+    pose.apply(convex.core.farthest(pose.unrotate(direction)).0) + direction * convex.radius
 }
 
 fn depth_in(shape: &Placed, point: Vec3) -> f64 {
@@ -114,9 +128,7 @@ fn depth_in(shape: &Placed, point: Vec3) -> f64 {
 pub(super) fn shared_box(corners: [Vec3; 3], other: &Placed) -> Aabb {
     let own = Aabb::of_triangle(&corners);
     let Class::Convex(convex) = other.class else { return own };
-    let farthest = |axis: Vec3| {
-        other.pose.apply(convex.core.farthest(other.pose.unrotate(axis)).0) + axis * convex.radius
-    };
-    let its = Aabb::of(Vec3::AXES.into_iter().flat_map(|axis| [farthest(axis), farthest(-axis)]));
+    let axes = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+    let its = Aabb::of(axes.map(|axis| farthest(convex, &other.pose, axis)));
     Aabb::of([own.low.max(its.low), own.high.min(its.high)])
 }

@@ -11,7 +11,13 @@ use crate::mesh::TrueSurface;
 /// A patch for each set of neighbouring faces on one surface. A face is left out unless most of it lies on that.
 pub(super) fn patches(growth: &Growth, runs: &[(Range<u32>, TrueSurface)]) -> Vec<Patch> {
     let mesh = growth.mesh;
-    let faces = Vec::from_iter(runs.iter().filter_map(|(run, it)| Some((run.clone(), revolved(it)?))));
+    // At the cusp of a horn torus the facets are no thicker than their chord error.
+    let has_cusp = |(run, own): &(Range<u32>, Revolved)| {
+        let mut corners = run.clone().flat_map(|it| mesh.surface.triangle(it));
+        !own.is_ruled() && !own.is_sphere() && corners.any(|it| own.meridian(it).place.x <= growth.tolerance)
+    };
+    let faces = runs.iter().filter_map(|(run, it)| Some((run.clone(), revolved(it)?)));
+    let faces = Vec::from_iter(faces.filter(|face| !has_cusp(face)));
     let mut face_of = vec![NONE; if faces.is_empty() { 0 } else { mesh.normals.len() }];
     for (number, (run, _)) in (0..).zip(&faces) {
         face_of[run.start as usize..run.end as usize].fill(number);
