@@ -568,3 +568,51 @@ fn slivers_change_no_sign() {
         assert_eq!(signed(a.at(world), b.at(world)).distance < 0.0, crosses, "{halves:?} {stretch:?}");
     });
 }
+
+/// Two flush cells are sheared nearly flat, so their faces meet in thin wedges.
+#[test]
+fn a_sliver_in_a_thin_wedge_only_touches() {
+    for_seeds(40, |rng| {
+        let (world, height, width) =
+            (random_pose(rng, 3.0), rng.pick(&[1e-1, 1e-2, 1e-3, 1e-4]), rng.pick(&[1e-5, 1e-6, 1e-7]));
+        let sheet = |corners: &[Point]| {
+            let sheared = corners.iter().map(|&[x, y, z]| [x - 1.5 * z, y + 1.6 * z, height * z]);
+            let mesh = Mesh::new(Vec::from_iter(sheared), vec![[0, 1, 2], [0, 3, 4]]).unwrap();
+            // A box and its copy leave no short way out.
+            joined([mesh, moved(&block([0.25; 3]), at([3.0, 3.0, -1.0]))]).hollow()
+        };
+        let (origin, x, y) = ([0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]);
+        let a = sheet(&[origin, x, [1.0, 0.0, 1.0], y, [width, width, 0.0]]);
+        let b = sheet(&[origin, y, [0.0, 1.0, -0.5], [0.0, 0.5, 0.0], x]);
+        assert_eq!(signed(a.at(world), b.at(world)).distance, 0.0, "{height} {width}");
+    });
+}
+
+#[test]
+fn a_disc_is_crossed_out_to_its_rim() {
+    let disc = Shape::cylinder(1.0, 0.0).unwrap();
+    for_seeds(40, |rng| {
+        let (inset, leaves) = (rng.pick(&[1e-2, 1e-3, 1e-6, -1e-3]), rng.pick(&[1.0, 1.0, -1.0]));
+        let (world, (sine, cosine), x) =
+            (random_pose(rng, 3.0), rng.between(0.0, 7.0).sin_cos(), 1.0 - inset);
+        // A strip lies on the disc, with a fin at each end.
+        let strip = [[x, -0.5, 0.0], [x, 0.5, 0.0], [-x, -0.5, 0.0], [-x, 0.5, 0.0]];
+        let corners = strip.into_iter().chain([[x, 0.0, -1.0], [-x, 0.0, leaves]]);
+        let turned = corners.map(|[x, y, z]| [x * cosine - y * sine, x * sine + y * cosine, z]);
+        let triangles = vec![[0, 1, 4], [0, 1, 2], [1, 2, 3], [2, 3, 5]];
+        let other = Mesh::new(Vec::from_iter(turned), triangles).unwrap().hollow();
+        for found in [signed(disc.at(world), other.at(world)), signed(other.at(world), disc.at(world))] {
+            assert_eq!(found.distance < -1e-9, inset > 0.0 && leaves > 0.0, "{inset} {leaves} {found:?}");
+        }
+    });
+}
+
+#[test]
+fn a_hollow_bipyramid_only_touches_its_copy() {
+    let count = 100;
+    let rim = angles(count, 0.0).into_iter().map(|it| [it.cos(), it.sin(), 0.0]);
+    let vertices = Vec::from_iter(rim.chain([[0.0, 0.0, 1.0], [0.0, 0.0, -1.0]]));
+    let faces = (0..count).flat_map(|at| [count, count + 1].map(|tip| [at, (at + 1) % count, tip]));
+    let mesh = Mesh::new(vertices, Vec::from_iter(faces)).unwrap().hollow();
+    assert_eq!(signed(&mesh, &mesh).distance, 0.0);
+}

@@ -10,6 +10,9 @@ use crate::math::{Isometry, Vec3, unit};
 const THINNEST: f64 = 8.0;
 const WALL: f64 = 1e12;
 
+/// A chord of a round rim is split at most so many times. Each leaves a quarter of the gap.
+const MOST_SPLITS: usize = 24;
+
 pub(super) struct Facet {
     /// In the shared list. They run anticlockwise about the normal.
     corners: Range<usize>,
@@ -23,6 +26,13 @@ pub(super) struct Facet {
 pub(super) struct Plane {
     pub normal: Vec3,
     pub slack: f64,
+}
+
+impl Facet {
+    /// A facet is in many touches. Sorted by this, they come together.
+    pub fn key(&self) -> [u64; 3] {
+        self.center.to_array().map(f64::to_bits)
+    }
 }
 
 #[derive(Default)]
@@ -80,6 +90,57 @@ impl Facets {
         Facet { corners: first..self.corners.len(), center, plane }
     }
 
+    /// Moves the polygon of a round piece out to the true rim, where the edges of another facet pass.
+    pub fn fill_out(&mut self, facet: &mut Facet, convex: &Convex, pose: &Isometry, other: &Facet) {
+        let Some(Plane { normal, .. }) = facet.plane else { return };
+        let (first, mut from) = (self.corners.len(), self.corners[facet.corners.end - 1]);
+        for corner in facet.corners.clone() {
+            self.outline.clear();
+            self.outline.push(self.corners[corner]);
+            while let Some(&to) = self.outline.last() {
+                let along = unit(to - from).unwrap_or_default();
+                let outwards = along.cross(normal);
+                let tip = pose.apply(convex.core.farthest(pose.unrotate(outwards)).0);
+                let cap = [(from, outwards), (tip, -outwards), (from, along), (to, -along)];
+                let is_in_cap =
+                    |edge| self.clip_to(edge, cap.into_iter().chain(slab(from, normal))).is_some();
+                if outwards.dot(tip - from) > THINNEST * self.seam
+                    && self.outline.len() <= MOST_SPLITS
+                    && self.edges(other).any(is_in_cap)
+                {
+                    self.outline.push(tip);
+                } else {
+                    self.corners.extend(self.outline.pop());
+                    from = to;
+                }
+            }
+        }
+        facet.corners = first..self.corners.len();
+    }
+
+    pub fn are_same(&self, a: &Facet, b: &Facet) -> bool {
+        a.center == b.center && self.corners(a) == self.corners(b)
+    }
+
+    /// Whether a point is beside an edge of a polygon, in a wedge with another that is thinner than a seam up to there.
+    /// It then seems to be on both and away from their joint, as if they cut each other.
+    pub fn is_in_wedge<'a>(
+        &self,
+        point: Vec3,
+        facet: &Facet,
+        others: impl Iterator<Item = &'a Facet> + Clone,
+    ) -> bool {
+        let Some(own) = facet.plane else { return false };
+        self.borders(facet).any(|(origin, border)| {
+            let distance = border.normal.dot(point - origin);
+            distance > self.seam
+                && others.clone().filter_map(|it| it.plane).any(|other| {
+                    let sine = other.normal.dot(border.normal).abs();
+                    sine > own.slack + other.slack && sine * distance <= 2.0 * self.seam
+                })
+        })
+    }
+
     pub fn corners(&self, facet: &Facet) -> &[Vec3] {
         &self.corners[facet.corners.clone()]
     }
@@ -99,10 +160,15 @@ impl Facets {
     }
 
     /// The part of a segment that lies in a polygon.
-    pub fn clip(&self, mut ends: [Vec3; 2], facet: &Facet) -> Option<[Vec3; 2]> {
+    pub fn clip(&self, ends: [Vec3; 2], facet: &Facet) -> Option<[Vec3; 2]> {
         let normal = facet.plane?.normal;
         let borders = self.borders(facet).map(|(origin, plane)| (origin, plane.normal));
-        for (origin, inwards) in borders.chain([normal, -normal].map(|it| (facet.center, it))) {
+        self.clip_to(ends, borders.chain(slab(facet.center, normal)))
+    }
+
+    /// Each half-space is a point of its plane and the normal into it.
+    fn clip_to(&self, mut ends: [Vec3; 2], halves: impl Iterator<Item = (Vec3, Vec3)>) -> Option<[Vec3; 2]> {
+        for (origin, inwards) in halves {
             let heights = ends.map(|it| inwards.dot(it - origin));
             let Some(out) = heights.iter().position(|&it| it < -self.seam) else { continue };
             let (kept, height) = (ends[1 - out], heights[1 - out]);
@@ -125,6 +191,11 @@ impl Facets {
             point.distance(from + along * reach) <= self.seam
         })
     }
+}
+
+/// A plane as two half-spaces.
+fn slab(origin: Vec3, normal: Vec3) -> [(Vec3, Vec3); 2] {
+    [(origin, normal), (origin, -normal)]
 }
 
 fn farthest(points: &[Vec3], measure: impl Fn(Vec3) -> f64) -> Vec3 {

@@ -2,10 +2,11 @@
 //!
 //! They overlap if a point of one has the other all round it, or if they have sheets that cross.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
 use super::pairs::{Pieces, each_pair};
-use super::probe::{Probe, corners, directions, nudges, shifted};
+use super::probe::{OBLIQUE, Probe, corners, directions, highest, nudges, shifted};
 use super::sheets::Sheets;
 use crate::math::{Vec3, min, unit};
 use crate::query::{in_order, interior};
@@ -15,10 +16,15 @@ use crate::shape::{Class, Placed};
 const SEAM: f64 = 16.0;
 const STEP: f64 = 1e6;
 
+/// So many places that were probed are kept in mind.
+const PROBED: usize = 1024;
+
 /// `margin` is more than rounding, and `way_out` the length of a translation that parts the bodies.
 pub(super) fn overlaps([a, b]: &[Placed; 2], planar: bool, margin: f64, way_out: f64) -> bool {
     let probe = Probe { planar, seam: SEAM * margin, step: min(STEP * margin, way_out / 8.0) };
     let mut sheets = Sheets::new(probe);
+    let mut probed = Probed { seam: probe.seam, hashes: [0; PROBED] };
+    let has_inside = [a, b].map(|it| has_inside(probe, it));
     let mut shows_overlap = |pieces: Pieces| {
         if pieces.has_interior {
             return has_buried_component(&pieces, margin);
@@ -29,7 +35,10 @@ pub(super) fn overlaps([a, b]: &[Placed; 2], planar: bool, margin: f64, way_out:
                 && probe.holds(b, point, 0.0)
                 && (surrounds(probe, a, point) || surrounds(probe, b, point))
         };
-        if gap.upper < -margin || nudges(probe.step, planar).any(|by| is_inner(gap.point_a + by)) {
+        let is_beside_inner = || nudges(probe.step, planar).any(|by| is_inner(gap.point_a + by));
+        if gap.upper < -margin
+            || (has_inside != [false; 2] && probed.is_new(gap.point_a, None) && is_beside_inner())
+        {
             return true;
         }
         let sides = [(pieces.a, b), (pieces.b, a)];
@@ -37,12 +46,37 @@ pub(super) fn overlaps([a, b]: &[Placed; 2], planar: bool, margin: f64, way_out:
         if is_flat == [true; 2] {
             sheets.add([pieces.a, pieces.b], gap.point_a);
         }
-        (0..2).any(|side| is_flat[side] && lies_in_seam(probe, sides[side].0, sides[side].1, gap.point_a))
+        (0..2).filter(|&side| is_flat[side] && has_inside[1 - side]).any(|side| {
+            let (piece, body) = sides[side];
+            probed.is_new(gap.point_a, Some((side, piece))) && lies_in_seam(probe, piece, body, gap.point_a)
+        })
     };
     let found = each_pair([a, b], [None; 2], planar, &mut |pieces| {
         if shows_overlap(pieces) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     found.is_break() || sheets.cross()
+}
+
+/// The places that were probed lately. At the tip of a fan, all pairs of pieces meet in one.
+struct Probed {
+    seam: f64,
+    hashes: [u64; PROBED],
+}
+
+impl Probed {
+    /// A probe that keeps to a piece names it, with the number of its body.
+    fn is_new(&mut self, point: Vec3, piece: Option<(usize, &Placed)>) -> bool {
+        let mut hasher = DefaultHasher::new();
+        (point / self.seam).to_array().map(|it| it as i64).hash(&mut hasher);
+        if let Some((side, piece @ Placed { class: Class::Convex(convex), pose })) = piece {
+            (side, highest(piece, OBLIQUE).map(f64::to_bits)).hash(&mut hasher);
+            for corner in corners(convex).chain([convex.center]) {
+                pose.apply(corner).to_array().map(f64::to_bits).hash(&mut hasher);
+            }
+        }
+        let hash = hasher.finish();
+        std::mem::replace(&mut self.hashes[hash as usize % PROBED], hash) != hash
+    }
 }
 
 /// A component that is wholly in a solid meets none of its triangles.
@@ -70,9 +104,12 @@ fn lies_in_seam(probe: Probe, piece: &Placed, body: &Placed, meeting: Vec3) -> b
     })
 }
 
+/// A sheet has no inside to probe.
+fn has_inside(probe: Probe, body: &Placed) -> bool {
+    probe.planar || !matches!(body.class, Class::Surface(_))
+}
+
 fn surrounds(probe: Probe, body: &Placed, point: Vec3) -> bool {
-    // A sheet has no inside to probe.
-    let is_sheet = matches!(body.class, Class::Surface(_)) && !probe.planar;
-    !is_sheet
+    has_inside(probe, body)
         && directions(probe.planar).all(|direction| probe.holds(body, point + direction * probe.seam, 0.0))
 }

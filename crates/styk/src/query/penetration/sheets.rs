@@ -5,9 +5,9 @@
 //! The search finds the [sides](super::sides) at each spot where the contact changes, and follows them from spot to spot.
 
 use super::facets::{Facet, Facets};
-use super::probe::{OBLIQUE, Probe};
+use super::probe::{OBLIQUE, Probe, corners};
 use super::sides::{Ray, Sides};
-use crate::math::{Pool, Scratch, Vec3, max, min, min_max};
+use crate::math::{Pool, Scratch, Vec3, min_max};
 use crate::shape::{Class, Placed};
 
 /// Both ends of a line of contact may be on a rim, so there are spots at this share of its length from them.
@@ -26,6 +26,10 @@ struct Lists {
     spots: Vec<Vec3>,
     /// Which touch goes through which spot, as `[spot, touch]`.
     incidences: Vec<[usize; 2]>,
+    /// The spots on one facet.
+    on_facet: Vec<usize>,
+    /// The facets through one spot, as `[touch, body]`.
+    through: Vec<[usize; 2]>,
     sides: Sides,
     /// By part of the sheet at a spot, a cell that a wire leads into.
     threaded: Vec<Option<usize>>,
@@ -64,8 +68,13 @@ impl Sheets {
     pub fn add(&mut self, [a, b]: [&Placed; 2], point: Vec3) {
         let (Class::Convex(own), Class::Convex(other)) = (a.class, b.class) else { return };
         let Lists { facets, touches, spots, .. } = &mut *self.lists;
-        let touch =
-            [(own, a), (other, b)].map(|(convex, it)| facets.add(self.probe, convex, &it.pose, point));
+        let pieces = [(own, &a.pose), (other, &b.pose)];
+        let mut touch = pieces.map(|(convex, pose)| facets.add(self.probe, convex, pose, point));
+        match (pieces.map(|it| corners(it.0).next().is_none() && !self.probe.planar), &mut touch) {
+            ([true, false], [round, facet]) => facets.fill_out(round, own, &a.pose, facet),
+            ([false, true], [facet, round]) => facets.fill_out(round, other, &b.pose, facet),
+            _ => {}
+        }
         for side in 0..2 {
             for [from, to] in facets.edges(&touch[side]).filter_map(|it| facets.clip(it, &touch[1 - side])) {
                 spots.push(from);
@@ -79,31 +88,61 @@ impl Sheets {
 
     pub fn cross(mut self) -> bool {
         self.lists.find_incidences();
+        self.lists.drop_blurred_spots();
         (0..2).any(|sheet| self.lists.is_crossed(sheet))
     }
 }
 
 impl Lists {
     fn find_incidences(&mut self) {
-        let Self { facets, touches, spots, incidences, .. } = self;
+        let Self { facets, touches, spots, incidences, on_facet, .. } = self;
         spots.sort_unstable_by(|a, b| a.dot(OBLIQUE).total_cmp(&b.dot(OBLIQUE)));
         spots.dedup_by(|a, b| a.distance(*b) <= facets.seam / 4.0);
         incidences.clear();
-        for (number, touch) in touches.iter().enumerate() {
-            let span = |axis: Vec3| {
-                let [a, b] =
-                    touch.each_ref().map(|it| min_max(facets.corners(it).iter().map(|it| it.dot(axis))));
-                [max(a.0, b.0) - facets.seam, min(a.1, b.1) + facets.seam]
-            };
-            let [first, end] = span(OBLIQUE).map(|at| spots.partition_point(|it| it.dot(OBLIQUE) < at));
-            let spans = Vec3::AXES.map(span);
+        touches.sort_unstable_by_key(|it| it[0].key());
+        let span = |facet: &Facet, axis: Vec3| {
+            let (low, high) = min_max(facets.corners(facet).iter().map(|it| it.dot(axis)));
+            [low - facets.seam, high + facets.seam]
+        };
+        let holder = |facet| {
+            let (facets, spots, spans) = (&*facets, &*spots, Vec3::AXES.map(|axis| span(facet, axis)));
             let [low, high] = [0, 1].map(|end| Vec3::from(spans.map(|it| it[end])));
-            let is_on = |point: Vec3| {
-                (point.cmpge(low) & point.cmple(high)).all() && touch.iter().all(|it| facets.holds(it, point))
-            };
-            incidences.extend((first..end).filter(|&it| is_on(spots[it])).map(|it| [it, number]));
+            move |&spot: &usize| {
+                (spots[spot].cmpge(low) & spots[spot].cmple(high)).all() && facets.holds(facet, spots[spot])
+            }
+        };
+        let mut number = 0;
+        for same in touches.chunk_by(|a, b| facets.are_same(&a[0], &b[0])) {
+            let [first, end] =
+                span(&same[0][0], OBLIQUE).map(|at| spots.partition_point(|it| it.dot(OBLIQUE) < at));
+            on_facet.clear();
+            on_facet.extend((first..end).filter(holder(&same[0][0])));
+            for [_, other] in same {
+                let [first, end] = span(other, OBLIQUE)
+                    .map(|at| on_facet.partition_point(|&it| spots[it].dot(OBLIQUE) < at));
+                let on_both = on_facet[first..end].iter().copied().filter(holder(other));
+                incidences.extend(on_both.map(|it| [it, number]));
+                number += 1;
+            }
         }
         incidences.sort_unstable();
+    }
+
+    /// The sides at a spot cannot be told if it is [in a thin wedge](Facets::is_in_wedge).
+    fn drop_blurred_spots(&mut self) {
+        let Self { facets, touches, spots, incidences, through, .. } = self;
+        let facet = |&[touch, body]: &[usize; 2]| &touches[touch][body];
+        for here in incidences.chunk_by_mut(|a, b| a[0] == b[0]) {
+            through.clear();
+            through.extend(here.iter().flat_map(|it| [[it[1], 0], [it[1], 1]]));
+            through.sort_unstable_by_key(|it| facet(it).key());
+            through.dedup_by(|a, b| facets.are_same(facet(a), facet(b)));
+            let all = through.iter().map(facet);
+            if all.clone().any(|it| facets.is_in_wedge(spots[here[0][0]], it, all.clone())) {
+                here.fill([usize::MAX; 2]);
+            }
+        }
+        incidences.retain(|it| it[0] != usize::MAX);
     }
 
     /// Whether the body with this number is crossed by the other.
@@ -117,14 +156,9 @@ impl Lists {
         for here in incidences.chunk_by_mut(|a, b| a[0] == b[0]) {
             let spot = spots[here[0][0]];
             let facet = |incidence: &[usize; 2], body: usize| &touches[incidence[1]][body];
-            // A facet is in many touches. Sorted by its centre, they come together.
-            let key = |it: &[usize; 2], body| facet(it, body).center.to_array().map(f64::to_bits);
-            let same_of = |body: usize| {
-                move |a: &[usize; 2], b: &[usize; 2]| {
-                    let [a, b] = [a, b].map(|it| facet(it, body));
-                    a.center == b.center && facets.corners(a) == facets.corners(b)
-                }
-            };
+            let key = |it: &[usize; 2], body| facet(it, body).key();
+            let same_of =
+                |body| move |a: &[usize; 2], b: &[usize; 2]| facets.are_same(facet(a, body), facet(b, body));
             here.sort_unstable_by_key(|it| key(it, sheet));
             let walls = || here.chunk_by(same_of(sheet)).filter(|it| facet(&it[0], sheet).plane.is_some());
             sides.clear();
