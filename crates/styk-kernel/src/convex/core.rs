@@ -169,7 +169,7 @@ pub struct Convex {
     pub is_segment: bool,
     /// The default accuracy as a fraction of the size.
     pub relative_accuracy: f64,
-    /// With the box and the radius, or a triangle's corners, it determines the shape.
+    /// It determines the shape, but for a triangle's corners.
     pub kind: Stamp,
 }
 
@@ -182,6 +182,11 @@ impl Convex {
         let error = if let Core::Hull(hull) = &core { hull.support_error() } else { 0.0 };
         let convex = Self::in_box(core, aabb);
         Self { reach: convex.reach * (1.0 + error / ROUNDING_UNITS), ..convex }
+    }
+
+    #[inline]
+    pub fn point() -> Self {
+        Self::in_box(Core::Point, Aabb { low: Vec3::ZERO, high: Vec3::ZERO })
     }
 
     #[inline]
@@ -203,20 +208,22 @@ impl Convex {
 
     #[inline]
     fn in_box(core: Core, aabb: Aabb) -> Self {
-        let far_corner = aabb.high.max(-aabb.low);
+        let (far_corner, half) = (aabb.high.max(-aabb.low), aabb.half());
+        let sized = |kind: u8| Stamp::of_kind(kind).with(half.x, half.y).with(half.z, 0.0);
         Self {
             radius: 0.0,
             is_segment: matches!(core, Core::Cuboid(half) if half.cmpne(Vec3::ZERO).bitmask().count_ones() <= 1),
             inner_radius: core.inner_radius(aabb.center()),
             center: aabb.center(),
-            half: aabb.half(),
+            half,
             reach: max(far_corner.length(), max_norm(far_corner)),
             relative_accuracy: if core.is_curved() { CURVED_ACCURACY } else { POLYTOPE_ACCURACY },
             kind: match core {
-                Core::Cuboid(_) | Core::Triangle(_) => Stamp::of_kind(0),
-                Core::Cylinder { .. } => Stamp::of_kind(1),
-                Core::Cone { .. } => Stamp::of_kind(2),
-                Core::Ellipsoid { .. } => Stamp::of_kind(3),
+                Core::Cuboid(_) => sized(0),
+                Core::Cylinder { .. } => sized(1),
+                Core::Cone { .. } => sized(2),
+                Core::Ellipsoid { .. } => sized(3),
+                Core::Triangle(_) => Stamp::of_kind(6),
                 Core::Point => Stamp::of_kind(4),
                 // Only a query makes one, as a part of the ground.
                 Core::Prism { .. } => Stamp::of_kind(5),
@@ -227,14 +234,18 @@ impl Convex {
     }
 
     pub fn grown(self, margin: f64) -> Self {
-        Self { radius: self.radius + margin, reach: self.reach + margin, ..self }
+        Self {
+            radius: self.radius + margin,
+            reach: self.reach + margin,
+            kind: self.kind.with(margin, 1.0),
+            ..self
+        }
     }
 
     #[inline(always)]
     pub fn stamp(&self) -> Stamp {
-        let stamp = self.kind.with(self.half.x, self.half.y).with(self.half.z, self.radius);
-        let Core::Triangle(corners) = &self.core else { return stamp };
-        corners.iter().fold(stamp, |stamp, corner| stamp.with(corner.x, corner.y).with(corner.z, 0.0))
+        let Core::Triangle(corners) = &self.core else { return self.kind };
+        corners.iter().fold(self.kind, |stamp, corner| stamp.with(corner.x, corner.y).with(corner.z, 0.0))
     }
 
     /// The longest side of the shape's box.

@@ -178,7 +178,7 @@ fn analytic_gap<S: Simd>(
 
 /// `None` unless both are small polygons in 2D.
 #[inline(always)]
-fn polygon_pair<'a>(pair: &Pair<'a>) -> Option<[&'a PolygonLanes; 2]> {
+pub(super) fn polygon_pair<'a>(pair: &Pair<'a>) -> Option<[&'a PolygonLanes; 2]> {
     match (&pair.a.core, &pair.b.core) {
         (Core::Hull(a), Core::Hull(b)) if pair.planar => Some([a.polygon.as_ref()?, b.polygon.as_ref()?]),
         _ => None,
@@ -222,25 +222,4 @@ fn analytic_is_within<S: Simd>(simd: S, pair: &Pair, beyond: f64) -> Option<bool
         }
     };
     ((separation <= 0.0) | (separation > beyond)).then_some(separation <= 0.0)
-}
-
-/// The separation of the cores and the direction from a to b, for the pairs that have such a test.
-/// Any axis that is `beyond` will do.
-#[inline(always)]
-pub fn best_axis<S: Simd>(simd: S, pair: &Pair, beyond: f64) -> Option<(f64, Vec3)> {
-    match (&pair.a.core, &pair.b.core) {
-        // A capsule's axis is nearly always clear of the other core, and then its closed form is quicker.
-        (Core::Cuboid(_), Core::Cuboid(_)) if pair.b.is_segment && pair.b.radius > 0.0 && !pair.planar => {
-            None
-        }
-        (Core::Cuboid(_), Core::Cuboid(_)) => {
-            let axis = boxes::best_axis(simd, pair);
-            Some((axis.separation, axis.normal(pair)))
-        }
-        _ => {
-            let polygon_pair = polygon_pair(pair)?;
-            let edge = polygons::best_edge(simd, pair, polygon_pair, beyond);
-            Some((edge.separation, edge.normal(pair, polygon_pair)))
-        }
-    }
 }

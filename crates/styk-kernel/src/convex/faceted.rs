@@ -34,6 +34,16 @@ impl Feature {
     pub fn edge(from: u32, to: u32) -> Self {
         Self::Edge(from.min(to), from.max(to))
     }
+
+    /// The feature of 0, 1 or 2 dimensions with these numbers. A selection among whole features goes through memory, and stalls.
+    #[inline(always)]
+    pub(super) fn of_dimension(dimension: u32, first: u32, second: u32) -> Self {
+        match dimension {
+            0 => Self::Vertex(first),
+            1 => Self::Edge(first, second),
+            _ => Self::Face(first),
+        }
+    }
 }
 
 /// A core with flat sides. Of vertices that coincide only the lowest-numbered is used.
@@ -174,7 +184,7 @@ impl<'a> Faceted<'a> {
     }
 
     /// The corners of a face in order, either way round.
-    #[inline]
+    #[inline(always)]
     pub fn corners(&self, face: u32) -> &'a [u32] {
         const OF_CUBOID: [[u32; 4]; 6] =
             [[0, 2, 6, 4], [1, 3, 7, 5], [0, 1, 5, 4], [2, 3, 7, 6], [0, 1, 3, 2], [4, 5, 7, 6]];

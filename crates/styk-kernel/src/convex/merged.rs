@@ -40,8 +40,15 @@ impl MergedFaces {
         let Aabb { low, high } = Aabb::of(vertices.iter().copied());
         let tolerance = min(OF_COORDINATE * max_norm(high.max(-low)), OF_SIZE * max_norm(high - low));
         let sides = polytope.edges().iter().flat_map(|&Edge { faces: [a, b], .. }| [(a, b), (b, a)]);
-        let neighbours = Rows::grouped(count, sides);
         let plane = |face: u32| [polytope.face_normal(face), vertices[polytope.face(face)[0] as usize]];
+        let lies_in = |face: u32, [normal, origin]: [Vec3; 2]| {
+            polytope
+                .face(face)
+                .iter()
+                .all(|&vertex| (origin - vertices[vertex as usize]).dot(normal) <= tolerance)
+        };
+        sides.clone().find(|&(own, other)| lies_in(other, plane(own)))?;
+        let neighbours = Rows::grouped(count, sides);
         let (mut faces, mut at_vertex, mut is_merged) = (Vec::new(), Vec::new(), vec![false; count]);
         let (mut seen_from, mut members) = (vec![u32::MAX; count], Vec::new());
         for seed in largest_first(polytope) {
@@ -49,7 +56,6 @@ impl MergedFaces {
                 continue;
             }
             let [normal, origin] = plane(seed);
-            let is_level = |&vertex: &u32| (origin - vertices[vertex as usize]).dot(normal) <= tolerance;
             members.clear();
             members.push(seed);
             seen_from[seed as usize] = seed;
@@ -58,7 +64,7 @@ impl MergedFaces {
                 visited += 1;
                 members.extend(neighbours.row(member).iter().filter(|&&face| {
                     std::mem::replace(&mut seen_from[face as usize], seed) != seed
-                        && polytope.face(face).iter().all(is_level)
+                        && lies_in(face, [normal, origin])
                 }));
             }
             let mut on_face = Vec::from_iter(members.iter().flat_map(|&face| polytope.face(face)).copied());

@@ -1,7 +1,7 @@
 //! Two convex shapes in the frame of the first, and the signed distance between them.
 
 use super::Convex;
-use crate::math::{Isometry, Vec3, max, max_norm, rounding};
+use crate::math::{Isometry, Mat3, Vec3, max, max_norm, rounding};
 
 /// A signed distance with its proof.
 #[derive(Clone, Copy, Debug)]
@@ -84,8 +84,27 @@ pub struct Pair<'a> {
 impl<'a> Pair<'a> {
     #[inline(always)]
     pub fn new(a: &'a Convex, pose_a: &Isometry, b: &'a Convex, pose_b: &Isometry, planar: bool) -> Self {
-        let scale = max_norm(pose_b.translation - pose_a.translation) + a.reach + b.reach;
-        Self { a, b, pose: pose_a.relative(pose_b), planar, scale, rounding: rounding(scale) }
+        Self {
+            pose: pose_a.relative(pose_b),
+            ..Self::unturned(a, b, pose_b.translation - pose_a.translation, planar)
+        }
+    }
+
+    /// [`Self::new`] in the plane, with less work.
+    #[inline(always)]
+    pub fn in_plane(a: &'a Convex, pose_a: &Isometry, b: &'a Convex, pose_b: &Isometry) -> Self {
+        let offset = (pose_b.translation - pose_a.translation).with_z(0.0);
+        let turn = pose_a.unrotate_in::<2>(pose_b.rotation.x_axis);
+        let rotation = Mat3::from_cols(turn, turn.truncate().perp().extend(0.0), Vec3::Z);
+        let pose = Isometry { rotation, translation: pose_a.unrotate_in::<2>(offset) };
+        Self { pose, ..Self::unturned(a, b, offset, true) }
+    }
+
+    /// With b's origin at `offset`.
+    #[inline(always)]
+    pub fn unturned(a: &'a Convex, b: &'a Convex, offset: Vec3, planar: bool) -> Self {
+        let scale = max_norm(offset) + a.reach + b.reach;
+        Self { a, b, pose: Isometry::shift(offset), planar, scale, rounding: rounding(scale) }
     }
 
     #[inline(always)]

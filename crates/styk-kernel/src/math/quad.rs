@@ -19,6 +19,23 @@ impl Quad {
         [Self::new(points), Self::new(&points[4.min(points.len() - 1)..])]
     }
 
+    /// One point in all lanes.
+    #[inline(always)]
+    pub fn filled(point: Vec3) -> Self {
+        Self([[point.x; 4], [point.y; 4], [point.z; 4]])
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(points: Triple<f64x4<S>>) -> Self {
+        Self([*points.x, *points.y, *points.z])
+    }
+
+    /// The lane is taken modulo four.
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.0[0][lane % 4], self.0[1][lane % 4], self.0[2][lane % 4])
+    }
+
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Triple<f64x4<S>> {
         Triple::new(self.0[0].simd_into(simd), self.0[1].simd_into(simd), self.0[2].simd_into(simd))
@@ -29,6 +46,22 @@ impl Quad {
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, v: Vec3) -> Triple<f64x4<S>> {
     Triple::new(f64x4::splat(simd, v.x), f64x4::splat(simd, v.y), f64x4::splat(simd, v.z))
+}
+
+/// A point in each lane.
+#[inline(always)]
+pub fn gathered<S: Simd>(simd: S, [a, b, c, d]: [Vec3; 4]) -> Triple<f64x4<S>> {
+    Triple::new(
+        [a.x, b.x, c.x, d.x].simd_into(simd),
+        [a.y, b.y, c.y, d.y].simd_into(simd),
+        [a.z, b.z, c.z, d.z].simd_into(simd),
+    )
+}
+
+/// The sum of the lanes, in the same order on every instruction set.
+#[inline(always)]
+pub fn sum<S: Simd>(values: f64x4<S>) -> f64 {
+    (values[0] + values[2]) + (values[1] + values[3])
 }
 
 /// The coordinates of one point across the lanes. Lane 3 repeats lane 2.

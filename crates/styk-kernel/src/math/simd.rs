@@ -8,7 +8,7 @@
 use std::sync::LazyLock;
 
 pub use fearless_simd::prelude::*;
-pub use fearless_simd::{Level, f32x4, f32x8, f64x4, mask32x4, u32x4, u32x8, u64x4};
+pub use fearless_simd::{Level, f32x4, f32x8, f64x4, mask32x4, mask64x4, u32x4, u32x8, u64x4};
 
 pub use super::quad::*;
 

@@ -27,12 +27,18 @@ pub(super) struct History<const D: usize> {
     last: Step,
     /// The candidates of the last step, sorted, and what is known of each.
     candidates: Vec<[BodyId; 2]>,
-    tracked: Vec<Tracked<D>>,
-    spare_tracked: Vec<Tracked<D>>,
+    /// One of these two is empty.
+    verdicts: Tracker<WarmStart>,
+    contacts: Tracker<Box<ContactCache<D>>>,
     spare_pairs: Vec<[BodyId; 2]>,
-    /// Those of pairs that are gone.
-    #[allow(clippy::vec_box, reason = "a cache keeps its address as it goes from pair to pair")]
-    idle: Vec<Box<ContactCache<D>>>,
+}
+
+#[derive(Clone, Default)]
+struct Tracker<State> {
+    tracked: Vec<Tracked<State>>,
+    spare: Vec<Tracked<State>>,
+    /// Those of pairs that are gone, if they hold memory.
+    idle: Vec<State>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -43,16 +49,10 @@ struct Question {
 }
 
 #[derive(Clone)]
-struct Tracked<const D: usize> {
+struct Tracked<State> {
     pair: [BodyId; 2],
     is_within: Option<bool>,
-    state: State<D>,
-}
-
-#[derive(Clone)]
-enum State<const D: usize> {
-    Verdict(WarmStart),
-    Contacts(Box<ContactCache<D>>),
+    state: State,
 }
 
 impl<const D: usize> Scene<D> {
@@ -103,18 +103,14 @@ impl<const D: usize> Scene<D> {
 
     /// Each pair in contact with its manifolds, in order, if the last step was [`Self::step_contacts`].
     pub fn manifolds(&self) -> impl Iterator<Item = ([BodyId; 2], &[LastingManifold<D>])> {
-        self.history.tracked.iter().filter_map(|known| match (&known.state, known.is_within) {
-            (State::Contacts(cache), Some(true)) => Some((known.pair, cache.manifolds())),
-            _ => None,
-        })
+        let touching = self.history.contacts.tracked.iter().filter(|known| known.is_within == Some(true));
+        touching.map(|known| (known.pair, known.state.manifolds()))
     }
 
     /// The same, to store impulses in.
     pub fn manifolds_mut(&mut self) -> impl Iterator<Item = ([BodyId; 2], &mut [LastingManifold<D>])> {
-        self.history.tracked.iter_mut().filter_map(|known| match (&mut known.state, known.is_within) {
-            (State::Contacts(cache), Some(true)) => Some((known.pair, cache.manifolds_mut())),
-            _ => None,
-        })
+        let touching = self.history.contacts.tracked.iter_mut().filter(|known| known.is_within == Some(true));
+        touching.map(|known| (known.pair, known.state.manifolds_mut()))
     }
 
     /// What the last step found, for use beside other borrows of the scene.
@@ -131,20 +127,23 @@ impl<const D: usize> Scene<D> {
         let is_new = question != history.question;
         let params = DistanceParams { accuracy: question.accuracy, limit: question.distance };
         let is_due =
-            |it: &Tracked<D>| it.is_within.is_none() || is_new || it.pair.iter().copied().any(is_edited);
-        in_chunks(&mut history.tracked, |tracked| {
-            for at in 0..tracked.len() {
-                if is_due(&tracked[at]) {
-                    prefetch_caches(&tracked[at..]);
-                    let Tracked { pair, is_within, state } = &mut tracked[at];
+            |pair: [BodyId; 2], is_known: bool| !is_known || is_new || pair.into_iter().any(is_edited);
+        in_chunks(&mut history.verdicts.tracked, |tracked| {
+            for Tracked { pair, is_within, state } in tracked {
+                if is_due(*pair, is_within.is_some()) {
                     let [a, b] = self.bodies_of(*pair);
-                    *is_within = match state {
-                        State::Verdict(warm) => Query::new().warm_start(warm).within(a, b, params.limit).ok(),
-                        State::Contacts(cache) => {
-                            cache.update(&a.0, &b.0, params);
-                            Some(!cache.manifolds().is_empty())
-                        }
-                    };
+                    *is_within = Query::new().warm_start(state).within(a, b, params.limit).ok();
+                }
+            }
+        });
+        in_chunks(&mut history.contacts.tracked, |tracked| {
+            for at in 0..tracked.len() {
+                if is_due(tracked[at].pair, tracked[at].is_within.is_some()) {
+                    self.prefetch_pairs(&tracked[at..]);
+                    let Tracked { pair, is_within, state: cache } = &mut tracked[at];
+                    let [a, b] = self.bodies_of(*pair);
+                    cache.update(&a.0, &b.0, params);
+                    *is_within = Some(!cache.manifolds().is_empty());
                 }
             }
         });
@@ -153,63 +152,73 @@ impl<const D: usize> Scene<D> {
         self.history = History { question, ..history };
         &self.history.last
     }
+
+    /// Each cache has a place of its own in memory, and its manifolds another, which is known once the first has come.
+    #[inline(always)]
+    fn prefetch_pairs(&self, next: &[Tracked<Box<ContactCache<D>>>]) {
+        if let Some(Tracked { pair, state, .. }) = next.get(6) {
+            prefetch(&**state);
+            prefetch(&self.placements.poses[pair[1].index()]);
+        }
+        if let Some(known) = next.get(3) {
+            known.state.prefetch_manifold();
+        }
+    }
 }
 
 impl<const D: usize> History<D> {
     /// Tracks the pairs in `spare_pairs`, keeping what is known of each.
     fn track_candidates(&mut self, wants_manifolds: bool) {
-        if wants_manifolds != self.question.wants_manifolds {
-            self.tracked.clear();
-        } else if self.candidates == self.spare_pairs {
+        if wants_manifolds == self.question.wants_manifolds && self.candidates == self.spare_pairs {
             return;
         }
         swap(&mut self.candidates, &mut self.spare_pairs);
-        swap(&mut self.tracked, &mut self.spare_tracked);
-        let retire = |known: Tracked<D>, idle: &mut Vec<_>| {
-            if let State::Contacts(mut cache) = known.state {
+        if wants_manifolds {
+            self.verdicts.tracked.clear();
+            let retire = |mut cache: Box<ContactCache<D>>| {
                 cache.clear();
-                idle.push(cache);
-            }
-        };
-        let mut old = self.spare_tracked.drain(..).peekable();
-        self.tracked.extend(self.candidates.iter().map(|&pair| {
-            while let Some(gone) = old.next_if(|known| known.pair < pair) {
-                retire(gone, &mut self.idle);
-            }
-            old.next_if(|known| known.pair == pair).unwrap_or_else(|| {
-                let state = match wants_manifolds {
-                    true => {
-                        State::Contacts(self.idle.pop().unwrap_or_else(|| ContactCache::with_room().into()))
-                    }
-                    false => State::Verdict(WarmStart::default()),
-                };
-                Tracked { pair, is_within: None, state }
-            })
-        }));
-        old.for_each(|gone| retire(gone, &mut self.idle));
+                Some(cache)
+            };
+            self.contacts.track(&self.candidates, || ContactCache::with_room().into(), retire);
+        } else {
+            self.contacts.tracked.clear();
+            self.verdicts.track(&self.candidates, WarmStart::default, |_| None);
+        }
     }
 
     fn report(&mut self) {
         let (Step { pairs, began, ended }, before) = (&mut self.last, &mut self.spare_pairs);
         swap(pairs, before);
         pairs.clear();
-        pairs.extend(
-            self.tracked.iter().filter(|known| known.is_within == Some(true)).map(|known| known.pair),
-        );
+        pairs.extend(self.verdicts.pairs_within().chain(self.contacts.pairs_within()));
         subtract(pairs, before, began);
         subtract(before, pairs, ended);
     }
 }
 
-/// Each cache has a place of its own in memory, and its manifolds another, which is known once the first has come.
-#[inline(always)]
-fn prefetch_caches<const D: usize>(next: &[Tracked<D>]) {
-    let cache = |ahead: usize| match &next.get(ahead)?.state {
-        State::Contacts(cache) => Some(&**cache),
-        State::Verdict(_) => None,
-    };
-    cache(6).into_iter().for_each(prefetch);
-    cache(3).into_iter().for_each(ContactCache::prefetch_manifold);
+impl<State> Tracker<State> {
+    /// `retire` gives the state of a pair that is gone back, if it can serve a new one.
+    fn track(
+        &mut self,
+        candidates: &[[BodyId; 2]],
+        new: impl Fn() -> State,
+        retire: impl Fn(State) -> Option<State>,
+    ) {
+        swap(&mut self.tracked, &mut self.spare);
+        let mut old = self.spare.drain(..).peekable();
+        self.tracked.extend(candidates.iter().map(|&pair| {
+            while let Some(gone) = old.next_if(|known| known.pair < pair) {
+                self.idle.extend(retire(gone.state));
+            }
+            let start = || Tracked { pair, is_within: None, state: self.idle.pop().unwrap_or_else(&new) };
+            old.next_if(|known| known.pair == pair).unwrap_or_else(start)
+        }));
+        self.idle.extend(old.filter_map(|gone| retire(gone.state)));
+    }
+
+    fn pairs_within(&self) -> impl Iterator<Item = [BodyId; 2]> {
+        self.tracked.iter().filter(|known| known.is_within == Some(true)).map(|known| known.pair)
+    }
 }
 
 /// The difference of two sorted lists.

@@ -8,10 +8,13 @@ use crate::bvh::{Arity, Build, Extent, Fill, Fit, Item, MAX_ITEMS, Points, Recip
 use crate::convex::Convex;
 use crate::error::{Result, check_count, check_length};
 use crate::math::simd::*;
-use crate::math::{Isometry, Stamp, Vec3, norm};
+use crate::math::{Aabb, Isometry, Stamp, Vec3, norm};
 
 /// How deep compounds may lie inside compounds, and Minkowski sums inside sums.
 pub const MAX_NESTING: usize = 32;
+
+/// Up to so many parts are sooner scanned than found by the tree.
+const MOST_TO_SCAN: usize = 8;
 
 pub(crate) enum Members {
     Listed(Vec<(Geometry, Isometry)>),
@@ -31,6 +34,8 @@ impl Members {
 pub(crate) struct Compound {
     pub parts: Members,
     pub tree: Option<Tree>,
+    /// The centre and the half extents of each part's aligned box, if they are few and all are bounded.
+    pub boxes: Box<[[Vec3; 2]]>,
     /// How the parts fill the tree's boxes, once a search has asked.
     pub fill: OnceLock<Fill>,
     /// The part in each leaf; for copies, in each lane of each leaf.
@@ -60,7 +65,9 @@ impl Compound {
         check_count("levels of compounds", nesting, 1, MAX_NESTING)?;
         let (tree, leaves) = if boxes.is_empty() { (None, Vec::new()) } else { tree_over(&boxes)? };
         let reach = tree.as_ref().map_or(reach, |tree| reach.max(tree.extent.reach));
+        let scanned = if parts.len() <= MOST_TO_SCAN && unbounded.is_empty() { &boxes[..] } else { &[] };
         Ok(Self {
+            boxes: scanned.iter().map(|it| Aabb::of(it.1)).map(|it| [it.center(), it.half()]).collect(),
             holds_solid: parts.iter().any(|(geometry, _)| geometry.class().may_hold_solid()),
             parts: Members::Listed(parts),
             tree,
@@ -95,6 +102,7 @@ impl Compound {
         Ok(Self {
             parts,
             tree: Some(tree),
+            boxes: Box::default(),
             fill: OnceLock::new(),
             leaves,
             unbounded: Vec::new(),

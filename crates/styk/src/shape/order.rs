@@ -21,7 +21,7 @@ impl Placed<'_> {
 impl Class<'_> {
     /// Composites come first; then the convex shapes whose frames are best to work in.
     #[inline(always)]
-    fn rank(&self) -> i8 {
+    pub fn rank(&self) -> i8 {
         match self {
             Self::Compound(_) => -2,
             Self::Grid(GridShape::Voxels(_)) => -1,

@@ -78,6 +78,46 @@ fn check_against_fresh<const D: usize>(extra: &[Shape<D>], grounds: &[Shape<D>])
     assert!(touching > 5000 && kept > touching * 8 / 10, "{kept} of {touching}");
 }
 
+/// Near a rim, or on a thin plate, the faces that lay on each other no longer give the shortest way out.
+#[test]
+fn flat_sides_and_capsules_keep_the_true_depth_as_they_slide_off_each_other() {
+    let (rng, mut touching) = (&mut Rng::new(8), 0);
+    for round in 0..300 {
+        let mut shape = || {
+            let (half, sides) = (rng.pick(&[0.004, 0.1, 0.5]), rng.pick(&[3, 4, 7, 12]));
+            let corner = |at: i32| {
+                let angle = std::f64::consts::TAU * f64::from(at / 2) / f64::from(sides);
+                let rough = if round % 2 == 0 { 0.0 } else { 1e-7 * f64::from(at).sin() };
+                [0.5 * angle.cos(), 0.5 * angle.sin(), rough + if at % 2 == 0 { half } else { -half }]
+            };
+            let (core, half, radius) = match (round % 5, rng.below(3)) {
+                (0, _) => (Shape::cuboid([0.5, 0.0, 0.0]), 0.0, 0.2),
+                (_, 0) => (Shape::cuboid([0.5, 0.3, half]), half, 0.0),
+                _ => (Shape::hull((0..2 * sides).map(corner)), half, rng.pick(&[0.0, 0.0, 0.05])),
+            };
+            (core.unwrap().with_margin(radius).unwrap(), half + radius)
+        };
+        let ((a, top), (b, foot), mut cache) = (shape(), shape(), ContactCache::new());
+        let height = top + foot - rng.pick(&[-0.01, 0.001, 0.005, 0.03, 0.1]);
+        let (y, yaw) = (rng.between(-0.01, 0.01), rng.between(-1.0, 1.0) * rng.pick(&[0.0, 0.03, 3.0]));
+        for frame in 0..50 {
+            let [roll, pitch] = rng.point(0.008);
+            let pose = Pose::from_rpy([0.023 * f64::from(frame), y, height], [roll, pitch, yaw]).unwrap();
+            let truth = styk::distance(&a, b.at(pose)).distance;
+            let [found] = query().update_contacts(&a, b.at(pose), &mut cache).unwrap() else {
+                assert!(truth > MARGIN, "round {round}, frame {frame}");
+                continue;
+            };
+            let least = found.deepest().distance;
+            let parted = pose.with_position(plus(pose.position(), times(found.normal, -least))).unwrap();
+            let errors = [least - truth, styk::distance(&a, b.at(parted)).distance];
+            assert!(errors.iter().all(|it| it.abs() <= ACCURACY), "round {round}, frame {frame}: {errors:?}");
+            touching += 1;
+        }
+    }
+    assert!(touching > 8000, "{touching}");
+}
+
 fn ids<const D: usize>(manifolds: &[LastingManifold<D>]) -> BTreeSet<u32> {
     let all: Vec<u32> = manifolds.iter().flat_map(|own| [&[own.id()], own.point_ids()].concat()).collect();
     let distinct = BTreeSet::from_iter(all.iter().copied());

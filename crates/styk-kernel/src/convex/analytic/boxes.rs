@@ -145,9 +145,5 @@ pub fn along(pair: &Pair, axis: Axis) -> Answer {
 
 #[inline(always)]
 fn in_lanes<S: Simd>(simd: S, a: Vec3, b: Vec3, c: Vec3) -> Triple<f64x4<S>> {
-    Triple::new(
-        across(simd, Vec3::new(a.x, b.x, c.x)),
-        across(simd, Vec3::new(a.y, b.y, c.y)),
-        across(simd, Vec3::new(a.z, b.z, c.z)),
-    )
+    gathered(simd, [a, b, c, c])
 }

@@ -7,10 +7,9 @@ pub mod polygons;
 
 use super::WarmStart;
 use super::dispatch::Answer;
-use crate::math::Vec3;
 
 /// A start for GJK from one pair of vertices.
 #[inline(always)]
 fn start_from(features: [u32; 2]) -> Answer {
-    Answer::Start(WarmStart { features: [features; 4], len: 1, direction: Vec3::ZERO })
+    Answer::Start(WarmStart { features: [features; 4], len: 1, ..WarmStart::default() })
 }

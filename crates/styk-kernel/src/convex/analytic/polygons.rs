@@ -21,6 +21,7 @@ pub struct PolygonLanes {
     len: usize,
     x: [f64; MOST_VERTICES + 1],
     y: [f64; MOST_VERTICES + 1],
+    numbers: [u8; MOST_VERTICES + 1],
     /// The edges' outward unit normals in x and y, and their heights along them.
     lines: [[f64; MOST_VERTICES]; 3],
 }
@@ -38,7 +39,7 @@ impl PolygonLanes {
             (lines[0][edge], lines[1][edge], lines[2][edge]) = (normal.x, normal.y, normal.dot(from));
         }
         let [x, y] = [0, 1].map(|axis| std::array::from_fn(|vertex| vertices[vertex % len][axis]));
-        Some(Box::new(Self { len, x, y, lines }))
+        Some(Box::new(Self { len, x, y, numbers: std::array::from_fn(|at| (at % len) as u8), lines }))
     }
 
     #[inline(always)]
@@ -84,15 +85,34 @@ impl PolygonLanes {
     /// The number of the highest vertex along `direction`.
     #[inline(always)]
     fn highest<S: Simd>(&self, simd: S, direction: Vec2) -> usize {
+        self.highest_of(simd, [&self.x, &self.y], direction)
+    }
+
+    #[inline(always)]
+    fn highest_of<S: Simd>(&self, simd: S, [x, y]: [&[f64]; 2], direction: Vec2) -> usize {
         let mut highest = f64x4::splat(simd, f64::MIN);
         for first in [0, 4, 8, 12] {
             if first < 8 || self.len > 8 {
-                let heights =
-                    four(simd, &self.x, first) * direction.x + four(simd, &self.y, first) * direction.y;
+                let heights = four(simd, x, first) * direction.x + four(simd, y, first) * direction.y;
                 highest = highest.max(keys(heights, first));
             }
         }
         (highest.reduce_max().to_bits() & NUMBER_BITS) as usize
+    }
+
+    /// The numbers and the places of the ends of the edge that faces a unit direction. If its cosine is no more than
+    /// `edge_on`, both are those of its higher end.
+    #[inline(always)]
+    pub fn side<S: Simd>(&self, simd: S, direction: Vec2, edge_on: f64) -> ([u32; 2], [Vec2; 2]) {
+        let edge = self.highest_of(simd, [&self.lines[0], &self.lines[1]], direction);
+        let mut ends = [edge, edge + 1];
+        if self.normal(edge).dot(direction) <= edge_on {
+            ends = [edge + usize::from(self.normal(edge).perp_dot(direction) > 0.0); 2];
+        }
+        (
+            [self.numbers[ends[0]].into(), self.numbers[ends[1]].into()],
+            [self.vertex(ends[0]), self.vertex(ends[1])],
+        )
     }
 }
 

@@ -17,6 +17,8 @@ pub struct WarmStart {
     pub(in crate::convex) len: usize,
     /// From a towards b, in a's frame; zero if unknown.
     pub(in crate::convex) direction: Vec3,
+    /// The faces that lay on each other.
+    pub(in crate::convex) faces: Option<[u32; 2]>,
 }
 
 /// A simplex of the difference that knows where its corners come from.

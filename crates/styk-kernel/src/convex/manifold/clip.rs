@@ -1,94 +1,111 @@
-//! Where a projected segment or point lies over another patch.
+//! Where two outlines lie over each other.
+//!
+//! Each corner of the overlap of two polygons is where a side of one starts to be inside the other, if both run
+//! counter-clockwise. A segment is a polygon of two sides, so the same gives both ends of its part.
 
-use super::patch::Patch;
-use crate::math::{Vec2, Vec3, max, min};
+use super::outline::{Outline, in_use, on_plane};
+use crate::math::simd::*;
+use crate::math::{Triple, Vec2, Vec3, max, min};
 
 /// How far two segments may stray from one line and still lie along each other, as a fraction of the
 /// shorter one's length.
 const ALONGSIDE: f64 = 1e-3;
 
-/// Reports each end of the overlap with its heights on `window` and on `subject`, which is a segment or a point and
-/// has no more corners than `window`. Points up to `slack` outside count as inside.
-#[inline]
-pub(super) fn overlap(
-    [window, subject]: [&Patch; 2],
+/// Where four sides of `subject` start to be inside the polygon `window`, as by Liang and Barsky, and which of them ever are.
+/// Points up to `slack` outside count as inside.
+#[inline(always)]
+pub(super) fn entries<S: Simd>(
+    simd: S,
+    (subject, block): (&Outline, usize),
+    window: &Outline,
     slack: f64,
-    radii: [f64; 2],
-    mut report: impl FnMut(Vec2, [f64; 2]),
-) {
-    let Some((_, normal)) = window.face else {
-        if let [from, to] = window.corners[..] {
-            along_segment([from, to], &subject.corners, slack, radii, report);
+) -> (Triple<f64x4<S>>, mask64x4<S>) {
+    let ends = [&subject.sides[block].before, &subject.sides[block].corners];
+    let turned = usize::from(subject.is_clockwise);
+    let (from, to) = (ends[turned].load(simd), ends[1 - turned].load(simd));
+    let (mut enter, mut leave) = (f64x4::splat(simd, 0.0), f64x4::splat(simd, 1.0));
+    let mut outside = !in_use(simd, 4 * block, subject.len);
+    // A side of no length has everything inside.
+    for sides in &window.sides {
+        for lane in 0..4 {
+            let (start, inward) = (sides.corners.get(lane), sides.inward.get(lane));
+            let at_from = (from.x - start.x) * inward.x + (from.y - start.y) * inward.y;
+            let at_to = (to.x - start.x) * inward.x + (to.y - start.y) * inward.y;
+            let edge = -slack * inward.z;
+            let (starts_out, ends_out) = (at_from.simd_lt(edge), at_to.simd_lt(edge));
+            let share = ends_out.select(at_from - edge, at_from) / (at_from - at_to);
+            enter = starts_out.select(enter.max(share), enter);
+            leave = ends_out.select(leave.min(share), leave);
+            outside |= starts_out & ends_out;
         }
-        return;
-    };
-    let ((turn, [low, high]), origin) = (window.turn_and_box(), window.corners[0]);
-    let whole = [subject.corners[0], subject.corners[subject.corners.len() - 1]];
-    let (mut ends, up) = (whole, normal.z.signum());
-    let sides = window.sides().map(|(from, to)| (from.truncate(), (to - from).truncate().perp() * turn));
+    }
+    let enter = outside.select(f64x4::splat(simd, 0.0), enter.min(1.0));
+    let points = from + (to - from) * enter;
     // Sides with slack meet far beyond a sharp corner, and those of a sliver never do. The box closes them.
-    let closing = [(low, Vec2::X), (low, Vec2::Y), (high, Vec2::NEG_X), (high, Vec2::NEG_Y)];
-    for (from, inward) in sides.chain(closing) {
-        let slack = slack * inward.abs().element_sum();
-        let inside = |end: usize| (ends[end].truncate() - from).dot(inward);
-        let (start, end) = (inside(0), inside(1));
-        if max(start, end) < -slack {
-            return;
-        }
-        if min(start, end) < -slack {
-            let (kept, share) = (usize::from(end > start), start / (start - end));
-            ends[1 - kept] =
-                if max(start, end) > 0.0 { ends[0] + (ends[1] - ends[0]) * share } else { ends[kept] };
-        }
+    let (below, above) = (window.low - 2.0 * slack, window.high + 2.0 * slack);
+    let is_in_box = points.x.simd_ge(below.x)
+        & points.y.simd_ge(below.y)
+        & points.x.simd_le(above.x)
+        & points.y.simd_le(above.y);
+    (points, !outside & enter.simd_le(leave) & is_in_box)
+}
+
+/// The heights of the two cores over such points: the subject's, whose shape is grown by `radius`, and the window's.
+#[inline(always)]
+pub(super) fn heights<S: Simd>(
+    points: Triple<f64x4<S>>,
+    (subject, radius): (&Outline, f64),
+    (window, normal): (&Outline, Vec3),
+) -> [f64x4<S>; 2] {
+    let mut own = subject.exact_heights(points);
+    if subject.len == 2 && radius > 0.0 {
+        let ([first, last], up) = (subject.ends(), normal.z.signum());
+        let lower = if up * last.z < up * first.z { last } else { first };
+        let at = |lane: usize| Vec3::new(points.x[lane], points.y[lane], points.z[lane]) - lower;
+        own -= f64x4::simd_from(own.simd, [bulge(at(0), radius), bulge(at(1), radius), 0.0, 0.0]) * up;
     }
-    let slope = normal.truncate() / -normal.z;
-    for point in &ends[..1 + usize::from(ends[0] != ends[1])] {
-        let lower = whole[usize::from(up * whole[1].z < up * whole[0].z)];
-        let height = point.z - up * bulge(*point - lower, radii[1]);
-        report(point.truncate(), [origin.z + slope.dot((*point - origin).truncate()), height]);
-    }
+    [own, window.exact_heights(Triple { z: on_plane(normal, window.corner(0), points), ..points })]
 }
 
 /// How much farther than `radius` a capsule reaches along z from a point of its axis, which is at `offset` from the
 /// end that reaches farthest. The ball that does so is `aside` towards that end.
-#[inline]
+#[inline(always)]
 fn bulge(offset: Vec3, radius: f64) -> f64 {
     let (run, rise) = (offset.truncate().length(), offset.z.abs());
-    if radius == 0.0 || run == 0.0 {
+    if run == 0.0 {
         return 0.0;
     }
     let aside = min(run, radius * rise / offset.length());
     aside * rise / run + max(radius * radius - aside * aside, 0.0).sqrt() - radius
 }
 
-/// The ends of the stretch that a segment shares with another or with a point. Segments that cross
-/// at an angle share none.
-fn along_segment(
-    window: [Vec3; 2],
-    subject: &[Vec3],
+/// The ends of the stretch that a segment shares with another or with a point, with their heights on both.
+/// Segments that cross at an angle share none.
+#[inline(always)]
+pub(super) fn along_segment(
+    [window, [first, last]]: [[Vec3; 2]; 2],
     slack: f64,
     radii: [f64; 2],
-    mut report: impl FnMut(Vec2, [f64; 2]),
-) {
+) -> [Option<(Vec2, [f64; 2])>; 2] {
     let (origin, span) = (window[0], window[1] - window[0]);
     let length = span.truncate().length();
-    let Some(along) = span.truncate().try_normalize() else { return };
+    let Some(along) = span.truncate().try_normalize() else { return [None; 2] };
     let place = |point: Vec3| (point - origin).truncate().dot(along);
-    let (first, last) = (subject[0], subject[subject.len() - 1]);
     let (start, end) = (place(first), place(last));
     if max(start, end) < -slack || min(start, end) > length + slack {
-        return;
+        return [None; 2];
     }
     // Round sides that are offset by x part by only x² / 2r.
     let error = ALONGSIDE * min(length, (end - start).abs());
     let both = radii[0] + radii[1];
     let stray = slack + error + (2.0 * both * error).sqrt();
     let meeting = if both > 0.0 { radii[0] / both } else { 0.5 };
-    for place in [start, end].into_iter().take(subject.len()).map(|place| max(min(place, length), 0.0)) {
-        let share = if start == end { 0.0 } else { ((place - start) / (end - start)).clamp(0.0, 1.0) };
+    let at = |place: f64| {
+        let place = max(min(place, length), 0.0);
+        let share = if start == end { 0.0 } else { max(min((place - start) / (end - start), 1.0), 0.0) };
         let (own, other) = (origin + span * (place / length), first + (last - first) * share);
-        if along.perp_dot((other - own).truncate()).abs() <= stray {
-            report(own.lerp(other, meeting).truncate(), [own.z, other.z]);
-        }
-    }
+        (along.perp_dot((other - own).truncate()).abs() <= stray)
+            .then_some((own.lerp(other, meeting).truncate(), [own.z, other.z]))
+    };
+    [at(start), if first == last { None } else { at(end) }]
 }

@@ -4,12 +4,16 @@
 //! patches overlap in a polygon, whose corners are the points. Neither patch is a reference face: a corner is
 //! identified by its feature on each, so its id does not depend on which shape comes first.
 
+mod choice;
 mod clip;
+mod faces;
+mod outline;
+mod overlap;
 mod parting;
 mod patch;
 mod planar;
-mod polygons;
 mod reduce;
+mod segments;
 mod single;
 
 use std::cell::RefCell;
@@ -17,11 +21,13 @@ use std::cell::RefCell;
 pub use patch::{RIM_CORNERS, SIDE_ENDS, circle_directions};
 pub use reduce::Tolerance;
 
-use super::{Convex, DistanceParams, Feature, Gap, Pair, WarmStart, dispatch};
+use super::analytic::boxes;
+use super::{Convex, Core, DistanceParams, Feature, Gap, Pair, WarmStart, dispatch};
 use crate::math::simd::vectorized;
-use crate::math::{Isometry, Mat3, Pool, Scratch, Vec2, Vec3, max, min};
+use crate::math::{Isometry, Pool, Scratch, Vec3, max, min};
+use overlap::Overlap;
 use patch::Patch;
-use polygons::{Place, Signs};
+use reduce::Reducer;
 
 /// A point this near a vertex or an edge, as a fraction of the shortest side of the two patches, takes
 /// its feature id. Equal boxes in a stack then keep their ids while they jitter.
@@ -44,8 +50,8 @@ pub struct ContactPoint {
 #[derive(Default)]
 pub struct ManifoldBuilder {
     patches: [Patch; 2],
-    signs: [Signs; 2],
-    candidates: Vec<reduce::Candidate>,
+    overlap: Overlap,
+    reducer: Reducer,
     pub points: Vec<ContactPoint>,
 }
 
@@ -60,46 +66,90 @@ impl ManifoldBuilder {
         query(Scratch::borrow(&BUILDERS).get_or_insert_default())
     }
 
-    /// Finds the contact points within `params.limit` and gives their normal; `None` if there are none.
+    /// Finds the contact points within `params.limit`, reduces them and gives their normal; `None` if there are none.
     pub fn between(
         &mut self,
         pair: &Pair,
         params: DistanceParams,
-        warm: Option<&mut WarmStart>,
+        mut warm: Option<&mut WarmStart>,
     ) -> Option<Vec3> {
-        if let Some((point, normal)) = pair.single_contact(params.limit) {
-            self.points.clear();
+        let (limit, tolerance) = (params.limit, pair.contact_tolerance(params.accuracy));
+        let apart = |warm: Option<&mut WarmStart>, direction| {
+            warm.into_iter().for_each(|warm| *warm = WarmStart { direction, ..WarmStart::default() });
+            None
+        };
+        self.points.clear();
+        if let Some((point, normal)) = pair.single_contact(limit) {
             self.points.push(point);
-            return pair.is_contact(&point, params.limit).then_some(normal);
+            return pair.is_contact(&point, limit).then_some(normal);
         }
-        let beyond = params.limit + pair.radii() + pair.rounding;
-        if let Some((separation, normal)) = vectorized!(simd => dispatch::best_axis(simd, pair, beyond)) {
-            if separation > beyond {
-                if let Some(warm) = warm {
-                    *warm = WarmStart { direction: normal, ..WarmStart::default() };
-                }
-                return None;
+        let are_cuboids = matches!((&pair.a.core, &pair.b.core), (Core::Cuboid(_), Core::Cuboid(_)));
+        let stretch = match dispatch::polygon_pair(pair) {
+            Some(polygons) => vectorized!(simd => pair.between_polygons(simd, polygons, params)),
+            None if are_cuboids & pair.planar => pair.between_rectangles(params),
+            None if pair.a.is_segment & pair.b.is_segment => pair.between_segments(params),
+            None => None,
+        };
+        if let Some(stretch) = &stretch {
+            stretch.points().iter().for_each(|&point| self.points.push(point));
+            return if self.points.is_empty() { apart(warm, stretch.normal) } else { Some(stretch.normal) };
+        }
+        // A capsule's axis is nearly always clear of the other core, and then its closed form is quicker.
+        if are_cuboids && !pair.planar && !(pair.b.is_segment && pair.b.radius > 0.0) {
+            let axis = vectorized!(simd => boxes::best_axis(simd, pair));
+            let (separation, normal) = (axis.separation - pair.radii(), axis.normal(pair));
+            if separation > limit + pair.rounding {
+                return apart(warm, normal);
             }
+            self.select(pair, normal);
+            self.overlap.find(pair, &self.patches, normal, Some(limit));
             // No axis separates by more than the distance, so a contact point that attains it proves it.
-            match pair.planar {
-                true => self.along_in_plane(pair, normal, params.limit),
-                false => self.along(pair, normal, params.limit),
-            }
-            let is_exact = pair.planar || self.patches.iter().any(|patch| patch.face.is_some());
-            if is_exact && self.deepest() <= separation - pair.radii() + pair.rounding {
-                return Some(normal);
+            if self.patches.iter().any(|patch| patch.face.is_some())
+                && self.overlap.least <= separation + tolerance.depths
+            {
+                return Some(self.list_reduced(pair, normal, tolerance));
             }
         }
-        let gap = vectorized!(simd => pair.gap_with(simd, params, warm))?;
-        let tolerance = max(params.accuracy.unwrap_or_else(|| pair.default_accuracy()), pair.rounding);
-        Some(self.around(pair, &gap, params.limit, tolerance))
+        let accuracy = params.accuracy.unwrap_or_else(|| pair.contact_accuracy());
+        let (params, error) =
+            (DistanceParams { accuracy: Some(accuracy), limit }, max(accuracy, pair.rounding));
+        if let Some(warm) = warm.as_deref_mut()
+            && let Some(faces) = warm.faces
+            && let Some(normal) = self.between_faces(pair, faces, limit, error)
+        {
+            warm.direction = normal;
+            return Some(self.list_reduced(pair, normal, tolerance));
+        }
+        let gap = vectorized!(simd => pair.gap_with(simd, params, warm.as_deref_mut()))?;
+        let normal = self.overlap_around(pair, &gap, limit, error);
+        if let Some(warm) = warm {
+            warm.faces = self.parallel_faces(pair);
+        }
+        Some(self.list_reduced(pair, normal, tolerance))
     }
 
     /// Finds the contact points within `limit` around a known gap, at least one, and gives their normal.
     pub fn around(&mut self, pair: &Pair, gap: &Gap, limit: f64, tolerance: f64) -> Vec3 {
+        let normal = self.overlap_around(pair, gap, limit, tolerance);
+        self.list(pair);
+        normal
+    }
+
+    /// The same along a normal that parts the shapes as well as the gap's. `false` if no contact point along
+    /// it is as deep as the gap.
+    pub fn around_along(&mut self, pair: &Pair, gap: &Gap, normal: Vec3, limit: f64, tolerance: f64) -> bool {
+        self.select(pair, normal);
+        let is_found = self.gather(pair, gap, normal, limit, tolerance);
+        self.list(pair);
+        is_found
+    }
+
+    #[inline]
+    fn overlap_around(&mut self, pair: &Pair, gap: &Gap, limit: f64, tolerance: f64) -> Vec3 {
         self.select(pair, gap.normal);
         if let Some(normal) = self.face_normal(pair, gap, tolerance) {
-            if self.around_along(pair, gap, normal, limit, tolerance) {
+            self.select(pair, normal);
+            if self.gather(pair, gap, normal, limit, tolerance) {
                 return normal;
             }
             self.select(pair, gap.normal);
@@ -108,53 +158,59 @@ impl ManifoldBuilder {
         gap.normal
     }
 
-    /// The same along a normal that parts the shapes as well as the gap's. `false` if no contact point along
-    /// it is as deep as the gap.
-    pub fn around_along(&mut self, pair: &Pair, gap: &Gap, normal: Vec3, limit: f64, tolerance: f64) -> bool {
-        self.select(pair, normal);
-        self.gather(pair, gap, normal, limit, tolerance)
-    }
-
     /// Clips the selected patches, and adds the deepest point if they miss it.
     #[inline]
     fn gather(&mut self, pair: &Pair, gap: &Gap, normal: Vec3, limit: f64, tolerance: f64) -> bool {
-        let frame = ContactFrame::new(normal, pair);
-        self.project(pair, &frame);
-        if self.patches.iter().all(|patch| patch.corners.len() > 1) {
-            self.clip(pair, &frame, limit);
-        }
-        if self.deepest() > gap.distance + tolerance {
+        let are_extended = self.patches.iter().all(|patch| patch.corners.len() > 1);
+        self.overlap.find(pair, &self.patches, normal, are_extended.then_some(limit));
+        if self.overlap.least > gap.distance + tolerance {
             let Some(gap) = pair.turned(gap, normal, tolerance) else { return false };
-            let features = features_at(&self.patches, frame.flatten(gap.point_a), self.near_squared(pair));
-            self.points.push(ContactPoint {
-                point: gap.point_a,
-                distance: gap.distance,
-                features,
-                triangle: None,
-            });
+            self.add(pair, &gap);
         }
         true
     }
 
+    #[inline]
+    fn add(&mut self, pair: &Pair, gap: &Gap) {
+        self.overlap.add(self.overlap.frame.unrotate(gap.point_a) - Vec3::Z * pair.a.radius, gap.distance);
+    }
+
+    #[inline]
+    fn list(&mut self, pair: &Pair) {
+        self.overlap.list(pair, &self.patches, None, &mut self.points);
+    }
+
+    /// Gives the normal back.
+    #[inline]
+    fn list_reduced(&mut self, pair: &Pair, normal: Vec3, tolerance: Tolerance) -> Vec3 {
+        let is_reduced = self.overlap.list(pair, &self.patches, Some(tolerance), &mut self.points)
+            && (!(2..=4).contains(&self.overlap.count)
+                || reduce::are_corners(&self.points, normal, pair.planar, tolerance.places));
+        if !is_reduced {
+            self.reduce(normal, pair.planar, tolerance);
+        }
+        normal
+    }
+
     /// The features at the two points of a gap.
     pub fn features_of(&mut self, pair: &Pair, gap: &Gap) -> [Feature; 2] {
-        let frame = ContactFrame::new(gap.normal, pair);
         self.select(pair, gap.normal);
-        self.project(pair, &frame);
-        features_at(&self.patches, frame.flatten(gap.point_a), self.near_squared(pair))
+        self.overlap.find(pair, &self.patches, gap.normal, None);
+        self.add(pair, gap);
+        self.list(pair);
+        self.points.pop().map_or([Feature::Vertex(0); 2], |it| it.features)
     }
 
     /// Finds the contact points within `limit` along a given normal. There may be none.
     pub fn along(&mut self, pair: &Pair, normal: Vec3, limit: f64) {
-        let frame = ContactFrame::new(normal, pair);
         self.select(pair, normal);
-        self.project(pair, &frame);
-        self.clip(pair, &frame, limit);
+        self.overlap.find(pair, &self.patches, normal, Some(limit));
+        self.list(pair);
         if pair.b.is_curved() && self.patches[1].face.is_some() {
             // The lowest point of a rim lies between the corners of its polygon.
             self.patches[1].select_point(&pair.b.core, -pair.pose.unrotate(normal));
-            self.patches[1].project(&frame.of(&pair.pose));
-            self.clip(pair, &frame, limit);
+            self.overlap.find(pair, &self.patches, normal, Some(limit));
+            self.list(pair);
         }
     }
 
@@ -188,12 +244,7 @@ impl ManifoldBuilder {
     /// Leaves at most four contact points, or two if `planar`.
     #[inline]
     pub fn reduce(&mut self, normal: Vec3, planar: bool, tolerance: Tolerance) {
-        reduce::reduce(&mut self.points, &mut self.candidates, normal, planar, tolerance);
-    }
-
-    #[inline]
-    fn deepest(&self) -> f64 {
-        self.points.iter().map(|contact| contact.distance).fold(f64::INFINITY, min)
+        self.reducer.reduce(&mut self.points, normal, planar, tolerance);
     }
 
     #[inline]
@@ -215,82 +266,21 @@ impl ManifoldBuilder {
             .filter(|&normal| differs_by(normal) < NEARLY_PARALLEL * NEARLY_PARALLEL)
             .find(|&normal| pair.gap_along(normal).distance >= gap.distance - tolerance)
     }
-
-    #[inline]
-    fn project(&mut self, pair: &Pair, frame: &ContactFrame) {
-        self.patches[0]
-            .project(&Isometry { rotation: frame.0.rotation.transpose(), translation: Vec3::ZERO });
-        self.patches[1].project(&frame.of(&pair.pose));
-    }
-
-    #[inline]
-    fn clip(&mut self, pair: &Pair, frame: &ContactFrame, limit: f64) {
-        let near_squared = self.near_squared(pair);
-        let Self { patches, signs, points, .. } = self;
-        let mut add = |place: Vec2, heights: [f64; 2], places: [Place; 2]| {
-            let height_a = patches[0].exact_height(place, heights[0]);
-            let distance = patches[1].exact_height(place, heights[1]) - height_a - pair.radii();
-            if distance <= limit + pair.rounding {
-                let point = frame.0.rotate(place.extend(height_a + pair.a.radius));
-                let feature = |side: usize| patches[side].feature_in(places[side], place, near_squared);
-                points.push(ContactPoint {
-                    point,
-                    distance,
-                    features: [feature(0), feature(1)],
-                    triangle: None,
-                });
-            }
-        };
-        if patches[0].face.is_some() & patches[1].face.is_some() {
-            return polygons::overlap(patches, signs, pair.rounding, add);
-        }
-        let window = usize::from(patches[1].corners.len() > patches[0].corners.len());
-        let radii = [pair.a.radius, pair.b.radius];
-        clip::overlap(
-            [&patches[window], &patches[1 - window]],
-            pair.rounding,
-            [radii[window], radii[1 - window]],
-            |place, heights| {
-                add(place, [heights[window], heights[1 - window]], [Place::Inside; 2]);
-            },
-        );
-    }
-
-    #[inline]
-    fn near_squared(&self, pair: &Pair) -> f64 {
-        let [a, b] = &self.patches;
-        let shortest = min(a.shortest_side_squared(), b.shortest_side_squared());
-        max(FEATURE_REACH * FEATURE_REACH * shortest, pair.rounding * pair.rounding)
-    }
-}
-
-#[inline]
-fn features_at([a, b]: &[Patch; 2], place: Vec2, near_squared: f64) -> [Feature; 2] {
-    [a.feature_at(place, near_squared), b.feature_at(place, near_squared)]
-}
-
-/// A frame whose z axis is the contact normal.
-struct ContactFrame(Isometry);
-
-impl ContactFrame {
-    #[inline]
-    fn new(normal: Vec3, pair: &Pair) -> Self {
-        let (u, v) =
-            if pair.planar { (Vec3::Z.cross(normal), Vec3::Z) } else { normal.any_orthonormal_pair() };
-        Self(Isometry { rotation: Mat3::from_cols(u, v, normal), translation: Vec3::ZERO })
-    }
-
-    #[inline]
-    fn of(&self, pose: &Isometry) -> Isometry {
-        self.0.relative(pose)
-    }
-
-    fn flatten(&self, point: Vec3) -> Vec2 {
-        self.0.unrotate(point).truncate()
-    }
 }
 
 impl Pair<'_> {
+    /// The default accuracy of contacts. The smaller shape sets the scale: a wide floor must not blur a small box.
+    #[inline(always)]
+    fn contact_accuracy(&self) -> f64 {
+        max(self.a.relative_accuracy, self.b.relative_accuracy) * min(self.a.size(), self.b.size())
+    }
+
+    #[inline(always)]
+    fn contact_tolerance(&self, accuracy: Option<f64>) -> Tolerance {
+        let places = self.contact_accuracy() + self.rounding;
+        Tolerance { depths: max(places, accuracy.unwrap_or(0.0)), places }
+    }
+
     /// A lower bound on the distance, from the last direction that a search took.
     #[inline]
     pub fn clearance(&self, warm: &WarmStart) -> f64 {

@@ -6,11 +6,11 @@ use std::hint::select_unpredictable;
 use crate::convex::Core;
 use crate::convex::faceted::{Faceted, Feature};
 use crate::convex::merged::MergedFaces;
-use crate::math::{Isometry, Vec2, Vec3, cuboid_corner, max, max_norm, min, unit};
+use crate::math::{Vec2, Vec3, max, max_norm, min, unit};
 
 /// A face whose normal has less than this cosine with the direction is seen edge-on, and heights on
 /// it are ill-conditioned. The same goes for an edge and its sine.
-const EDGE_ON: f64 = 0.05;
+pub(super) const EDGE_ON: f64 = 0.05;
 
 /// A normal that leans this far towards an edge is only rounding: the face's corners are in line.
 const MOST_TILT: f64 = 1e-11;
@@ -39,7 +39,31 @@ pub fn circle_directions() -> impl Iterator<Item = Vec2> {
     DIRECTIONS.iter().copied()
 }
 
-/// Once projected, x and y lie across the contact normal and z is the height along it.
+/// Whether an edge that rises by this sine is not seen end-on.
+#[inline(always)]
+fn is_flat(slope: f64) -> bool {
+    slope * slope < 1.0 - EDGE_ON * EDGE_ON
+}
+
+#[inline(always)]
+fn is_level(normal: Vec3, edge: Vec3) -> bool {
+    normal.dot(edge).abs() <= MOST_TILT * max_norm(edge)
+}
+
+/// The numbers and the places of the ends of the side that faces a unit direction, or twice those of a corner.
+/// The rectangle may be a segment.
+#[inline(always)]
+pub(super) fn side_of_rectangle(half: Vec2, direction: Vec2) -> ([u32; 2], [Vec2; 2]) {
+    let (live, size) = (half.cmpgt(Vec2::ZERO).bitmask(), direction.abs());
+    let is_along_x = (live == 1) | (live == 3) & (size.x <= size.y);
+    let flips =
+        live & select_unpredictable(is_along_x, u32::from(is_flat(size.x)), 2 * u32::from(is_flat(size.y)));
+    let (top, corner) = (direction.is_negative_bitmask() & live, half.copysign(direction));
+    let signs = const { [Vec2::ONE, Vec2::new(-1.0, 1.0), Vec2::new(1.0, -1.0), Vec2::NEG_ONE] };
+    ([top, top ^ flips], [corner, corner * signs[flips as usize % 4]])
+}
+
+/// In the frame of its core.
 #[derive(Default)]
 pub(super) struct Patch {
     pub corners: Vec<Vec3>,
@@ -47,7 +71,7 @@ pub(super) struct Patch {
     /// The number and the outward normal of a polygon.
     pub face: Option<(u32, Vec3)>,
     /// The normal and a point of each exact face, if the polygon is a merged one.
-    planes: Vec<[Vec3; 2]>,
+    pub planes: Vec<[Vec3; 2]>,
 }
 
 impl Patch {
@@ -59,33 +83,72 @@ impl Patch {
             Core::Point => self.push(0, Vec3::ZERO),
             Core::Cuboid(half) if planar => self.select_side(half, direction),
             Core::Cuboid(half) if half.min_element() > 0.0 => self.select_face(half, direction),
+            Core::Cuboid(half) if half.cmpgt(Vec3::ZERO).bitmask().is_power_of_two() => {
+                self.select_segment(half, direction)
+            }
             _ => self.select_any(core, direction, planar),
         }
     }
 
-    /// Of a rectangle, which may be a segment.
     #[inline(always)]
     fn select_side(&mut self, half: Vec3, direction: Vec3) {
-        let (live, size) = (half.cmpgt(Vec3::ZERO).bitmask(), direction.abs());
-        let is_along_x = (live == 1) | (live == 3) & (size.x <= size.y);
-        let (slope, bit) = select_unpredictable(is_along_x, (size.x, 1), (size.y, 2));
-        let top = direction.is_negative_bitmask() & live;
-        self.push(top, cuboid_corner(half, top.into()));
-        if slope * slope < 1.0 - EDGE_ON * EDGE_ON && live != 0 {
-            self.push(top ^ bit, cuboid_corner(half, (top ^ bit).into()));
+        let ([first, second], [from, to]) = side_of_rectangle(half.truncate(), direction.truncate());
+        self.push(first, from.extend(0.0));
+        if second != first {
+            self.push(second, to.extend(0.0));
+        }
+    }
+
+    #[inline(always)]
+    fn select_segment(&mut self, half: Vec3, direction: Vec3) {
+        let is_live = half.cmpgt(Vec3::ZERO);
+        let (top, end) = (direction.is_negative_bitmask() & is_live.bitmask(), half.copysign(direction));
+        self.push(top, end);
+        if is_flat(Vec3::select(is_live, direction, Vec3::ZERO).element_sum()) {
+            self.push(top ^ is_live.bitmask(), -end);
         }
     }
 
     /// Of a cuboid that has all its extents.
     #[inline(always)]
     fn select_face(&mut self, half: Vec3, direction: Vec3) {
-        let (size, core) = (direction.abs(), Faceted::Cuboid { half, live: 7 });
+        let size = direction.abs();
         let axis = select_unpredictable(size.z > max(size.x, size.y), 2, u32::from(size.y > size.x));
-        let face = 2 * axis + (direction.is_negative_bitmask() >> axis & 1);
+        self.take_face_of_cuboid(half, 2 * axis + (direction.is_negative_bitmask() >> axis & 1));
+    }
+
+    #[inline(always)]
+    fn take_face_of_cuboid(&mut self, half: Vec3, face: u32) {
+        let core = Faceted::Cuboid { half, live: 7 };
         let &[a, b, c, d] = core.corners(face) else { unreachable!("a cuboid's faces have four corners") };
         self.face = Some((face, core.normal(face)));
         self.numbers.extend([a, b, c, d]);
         self.corners.extend([core.vertex(a), core.vertex(b), core.vertex(c), core.vertex(d)]);
+    }
+
+    /// Takes a face of a solid cuboid or hull by its number, if there is such a one, and gives its normal.
+    #[inline(always)]
+    pub fn select_numbered(&mut self, core: &Core, face: u32) -> Option<Vec3> {
+        self.clear();
+        match core {
+            &Core::Cuboid(half) if half.min_element() > 0.0 && face < 6 => {
+                self.take_face_of_cuboid(half, face)
+            }
+            Core::Hull(hull) if (face as usize) < hull.polytope.face_count() => {
+                let core = Faceted::Hull(hull);
+                let mut corners = core.corners(face);
+                if let Some(merged) = hull.merged_faces().filter(|merged| merged.has(face)) {
+                    let whole = merged.at_edge([corners[0]; 2]).find(|it| it.face == face)?;
+                    self.planes.extend(&whole.planes);
+                    corners = &whole.corners;
+                } else if !is_level(core.normal(face), core.vertex(corners[1]) - core.vertex(corners[0])) {
+                    return None;
+                }
+                self.take_face(&core, (face, core.normal(face)), corners);
+            }
+            _ => return None,
+        }
+        self.face.map(|(_, normal)| normal)
     }
 
     fn select_any(&mut self, core: &Core, direction: Vec3, planar: bool) {
@@ -134,7 +197,7 @@ impl Patch {
                 return;
             }
             let edge = core.vertex(flattest) - from;
-            if normal.dot(direction) > EDGE_ON && normal.dot(edge).abs() <= MOST_TILT * max_norm(edge) {
+            if normal.dot(direction) > EDGE_ON && is_level(normal, edge) {
                 return self.take_face(core, (face, normal), core.corners(face));
             }
         }
@@ -160,14 +223,14 @@ impl Patch {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_face(&mut self, core: &Faceted, face: (u32, Vec3), corners: &[u32]) {
         self.face = Some(face);
-        match corners.len().div_ceil(MOST_CORNERS) {
-            1 => self.numbers.extend_from_slice(corners),
-            step => self.numbers.extend(corners.iter().step_by(step)),
+        let (mut at, step) = (0, corners.len().div_ceil(MOST_CORNERS));
+        while let Some(&number) = corners.get(at) {
+            self.push(number, core.vertex(number));
+            at += step;
         }
-        self.corners.extend(self.numbers.iter().map(|&number| core.vertex(number)));
     }
 
     /// A cap, as a polygon fixed in the shape, or a line of the side. The top's radius comes first.
@@ -182,94 +245,12 @@ impl Patch {
             self.face = Some((cap as u32, Vec3::Z * 1f64.copysign(direction.z)));
             self.numbers.extend(cap as u32 * RIM_CORNERS..(cap as u32 + 1) * RIM_CORNERS);
             self.corners.extend(circle_directions().map(|it| (it * radii[cap]).extend(heights[cap])));
-        } else if side_slope * side_slope < 1.0 - EDGE_ON * EDGE_ON {
+        } else if is_flat(side_slope) {
             (0..2).for_each(|end| self.push(SIDE_ENDS[end], ends[end]));
         } else {
             let end = if is_lowest { cap } else { 1 - cap };
             self.push(SIDE_ENDS[end], ends[end]);
         }
-    }
-
-    #[inline]
-    pub fn project(&mut self, pose: &Isometry) {
-        self.corners.iter_mut().for_each(|corner| *corner = pose.apply(*corner));
-        self.face = self.face.map(|(face, normal)| (face, pose.rotate(normal)));
-        self.planes
-            .iter_mut()
-            .for_each(|[normal, point]| (*normal, *point) = (pose.rotate(*normal), pose.apply(*point)));
-    }
-
-    /// The height of the core over a projected point, given the polygon's. They differ only on a merged face.
-    #[inline]
-    pub fn exact_height(&self, place: Vec2, height: f64) -> f64 {
-        let Some(up) = self.planes.first().map(|[normal, _]| normal.z.signum()) else { return height };
-        let on = |&[normal, point]: &[Vec3; 2]| {
-            point.z - normal.truncate().dot(place - point.truncate()) / normal.z
-        };
-        up * self.planes.iter().map(|plane| up * on(plane)).fold(f64::INFINITY, min)
-    }
-
-    /// Each corner with the one before it.
-    #[inline]
-    pub fn sides(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
-        let mut from = self.corners[self.corners.len() - 1];
-        self.corners.iter().map(move |&to| (std::mem::replace(&mut from, to), to))
-    }
-
-    /// 1 if a projected polygon is counter-clockwise and else −1, and the ends of its box.
-    #[inline]
-    pub fn turn_and_box(&self) -> (f64, [Vec2; 2]) {
-        let origin = self.corners[0].truncate();
-        let (mut turn, mut low, mut high) = (0.0, origin, origin);
-        for (from, to) in self.sides() {
-            turn += (from.truncate() - origin).perp_dot(to.truncate() - origin);
-            low = Vec2::new(min(low.x, to.x), min(low.y, to.y));
-            high = Vec2::new(max(high.x, to.x), max(high.y, to.y));
-        }
-        (1f64.copysign(turn), [low, high])
-    }
-
-    /// Infinite for a point.
-    #[inline]
-    pub fn shortest_side_squared(&self) -> f64 {
-        let lengths = self.sides().map(|(from, to)| (to - from).truncate().length_squared());
-        if self.corners.len() == 1 { f64::INFINITY } else { lengths.fold(f64::INFINITY, min) }
-    }
-
-    /// The feature of fewest corners that is near a projected point.
-    #[inline]
-    pub fn feature_at(&self, point: Vec2, near_squared: f64) -> Feature {
-        let last = self.corners.len() - 1;
-        let (mut before, mut corners, mut sides) = (self.corners[last].truncate() - point, 0u64, 0u64);
-        for (index, corner) in self.corners.iter().enumerate() {
-            let own = corner.truncate() - point;
-            let area = (own - before).perp_dot(own);
-            corners |= u64::from(own.length_squared() <= near_squared) << index;
-            sides |= u64::from(area * area < near_squared * own.distance_squared(before)) << index;
-            before = own;
-        }
-        if (corners == 0) & (sides & sides.wrapping_sub(1) != 0) & (last > 1) {
-            sides = 1 << self.nearest_side(point);
-        }
-        let first = |set: u64| (set.trailing_zeros() as usize).min(last);
-        let (to, from) =
-            (first(sides), select_unpredictable(sides & 1 == 1, last, first(sides).wrapping_sub(1)));
-        let edge = Feature::edge(self.numbers[to], self.numbers[from.min(last)]);
-        let extended = match self.face {
-            Some((face, _)) => select_unpredictable(sides == 0, Feature::Face(face), edge),
-            None => edge,
-        };
-        select_unpredictable((corners != 0) | (last == 0), self.vertex(first(corners)), extended)
-    }
-
-    /// The corner that ends the side whose line is nearest to a point.
-    #[cold]
-    fn nearest_side(&self, point: Vec2) -> usize {
-        let distances = self.sides().map(|(from, to)| {
-            let side = (to - from).truncate();
-            side.perp_dot(point - to.truncate()).powi(2) / max(side.length_squared(), f64::MIN_POSITIVE)
-        });
-        distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |it| it.0)
     }
 
     #[inline]

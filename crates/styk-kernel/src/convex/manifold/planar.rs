@@ -1,11 +1,33 @@
-//! The contact points of two sides in the plane: the ends of the stretch that they share, seen along the normal.
+//! The contact of two polygons: the ends of the stretch that their sides share, seen along the best separating axis.
 
 use std::hint::select_unpredictable;
 
-use super::patch::Patch;
-use super::{ContactPoint, FEATURE_REACH, ManifoldBuilder};
-use crate::convex::{Feature, Pair};
+use super::patch::{EDGE_ON, side_of_rectangle};
+use super::{ContactPoint, FEATURE_REACH};
+use crate::convex::analytic::polygons::{PolygonLanes, best_edge};
+use crate::convex::{DistanceParams, Feature, Pair};
+use crate::math::simd::*;
 use crate::math::{Vec2, Vec3, max, min};
+
+/// A reduced manifold of up to two points, in a's frame.
+pub struct Stretch {
+    pub normal: Vec3,
+    /// The shapes are at least this far apart.
+    pub separation: f64,
+    pub(super) ends: [ContactPoint; 2],
+    pub(super) len: usize,
+}
+
+impl Stretch {
+    /// None if the shapes are beyond the limit.
+    #[inline(always)]
+    pub fn points(&self) -> &[ContactPoint] {
+        &self.ends[..self.len.min(2)]
+    }
+}
+
+/// The numbers and the places of the ends of an edge, or twice those of a corner.
+type Ends = ([u32; 2], [Vec2; 2]);
 
 /// An edge or a corner, with x across the normal and y along it.
 struct Side {
@@ -17,14 +39,12 @@ struct Side {
 }
 
 impl Side {
-    /// `normal` is in the patch's frame, whose origin is at `origin`.
+    /// `normal` is in the frame of the ends, whose origin is at `origin`.
     #[inline(always)]
-    fn new(patch: &Patch, normal: Vec2, origin: Vec2) -> Self {
-        let last = patch.corners.len() - 1;
-        let place = |at: Vec3| Vec2::new(normal.perp_dot(at.truncate()), normal.dot(at.truncate())) + origin;
-        let (from, to) = (place(patch.corners[0]), place(patch.corners[last]));
+    fn new((numbers, [from, to]): Ends, normal: Vec2, origin: Vec2) -> Self {
+        let place = |at: Vec2| Vec2::new(normal.perp_dot(at), normal.dot(at)) + origin;
+        let (from, to) = (place(from), place(to));
         let run = if from.x == to.x { f64::INFINITY } else { to.x - from.x };
-        let numbers = [patch.numbers[0], patch.numbers[last]];
         Self { ends: [from, to], numbers, slope: (to.y - from.y) / run, length: run.abs() }
     }
 
@@ -37,37 +57,94 @@ impl Side {
     fn feature(&self, x: f64, near: f64) -> Feature {
         let ([from, to], [first, second]) = (self.ends, self.numbers);
         let (to_first, to_second) = ((x - from.x).abs(), (x - to.x).abs());
-        let vertex = Feature::Vertex(select_unpredictable(to_first <= to_second, first, second));
-        select_unpredictable(min(to_first, to_second) <= near, vertex, Feature::edge(first, second))
+        let (vertex, is_edge) =
+            (select_unpredictable(to_first <= to_second, first, second), min(to_first, to_second) > near);
+        Feature::of_dimension(
+            is_edge.into(),
+            select_unpredictable(is_edge, first.min(second), vertex),
+            first.max(second),
+        )
     }
 }
 
-impl ManifoldBuilder {
-    /// [`Self::along`] for two polygons.
-    #[inline]
-    pub(super) fn along_in_plane(&mut self, pair: &Pair, normal: Vec3, limit: f64) {
-        let (up, shift) = (normal.truncate(), pair.pose.translation.truncate());
-        let seen_by_b = pair.pose.unrotate_in::<2>(normal);
-        self.points.clear();
-        self.patches[0].select(&pair.a.core, normal, true);
-        self.patches[1].select(&pair.b.core, -seen_by_b, true);
-        let a = Side::new(&self.patches[0], up, Vec2::ZERO);
-        let b =
-            Side::new(&self.patches[1], seen_by_b.truncate(), Vec2::new(up.perp_dot(shift), up.dot(shift)));
+impl Pair<'_> {
+    /// The contact of two shapes whose cores are rectangles or segments, if an axis proves it.
+    #[inline(always)]
+    pub fn between_rectangles(&self, params: DistanceParams) -> Option<Stretch> {
+        let (own, other) = (self.a.half.truncate(), self.b.half.truncate());
+        let (turn, shift) = (self.pose.rotation.x_axis.truncate(), self.pose.translation.truncate());
+        let seen_by_b = Vec2::new(turn.dot(shift), turn.perp_dot(shift));
+        let reach = |half: Vec2| turn.abs() * half.x + Vec2::new(turn.y, turn.x).abs() * half.y;
+        let best = |apart: Vec2, offset: Vec2| {
+            let sign = Vec2::ONE.copysign(offset);
+            (
+                max(apart.x, apart.y),
+                select_unpredictable(apart.y > apart.x, sign.with_x(0.0), sign.with_y(0.0)),
+            )
+        };
+        let (of_a, axis_a) = best(shift.abs() - own - reach(other), shift);
+        let (of_b, axis_b) = best(seen_by_b.abs() - other - reach(own), seen_by_b);
+        let normal = select_unpredictable(of_b > of_a, turn.rotate(axis_b), axis_a);
+        let down = -Vec2::new(turn.dot(normal), turn.perp_dot(normal));
+        self.stretch(
+            (max(of_a, of_b), normal, down),
+            [side_of_rectangle(own, normal), side_of_rectangle(other, down)],
+            params,
+        )
+    }
+
+    /// The same for two small polygons.
+    #[inline(always)]
+    pub(super) fn between_polygons<S: Simd>(
+        &self,
+        simd: S,
+        [a, b]: [&PolygonLanes; 2],
+        params: DistanceParams,
+    ) -> Option<Stretch> {
+        let edge = best_edge(simd, self, [a, b], params.limit + self.radii() + self.rounding);
+        let normal = edge.normal(self, [a, b]);
+        let (normal, down) = (normal.truncate(), -self.pose.unrotate_in::<2>(normal).truncate());
+        let sides = [a.side(simd, normal, EDGE_ON), b.side(simd, down, EDGE_ON)];
+        self.stretch((edge.separation, normal, down), sides, params)
+    }
+
+    /// Takes the separation of the cores along the normal `up`, whose opposite in b's frame is `down`.
+    #[inline(always)]
+    fn stretch(
+        &self,
+        (separation, up, down): (f64, Vec2, Vec2),
+        [a, b]: [Ends; 2],
+        params: DistanceParams,
+    ) -> Option<Stretch> {
+        let (shift, limit) = (self.pose.translation.truncate(), params.limit + self.rounding);
+        let tolerance = self.contact_tolerance(params.accuracy);
+        let a = Side::new(a, up, Vec2::ZERO);
+        let b = Side::new(b, -down, Vec2::new(up.perp_dot(shift), up.dot(shift)));
         let start = max(min(a.ends[0].x, a.ends[1].x), min(b.ends[0].x, b.ends[1].x));
         let end = min(max(a.ends[0].x, a.ends[1].x), max(b.ends[0].x, b.ends[1].x));
-        if start > end + pair.rounding {
-            return;
-        }
-        let near = max(FEATURE_REACH * min(a.length, b.length), pair.rounding);
-        for x in [start, end] {
+        let near = max(FEATURE_REACH * min(a.length, b.length), self.rounding);
+        let contact = |x: f64| {
             let height = a.height(x);
-            let distance = b.height(x) - height - pair.radii();
-            if distance <= limit + pair.rounding {
-                let point = (up.perp() * x + up * (height + pair.a.radius)).extend(0.0);
-                let features = [a.feature(x, near), b.feature(x, near)];
-                self.points.push(ContactPoint { point, distance, features, triangle: None });
-            }
+            let point = (up.perp() * x + up * (height + self.a.radius)).extend(0.0);
+            let features = [a.feature(x, near), b.feature(x, near)];
+            ContactPoint { point, distance: b.height(x) - height - self.radii(), features, triangle: None }
+        };
+        let ([first, second], separation) = ([contact(start), contact(end)], separation - self.radii());
+        let (least, greatest) = (min(first.distance, second.distance), max(first.distance, second.distance));
+        let (normal, is_beyond) = (up.extend(0.0), separation > limit);
+        // No axis separates by more than the distance, so a contact point that attains it proves it.
+        if !is_beyond & ((start > end + self.rounding) | (least > min(separation + tolerance.depths, limit)))
+        {
+            return None;
         }
+        let is_long =
+            end - start > tolerance.places && (end - start > 2.0 * near || first.features != second.features);
+        let (ends, len) = match !is_beyond & (greatest <= limit) & is_long {
+            true => ([first, second], 2),
+            false => {
+                ([if second.distance < first.distance { second } else { first }; 2], usize::from(!is_beyond))
+            }
+        };
+        Some(Stretch { normal, separation: separation - self.rounding, ends, len })
     }
 }

@@ -5,13 +5,7 @@ use std::hint::select_unpredictable;
 use super::{ContactPoint, FEATURE_REACH};
 use crate::convex::analytic::clamped;
 use crate::convex::{Core, Feature, Gap, Pair};
-use crate::math::{Vec3, max, min};
-
-/// Capsules whose axes have a lesser squared sine may lie along each other.
-const CROSSED: f64 = 0.01;
-
-/// Axes that are nearer than this share of the pair's scale give no accurate normal.
-const CLEAR: f64 = 1e-4;
+use crate::math::Vec3;
 
 impl Pair<'_> {
     /// The only contact point that the pair can have within `limit`, and its normal, if a closed form gives them.
@@ -20,7 +14,10 @@ impl Pair<'_> {
     pub fn single_contact(&self, limit: f64) -> Option<(ContactPoint, Vec3)> {
         match (&self.a.core, &self.b.core) {
             (Core::Point | Core::Cuboid(_), Core::Point) => Some(self.ball_contact()),
-            _ if self.a.is_segment & self.b.is_segment => self.between_crossed_segments(limit),
+            _ if self.a.is_segment & self.b.is_segment => {
+                let axes = [self.a.half, self.pose.rotate(self.b.half)];
+                self.crossed_segments(axes, limit)
+            }
             _ => None,
         }
     }
@@ -37,7 +34,7 @@ impl Pair<'_> {
     }
 
     #[inline(always)]
-    fn contact_at(&self, cores: Gap, features: [Feature; 2]) -> (ContactPoint, Vec3) {
+    pub(super) fn contact_at(&self, cores: Gap, features: [Feature; 2]) -> (ContactPoint, Vec3) {
         let Gap { point_a: point, distance, normal, .. } = cores.shrunk(self.a.radius, self.b.radius);
         (ContactPoint { point, distance, features, triangle: None }, normal)
     }
@@ -46,33 +43,6 @@ impl Pair<'_> {
     #[inline(always)]
     pub fn is_contact(&self, point: &ContactPoint, limit: f64) -> bool {
         point.distance - self.rounding <= limit
-    }
-
-    /// Ericson, *Real-Time Collision Detection*, 5.1.9.
-    #[inline]
-    fn between_crossed_segments(&self, limit: f64) -> Option<(ContactPoint, Vec3)> {
-        let (own, other, middle) = (self.a.half, self.pose.rotate(self.b.half), self.pose.translation);
-        let (aa, bb, ab) = (own.length_squared(), other.length_squared(), own.dot(other));
-        let (area, am, bm) = (aa * bb - ab * ab, own.dot(middle), other.dot(middle));
-        if area <= CROSSED * aa * bb || !area.is_normal() {
-            return None;
-        }
-        let clamp = |share: f64| max(min(share, 1.0), -1.0);
-        let on_other = clamp((clamp((am * bb - bm * ab) / area) * ab - bm) / bb);
-        let point = own * clamp((on_other * ab + am) / aa);
-        let offset = middle + other * on_other - point;
-        let distance = offset.length();
-        // The far end of the shorter one must be out of reach, however the two lie.
-        let room = max(limit + self.radii() - distance, 0.0);
-        if distance <= CLEAR * self.scale || 4.0 * area <= room * room * max(aa, bb) {
-            return None;
-        }
-        let normal = offset / distance;
-        let features = [
-            feature_of_cuboid(self.a.half, point, normal),
-            feature_of_cuboid(self.b.half, self.b.half * on_other, normal),
-        ];
-        Some(self.contact_at(Gap::new(distance, 0.0, point, normal), features))
     }
 }
 
@@ -85,7 +55,7 @@ fn feature_of_cuboid(half: Vec3, point: Vec3, normal: Vec3) -> Feature {
     let free = (point.abs() + near).cmplt(half).bitmask();
     let corner = point.is_negative_bitmask() & is_live.bitmask() & !free;
     let axis = (!free).trailing_zeros();
-    let face = Feature::Face(2 * axis + (normal.is_negative_bitmask() >> axis & 1));
-    let extended = select_unpredictable(free.is_power_of_two(), Feature::Edge(corner, corner | free), face);
-    select_unpredictable(free == 0, Feature::Vertex(corner), extended)
+    let (face, dimension) =
+        (2 * axis + (normal.is_negative_bitmask() >> axis & 1), (free & 1) + (free >> 1 & 1) + (free >> 2));
+    Feature::of_dimension(dimension, select_unpredictable(dimension < 2, corner, face), corner | free)
 }

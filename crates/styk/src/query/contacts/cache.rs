@@ -9,11 +9,11 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::fmt;
 
-use super::lasting::{Heritage, LastingManifold, Seat, draw};
+use super::lasting::{Fresh, Heritage, LastingManifold, Seat, draw};
 use super::{Contact, Manifold, list};
-use crate::convex::{ContactPoint, Convex, Core, DistanceParams, Pair, WarmStart};
-use crate::math::{Isometry, Pool, Scratch, Stamp, Vec3, lift, lower, max, prefetch};
-use crate::query::in_order;
+use crate::convex::{ContactPoint, Convex, Core, DistanceParams, ManifoldBuilder, Pair, WarmStart};
+use crate::math::simd::vectorized;
+use crate::math::{Isometry, Pool, Scratch, Stamp, Vec3, lower, max};
 use crate::shape::{Bounds, Class, Placed};
 
 /// The shares of the accuracy that go to the search, and to the rider's motion.
@@ -56,12 +56,25 @@ pub struct ContactCache<const D: usize = 3> {
 
 /// When the manifolds still hold.
 #[derive(Clone, Copy)]
+#[repr(C)] // A closed form ends a lease by a write to the rider, which is then beside the list.
 struct Lease {
-    question: Question,
     rider: Rider,
+    question: Question,
     place: Place,
     /// How far the rider may move.
     slack: f64,
+    /// Whether both bodies are.
+    is_convex: bool,
+}
+
+/// The search that a new lease needs.
+struct Terms<'p> {
+    seat: Seat<'p>,
+    /// The rider's.
+    size: f64,
+    /// How far it may move while the bodies touch.
+    slack: f64,
+    search: DistanceParams,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,6 +86,7 @@ struct Question {
 }
 
 #[derive(Clone, Copy)]
+#[repr(C)]
 struct Rider {
     is_a: bool,
     /// The ball that holds its core, which is all of it but the `radius`.
@@ -128,7 +142,7 @@ impl<const D: usize> ContactCache<D> {
     /// Starts to load the first manifold.
     #[inline(always)]
     pub(crate) fn prefetch_manifold(&self) {
-        self.manifolds.first().into_iter().for_each(prefetch);
+        self.manifolds.first().into_iter().for_each(LastingManifold::prefetch);
     }
 
     #[inline(always)]
@@ -137,14 +151,26 @@ impl<const D: usize> ContactCache<D> {
             match (&own.core, &other.core) {
                 // A turn does not change a ball.
                 (Core::Point, Core::Point) => {
-                    let (a, b) = (Isometry::shift(a.pose.translation), Isometry::shift(b.pose.translation));
-                    return self.update_with_ball((own, &a), (other, &b), false, params.limit);
+                    let pair = Pair::unturned(own, other, b.pose.translation - a.pose.translation, D == 2);
+                    return self.set_single_from(
+                        &pair,
+                        pair.ball_contact(),
+                        a.pose.translation,
+                        params.limit,
+                    );
                 }
                 (Core::Cuboid(_), Core::Point) => {
                     return self.update_with_ball((own, &a.pose), (other, &b.pose), false, params.limit);
                 }
                 (Core::Point, Core::Cuboid(_)) => {
                     return self.update_with_ball((other, &b.pose), (own, &a.pose), true, params.limit);
+                }
+                _ if D == 3 && own.is_segment & other.is_segment => {
+                    let pair = Pair::unturned(own, other, b.pose.translation - a.pose.translation, false);
+                    let axes = [a.pose.rotate(own.half), b.pose.rotate(other.half)];
+                    if let Some(found) = pair.crossed_segments(axes, params.limit) {
+                        return self.set_single_from(&pair, found, a.pose.translation, params.limit);
+                    }
                 }
                 _ => {}
             }
@@ -162,44 +188,31 @@ impl<const D: usize> ContactCache<D> {
         limit: f64,
     ) {
         let pair = Pair::new(shape, pose, ball, place, D == 2);
-        self.set_single(&pair, pair.ball_contact(), pose, swapped, limit);
+        let (point, normal) = pair.ball_contact();
+        let point = ContactPoint { point: pose.rotate_in::<D>(point.point) + pose.translation, ..point };
+        self.set_single(&pair, (point, pose.rotate_in::<D>(normal)), swapped, limit);
     }
 
-    /// Two capsules that cross and move fast get their closed form, since a lease would not last. Tells whether they did.
+    /// [`Self::set_single`] for a point that is measured from `origin`.
     #[inline(always)]
-    fn update_crossed(&mut self, a: &Placed, b: &Placed, params: DistanceParams) -> bool {
-        let (Class::Convex(own), Class::Convex(other), [only]) = (a.class, b.class, &self.manifolds[..])
-        else {
-            return false;
-        };
-        let (true, [last]) = (own.is_segment & other.is_segment, only.contacts()) else { return false };
-        let pair = Pair::new(own, &a.pose, other, &b.pose, D == 2);
-        let Some(found) = pair.single_contact(params.limit) else { return false };
-        let slack = MOTION_SHARE * params.accuracy.unwrap_or(0.0);
-        let is_fast = a.pose.apply(found.0.point).distance_squared(lift(last.point_a)) > slack * slack;
-        if is_fast {
-            self.set_single(&pair, found, &a.pose, false, params.limit);
-        }
-        is_fast
-    }
-
-    /// Takes the only point of a pair, in the frame `pose`, and its normal.
-    #[inline(always)]
-    fn set_single(
+    fn set_single_from(
         &mut self,
         pair: &Pair,
         (point, normal): (ContactPoint, Vec3),
-        pose: &Isometry,
-        swapped: bool,
+        origin: Vec3,
         limit: f64,
     ) {
+        self.set_single(pair, (ContactPoint { point: point.point + origin, ..point }, normal), false, limit);
+    }
+
+    /// Takes the only point of a pair and its normal, in the world.
+    #[inline(always)]
+    fn set_single(&mut self, pair: &Pair, (point, normal): (ContactPoint, Vec3), swapped: bool, limit: f64) {
         self.lease = None;
         if !pair.is_contact(&point, limit) {
             return self.manifolds.clear();
         }
-        let (on_shape, normal) =
-            (pose.rotate_in::<D>(point.point) + pose.translation, pose.rotate_in::<D>(normal));
-        let mut contact = Contact::new(&ContactPoint { point: on_shape, ..point }, normal, [None; 2]);
+        let mut contact = Contact::new(&point, normal, [None; 2]);
         let normal = lower(if swapped { Vec3::ZERO - normal } else { normal });
         if swapped {
             contact.swap_sides();
@@ -224,82 +237,186 @@ impl<const D: usize> ContactCache<D> {
         let question = Question { shapes, limit: params.limit, accuracy: params.accuracy.unwrap_or(-1.0) };
         // With a branch for each side the poses are read where they lie. A copy would stall the loads.
         let holds = match &self.lease {
-            Some(lease) if lease.question != question => false,
-            Some(Lease { rider: Rider { is_a: true, .. }, .. }) => self.follow([b, a], true),
-            _ => self.follow([a, b], false),
+            Some(lease) if lease.question == question && lease.rider.is_a => self.follow([b, a], true),
+            Some(lease) if lease.question == question => self.follow([a, b], false),
+            _ => {
+                self.start_lease(&{ *a }, &{ *b }, question);
+                false
+            }
         };
-        if !holds && !self.update_crossed(a, b, params) {
-            self.renew(&{ *a }, &{ *b }, params, question);
+        if holds {
+            return;
+        }
+        // Copies, so that the poses need not be in memory while the lease holds.
+        let is_rectangle = |class| matches!(class, Class::Convex(Convex { core: Core::Cuboid(_), .. }));
+        if D == 2 && is_rectangle(a.class) & is_rectangle(b.class) {
+            self.renew_rectangles(&{ *a }, &{ *b }, params);
+        } else {
+            self.renew_any(&{ *a }, &{ *b }, params);
         }
     }
 
-    /// Moves the manifolds with the bodies if the lease still holds, and tells whether it does.
+    /// Moves the manifolds with the bodies if the lease still holds, and tells whether it does. If not, the next
+    /// lease starts from here.
     #[inline(always)]
-    fn follow(&mut self, bodies @ [base, rider]: [&Placed; 2], is_a: bool) -> bool {
-        let Some(lease) = &self.lease else { return false };
+    fn follow(&mut self, [base, rider]: [&Placed; 2], is_a: bool) -> bool {
+        let Some(lease) = &mut self.lease else { return false };
         let seat = Seat { base: &base.pose, rider: &rider.pose, is_a, radius: lease.rider.radius };
         let place = lease.rider.place::<D>(&seat);
-        let motion = lease.rider.motion::<D>(&lease.place, &place);
-        let holds = motion <= lease.slack
-            || motion <= 2.0 * lease.slack && self.slides(lease, bodies, &place, motion);
+        let (shift, turn) = (place.0[0] - lease.place.0[0], lease.rider.turn::<D>(&lease.place, &place));
+        let shift = if D == 2 { shift.with_z(0.0) } else { shift };
+        let is_within = |allowed: f64| shift.length_squared() <= (allowed - turn) * (allowed - turn).abs();
+        // The one manifold of two convex bodies holds for longer if little of the motion is along its normal.
+        let sliding_slack = || {
+            let ([only], true) = (&self.manifolds[..], lease.is_convex) else { return lease.slack };
+            let tilt = if D == 2 { turn } else { lease.rider.tilt(&lease.place, &place, only.base_normal()) };
+            let rise = if D == 2 {
+                only.base_normal().truncate().dot(shift.truncate())
+            } else {
+                only.base_normal().dot(shift)
+            };
+            max(lease.slack, 2.0 * lease.slack - tilt - rise.abs())
+        };
+        // In the plane that costs less than a branch.
+        let holds = match D {
+            2 => is_within(sliding_slack()),
+            _ => is_within(lease.slack) || is_within(2.0 * lease.slack) && is_within(sliding_slack()),
+        };
         if holds {
             for manifold in &mut self.manifolds {
                 manifold.follow(&seat);
             }
+        } else {
+            lease.place = place;
         }
         holds
     }
 
-    /// Whether the one manifold of two convex bodies still holds, since little of the motion is along its normal.
+    /// Starts a lease from here, whose slack is still to be found.
+    #[inline(never)]
+    fn start_lease(&mut self, a: &Placed, b: &Placed, question: Question) {
+        let rider = Rider::of(a.class, b.class);
+        let seat = rider.seat(a, b);
+        if self.lease.is_none() {
+            // A closed form leaves no ties.
+            self.manifolds.iter_mut().for_each(|manifold| manifold.tie(&seat));
+        }
+        let is_convex =
+            [a, b].iter().all(|body| matches!(body.class, Class::Convex(_) | Class::HalfSpace(_)));
+        self.lease = Some(Lease { question, rider, place: rider.place::<D>(&seat), slack: 0.0, is_convex });
+    }
+
+    /// A copy of [`Self::renew_any`] that has their closed form in line. AVX needs fewer instructions even for scalars.
+    #[inline(never)]
+    fn renew_rectangles(&mut self, a: &Placed, b: &Placed, params: DistanceParams) {
+        vectorized!(_simd => self.search_rectangles(a, b, params))
+    }
+
     #[inline(always)]
-    fn slides(&self, lease: &Lease, bodies: [&Placed; 2], place: &Place, motion: f64) -> bool {
-        let is_convex = |side: usize| matches!(bodies[side].class, Class::Convex(_) | Class::HalfSpace(_));
-        let ([only], true) = (&self.manifolds[..], is_convex(0) & is_convex(1)) else { return false };
-        motion + lease.rider.rise::<D>(&lease.place, place, only.base_normal()) <= 2.0 * lease.slack
+    fn search_rectangles(&mut self, a: &Placed, b: &Placed, params: DistanceParams) {
+        let (Class::Convex(own), Class::Convex(other)) = (a.class, b.class) else { unreachable!() };
+        let terms = self.terms(a, b, params);
+        let pair = Pair::in_plane(own, &a.pose, other, &b.pose);
+        let Some(stretch) = pair.between_rectangles(terms.search) else {
+            return self.renew_any(a, b, params);
+        };
+        let (normal, pose) = (stretch.normal, &a.pose);
+        match *stretch.points() {
+            [] => self.manifolds.clear(),
+            [only] => self.adopt(Fresh { points: &[only], normal, pose, swapped: false }, &terms),
+            [first, second, ..] => {
+                self.adopt(Fresh { points: &[first, second], normal, pose, swapped: false }, &terms)
+            }
+        }
+        self.sign(&terms, stretch.separation);
     }
 
     #[inline(never)]
-    fn renew(&mut self, a: &Placed, b: &Placed, params: DistanceParams, question: Question) {
-        let known = self.lease.as_ref().filter(|lease| lease.question.shapes == question.shapes);
-        let rider = known.map_or_else(|| Rider::of(a.class, b.class), |lease| lease.rider);
-        let (seat, size) = (rider.seat(a, b), 2.0 * (rider.reach + rider.radius));
-        if self.lease.is_none() {
-            // A closed form leaves no anchors.
-            self.manifolds.iter_mut().for_each(|manifold| manifold.anchor(&seat));
+    fn renew_any(&mut self, a: &Placed, b: &Placed, params: DistanceParams) {
+        vectorized!(_simd => self.search_any(a, b, params))
+    }
+
+    #[inline(always)]
+    fn search_any(&mut self, a: &Placed, b: &Placed, params: DistanceParams) {
+        let terms = self.terms(a, b, params);
+        // The order of two convex bodies must not follow their poses, or the warm start would be lost.
+        let swapped = a.class.rank() > b.class.rank();
+        let (first, second) = std::hint::select_unpredictable(swapped, (b, a), (a, b));
+        let mut clearance = f64::NEG_INFINITY;
+        if let (Class::Convex(own), Class::Convex(other)) = (first.class, second.class) {
+            let pair = Pair::new(own, &first.pose, other, &second.pose, D == 2);
+            if self.manifolds.is_empty() {
+                clearance = pair.clearance(&self.warm);
+            }
+            if clearance <= terms.search.limit {
+                ManifoldBuilder::with(
+                    #[inline(always)]
+                    |builder| match builder.between(&pair, terms.search, Some(&mut self.warm)) {
+                        Some(normal) => self.adopt(
+                            Fresh { points: &builder.points, normal, pose: &first.pose, swapped },
+                            &terms,
+                        ),
+                        None => {
+                            self.manifolds.clear();
+                            clearance = pair.clearance(&self.warm);
+                        }
+                    },
+                );
+            }
+        } else {
+            self.list_anew(a, b, &terms);
         }
+        self.sign(&terms, clearance);
+    }
+
+    #[inline(always)]
+    fn terms<'p>(&self, a: &'p Placed, b: &'p Placed, params: DistanceParams) -> Terms<'p> {
+        let rider = &self.lease.as_ref().expect("a lease was started").rider;
+        let (seat, size) = (rider.seat(a, b), 2.0 * (rider.reach + rider.radius));
         let default = if size < UNBOUNDED { DEFAULT_ACCURACY * size } else { 0.0 };
-        let mut slack = MOTION_SHARE * params.accuracy.unwrap_or(default);
+        let slack = MOTION_SHARE * params.accuracy.unwrap_or(default);
         // Whatever can come within the margin during the lease is a contact from its start.
         let search = DistanceParams {
             accuracy: params.accuracy.map(|accuracy| SEARCH_SHARE * accuracy),
             limit: params.limit + slack,
         };
-        let mut clearance = self.clearance(a, b);
-        if clearance <= search.limit {
-            let mut lists = Scratch::borrow(&LISTS);
-            let Lists { planar, spatial, heritage } = &mut **lists.get_or_insert_default();
-            let fresh: &mut dyn Any = if D == 2 { planar } else { spatial };
-            let fresh: &mut Vec<Manifold<D>> = fresh.downcast_mut().expect("the dimension is 2 or 3");
-            fresh.clear();
-            list(a, b, search, Some(&mut self.warm), fresh);
-            heritage.replace(&mut self.manifolds, fresh, &seat, size, &mut self.drawn);
-            clearance = self.clearance(a, b);
-        }
-        if clearance > search.limit {
-            slack = max(slack, clearance - params.limit);
-        }
-        self.lease = Some(Lease { question, rider, place: rider.place::<D>(&seat), slack });
+        Terms { seat, size, slack, search }
     }
 
-    /// A lower bound on the distance, from the axis that last separated two convex shapes.
-    #[inline]
-    fn clearance(&self, a: &Placed, b: &Placed) -> f64 {
-        let (Class::Convex(_), Class::Convex(_), []) = (a.class, b.class, &self.manifolds[..]) else {
-            return f64::NEG_INFINITY;
-        };
-        let (a, b, _) = in_order(a, b);
-        let (Class::Convex(own), Class::Convex(other)) = (a.class, b.class) else { unreachable!() };
-        Pair::new(own, &a.pose, other, &b.pose, D == 2).clearance(&self.warm)
+    /// Gives the lease its slack. The bodies are at least `clearance` apart.
+    #[inline(always)]
+    fn sign(&mut self, terms: &Terms, clearance: f64) {
+        if let Some(lease) = &mut self.lease {
+            lease.slack = max(terms.slack, clearance - lease.question.limit);
+        }
+    }
+
+    /// Puts the manifold of two convex bodies in the place of the old.
+    #[inline(always)]
+    fn adopt(&mut self, fresh: Fresh, terms: &Terms) {
+        if self.manifolds.len() != 1 {
+            self.start_blank();
+        }
+        self.manifolds[0].become_next(fresh, &terms.seat, terms.size, &mut self.drawn);
+    }
+
+    #[inline(never)]
+    fn start_blank(&mut self) {
+        self.manifolds.clear();
+        self.manifolds.reserve_exact(1);
+        self.manifolds.push(LastingManifold::new(&Manifold::BLANK));
+    }
+
+    /// Puts the manifolds of any two bodies in the place of the old.
+    #[inline(never)]
+    fn list_anew(&mut self, a: &Placed, b: &Placed, terms: &Terms) {
+        let mut lists = Scratch::borrow(&LISTS);
+        let Lists { planar, spatial, heritage } = &mut **lists.get_or_insert_default();
+        let fresh: &mut dyn Any = if D == 2 { planar } else { spatial };
+        let fresh: &mut Vec<Manifold<D>> = fresh.downcast_mut().expect("the dimension is 2 or 3");
+        fresh.clear();
+        list(a, b, terms.search, None, fresh);
+        heritage.replace(&mut self.manifolds, fresh, &terms.seat, terms.size, &mut self.drawn);
     }
 }
 
@@ -330,25 +447,22 @@ impl Rider {
         Place([base.unrotate_in::<D>(center), base.unrotate_in::<D>(rotation.x_axis), second])
     }
 
-    /// No point of the core has moved farther. A turn by θ moves a unit vector by at most s = 2 sin(θ / 2), and the
-    /// squares of what it moves two perpendicular ones add up to at least s².
+    /// The turn has moved no point of the core farther. A turn by θ moves a unit vector by at most s = 2 sin(θ / 2), and the
+    /// squares of what it moves two perpendicular ones add up to at least s². In the plane, s ≤ |sin θ| + 1 − cos θ.
     #[inline(always)]
-    fn motion<const D: usize>(&self, Place(from): &Place, Place(to): &Place) -> f64 {
-        let squared = |at: usize| match D {
-            2 => from[at].truncate().distance_squared(to[at].truncate()),
-            _ => from[at].distance_squared(to[at]),
-        };
-        squared(0).sqrt() + self.reach * if D == 2 { squared(1) } else { squared(1) + squared(2) }.sqrt()
+    fn turn<const D: usize>(&self, Place(from): &Place, Place(to): &Place) -> f64 {
+        if D == 2 {
+            let (from, moved) = (from[1].truncate(), (to[1] - from[1]).truncate());
+            return self.reach * (from.perp_dot(moved).abs() + from.dot(moved).abs());
+        }
+        self.reach * (from[1].distance_squared(to[1]) + from[2].distance_squared(to[2])).sqrt()
     }
 
-    /// No point of the core has moved farther along a unit direction of the base.
+    /// The same along a unit direction of the base, in space.
     #[inline(always)]
-    fn rise<const D: usize>(&self, Place(from): &Place, Place(to): &Place, normal: Vec3) -> f64 {
-        let own = |&[_, x, y]: &[Vec3; 3]| match D {
-            2 => Vec3::new(normal.dot(x), normal.cross(x).z, 0.0),
-            _ => Vec3::new(normal.dot(x), normal.dot(y), normal.dot(x.cross(y))),
-        };
-        normal.dot(to[0] - from[0]).abs() + self.reach * own(from).distance(own(to))
+    fn tilt(&self, Place(from): &Place, Place(to): &Place, normal: Vec3) -> f64 {
+        let own = |&[_, x, y]: &[Vec3; 3]| Vec3::new(normal.dot(x), normal.dot(y), normal.dot(x.cross(y)));
+        self.reach * own(from).distance(own(to))
     }
 }
 

@@ -52,31 +52,37 @@ impl ContactId {
         self.names.reverse();
     }
 
+    /// Equal exactly where the ids are.
     #[inline(always)]
-    pub(super) fn key(&self) -> Key {
-        (
+    fn key(&self) -> [(u64, u64); 2] {
+        [
             side_key(self.names[0], self.part_a, self.feature_a),
             side_key(self.names[1], self.part_b, self.feature_b),
-        )
+        ]
+    }
+
+    /// Equal where the ids are, and otherwise only by chance.
+    #[inline(always)]
+    pub(super) fn digest(&self) -> u64 {
+        let [a, b] = self.key();
+        let mixed = |(high, low): (u64, u64)| high.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ low;
+        mixed(a).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(29) ^ mixed(b)
     }
 }
 
-/// Equal exactly where the ids are.
-pub(super) type Key = (u128, u128);
-
+/// It has no branch on the feature, which would be mispredicted.
 #[inline(always)]
-fn side_key(name: Name, part: Option<u32>, feature: Feature) -> u128 {
-    let (kind, numbers) = match feature {
-        Feature::Vertex(number) => (0, u64::from(number)),
-        Feature::Edge(from, to) => (1, u64::from(from) << 32 | u64::from(to)),
-        Feature::Face(number) => (2, u64::from(number)),
-    };
-    let (high, low) = match name {
+fn side_key(name: Name, part: Option<u32>, feature: Feature) -> (u64, u64) {
+    let (Feature::Vertex(first) | Feature::Edge(first, _) | Feature::Face(first)) = feature;
+    let second = if let Feature::Edge(_, to) = feature { to } else { 0 };
+    let kind =
+        u64::from(matches!(feature, Feature::Edge(..))) + 2 * u64::from(matches!(feature, Feature::Face(_)));
+    let numbers = u64::from(first) << 32 | u64::from(second);
+    match name {
         Name::PartAndFeature => (part.map_or(0, |part| u64::from(part) + 1) << 2 | kind, numbers),
         Name::Feature => (kind, numbers),
         Name::Facing(axis) => (3, axis.into()),
-    };
-    u128::from(high) << 64 | u128::from(low)
+    }
 }
 
 impl PartialEq for ContactId {
@@ -116,8 +122,11 @@ pub(super) fn make_lasting<const D: usize>(bodies: [&Placed; 2], manifolds: &mut
     let plain = [name(0), name(1)];
     let size =
         |side: usize| bodies[side].class.bounds().map_or(f64::INFINITY, |bounds| max_norm(bounds.half));
+    // A bit for each digest that was seen, as in a Bloom filter.
+    let (mut seen, mut may_have_twins) = ([0u64; 16], false);
     for manifold in manifolds.iter_mut() {
         let normal = lift(manifold.normal);
+        let facings = [facing(bodies[0].pose.unrotate(normal)), facing(bodies[1].pose.unrotate(normal))];
         for contact in manifold.contacts_mut() {
             let id = &mut contact.id;
             let has_parts = [id.part_a.is_some(), id.part_b.is_some()];
@@ -128,10 +137,15 @@ pub(super) fn make_lasting<const D: usize>(bodies: [&Placed; 2], manifolds: &mut
                 let is_ground = has_parts[own]
                     && is_vertex[other]
                     && (!is_vertex[own] || !has_parts[other] || size(own) > size(other));
-                id.names[own] =
-                    if is_ground { facing(bodies[own].pose.unrotate(normal)) } else { plain[own] };
+                id.names[own] = if is_ground { facings[own] } else { plain[own] };
             }
+            let hash = (id.digest().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize;
+            may_have_twins |= seen[hash / 64] >> (hash % 64) & 1 == 1;
+            seen[hash / 64] |= 1 << (hash % 64);
         }
+    }
+    if !may_have_twins {
+        return;
     }
     // A vertex that touches in two places, as in a shallow valley, needs the full names.
     for at in 0..manifolds.len() {

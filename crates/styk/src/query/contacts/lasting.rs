@@ -1,12 +1,17 @@
-//! A manifold that moves with its bodies, and hands its ids and impulses on to the next.
+//! A manifold that moves with its bodies.
+
+mod heritage;
 
 use std::fmt;
-use std::mem::take;
 use std::ops::Deref;
 
-use super::ids::Key;
+pub(super) use heritage::Heritage;
+
+use heritage::{Estate, OldManifold, OldPoint};
+
 use super::{Contact, ContactId, Manifold};
-use crate::math::{Isometry, Vec3, lift, lower};
+use crate::convex::ContactPoint;
+use crate::math::{Isometry, Vec3, lift, lower, prefetch};
 
 /// Ids are from 1 to this.
 const LAST_ID: u32 = (1 << 30) - 1;
@@ -14,26 +19,30 @@ const LAST_ID: u32 = (1 << 30) - 1;
 /// Normals with a lesser cosine belong to different contacts.
 const SAME_WAY: f64 = 0.9;
 
-/// A point that has stayed this near its place on the rider, as a fraction of the rider's size, is the same.
-const SAME_PLACE: f64 = 0.02;
-
-/// With more points than this, a point is recognised only by its [`ContactId`]. Each is a bit of a word.
-const MOST_TO_COMPARE: usize = u64::BITS as usize;
-
 /// A [`Manifold`] with an identity, and room for a solver's impulses.
 ///
 /// A point lasts while the same features touch, or while it stays in its place on the smaller body, as when it
 /// slides from one triangle to the next. A manifold lasts while one of its points does, or while the same parts
 /// touch along about the same normal.
 #[derive(Clone, Copy)]
+#[repr(C)] // What every update reads comes first.
 pub struct LastingManifold<const D: usize = 3> {
+    ties: Ties,
     manifold: Manifold<D>,
     id: u32,
+    /// Zero past the last contact.
     point_ids: [u32; 4],
+    impulses: [[f64; D]; 4],
+}
+
+/// What a manifold is known by, and moves by.
+#[derive(Clone, Copy, Default)]
+struct Ties {
     /// From the base to the rider, in the base's frame.
     normal: Vec3,
     anchors: [Anchor; 4],
-    impulses: [[f64; D]; 4],
+    /// The digests of the contacts' ids, and then zeros.
+    names: [u64; 4],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -57,9 +66,27 @@ pub(super) struct Seat<'p> {
 impl Seat<'_> {
     /// A normal from a to b as one from the base to the rider.
     #[inline]
-    fn to_rider<const D: usize>(&self, normal: [f64; D]) -> Vec3 {
-        lift(normal) * if self.is_a { -1.0 } else { 1.0 }
+    fn to_rider(&self, normal: Vec3) -> Vec3 {
+        normal * if self.is_a { -1.0 } else { 1.0 }
     }
+}
+
+/// The reduced points of two convex bodies, in the frame `pose` of the first, or of the second if they were `swapped`.
+pub(super) struct Fresh<'p> {
+    pub points: &'p [ContactPoint],
+    pub normal: Vec3,
+    pub pose: &'p Isometry,
+    pub swapped: bool,
+}
+
+/// The digests of up to four ids, and then zeros.
+#[inline(always)]
+fn names_of(ids: impl Iterator<Item = ContactId>) -> [u64; 4] {
+    let mut names = [0; 4];
+    for (name, id) in names.iter_mut().zip(ids) {
+        *name = id.digest() | 1 << 63;
+    }
+    names
 }
 
 /// The id after the last that was `drawn`.
@@ -94,11 +121,17 @@ impl<const D: usize> LastingManifold<D> {
         &mut self.impulses[..self.manifold.contacts().len()]
     }
 
-    /// It has no ids yet, and no anchors.
+    /// It has no ids yet, and no ties.
     #[inline]
-    fn new(manifold: &Manifold<D>) -> Self {
-        let (anchors, impulses) = ([Anchor::default(); 4], [[0.0; D]; 4]);
-        Self { manifold: *manifold, id: 0, point_ids: [0; 4], normal: Vec3::ZERO, anchors, impulses }
+    pub(super) fn new(manifold: &Manifold<D>) -> Self {
+        Self { ties: Ties::default(), manifold: *manifold, id: 0, point_ids: [0; 4], impulses: [[0.0; D]; 4] }
+    }
+
+    /// Starts to load what an update is likely to read.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        prefetch(&self.ties);
+        self.manifold.prefetch();
     }
 
     /// One of a single point, which is found anew in each frame.
@@ -117,46 +150,103 @@ impl<const D: usize> LastingManifold<D> {
         (self.manifold.contacts_mut()[0], self.manifold.normal) = (contact, normal);
     }
 
-    /// Whether `fresh` has the same points, in the same order, along about the same normal.
-    #[inline]
-    fn is_like(&self, fresh: &Manifold<D>, seat: &Seat) -> bool {
-        let (own, other) = (self.contacts(), fresh.contacts());
-        own.len() == other.len()
-            && own.iter().zip(other).all(|(own, other)| own.id == other.id)
-            && seat.base.rotate_in::<D>(self.normal).dot(seat.to_rider(fresh.normal)) > SAME_WAY
+    /// Whether a manifold with these names has the same points in the same order, along about the same normal.
+    #[inline(always)]
+    fn is_like(&self, names: &[u64; 4], normal: Vec3, seat: &Seat) -> bool {
+        let differences = (0..2 * D - 2).fold(0, |all, at| all | names[at] ^ self.ties.names[at]);
+        (differences == 0)
+            & (seat.base.rotate_in::<D>(self.ties.normal).dot(seat.to_rider(normal)) > SAME_WAY)
+    }
+
+    /// Makes this the next manifold of two convex bodies. `size` is the rider's.
+    #[inline(always)]
+    pub(super) fn become_next(&mut self, fresh: Fresh, seat: &Seat, size: f64, drawn: &mut u32) {
+        let id = |it: &ContactPoint| {
+            let [a, b] = it.features;
+            ContactId::new([None; 2], if fresh.swapped { [b, a] } else { [a, b] })
+        };
+        let names = names_of(fresh.points.iter().map(id));
+        let normal = fresh.pose.rotate_in::<D>(fresh.normal) * if fresh.swapped { -1.0 } else { 1.0 };
+        let mut old = None;
+        if !self.is_like(&names, normal, seat) {
+            old = Some(self.ties);
+        }
+        self.manifold.fill(fresh.points, fresh.normal, fresh.pose, [None; 2]);
+        if fresh.swapped {
+            self.manifold.swap_sides();
+        }
+        self.anchor(seat);
+        if let Some(old) = &old {
+            self.ties.names = names;
+            self.inherit_from_itself(old, size, drawn);
+        }
+    }
+
+    #[inline(never)]
+    fn inherit_from_itself(&mut self, old: &Ties, size: f64, drawn: &mut u32) {
+        let point = |at: usize| self.old_point(old, at, 0);
+        let mut points = [point(0), point(1), point(2), point(3)];
+        let manifolds = &mut [OldManifold { id: self.id, normal: old.normal, parts: [None; 2] }];
+        self.forget_ids();
+        Estate { points: &mut points[..2 * D - 2], manifolds }.bequeath(
+            std::slice::from_mut(self),
+            size,
+            drawn,
+        );
+    }
+
+    #[inline(always)]
+    fn old_point(&self, ties: &Ties, at: usize, manifold: u32) -> OldPoint {
+        let (name, place) = (ties.names[at], ties.anchors[at].place);
+        OldPoint { name, id: self.point_ids[at], manifold, place, impulse: lift(self.impulses[at]) }
+    }
+
+    #[inline(always)]
+    fn forget_ids(&mut self) {
+        (self.id, self.point_ids, self.impulses) = (0, [0; 4], [[0.0; D]; 4]);
+    }
+
+    /// Gives a manifold that has none its ties.
+    #[inline(never)]
+    pub(super) fn tie(&mut self, seat: &Seat) {
+        self.ties.names = names_of(self.contacts().iter().map(|it| it.id));
+        self.anchor(seat);
     }
 
     /// Ties the normal to the base, and the points to the rider.
-    #[inline]
-    pub(super) fn anchor(&mut self, seat: &Seat) {
-        let normal = seat.to_rider(self.manifold.normal);
-        for (anchor, contact) in self.anchors.iter_mut().zip(self.manifold.contacts()) {
+    #[inline(always)]
+    fn anchor(&mut self, seat: &Seat) {
+        let normal = seat.to_rider(lift(self.manifold.normal));
+        for (anchor, contact) in self.ties.anchors.iter_mut().zip(self.manifold.contacts()) {
             let point = lift(if seat.is_a { contact.point_a } else { contact.point_b });
             let arm = point - seat.rider.translation + normal * seat.radius;
             let height =
                 normal.dot(arm + (seat.rider.translation - seat.base.translation)) - contact.distance;
             *anchor = Anchor { place: seat.rider.unrotate_in::<D>(arm), height };
         }
-        self.normal = seat.base.unrotate_in::<D>(normal);
+        self.ties.normal = seat.base.unrotate_in::<D>(normal);
     }
 
     /// From the base to the rider, in the base's frame.
     #[inline]
     pub(super) fn base_normal(&self) -> Vec3 {
-        self.normal
+        self.ties.normal
     }
 
     /// Moves the normal with the base, and the points with the rider.
     #[inline(always)]
     pub(super) fn follow(&mut self, seat: &Seat) {
-        let normal = seat.base.rotate_in::<D>(self.normal);
+        let normal = seat.base.rotate_in::<D>(self.ties.normal);
         let level = normal.dot(seat.rider.translation - seat.base.translation);
-        let origin = seat.rider.translation - normal * seat.radius;
+        let origin = seat.rider.translation - normal * seat.radius + 0.0;
         self.manifold.normal = lower(if seat.is_a { -normal } else { normal });
-        for (contact, anchor) in self.manifold.contacts_mut().iter_mut().zip(&self.anchors) {
+        for (contact, anchor) in self.manifold.contacts_mut().iter_mut().zip(&self.ties.anchors) {
             let arm = seat.rider.rotate_in::<D>(anchor.place);
             contact.distance = normal.dot(arm) + (level - anchor.height);
-            let (own, other) = (lower(arm + origin), lower(arm + origin - normal * contact.distance));
+            // No sum with the origin is -0.
+            let coordinates = |point: Vec3| std::array::from_fn(|axis| point[axis]);
+            let (own, other) =
+                (coordinates(arm + origin), coordinates(arm + origin - normal * contact.distance));
             (contact.point_a, contact.point_b) = if seat.is_a { (own, other) } else { (other, own) };
         }
     }
@@ -187,142 +277,4 @@ impl<const D: usize> fmt::Debug for LastingManifold<D> {
             .field("impulses", &self.impulses())
             .finish()
     }
-}
-
-/// What the manifolds of the last frame leave. An id is set to 0 once it is taken.
-#[derive(Default)]
-pub(super) struct Heritage {
-    points: Vec<OldPoint>,
-    manifolds: Vec<OldManifold>,
-}
-
-struct OldPoint {
-    name: Key,
-    id: u32,
-    manifold: usize,
-    place: Vec3,
-    impulse: Vec3,
-}
-
-struct OldManifold {
-    id: u32,
-    normal: Vec3,
-    parts: [Option<u32>; 2],
-}
-
-impl Heritage {
-    /// Puts the `fresh` manifolds in the place of the old. `size` is the rider's.
-    pub fn replace<const D: usize>(
-        &mut self,
-        manifolds: &mut Vec<LastingManifold<D>>,
-        fresh: &[Manifold<D>],
-        seat: &Seat,
-        size: f64,
-        drawn: &mut u32,
-    ) {
-        if manifolds.len() == fresh.len()
-            && manifolds.iter().zip(fresh).all(|(old, new)| old.is_like(new, seat))
-        {
-            for (old, new) in manifolds.iter_mut().zip(fresh) {
-                old.manifold.copy_from(new);
-                old.anchor(seat);
-            }
-            return;
-        }
-        self.take_from(manifolds);
-        manifolds.truncate(fresh.len());
-        for (old, new) in manifolds.iter_mut().zip(fresh) {
-            old.manifold.copy_from(new);
-            (old.id, old.point_ids, old.impulses) = (0, [0; 4], [[0.0; D]; 4]);
-        }
-        if manifolds.capacity() == 0 {
-            manifolds.reserve_exact(fresh.len());
-        }
-        manifolds.extend(fresh[manifolds.len()..].iter().map(LastingManifold::new));
-        for manifold in manifolds.iter_mut() {
-            manifold.anchor(seat);
-            self.hand_on(manifold, None);
-        }
-        let mut draw = |id: &mut u32| {
-            if *id == 0 {
-                *id = draw(drawn);
-            }
-        };
-        for manifold in manifolds {
-            if self.points.len() <= MOST_TO_COMPARE {
-                self.hand_on(manifold, Some(SAME_PLACE * size));
-                if manifold.id == 0 {
-                    let (parts, normal) = (parts_of(manifold), manifold.normal);
-                    let is_same = |old: &&mut OldManifold| {
-                        old.id != 0 && old.parts == parts && old.normal.dot(normal) > SAME_WAY
-                    };
-                    manifold.id = self.manifolds.iter_mut().find(is_same).map_or(0, |old| take(&mut old.id));
-                }
-            }
-            draw(&mut manifold.id);
-            manifold.point_ids[..manifold.manifold.contacts().len()].iter_mut().for_each(&mut draw);
-        }
-    }
-
-    fn take_from<const D: usize>(&mut self, manifolds: &[LastingManifold<D>]) {
-        self.points.clear();
-        self.manifolds.clear();
-        for (manifold, old) in manifolds.iter().enumerate() {
-            self.manifolds.push(OldManifold { id: old.id, normal: old.normal, parts: parts_of(old) });
-            self.points.extend(old.contacts().iter().enumerate().map(|(at, contact)| OldPoint {
-                name: contact.id.key(),
-                id: old.point_ids[at],
-                manifold,
-                place: old.anchors[at].place,
-                impulse: lift(old.impulses[at]),
-            }));
-        }
-        if self.points.len() > MOST_TO_COMPARE {
-            self.points.sort_unstable_by_key(|old| (old.name, old.id));
-        }
-    }
-
-    /// Gives each point without an id the most similar old one: of its name, or else `within` this of its place.
-    #[inline(always)]
-    fn hand_on<const D: usize>(&mut self, new: &mut LastingManifold<D>, within: Option<f64>) {
-        for (at, contact) in new.manifold.contacts().iter().enumerate() {
-            if new.point_ids[at] != 0 {
-                continue;
-            }
-            let (mut among, name, place) = (0..self.points.len(), contact.id.key(), new.anchors[at].place);
-            if among.len() > MOST_TO_COMPARE {
-                let start = self.points.partition_point(|old| old.name < name);
-                among = start..among.end.min(start + MOST_TO_COMPARE);
-            }
-            // A mask, since a branch on each point would be mispredicted.
-            let (points, mut alike) = (&mut self.points[among], 0u64);
-            for (bit, old) in points.iter().enumerate() {
-                let is_same = match within {
-                    None => (old.name.0 ^ name.0) | (old.name.1 ^ name.1) == 0,
-                    Some(within) => old.place.distance_squared(place) <= within * within,
-                };
-                alike |= u64::from(is_same & (old.id != 0)) << bit;
-            }
-            let (mut best, mut highest) = (None, SAME_WAY);
-            while alike != 0 {
-                let old = alike.trailing_zeros() as usize;
-                alike &= alike - 1;
-                let cosine = self.manifolds[points[old].manifold].normal.dot(new.normal);
-                if cosine > highest {
-                    (best, highest) = (Some(old), cosine);
-                }
-            }
-            if let Some(old) = best.map(|best| &mut points[best]) {
-                (new.point_ids[at], new.impulses[at]) = (take(&mut old.id), lower(old.impulse));
-                if new.id == 0 {
-                    new.id = take(&mut self.manifolds[old.manifold].id);
-                }
-            }
-        }
-    }
-}
-
-fn parts_of<const D: usize>(manifold: &Manifold<D>) -> [Option<u32>; 2] {
-    let ContactId { part_a, part_b, .. } = manifold.contacts()[0].id;
-    [part_a, part_b]
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::ContactId;
 use crate::convex::{ContactPoint, Feature};
-use crate::math::{Isometry, Vec3, lower};
+use crate::math::{Isometry, Vec3, lower, prefetch};
 
 /// One point of a [`Manifold`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,11 +43,12 @@ impl<const D: usize> Contact<D> {
 
 /// From one to four contacts, or in 2D two, that share a normal.
 #[derive(Clone, Copy)]
+#[repr(C)] // The contacts that are seldom in use come last.
 pub struct Manifold<const D: usize = 3> {
     /// The unit direction from a to b. Moving b along it increases every distance.
     pub normal: [f64; D],
-    contacts: [Contact<D>; 4],
     len: usize,
+    contacts: [Contact<D>; 4],
 }
 
 impl<const D: usize> Manifold<D> {
@@ -63,11 +64,19 @@ impl<const D: usize> Manifold<D> {
     }
 
     /// The contact with the least distance.
+    #[inline]
     pub fn deepest(&self) -> &Contact<D> {
         let deeper = |best: &'_ Contact<D>, other: &'_ Contact<D>| other.distance < best.distance;
         self.contacts()
             .iter()
             .fold(&self.contacts[0], |best, other| if deeper(best, other) { other } else { best })
+    }
+
+    /// Starts to load the normal and two contacts.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        prefetch(&self.normal);
+        self.contacts.first_chunk::<2>().into_iter().for_each(prefetch);
     }
 
     pub(super) fn single(contact: Contact<D>, normal: [f64; D]) -> Self {
@@ -103,14 +112,20 @@ impl<const D: usize> Manifold<D> {
         }
     }
 
-    const BLANK: Self = {
+    pub(super) const BLANK: Self = {
         let id = ContactId::new([None; 2], [Feature::Vertex(0); 2]);
         let contact = Contact { point_a: [0.0; D], point_b: [0.0; D], distance: 0.0, id };
         Self { normal: [0.0; D], contacts: [contact; 4], len: 0 }
     };
 
-    #[inline]
-    fn fill(&mut self, points: &[ContactPoint], normal: Vec3, pose: &Isometry, parts: [Option<u32>; 2]) {
+    #[inline(always)]
+    pub(super) fn fill(
+        &mut self,
+        points: &[ContactPoint],
+        normal: Vec3,
+        pose: &Isometry,
+        parts: [Option<u32>; 2],
+    ) {
         debug_assert!(points.len() <= 4, "the points were not reduced");
         let normal = pose.rotate_in::<D>(normal);
         for (contact, it) in self.contacts.iter_mut().zip(points) {

@@ -18,8 +18,6 @@ mod seams;
 mod triangle_pairs;
 mod triangles;
 
-use std::ops::ControlFlow;
-
 pub use cache::ContactCache;
 pub use ids::ContactId;
 pub use lasting::LastingManifold;
@@ -89,7 +87,7 @@ struct Context {
 }
 
 impl Context {
-    #[inline]
+    #[inline(always)]
     fn in_world(&self, pose: &Isometry) -> Isometry {
         let Some(frame) = &self.frame else { return *pose };
         let Mat3 { x_axis, y_axis, z_axis } = pose.rotation;
@@ -140,13 +138,8 @@ impl<const D: usize> Collector<'_, D> {
         match route(a, b) {
             Route::Convex(own, other) => {
                 let pair = Pair::new(own, &a.pose, other, &b.pose, D == 2);
-                // The smaller shape sets the scale: a wide floor must not blur a small box.
-                let size = own.size().min(other.size());
-                let accuracy = max(own.relative_accuracy, other.relative_accuracy) * size;
-                let params =
-                    DistanceParams { accuracy: self.params.accuracy.or(Some(accuracy)), ..self.params };
-                if let Some(normal) = self.builder.between(&pair, params, warm) {
-                    self.emit(normal, &a.pose, context, accuracy + pair.rounding);
+                if let Some(normal) = self.builder.between(&pair, self.params, warm) {
+                    self.push_reduced(normal, &a.pose, context);
                 }
             }
             Route::HalfSpace(own) => self.half_space(own, &a.pose, b, context),
@@ -192,9 +185,8 @@ impl<const D: usize> Collector<'_, D> {
     fn parts(&mut self, composite: Composite, [a, b]: [&Placed; 2], context: &Context) {
         let (parts, inside) = (Parts::new(composite, &a.pose, b, D == 2), context.inside(&a.pose));
         let (limit, start) = (self.params.limit + parts.rounding, self.manifolds.len());
-        let _ = parts.each_near(limit, &mut |number, part| {
+        parts.each_within(limit, |number, part| {
             self.any_order(part, &parts.other, Context { parts: [Some(number), None], ..inside }, None);
-            ControlFlow::Continue(limit)
         });
         if let Composite::Compound(compound) = composite {
             self.hide_seams(compound, &parts, &inside, start);

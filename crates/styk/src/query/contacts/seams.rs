@@ -4,8 +4,6 @@
 //! normal. If the part's own surface goes on from the other's without a step up, it pushes along that surface's
 //! normal instead. A body that is buried among the parts takes the shortest way out of them all.
 
-use std::ops::ControlFlow;
-
 use super::boundary::{is_same, seam};
 use super::{Collector, Context, Manifold};
 use crate::convex::{Convex, Core, DistanceParams, Pair};
@@ -57,9 +55,12 @@ impl<const D: usize> Collector<'_, D> {
                 planar: D == 2,
             })
         };
+        let is_deep = |it: &Manifold<D>| it.deepest().distance < -max(thinnest, BURIED * size);
+        if !found.iter().any(|it| is_deep(it) || place(it).is_some_and(|at| at.may_be_blocked())) {
+            return;
+        }
         let is_buried = |it: &Manifold<D>| {
-            it.deepest().distance < -max(thinnest, BURIED * size)
-                && place(it).is_some_and(|at| at.any_blocker(at.point, at.normal, &mut |_| true))
+            is_deep(it) && place(it).is_some_and(|at| at.any_blocker(at.point, at.normal, &mut |_| true))
         };
         if found.iter().any(is_buried) && self.leave_compound(compound, &parts.other, context).is_some() {
             self.manifolds.drain(start..end);
@@ -78,7 +79,7 @@ impl<const D: usize> Collector<'_, D> {
                 _ => Part::of(&parts.other),
             };
             let mended = place(&manifold).and_then(|place| {
-                let own = Part::of(&compound.part(place.number)).filter(|own| place.may_be_blocked(own))?;
+                let own = Part::of(&compound.part(place.number)).filter(|_| place.may_be_blocked())?;
                 // Beside a curved shape, the point may fall short of the edge that has its normal.
                 let place = Place { point: own.nearest(place.point + normal * size, D == 2), ..place };
                 Some((own, place.surface_normal(&own, &other.unwrap_or(other_box))?))
@@ -134,7 +135,7 @@ impl<'a> Part<'a> {
     }
 
     fn with_point<T>(&self, point: Vec3, planar: bool, query: impl FnOnce(&Pair) -> T) -> T {
-        query(&Pair::new(self.convex, &self.pose, &Convex::new(Core::Point), &Isometry::shift(point), planar))
+        query(&Pair::new(self.convex, &self.pose, &Convex::point(), &Isometry::shift(point), planar))
     }
 
     /// Visits at least the normals of the faces whose planes are within `reach` of a point in it.
@@ -196,13 +197,20 @@ struct Place<'a> {
 
 impl Place<'_> {
     /// A quick test that some other part touches its own and rises above it.
-    fn may_be_blocked(&self, own: &Part) -> bool {
-        let reached = grown(&own.aabb(), Vec3::splat(2.0 * self.seam));
-        let may_block =
-            |part: Part| part.aabb().meets(&reached) && part.rise(self.point, self.normal) > self.seam;
-        let mut others = (0..self.compound.parts.len() as u32).filter(|&other| other != self.number);
-        self.compound.parts.len() > MOST_TO_SCAN
-            || others.any(|other| Part::of(&self.compound.part(other)).is_some_and(may_block))
+    fn may_be_blocked(&self) -> bool {
+        let Self { compound, number, point, normal, seam, .. } = *self;
+        let may_rise =
+            |&[middle, half]: &[Vec3; 2]| (middle - point).dot(normal) + half.dot(normal.abs()) > seam;
+        let may_block = |other: u32| {
+            let [own, other] = [Part::of(&compound.part(number)), Part::of(&compound.part(other))];
+            own.zip(other).is_some_and(|(own, other)| {
+                other.aabb().meets(&grown(&own.aabb(), Vec3::splat(2.0 * seam)))
+                    && other.rise(point, normal) > seam
+            })
+        };
+        let mut others = (0..compound.parts.len() as u32).filter(|&other| other != number);
+        compound.parts.len() > MOST_TO_SCAN
+            || others.any(|other| compound.boxes.get(other as usize).is_none_or(may_rise) && may_block(other))
     }
 
     /// The normal along which the part is to push the other body, if it is not the contact's.
@@ -271,11 +279,11 @@ impl Place<'_> {
             part.rise(point, direction) > self.seam
                 && part.with_point(point, self.planar, |pair| pair.is_within(touching))
         };
-        let mut visit = |number: u32, part: &Placed| {
-            let is_found =
-                number != self.number && Part::of(part).is_some_and(|part| blocks(&part) && test(&part));
-            if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(self.seam) }
-        };
-        near.each_near(self.seam, &mut visit).is_break()
+        let mut is_found = false;
+        near.each_within(self.seam, |number, part| {
+            is_found = is_found
+                || number != self.number && Part::of(part).is_some_and(|part| blocks(&part) && test(&part));
+        });
+        is_found
     }
 }

@@ -48,6 +48,35 @@ impl<'a> Parts<'a> {
         self.search(tree, limit, Sink::Visit(visit))
     }
 
+    /// The same in no such order, for a limit that stays.
+    #[inline(always)]
+    pub fn each_within(&self, limit: f64, mut visit: impl FnMut(u32, &Placed)) {
+        let (Composite::Compound(compound), Some(other)) = (self.composite, self.other.class.bounds()) else {
+            return self.each_within_by_tree(limit, &mut visit);
+        };
+        if compound.boxes.is_empty() {
+            return self.each_within_by_tree(limit, &mut visit);
+        }
+        let (pose, grown) = (&self.other.pose, other.radius + limit + 2.0 * self.rounding);
+        let (center, turn) = (pose.apply(other.center), Isometry { rotation: pose.rotation.abs(), ..*pose });
+        let reach = turn.rotate(other.half) + grown;
+        for (number, &[middle, half]) in (0..).zip(&compound.boxes) {
+            let offset = center - middle;
+            let beyond = (offset.abs() - half - reach)
+                .max(pose.unrotate(offset).abs() - turn.unrotate(half) - other.half - grown);
+            if beyond.cmple(Vec3::ZERO).all() {
+                visit(number, &compound.part(number));
+            }
+        }
+    }
+
+    fn each_within_by_tree(&self, limit: f64, visit: &mut dyn FnMut(u32, &Placed)) {
+        let _ = self.each_near(limit, &mut |number, part| {
+            visit(number, part);
+            ControlFlow::Continue(limit)
+        });
+    }
+
     /// Adds the numbers of at least the triangles of a mesh that are within `limit` to a list.
     pub fn list_near(&self, limit: f64, near: &mut Vec<u32>) {
         let _ = self.composite.tree().map(|tree| self.search(tree, limit, Sink::List(near)));
