@@ -35,9 +35,14 @@ fn outline(job: &Arrays) -> Shape<2> {
     shape.expect("valid sizes")
 }
 
-fn least<const D: usize>(manifolds: &[LastingManifold<D>], margin: f64) -> f64 {
-    let distances = manifolds.iter().flat_map(|manifold| manifold.contacts()).map(|contact| contact.distance);
-    distances.fold(margin, |least, distance| if distance < least { distance } else { least })
+#[inline(always)]
+fn least<const D: usize>(manifolds: &[LastingManifold<D>], mut least: f64) -> f64 {
+    for manifold in manifolds {
+        for contact in manifold.contacts() {
+            least = if contact.distance < least { contact.distance } else { least };
+        }
+    }
+    least
 }
 
 pub fn serve(job: &Arrays) {

@@ -19,18 +19,24 @@ const FRAMES: usize = 128;
 /// The ground has so many heights on a side, half a unit apart.
 const SIDE: usize = 65;
 
+/// The parts that Box3D can take. It has no cylinder and no hull of over 128 edges, and collides meshes and compounds
+/// only within a world.
+const WITH_BOX3D: [&str; 4] = ["pair/ball", "pair/capsule", "pair/box", "pair/hull-16"];
+
+const PEERS: &[&str] = &["parry-f32", "box3d"];
+
 /// A bench on two legs, as rows of half extents and centres.
 pub const BENCH: [[f64; 6]; 3] =
     [[0.4, 0.1, 0.3, 0.0, 0.2, 0.0], [0.1, 0.2, 0.3, -0.3, -0.1, 0.0], [0.1, 0.2, 0.3, 0.3, -0.1, 0.0]];
 
 pub const RESTING: Workload = Workload {
     part_floor: Some(1.0),
-    ..Workload::new("contacts-resting", &["parry-f32"], |session, workload| run(session, workload, 2e-5, 128))
+    ..Workload::new("contacts-resting", PEERS, |session, workload| run(session, workload, 2e-5, 128))
         .floor_and_goal(1.5, 3.0)
 };
 pub const MOVING: Workload = Workload {
     part_floor: Some(1.0),
-    ..Workload::new("contacts-moving", &["parry-f32"], |session, workload| run(session, workload, 0.03, 8))
+    ..Workload::new("contacts-moving", PEERS, |session, workload| run(session, workload, 0.03, 8))
         .floor_and_goal(1.5, 3.0)
 };
 
@@ -71,13 +77,14 @@ fn run(session: &Session, workload: &Workload, step: f64, period: usize) -> Resu
     parts.sort_by_key(|(name, ..)| name.split('/').next().map(str::to_owned));
     let mut outcomes = Vec::new();
     for (name, [a, b], is_planar) in parts {
+        let peers = if WITH_BOX3D.contains(&name.as_str()) { PEERS } else { &PEERS[..1] };
         let name = format!("{}/{name}", workload.name);
         if session.options.wants(&name) {
             let pairs = if matches!(a, Body::Ground(_)) { 32 } else { 128 };
             let job = b.add_to(a.add_to(motions([a, b], is_planar, pairs, step, period), "a"), "b");
             let (queries, tolerance) = (pairs * FRAMES, 2.0 * ACCURACY);
             let part = Part { name, task: "contacts", job, queries, tolerance, referee: None };
-            outcomes.push(session.run(workload, &part)?);
+            outcomes.push(session.run(&Workload { peers, ..*workload }, &part)?);
         }
     }
     Ok(outcomes)

@@ -1,0 +1,73 @@
+//! Box3D's manifolds of two like bodies, in f32. Each pair of hulls keeps its separating axis.
+
+use boxddd_sys::ffi::*;
+use crowd::serve_pairs;
+use protocol::{Arrays, Request};
+
+/// As in Box3D's own narrow phase.
+const CAPACITY: usize = 32;
+
+struct Kept(b3SATCache);
+
+impl Default for Kept {
+    fn default() -> Self {
+        Self(b3SATCache { separation: 0.0, type_: 0, indexA: 0, indexB: 0, hit: 0 })
+    }
+}
+
+fn main() {
+    let (job, room) = (&Request::from_arguments().job, CAPACITY as i32);
+    let hulls = |hull: *const b3HullData| {
+        assert!(!hull.is_null(), "Box3D refuses the hull");
+        // SAFETY: the hull outlives the call, and the manifold has room for so many points.
+        serve(job, |out, pose, cache| unsafe { b3CollideHulls(out, room, hull, hull, pose, cache) })
+    };
+    match ["a.ball", "a.capsule", "a.box"].map(|name| job.get(name)) {
+        [Some(&[radius]), ..] => {
+            let ball = b3Sphere { center: vector([0.0; 3]), radius: radius as f32 };
+            // SAFETY: likewise.
+            serve(job, |out, pose, _| unsafe { b3CollideSpheres(out, room, &ball, &ball, pose) })
+        }
+        [_, Some(&[radius, half_height]), _] => {
+            let [center1, center2] = [-half_height, half_height].map(|z| vector([0.0, 0.0, z]));
+            let capsule = b3Capsule { center1, center2, radius: radius as f32 };
+            // SAFETY: likewise.
+            serve(job, |out, pose, _| unsafe { b3CollideCapsules(out, room, &capsule, &capsule, pose) })
+        }
+        [.., Some(&[x, y, z])] => {
+            // SAFETY: it takes only numbers.
+            let cuboid = unsafe { b3MakeBoxHull(x as f32, y as f32, z as f32) };
+            hulls((&raw const cuboid).cast())
+        }
+        _ => {
+            let points = Vec::from_iter(job.rows("a.hull").expect("a shape").iter().copied().map(vector));
+            // SAFETY: the pointer and count are those of `points`.
+            hulls(unsafe { b3CreateHull(points.as_ptr(), points.len() as i32, points.len() as i32) })
+        }
+    }
+}
+
+/// Box3D's own margin is the job's, 0.02.
+fn serve(job: &Arrays, collide: impl Fn(&mut b3LocalManifold, b3Transform, &mut b3SATCache)) {
+    let margin = job.number("options").expect("a margin") as f32;
+    // SAFETY: both are numbers and a pointer, which may be zero.
+    let (mut points, mut manifold): ([b3LocalManifoldPoint; CAPACITY], b3LocalManifold) =
+        unsafe { std::mem::zeroed() };
+    let pose = |_, row: &[f64; 7]| {
+        let row = row.map(|x| x as f32);
+        (glam::Vec3A::from_slice(&row), glam::Quat::from_slice(&row[3..]))
+    };
+    serve_pairs(job, pose, |Kept(cache), a, b| {
+        // Box3D has this as an inline function, which the bindings leave out.
+        let (p, q) = (a.1.conjugate() * (b.0 - a.0), a.1.conjugate() * b.1);
+        let (p, v) = (b3Vec3 { x: p.x, y: p.y, z: p.z }, b3Vec3 { x: q.x, y: q.y, z: q.z });
+        (manifold.points, manifold.pointCount) = (points.as_mut_ptr(), 0);
+        collide(&mut manifold, b3Transform { p, q: b3Quat { v, s: q.w } }, cache);
+        let distances = points[..manifold.pointCount as usize].iter().map(|point| point.separation);
+        distances.fold(margin, |least, distance| if distance < least { distance } else { least }).into()
+    });
+}
+
+fn vector([x, y, z]: [f64; 3]) -> b3Vec3 {
+    b3Vec3 { x: x as f32, y: y as f32, z: z as f32 }
+}
