@@ -46,8 +46,9 @@ pub(super) struct Brick {
     pub corner: Cell,
     /// Of the filled cells.
     pub range: Range,
-    /// These two go row by row along the set's axis. A cell that starts no run has the number after the last cell's.
-    numbered: [u64; 8],
+    /// The cells that were ever emptied, in the same order. With the filled ones, they are those that have numbers.
+    emptied: Option<Box<[u64; 8]>>,
+    /// It goes row by row along the set's axis. A cell that starts no run has the number after the last cell's.
     starts: [u64; 8],
     /// The number of each cell that starts a run.
     firsts: Vec<u32>,
@@ -74,7 +75,7 @@ fn in_rows(cell: Cell, axis: usize) -> (usize, u32) {
 impl Brick {
     pub fn new(corner: Cell) -> Self {
         let none = [0; 8];
-        Self { filled: none, corner, range: Range::EMPTY, numbered: none, starts: none, firsts: Vec::new() }
+        Self { filled: none, corner, range: Range::EMPTY, emptied: None, starts: none, firsts: Vec::new() }
     }
 
     #[inline]
@@ -109,10 +110,16 @@ impl Brick {
         [0, 1, 2].map(|axis| self.corner[axis] + gather(morton >> axis))
     }
 
+    /// The cell must have a number.
     #[inline]
     pub fn set(&mut self, cell: Cell, is_filled: bool) {
-        let (word, bit) = (&mut self.filled[morton(cell) >> 6], morton(cell) & 63);
-        *word = *word & !(1 << bit) | u64::from(is_filled) << bit;
+        let (word, bit) = (morton(cell) >> 6, 1 << (morton(cell) & 63));
+        if is_filled {
+            self.filled[word] |= bit;
+        } else {
+            self.filled[word] &= !bit;
+            self.emptied.get_or_insert_default()[word] |= bit;
+        }
     }
 
     pub fn measured_range(&self) -> Range {
@@ -129,9 +136,9 @@ impl Brick {
     }
 
     #[inline]
-    pub fn is_numbered(&self, cell: Cell, axis: usize) -> bool {
-        let (word, bit) = in_rows(cell, axis);
-        self.numbered[word] >> bit & 1 == 1
+    pub fn is_numbered(&self, cell: Cell) -> bool {
+        let word = morton(cell) >> 6;
+        (self.filled[word] | self.emptied.as_ref().map_or(0, |it| it[word])) >> (morton(cell) & 63) & 1 == 1
     }
 
     /// How many runs start in a word up to and at a bit, or in earlier words.
@@ -156,7 +163,6 @@ impl Brick {
             self.firsts.insert(self.runs_until(word, bit), number);
             self.starts[word] |= 1 << bit;
         }
-        self.numbered[word] |= 1 << bit;
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -164,6 +170,6 @@ impl Brick {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.firsts.capacity() * size_of::<u32>()
+        self.firsts.capacity() * size_of::<u32>() + self.emptied.as_deref().map_or(0, size_of_val)
     }
 }

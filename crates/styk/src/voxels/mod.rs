@@ -87,7 +87,7 @@ impl Voxels {
         let cell = cell.into();
         let brick = match self.tree.find(cell).ok() {
             Some(brick) if self.tree.bricks[brick].contains(cell) == is_filled => return Ok(()),
-            Some(brick) if self.tree.bricks[brick].is_numbered(cell, self.axis) => {
+            Some(brick) if self.tree.bricks[brick].is_numbered(cell) => {
                 self.tree.bricks[brick].set(cell, is_filled);
                 self.len = if is_filled { self.len + 1 } else { self.len - 1 };
                 brick
@@ -165,7 +165,7 @@ impl Voxels {
         if !follows {
             self.runs.push((number, cell));
         }
-        if !brick.is_numbered(cell, self.axis) {
+        if !brick.is_numbered(cell) {
             brick.give_number(cell, self.axis, number, follows);
             brick.set(cell, true);
             (self.len, self.next_in_run) = (self.len + 1, stepped(cell, self.axis, 1));

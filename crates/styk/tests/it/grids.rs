@@ -348,10 +348,12 @@ fn large_grids_do_not_take_much_memory() {
     let from = |low: i32| {
         Voxels::new((0..1_000_000).map(|at| [at / 10_000, at / 100 % 100, at % 100].map(|x| x + low)), 1.0)
     };
-    // The second has partly filled bricks on all six sides.
-    let [aligned, block] = [0, -50].map(|low| from(low).unwrap());
-    assert!(aligned.memory_bytes() <= 1_400_000, "{}", aligned.memory_bytes());
-    assert!(block.memory_bytes() <= 1_450_000, "{}", block.memory_bytes());
+    // All but the first have partly filled bricks on all six sides.
+    let blocks = [0, 7, -1001, -50].map(|low| from(low).unwrap());
+    for block in &blocks {
+        assert!(block.memory_bytes() <= 1_400_000, "{}", block.memory_bytes());
+    }
+    let [.., block] = blocks;
     assert_eq!(styk::project(&Shape::from(block), [0.5, 1.5, 60.0]).unwrap().part, Some(505_199));
 }
 
