@@ -181,24 +181,22 @@ fn any_direction_can_be_up() {
     );
 }
 
-/// With `STYK_TEST_EFFORT=60` it stands for ten minutes.
 #[test]
-fn it_stands_still_on_wide_terrain() {
+fn it_stands_for_ten_minutes_on_16_km_of_terrain() {
     let rng = &mut Rng::new(1);
     let heights = Vec::from_iter((0..65 * 65).map(|_| rng.between(0.0, 90.0)));
     let scene = scene_of([Shape::height_field(&heights, 65, [250.0; 2]).unwrap()]);
-    let effort = std::env::var("STYK_TEST_EFFORT").map_or(1, |text| text.parse().unwrap());
     for player in players() {
         let landed = step(&scene, &player, at([7001.0, 6543.0, 99.0]), [0.0, 0.0, -999.0]);
         let end =
-            (0..600 * effort).fold(landed, |moved, _| step(&scene, &player, moved.pose, [0.0, 0.0, -FALL]));
+            (0..10 * 60 * 60).fold(landed, |moved, _| step(&scene, &player, moved.pose, [0.0, 0.0, -FALL]));
         assert!(end.ground.is_some() && end.pose == landed.pose, "{landed:?} {end:?}");
     }
 }
 
 /// No slope here is too steep and no step too high, so every frame must go the whole way.
 #[test]
-fn a_long_walk_neither_snags_nor_sinks() {
+fn a_walk_of_100_000_frames_neither_snags_nor_sinks() {
     let height = |x: f64, y: f64| 0.6 * (0.5 * x).sin() * (0.4 * y).cos() + 0.05 * (3.0 * x + 2.0 * y).sin();
     let (vertices, triangles) = meshes::grid(48);
     let rounded = |point: [f64; 3]| point.map(|x| f64::from(x as f32));
@@ -220,7 +218,7 @@ fn a_long_walk_neither_snags_nor_sinks() {
         Shape::voxels(cells, 0.25).unwrap(),
     ];
     let scenes = grounds.map(|ground| scene_of([ground]));
-    for_seeds(16, |rng| {
+    for_seeds(400, |rng| {
         let (scene, player) = (
             &scenes[rng.below(4)],
             rng.pick(&[&players()[..], &[Shape::cylinder(0.3, 0.9).unwrap()]].concat()),
