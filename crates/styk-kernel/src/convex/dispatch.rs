@@ -54,7 +54,7 @@ impl Pair<'_> {
     }
 
     /// `false` proves a distance greater than `params.limit`, which must not be negative. `true`
-    /// allows one greater by rounding or, with a curved shape, by the accuracy.
+    /// allows one greater by rounding or, with a curved shape, by the accuracy. Its default is the smaller shape's.
     #[inline(always)]
     pub fn is_within_with<S: Simd>(
         &self,
@@ -73,7 +73,7 @@ impl Pair<'_> {
         }
         let curved = self.a.is_curved() || self.b.is_curved();
         let allowance =
-            if curved { 0.5 * params.accuracy.unwrap_or_else(|| self.default_accuracy()) } else { 0.0 };
+            if curved { 0.5 * params.accuracy.unwrap_or_else(|| self.touching_accuracy()) } else { 0.0 };
         let stop = Stop {
             beyond,
             close: beyond + allowance,

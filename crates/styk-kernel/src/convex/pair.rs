@@ -1,7 +1,7 @@
 //! Two convex shapes in the frame of the first, and the signed distance between them.
 
 use super::Convex;
-use crate::math::{Isometry, Mat3, Vec3, max, max_norm, rounding};
+use crate::math::{Isometry, Mat3, Vec3, max, max_norm, min, rounding};
 
 /// A signed distance with its proof.
 #[derive(Clone, Copy, Debug)]
@@ -121,5 +121,11 @@ impl<'a> Pair<'a> {
     #[inline(always)]
     pub fn default_accuracy(&self) -> f64 {
         max(self.a.relative_accuracy, self.b.relative_accuracy) * max(self.a.size(), self.b.size())
+    }
+
+    /// The default of a verdict, which has no bounds to show how coarse it is.
+    #[inline(always)]
+    pub(super) fn touching_accuracy(&self) -> f64 {
+        max(self.a.relative_accuracy, self.b.relative_accuracy) * min(self.a.size(), self.b.size())
     }
 }

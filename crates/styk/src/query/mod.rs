@@ -100,7 +100,7 @@ impl<const D: usize> Distance<D> {
 ///
 /// `false` is proven. Between two meshes `true` is exact too, on the vertices as
 /// [`Pose::transform`](crate::Pose::transform) gives them. Otherwise it may mean a gap within
-/// rounding or, with a curved shape, within the accuracy of [`distance`].
+/// rounding or, with a curved shape, within 1e-6 of the smaller body's size.
 #[doc(alias = "collide", alias = "overlap", alias = "narrow phase", alias = "intersection test")]
 #[inline]
 pub fn intersects<'a, const D: usize>(a: impl Into<Body<'a, D>>, b: impl Into<Body<'a, D>>) -> bool {

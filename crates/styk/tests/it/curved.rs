@@ -132,3 +132,46 @@ fn swapping_the_arguments_changes_no_bit() {
         check_swapped(a.body(), b.body(), &(forms, a.place, b.place));
     });
 }
+
+/// The gaps are 1e-5 of the small body, and so from 1e-9 to 1e-11 of the large one.
+#[test]
+fn a_small_body_near_a_large_one_does_not_touch_it() {
+    for_seeds(200, |rng| {
+        let (size, wide) = (rng.pick(&[1e-3, 1.0]), rng.pick(&[1e4, 1e6]));
+        let (reach, turn) = (size * wide, Pose::from_rpy([0.0; 3], rng.point::<3>(3.0)).unwrap());
+        let sheet = [[-reach, -reach, 0.0], [reach, -reach, 0.0], [0.0, reach, 0.0]];
+        // Each has its top at this height.
+        let floors = [
+            (Shape::cylinder(reach, size).unwrap(), size),
+            (Shape::cuboid([reach, reach, size]).unwrap(), size),
+            (styk::Mesh::new(sheet.to_vec(), vec![[0, 1, 2]]).unwrap().into(), 0.0),
+            (Shape::height_field(&[0.0; 4], 2, [reach; 2]).unwrap(), 0.0),
+        ];
+        let radii = [0.3 * size, 0.5 * size, size];
+        let small = [
+            Shape::ellipsoid(radii),
+            Shape::cone(size, size),
+            Shape::cylinder(size, size),
+            Shape::cuboid(radii),
+        ];
+        for (small, (floor, top)) in small.iter().flat_map(|small| floors.iter().map(move |it| (small, it))) {
+            let small = small.as_ref().unwrap();
+            let lowest = small.at(turn).support_point([0.0, 0.0, -1.0]).unwrap()[2];
+            let [x, y] = rng.point::<2>(0.2 * reach);
+            for gap in [1e-5 * size, -1e-5 * size] {
+                let body = small.at(turn.with_position([x, y, top + gap - lowest]).unwrap());
+                assert_eq!(styk::intersects(floor, body), gap < 0.0, "{floor:?} {body:?}");
+                let is_near = styk::within(floor, body, 0.5 * gap.abs()).unwrap();
+                assert_eq!(is_near, gap < 0.0, "{floor:?} {body:?}");
+            }
+        }
+    });
+    for_seeds(200, |rng| {
+        let (radius, way) = (rng.pick(&[1e2, 1e4]), rng.direction::<3>());
+        let (globe, ball) = (Shape::ellipsoid([radius; 3]).unwrap(), Shape::ball(0.01).unwrap());
+        for gap in [1e-7, -1e-7] {
+            let body = ball.at(Pose::at(times(way, radius + 0.01 + gap)).unwrap());
+            assert_eq!(styk::intersects(&globe, body), gap < 0.0, "{globe:?} {body:?}");
+        }
+    });
+}
