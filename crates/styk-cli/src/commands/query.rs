@@ -24,7 +24,7 @@ Between bodies "a" and "b":
   sweep            when do they first meet, each on its way "to" another pose?
 
 On one body "a":
-  raycast          where does the ray from "origin" along "direction" first meet it? Takes "max_time"
+  raycast          where does the ray from "origin" along "direction" first meet it? Takes "max_time", "faces"
   project          which of its points is nearest to "point"?
 
 On a mesh "a":

@@ -45,7 +45,7 @@ impl<const D: usize> Kind<D> {
         Kind("vertex_face", ELEMENT_KEYS, deform::vertex_face),
         Kind("edge_edge", ELEMENT_KEYS, deform::edge_edge),
         Kind("deform", &["a", "all", "check_start", "thickness", "tolerance"], deform::deform),
-        Kind("raycast", &["a", "origin", "direction", "max_time"], rays::raycast),
+        Kind("raycast", &["a", "origin", "direction", "max_time", "faces"], rays::raycast),
         Kind("sweep", &["a", "b", "tolerance", "clearance", "ignore_parting", "max_steps"], sweep::answer),
         Kind("clash", clash::KEYS, clash::answer),
         Kind("project", &["a", "point"], rays::project),

@@ -28,6 +28,7 @@ json_object! {
         origin: Vec<f64>,
         direction: Vec<f64>,
         max_time: f64,
+        faces: String,
         point: Vec<f64>,
         tolerance: f64,
         clearance: f64,
@@ -127,7 +128,7 @@ impl Query {
     }
 }
 
-fn choose<T: FromStr<Err = styk::Error>>(key: &Key<impl ToString>, choice: &mut T) -> Result<()> {
+pub(super) fn choose<T: FromStr<Err = styk::Error>>(key: &Key<impl ToString>, choice: &mut T) -> Result<()> {
     if let Some(name) = &key.value {
         *choice = key.check(name.to_string().parse())?;
     }

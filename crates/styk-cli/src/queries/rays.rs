@@ -1,10 +1,11 @@
 //! Ray casts and point projection.
 
-use styk::Ray;
+use styk::{Faces, Ray};
 use styk_io::json::{Error, Result, length, vector};
 use styk_io::scene::Bodies;
 
 use super::Query;
+use super::query::choose;
 use crate::answer::Answer;
 
 pub(super) fn raycast<const D: usize>(query: &Query, bodies: &Bodies<D>, answer: &mut Answer) -> Result<()> {
@@ -12,7 +13,9 @@ pub(super) fn raycast<const D: usize>(query: &Query, bodies: &Bodies<D>, answer:
     if let Some(max_time) = query.max_time.optional(length)? {
         ray = query.max_time.check(ray.max_time(max_time))?;
     }
-    let hit = styk::raycast(query.a.read(|a| bodies.build(a, &[]))?.body(), &ray);
+    let mut faces = Faces::Any;
+    choose(&query.faces, &mut faces)?;
+    let hit = styk::raycast(query.a.read(|a| bodies.build(a, &[]))?.body(), &ray.faces(faces));
     answer.put("hit", hit.is_some());
     let Some(hit) = hit else { return Ok(()) };
     if hit.time.is_infinite() {

@@ -34,6 +34,7 @@ crate::json_object! {
         triangles: Vec<Vec<f64>>,
         scale: ListOr<f64>,
         solid: bool,
+        one_sided: bool,
         layout: String,
         tolerance: f64,
         heights: Vec<Vec<f64>>,

@@ -30,7 +30,7 @@ pub(super) const IN_2D: &[Kind<2>] = &[
     Kind { name: "circle", keys: &["radius"], build: ball },
     Kind { name: "hull", keys: &["points"], build: |it, _| from_points(it, Shape::hull) },
     Kind { name: "polygon", keys: &["points"], build: |it, _| from_points(it, Shape::<2>::polygon) },
-    Kind { name: "polyline", keys: &["points"], build: |it, _| from_points(it, Shape::<2>::polyline) },
+    Kind { name: "polyline", keys: &["points", "one_sided"], build: polyline },
 ];
 
 pub(super) const IN_3D: &[Kind<3>] = &[
@@ -116,6 +116,11 @@ fn height_field(body: &Body, _: &Bodies<3>) -> Result<Shape<3>> {
 
 fn point_cloud(body: &Body, _: &Bodies<3>) -> Result<Shape<3>> {
     Ok(Shape::point_cloud(body.points.read(|points| list(points, vector::<3>))?, body.radius.read(length)?)?)
+}
+
+fn polyline(body: &Body, _: &Bodies<2>) -> Result<Shape<2>> {
+    let shape = from_points(body, Shape::<2>::polyline)?;
+    if body.one_sided.value == Some(true) { body.one_sided.check(shape.one_sided()) } else { Ok(shape) }
 }
 
 fn voxels(body: &Body, _: &Bodies<3>) -> Result<Shape<3>> {

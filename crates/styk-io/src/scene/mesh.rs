@@ -7,7 +7,7 @@ use super::{Bodies, Body};
 use crate::MeshData;
 use crate::json::{Error, ListOr, Result, array, list, vector, whole};
 
-pub(super) const KEYS: &[&str] = &["file", "vertices", "triangles", "scale", "solid"];
+pub(super) const KEYS: &[&str] = &["file", "vertices", "triangles", "scale", "solid", "one_sided"];
 
 impl Bodies<'_, 3> {
     /// As [`Self::build`], for a body that must be a mesh or a height field.
@@ -45,7 +45,12 @@ impl Bodies<'_, 3> {
 
     pub(super) fn mesh_of(&self, body: &Body) -> Result<Mesh> {
         let mesh = self.listed_or_read(body)?;
-        Ok(if body.solid.value == Some(false) { mesh.hollow() } else { mesh })
+        match (body.solid.value, body.one_sided.value == Some(true)) {
+            (Some(true), true) => body.one_sided.check(Err(Error::new("a solid mesh cannot be one-sided"))),
+            (_, true) => Ok(mesh.one_sided()),
+            (Some(false), false) => Ok(mesh.hollow()),
+            (_, false) => Ok(mesh),
+        }
     }
 
     fn listed_or_read(&self, body: &Body) -> Result<Mesh> {
