@@ -20,7 +20,8 @@ pub struct Shape {
 
 impl<const D: usize> From<styk::Shape<D>> for Shape {
     fn from(shape: styk::Shape<D>) -> Self {
-        let is_convex = shape.at(Pose::IDENTITY).support_point([1.0; D]).is_ok();
+        // Posing a scaled mesh would build it.
+        let is_convex = shape.as_mesh().is_none() && shape.at(Pose::IDENTITY).support_point([1.0; D]).is_ok();
         Self { inner: Either::of(shape), field: None, is_convex }
     }
 }

@@ -7,7 +7,7 @@ use crate::solid::common_volume;
 pub(super) fn common(pieces: [Placed; 2]) -> f64 {
     let made = [0, 1].map(|side| tessellated(&pieces[side], &pieces[1 - side]));
     let solids =
-        [0, 1].map(|side| made[side].as_ref().map(|mesh| &*mesh.shared).or(pieces[side].class.solid()));
+        [0, 1].map(|side| made[side].as_ref().map(|mesh| &**mesh.shared).or(pieces[side].class.solid()));
     let [Some(a), Some(b)] = solids else { return 0.0 };
     common_volume(a.prepared(), b.prepared(), &pieces[0].pose.relative(&pieces[1].pose))
 }

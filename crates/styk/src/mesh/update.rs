@@ -91,12 +91,29 @@ impl Surface {
     /// `extent` comes from [`Self::check_vertices`].
     pub fn set_vertices(&mut self, vertices: &[[f64; 3]], extent: Extent) {
         self.vertices.copy_from_slice(vertices);
-        self.full_pass(extent);
+        self.full_pass(extent, true);
     }
 
-    fn full_pass(&mut self, extent: Extent) {
+    /// A copy with other valid vertices, made on this thread alone. If they are mirrored, the triangles keep their fronts.
+    pub fn with_vertices(&self, vertices: Vec<[f64; 3]>, is_mirrored: bool) -> Self {
+        let (extent, used) = (extent_of(&vertices, &self.upkeep.used), self.upkeep.used.clone());
+        if is_mirrored {
+            let lists = (vertices, self.triangles.iter().map(|&[a, b, c]| [a, c, b]).collect());
+            return Self {
+                is_one_sided: self.is_one_sided,
+                ..Self::build(lists, used, extent, self.layout, false)
+            };
+        }
+        let mut copy = Self { vertices, ..self.clone() };
+        copy.full_pass(extent, false);
+        // Few copies are ever updated.
+        copy.upkeep.corners = Arc::default();
+        copy
+    }
+
+    fn full_pass(&mut self, extent: Extent, may_thread: bool) {
         (self.extent, self.upkeep.moves, self.upkeep.extremes) = (extent, Some(0), None);
-        self.refit();
+        self.refit(may_thread);
     }
 
     /// The moves must have passed [`Self::check_moves`]. The extent never depends on the layout, since
@@ -110,12 +127,12 @@ impl Surface {
         }
         let total = self.upkeep.moves.unwrap_or(0) + moves.len();
         if total * VERTICES_PER_MOVE > self.vertices.len() || self.may_be_loose() {
-            return self.full_pass(extent_of(&self.vertices, &self.upkeep.used));
+            return self.full_pass(extent_of(&self.vertices, &self.upkeep.used), true);
         }
         self.upkeep.moves = Some(total);
         self.grow_paths(moves);
         if self.has_decayed() {
-            self.refit();
+            self.refit(true);
         }
     }
 
@@ -137,9 +154,10 @@ impl Surface {
     }
 
     /// The cheapest remedy that works: new sizes for the volumes, new axes too, or a new tree.
-    fn refit(&mut self) {
+    fn refit(&mut self, may_thread: bool) {
         self.begin_update();
-        let threaded = self.triangles.len() >= PARALLEL_ITEMS && rayon::current_num_threads() > 1;
+        let threaded =
+            may_thread && self.triangles.len() >= PARALLEL_ITEMS && rayon::current_num_threads() > 1;
         self.leaves.gather(&self.upkeep.corners, &local_rows(&self.vertices, &self.extent), threaded);
         for fit in [Fit::Quick, Fit::Fresh] {
             self.upkeep.area =
@@ -150,7 +168,7 @@ impl Surface {
             }
         }
         let (lists, moves) = ((take(&mut self.vertices), take(&mut self.triangles)), self.upkeep.moves);
-        let built = Self::build(lists, self.upkeep.used.clone(), self.extent, self.layout, true);
+        let built = Self::build(lists, self.upkeep.used.clone(), self.extent, self.layout, may_thread);
         *self = Self { is_one_sided: self.is_one_sided, ..built };
         self.upkeep.moves = moves;
         with_tree!(&self.hierarchy, tree => tree.record_full_pass());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::put;
 use crate::convex::{Convex, Core, Hull};
 use crate::math::{Aabb, Isometry, Pose, Vec3, max_norm, rounding};
-use crate::shape::{Bounds, Class, Placed};
+use crate::shape::{Bounds, Class, Geometry, Placed};
 
 /// Half the edge of an unbounded body's box: far beyond every bounded one, yet finite in single precision.
 pub(super) const UNBOUNDED: f64 = 1e36;
@@ -18,12 +18,13 @@ const ACCURACY_SHARE: f64 = 2e-6;
 const CHANGES_OF_FRAME: f64 = 4.0 * crate::MAX_NESTING as f64;
 
 pub(super) fn aabb_of(body: &Placed) -> Aabb {
-    posed(&padded_bounds(body.class), hull_of(body.class), &body.pose)
+    let convex = if let Class::Convex(convex) = body.class { Some(convex) } else { None };
+    posed(&padded_bounds(body.class.bounds(), body.class.reach()), hull_of(convex), &body.pose)
 }
 
 #[inline(always)]
-fn hull_of(class: Class<'_>) -> Option<&Arc<Hull>> {
-    if let Class::Convex(Convex { core: Core::Hull(hull), .. }) = class { Some(hull) } else { None }
+fn hull_of(convex: Option<&Convex>) -> Option<&Arc<Hull>> {
+    if let Core::Hull(hull) = &convex?.core { Some(hull) } else { None }
 }
 
 /// A hull gets the least box, and any other shape the one round its own turned box.
@@ -49,9 +50,14 @@ pub(super) struct Placements<const D: usize> {
 }
 
 impl<const D: usize> Placements<D> {
-    pub fn put(&mut self, body: usize, class: Class, pose: Pose<D>) {
+    pub fn put(&mut self, body: usize, geometry: &Geometry, pose: Pose<D>) {
+        let convex = if let Geometry::Convex(convex) = geometry { Some(convex) } else { None };
         put(&mut self.poses, body, pose);
-        put(&mut self.bounds, body, (padded_bounds(class), hull_of(class).cloned()));
+        put(
+            &mut self.bounds,
+            body,
+            (padded_bounds(geometry.bounds(), geometry.reach()), hull_of(convex).cloned()),
+        );
     }
 
     #[inline(always)]
@@ -76,17 +82,21 @@ impl<const D: usize> Placements<D> {
 }
 
 /// A shape's bounds, with its [`query_error`] added to the radius.
-fn padded_bounds(class: Class) -> Bounds {
-    match class.bounds() {
-        Some(bounds) => Bounds { radius: bounds.radius + query_error(class), ..bounds },
+fn padded_bounds(bounds: Option<Bounds>, reach: f64) -> Bounds {
+    match bounds {
+        Some(bounds) => Bounds { radius: bounds.radius + error_within(Some(bounds), reach), ..bounds },
         None => Bounds { center: Vec3::ZERO, half: Vec3::ZERO, radius: UNBOUNDED },
     }
 }
 
 /// A shape's part of the error bound of a query, at any pose.
 pub(super) fn query_error(class: Class) -> f64 {
-    let size = class.bounds().map_or(class.reach(), |bounds| bounds.half.element_sum() + bounds.radius);
-    ACCURACY_SHARE * size + CHANGES_OF_FRAME * rounding(class.reach())
+    error_within(class.bounds(), class.reach())
+}
+
+fn error_within(bounds: Option<Bounds>, reach: f64) -> f64 {
+    let size = bounds.map_or(reach, |bounds| bounds.half.element_sum() + bounds.radius);
+    ACCURACY_SHARE * size + CHANGES_OF_FRAME * rounding(reach)
 }
 
 /// A distance, plus a bound on the rounding that grows with it.

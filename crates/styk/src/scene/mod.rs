@@ -90,7 +90,7 @@ impl<const D: usize> Scene<D> {
     pub fn insert(&mut self, shape: impl Into<Shape<D>>, pose: Pose<D>) -> Result<BodyId> {
         check_count("bodies", self.len() + 1, 0, MAX_BODIES)?;
         let (shape, index) = (shape.into(), self.vacant.pop().unwrap_or(self.ids.len()));
-        self.placements.put(index, shape.0.class(), pose);
+        self.placements.put(index, &shape.0, pose);
         put(&mut self.is_edited, index, true);
         put(&mut self.ids, index, BodyId::new(index));
         self.shapes.put(index, shape);
@@ -126,7 +126,7 @@ impl<const D: usize> Scene<D> {
     /// Gives a body another shape. Its handle, pose, groups and ignored pairs stay.
     pub fn set_shape(&mut self, id: BodyId, shape: impl Into<Shape<D>>) -> Result<()> {
         let (index, shape) = (self.index_of(id)?, shape.into());
-        self.placements.put(index, shape.0.class(), self.placements.poses[index]);
+        self.placements.put(index, &shape.0, self.placements.poses[index]);
         self.is_edited[index] = true;
         self.shapes.put(index, shape);
         self.tree.edit().reinsert(index, &self.placements);

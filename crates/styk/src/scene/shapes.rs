@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::put;
 use crate::Shape;
 use crate::math::Stamp;
-use crate::shape::Class;
+use crate::shape::Geometry;
 
 /// How many of the last shapes are looked through for an equal one.
 const RECENT: usize = 16;
@@ -46,5 +46,5 @@ impl<const D: usize> Shapes<D> {
 }
 
 fn convex_stamp<const D: usize>(shape: &Shape<D>) -> Option<Stamp> {
-    if let Class::Convex(convex) = shape.0.class() { Some(convex.stamp()) } else { None }
+    if let Geometry::Convex(convex) = &shape.0 { Some(convex.stamp()) } else { None }
 }

@@ -56,8 +56,8 @@ impl Compound {
             if let Geometry::Compound(inner) = geometry {
                 nesting = nesting.max(inner.nesting + 1);
             }
-            reach = f64::max(reach, norm(pose.translation) + geometry.class().reach());
-            match geometry.class().bounds() {
+            reach = f64::max(reach, norm(pose.translation) + geometry.reach());
+            match geometry.bounds() {
                 Some(bounds) => boxes.push((number, corners(bounds, pose))),
                 None => unbounded.push(number as u32),
             }
@@ -68,7 +68,7 @@ impl Compound {
         let scanned = if parts.len() <= MOST_TO_SCAN && unbounded.is_empty() { &boxes[..] } else { &[] };
         Ok(Self {
             boxes: scanned.iter().map(|it| Aabb::of(it.1)).map(|it| [it.center(), it.half()]).collect(),
-            holds_solid: parts.iter().any(|(geometry, _)| geometry.class().may_hold_solid()),
+            holds_solid: parts.iter().any(|(geometry, _)| geometry.may_hold_solid()),
             parts: Members::Listed(parts),
             tree,
             fill: OnceLock::new(),

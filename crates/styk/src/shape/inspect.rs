@@ -16,7 +16,7 @@ impl<const D: usize> Shape<D> {
     /// # Ok::<(), styk::Error>(())
     /// ```
     pub fn local_bounds(&self) -> Option<[[f64; D]; 2]> {
-        let Bounds { center, half, radius } = self.0.class().bounds()?;
+        let Bounds { center, half, radius } = self.0.bounds()?;
         Some([lower(center - (half + radius)), lower(center + (half + radius))])
     }
 
@@ -31,6 +31,25 @@ impl<const D: usize> Shape<D> {
 pub(super) type Address = (usize, u64);
 
 impl Geometry {
+    /// As [`Class::bounds`](super::Class::bounds), but it builds no scaled instance.
+    #[inline]
+    pub fn bounds(&self) -> Option<Bounds> {
+        let Self::Mesh(mesh) = self else { return self.class().bounds() };
+        let extent = mesh.shared.extent();
+        Some(Bounds { center: extent.center, half: extent.half, radius: 0.0 })
+    }
+
+    /// The same for [`Class::reach`](super::Class::reach).
+    #[inline]
+    pub fn reach(&self) -> f64 {
+        if let Self::Mesh(mesh) = self { mesh.shared.extent().reach } else { self.class().reach() }
+    }
+
+    /// The same for [`Class::may_hold_solid`](super::Class::may_hold_solid).
+    pub(super) fn may_hold_solid(&self) -> bool {
+        if let Self::Mesh(mesh) = self { mesh.is_solid } else { self.class().may_hold_solid() }
+    }
+
     pub(super) fn listed_parts(&self) -> Option<&[(Self, Isometry)]> {
         let Self::Compound(compound) = self else { return None };
         if let Members::Listed(parts) = &compound.parts { Some(parts) } else { None }
@@ -43,7 +62,7 @@ impl Geometry {
                 (Arc::as_ptr(hull).addr(), radius.to_bits())
             }
             Self::Mesh(mesh) => {
-                (Arc::as_ptr(&mesh.shared).addr(), u64::from(mesh.is_solid) + 2 * u64::from(mesh.is_hollow))
+                (mesh.shared.address(), u64::from(mesh.is_solid) + 2 * u64::from(mesh.is_hollow))
             }
             Self::Field(field) => (Arc::as_ptr(&field.0).addr(), 0),
             Self::Compound(compound) => (Arc::as_ptr(compound).addr(), 0),

@@ -2,14 +2,13 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::{Body, Class, Placed};
 use crate::bvh::Layout;
 use crate::error::{Result, wrong_shape};
 use crate::math::Pose;
 use crate::mesh::{Surface, TrueSurface};
-use crate::solid::SolidMesh;
+use crate::solid::{SharedMesh, SolidMesh};
 
 /// A surface of triangles, with a tree over them.
 ///
@@ -18,7 +17,7 @@ use crate::solid::SolidMesh;
 /// Cloning is cheap and shares the geometry.
 #[derive(Clone)]
 pub struct Mesh {
-    pub(crate) shared: Arc<SolidMesh>,
+    pub(crate) shared: SharedMesh,
     pub(crate) is_solid: bool,
     /// The user has said that it is a surface. It is never set with `is_solid`.
     pub(crate) is_hollow: bool,
@@ -34,7 +33,7 @@ impl Mesh {
 
     /// As [`Self::new`], with another kind of tree.
     pub fn with_layout(vertices: Vec<[f64; 3]>, triangles: Vec<[u32; 3]>, layout: Layout) -> Result<Self> {
-        let shared = Arc::new(Surface::new(vertices, triangles, layout)?.into());
+        let shared = SharedMesh::new(Surface::new(vertices, triangles, layout)?.into());
         Ok(Self { shared, is_solid: false, is_hollow: false })
     }
 
@@ -43,7 +42,7 @@ impl Mesh {
     pub fn rebuilt(&self, layout: Layout) -> Self {
         let mut shared = SolidMesh::new(self.surface().rebuilt(layout, true), self.shared.rule);
         shared.true_surfaces.clone_from(&self.shared.true_surfaces);
-        Self { shared: Arc::new(shared), ..*self }
+        Self { shared: SharedMesh::new(shared), ..*self }
     }
 
     /// Tells a [clash check](crate::clash) which surface of a CAD model each run of triangles stands for, as the STEP
@@ -57,7 +56,7 @@ impl Mesh {
             return Err(wrong_shape("with_true_surfaces", needs));
         }
         if runs != self.shared.true_surfaces {
-            Arc::make_mut(&mut self.shared).true_surfaces = runs;
+            self.shared.make_mut().true_surfaces = runs;
         }
         Ok(self)
     }
@@ -88,7 +87,7 @@ impl Mesh {
     /// ```
     pub fn set_vertices(&mut self, vertices: &[[f64; 3]]) -> Result<()> {
         let extent = self.surface().check_vertices(vertices)?;
-        Arc::make_mut(&mut self.shared).surface_mut().set_vertices(vertices, extent);
+        self.shared.make_mut().surface_mut().set_vertices(vertices, extent);
         Ok(())
     }
 
@@ -98,7 +97,7 @@ impl Mesh {
     /// pass it runs whenever the moves since the last one add up to a sixteenth of the vertices.
     pub fn move_vertices(&mut self, moves: &[(u32, [f64; 3])]) -> Result<()> {
         self.surface().check_moves(moves)?;
-        Arc::make_mut(&mut self.shared).surface_mut().move_vertices(moves);
+        self.shared.make_mut().surface_mut().move_vertices(moves);
         Ok(())
     }
 
@@ -118,7 +117,8 @@ impl Mesh {
         &self.surface().triangles
     }
 
-    /// All the memory that the mesh holds: vertices, triangles and tree.
+    /// All the memory that the mesh holds: vertices, triangles and tree. An [instance](Self::scaled) that nothing
+    /// has needed yet holds none of those.
     pub fn memory_bytes(&self) -> usize {
         self.shared.memory_bytes()
     }

@@ -1,7 +1,5 @@
 //! Surfaces that can be passed through from behind.
 
-use std::sync::Arc;
-
 use super::{Geometry, Kind, Mesh, Shape};
 use crate::error::{self, Result};
 
@@ -17,12 +15,12 @@ impl Mesh {
 
     /// Whether it was made [`one_sided`](Self::one_sided).
     pub fn is_one_sided(&self) -> bool {
-        self.surface().is_one_sided
+        self.shared.is_one_sided()
     }
 
     pub(super) fn with_one_side(mut self, is_one_sided: bool) -> Self {
         if self.is_one_sided() != is_one_sided {
-            Arc::make_mut(&mut self.shared).surface.is_one_sided = is_one_sided;
+            self.shared.make_mut().surface.is_one_sided = is_one_sided;
         }
         self
     }

@@ -12,8 +12,7 @@ use super::{Compound, Geometry, GridShape, HalfSpace, Kind, MAX_NESTING, Mesh, S
 use crate::convex::{Convex, Core, Custom};
 use crate::error::{self, Result, check_count, check_length};
 use crate::math::{Isometry, Mat3, PARALLEL, Vec3, check_point, lower, max_norm, norm, unit};
-use crate::mesh::Surface;
-use crate::solid::SolidMesh;
+use crate::solid::mirrors;
 
 impl<const D: usize> Shape<D> {
     /// The shape, margin included, stretched along its axes about its origin. A negative factor mirrors it, and
@@ -38,26 +37,16 @@ impl<const D: usize> Shape<D> {
 impl Mesh {
     /// An instance that is [stretched](Shape::scaled) along its axes. Mirrored triangles keep their fronts.
     ///
-    /// Unless it is mirrored, it shares the list of triangles, and refits a copy of the tree in place of building one.
+    /// It is only a reference to this mesh until a query needs its triangles; in a scene or a compound, until one comes
+    /// near it. Then it gets vertices and a tree, which all instances with the same factors share.
     pub fn scaled(&self, factors: impl Into<[f64; 3]>) -> Result<Self> {
         self.stretched(Stretch::new(factors.into())?)
     }
 
     fn stretched(&self, Stretch(matrix): Stretch) -> Result<Self> {
-        let vertices = Vec::from_iter(self.vertices().iter().map(|&at| lower(matrix * Vec3::from(at))));
-        let mut mesh = self.clone();
-        if Stretch(matrix).mirrors() {
-            let triangles = self.triangles().iter().map(|&[a, b, c]| [a, c, b]).collect();
-            let mut surface = Surface::new(vertices, triangles, self.layout())?;
-            surface.is_one_sided = self.is_one_sided();
-            mesh.shared = Arc::new(SolidMesh::new(surface, self.shared.rule));
-        } else if matrix != Mat3::IDENTITY {
-            mesh.set_vertices(&vertices)?;
-        }
-        let place = |point| lower(matrix * Vec3::from(point));
-        let runs = self.true_surfaces().iter().map(|(run, surface)| (run.clone(), surface.moved(&place)));
-        let mesh = mesh.with_true_surfaces(runs.collect())?;
-        Ok(if self.is_solid() { mesh.solid() } else { mesh })
+        let shared =
+            if matrix == Mat3::IDENTITY { self.shared.clone() } else { self.shared.stretched(matrix)? };
+        Ok(Self { shared, ..*self })
     }
 }
 
@@ -85,10 +74,6 @@ impl Stretch {
 
     fn size(self) -> f64 {
         (0..3).map(|axis| max_norm(self.0.col(axis))).fold(0.0, f64::max)
-    }
-
-    fn mirrors(self) -> bool {
-        (self.0 / self.size()).determinant() < 0.0
     }
 
     /// The factors, if it does not shear.
@@ -228,7 +213,7 @@ fn of_half_space(&HalfSpace { normal, offset }: &HalfSpace, stretch: Stretch) ->
 /// Mirrored segments run the other way, and so keep their fronts.
 fn of_polyline(mesh: &Mesh, stretch: Stretch) -> Result<Geometry> {
     let vertices = mesh.vertices().iter().map(|&at| lower(stretch.0 * Vec3::from(at))).collect();
-    let turned = |&[a, b, _]: &[u32; 3]| if stretch.mirrors() { [b, a, a] } else { [a, b, b] };
+    let turned = |&[a, b, _]: &[u32; 3]| if mirrors(stretch.0) { [b, a, a] } else { [a, b, b] };
     let scaled = Mesh::new(vertices, mesh.triangles().iter().map(turned).collect())?;
     Ok(Geometry::Mesh(if mesh.is_one_sided() { scaled.one_sided() } else { scaled }))
 }

@@ -10,6 +10,7 @@ use crate::math::{Pose, check_point, lower, prefetch};
 use crate::sdf::{
     DEFAULT_FIELD_MEMORY, FETCHED_TOGETHER, FIELD_MAGIC, FieldLayout, Options, Sample, Sampler, Sdf, Table,
 };
+use crate::solid::SharedMesh;
 
 /// The signed distance to a solid mesh, tabulated to a tolerance. It is negative inside.
 ///
@@ -104,7 +105,7 @@ impl Field {
 
     /// The solid mesh that the field was built from.
     pub fn to_mesh(&self) -> Mesh {
-        Mesh { shared: self.0.mesh.clone(), is_solid: true, is_hollow: false }
+        Mesh { shared: SharedMesh::Own(self.0.mesh.clone()), is_solid: true, is_hollow: false }
     }
 
     /// Whether the mesh has holes. Across them the sign jumps, and lookups are slow and their bounds wide.
@@ -192,7 +193,7 @@ impl<'a> FieldBuilder<'a> {
     /// Builds the field. The result is the same at every thread count.
     pub fn build(self, mesh: &Mesh) -> Result<Field> {
         let table = Table::build(&mesh.shared, self.0)?;
-        Ok(Field(Arc::new(Sdf { mesh: mesh.shared.clone(), table })))
+        Ok(Field(Arc::new(Sdf { mesh: Arc::clone(&mesh.shared), table })))
     }
 }
 

@@ -38,7 +38,9 @@ impl Mesh {
     /// ```
     #[must_use]
     pub fn solid(self) -> Self {
-        self.shared.prepared();
+        if let Some(mesh) = self.shared.if_built() {
+            mesh.prepared();
+        }
         Self { is_solid: true, is_hollow: false, ..self.with_one_side(false) }
     }
 

@@ -13,6 +13,7 @@ mod crossings;
 mod cuts;
 mod dipoles;
 mod fans;
+mod instance;
 mod interior;
 mod lattice;
 mod layers;
@@ -31,6 +32,7 @@ mod volume;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use bodies::bodies;
+pub(crate) use instance::{SharedMesh, mirrors};
 pub(crate) use nearest::squared_gaps;
 pub use report::MeshReport;
 pub(crate) use volume::common_volume;
@@ -40,6 +42,7 @@ use crate::mesh::Surface;
 use crate::mesh::true_surface::TrueSurfaces;
 use crossings::AxisRay;
 use dipoles::SAFE_MARGIN;
+use instance::Instances;
 use interior::Interior;
 use lattice::Lattice;
 
@@ -68,6 +71,7 @@ pub(crate) struct SolidMesh {
     pub true_surfaces: TrueSurfaces,
     interior: OnceLock<Arc<Interior>>,
     hull: OnceLock<Option<Arc<convexity::OwnHull>>>,
+    instances: Instances,
 }
 
 impl From<Surface> for SolidMesh {
@@ -78,7 +82,8 @@ impl From<Surface> for SolidMesh {
 
 impl SolidMesh {
     pub fn new(surface: Surface, rule: Rule) -> Self {
-        Self { surface, rule, true_surfaces: Vec::new(), interior: OnceLock::new(), hull: OnceLock::new() }
+        let (interior, hull, instances) = Default::default();
+        Self { surface, rule, true_surfaces: Vec::new(), interior, hull, instances }
     }
 
     /// The first call works out the interior, on this thread alone. Later ones cost nothing.

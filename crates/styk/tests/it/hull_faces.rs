@@ -46,7 +46,7 @@ fn a_turned_hull_has_its_least_box_in_a_scene() {
     });
 }
 
-fn bytes_kept<T>(make: impl FnOnce() -> T + Send) -> i64 {
+pub fn bytes_kept<T>(make: impl FnOnce() -> T + Send) -> i64 {
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let mut kept = None;
         allocation_counter::measure(|| kept = Some(make())).bytes_current

@@ -1,9 +1,10 @@
 //! Scaled shapes hold just the scaled points, and tell their kind.
 
-use styk::{Faces, HeightField, Kind, Pose, Ray, Shape, Up, Voxels};
-use styk_oracle::Rng;
+use styk::{Faces, HeightField, Kind, Mesh, Pose, Ray, Scene, Shape, Up, Voxels};
+use styk_oracle::{Rng, meshes};
 
 use crate::checks::{assert_near, for_seeds};
+use crate::hull_faces::bytes_kept;
 use crate::masses::{block, turned};
 
 pub fn solids(rng: &mut Rng) -> Vec<Shape> {
@@ -117,6 +118,83 @@ fn instances_share_what_they_can() {
         |part: Shape, _| Shape::compound([(part.clone(), Pose::IDENTITY), (part, Pose::IDENTITY)]).unwrap();
     let crowd = (0..30).fold(Shape::from(mesh), doubled).scaled([2.0; 3]).unwrap();
     assert_near(crowd.mass_properties(1.0).unwrap().mass, 8.0 * 2_f64.powi(30), 1e-3, &crowd);
+}
+
+fn rock(rng: &mut Rng) -> Mesh {
+    let (vertices, triangles) = meshes::bumpy_sphere(rng, 24, 0.1);
+    Mesh::new(vertices, triangles).unwrap()
+}
+
+#[test]
+fn an_instance_answers_as_a_mesh_of_the_scaled_vertices() {
+    let rock = rock(&mut Rng::new(1)).solid();
+    for_seeds(12, |rng| {
+        let factors = [(); 3].map(|()| rng.between(0.2, 3.0) * rng.pick(&[1.0, 1.0, -1.0]));
+        let vertices = rock.vertices().iter().map(|at| [0, 1, 2].map(|axis| at[axis] * factors[axis]));
+        let plain = Shape::from(Mesh::new(vertices.collect(), rock.triangles().to_vec()).unwrap().solid());
+        let instance = Shape::from(rock.scaled(factors).unwrap());
+        assert_eq!(instance.local_bounds(), plain.local_bounds());
+        for _ in 0..20 {
+            let (point, other) = (rng.point::<3>(1.5), rock.at(turned(rng, 2.0)));
+            let [own, expected] = [&instance, &plain].map(|it| styk::project(it, point).unwrap().distance);
+            assert_near(own, expected, 1e-12, &factors);
+            assert_eq!(styk::crossing_pairs(&instance, other), styk::crossing_pairs(&plain, other));
+        }
+    });
+}
+
+#[test]
+fn instances_in_a_scene_are_built_only_where_they_are_met() {
+    let (rng, ball) = (&mut Rng::new(2), Shape::ball(0.3).unwrap());
+    let rock = rock(rng).solid();
+    let whole = rock.memory_bytes() as i64;
+    let mut crowd = |sizes: u32, met: u32| {
+        bytes_kept(|| {
+            let mut scene = Scene::new();
+            let at = |number: u32| Pose::at([9.0 * f64::from(number), 0.0, 0.0]).unwrap();
+            for number in 0..1000 {
+                let instance = rock.scaled([1.0, 1.1, 1.0 + 1e-3 * f64::from(number % sizes)]).unwrap();
+                scene.insert(instance, at(number)).unwrap();
+            }
+            for number in 0..met {
+                scene.insert(ball.clone(), at(number).compose(&turned(rng, 0.1)).unwrap()).unwrap();
+            }
+            assert_eq!(scene.step().pairs.len(), met as usize);
+            scene
+        })
+    };
+    let (distinct, alike) = (crowd(1000, 3), crowd(3, 1000));
+    println!("a mesh takes {whole} B, and a thousand instances {distinct} B, or {alike} B in three sizes");
+    assert!(whole > 100_000 && distinct.max(alike) < 4 * whole + 1_200_000);
+}
+
+#[test]
+fn threads_that_meet_an_instance_at_once_share_one() {
+    let (vertices, triangles) = meshes::grid(100);
+    let instance = Mesh::new(vertices, triangles).unwrap().scaled([2.0, 3.0, -1.0]).unwrap();
+    let places = std::thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(|| instance.vertices().as_ptr().addr())).map(|it| it.join().unwrap())
+    });
+    assert_eq!(places, [places[0]; 4]);
+}
+
+#[test]
+fn an_edit_reaches_no_other_instance() {
+    let top = |mesh: &Mesh| mesh.vertices().iter().fold(0.0, |top, at| at[2].max(top));
+    for is_built in [false, true] {
+        let mut mesh = block([0.0; 3], [1.0; 3]);
+        let (old, mut edited) = (mesh.scaled([2.0; 3]).unwrap(), mesh.scaled([2.0; 3]).unwrap());
+        assert!(!is_built || top(&old) == top(&edited));
+        let height = top(&mesh);
+        mesh.move_vertices(&[(0, [0.0, 0.0, 5.0])]).unwrap();
+        edited.move_vertices(&[(0, [0.0, 0.0, 7.0])]).unwrap();
+        let new = mesh.scaled([2.0; 3]).unwrap();
+        assert_eq!([&old, &edited, &new].map(top), [2.0 * height, 7.0, 10.0]);
+        assert!(mesh.one_sided().scaled([2.0; 3]).unwrap().is_one_sided() && !new.is_one_sided());
+    }
+    let unused =
+        Mesh::new(vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1e29; 3]], vec![[0, 1, 2]]).unwrap();
+    assert!(unused.scaled([20.0; 3]).unwrap_err().to_string().contains("vertex 3"));
 }
 
 #[test]
