@@ -43,6 +43,14 @@ pub(super) fn signed<const D: usize>(
         _ => match in_fixed_order(a, b, params, None) {
             Some(meeting) if meeting.gap.distance == 0.0 => way_out(a, b, params, meeting),
             Some(found) if found.gap.distance < 0.0 => point_inside(a, b, params, found),
+            // Rounding alone has set the normal of so small a gap.
+            Some(found)
+                if found.gap.lower <= 0.0
+                    && found.gap.distance <= rounding(max_norm(found.gap.point_a - a.pose.translation)) =>
+            {
+                let normal = way_out(a, b, params, found).0.gap.normal;
+                (Separation { gap: Gap { normal, ..found.gap }, ..found }, 0.0)
+            }
             Some(found) => (found, 0.0),
             None => {
                 let (a, b) = if swapped { (b, a) } else { (a, b) };
