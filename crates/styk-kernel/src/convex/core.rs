@@ -178,8 +178,10 @@ impl Convex {
         let extreme = |sign: f64| {
             Vec3::from_array([0, 1, 2].map(|axis| core.farthest(Vec3::AXES[axis] * sign).0[axis]))
         };
-        let aabb = Aabb { low: extreme(-1.0), high: extreme(1.0) };
-        let error = if let Core::Hull(hull) = &core { hull.support_error() } else { 0.0 };
+        let (aabb, error) = match &core {
+            Core::Hull(hull) => (Aabb::of(hull.polytope.vertices().iter().copied()), hull.support_error()),
+            _ => (Aabb { low: extreme(-1.0), high: extreme(1.0) }, 0.0),
+        };
         let convex = Self::in_box(core, aabb);
         Self { reach: convex.reach * (1.0 + error / ROUNDING_UNITS), ..convex }
     }

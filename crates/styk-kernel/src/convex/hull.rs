@@ -6,6 +6,7 @@ use super::analytic::polygons::PolygonLanes;
 use super::climb::VertexGraph;
 use super::filter::HullF32;
 use super::merged::MergedFaces;
+use super::planes::FacePlanes;
 use super::polytope::Polytope;
 use crate::math::simd::*;
 use crate::math::{Aabb, Mat3, Vec3};
@@ -21,18 +22,32 @@ pub struct Hull {
     pub polytope: Polytope,
     /// Present for small polygons in 2D.
     pub(super) polygon: Option<Box<PolygonLanes>>,
-    /// Present in 3D, but for the largest hulls.
-    pub(super) narrowed: Option<HullF32>,
     search: SupportSearch,
-    /// Found at the first contact.
+    /// These tables are made on first need. This one is present in 3D, but for the largest hulls.
+    narrowed: OnceLock<Option<HullF32>>,
     merged: OnceLock<Option<Box<MergedFaces>>>,
+    planes: OnceLock<Option<FacePlanes>>,
 }
 
 enum SupportSearch {
     /// The vertices, and the number of low bits that it takes to number them all.
     Scan { blocks: Vec<Block>, bits: u32 },
-    /// With the vertices again, if they are few enough.
-    Climb(VertexGraph, Vec<[Quad; 2]>),
+    /// Made on first need.
+    Climb(OnceLock<Climb>),
+}
+
+struct Climb {
+    graph: VertexGraph,
+    /// The vertices again, if they are few enough to scan.
+    points: Vec<[Quad; 2]>,
+}
+
+impl Climb {
+    fn new(polytope: &Polytope) -> Self {
+        let scanned = Some(polytope.vertices()).filter(|all| all.len() <= MOST_TO_SCAN_FOR_HEIGHT);
+        let points = scanned.unwrap_or_default().chunks(8).map(Quad::pair).collect();
+        Self { graph: VertexGraph::new(polytope), points }
+    }
 }
 
 /// Up to eight vertices and their numbers. The last fills any lanes that are left.
@@ -61,7 +76,7 @@ impl Hull {
         let hull = Self::bare(points);
         match planar {
             true => Self { polygon: PolygonLanes::new(&hull.polytope), ..hull },
-            false => Self { narrowed: HullF32::new(&hull.polytope), ..hull },
+            false => Self { narrowed: OnceLock::new(), ..hull },
         }
     }
 
@@ -70,8 +85,7 @@ impl Hull {
         let polytope = Polytope::new(points);
         let vertices = polytope.vertices();
         let search = if vertices.len() > MOST_TO_SCAN {
-            let scanned = if vertices.len() > MOST_TO_SCAN_FOR_HEIGHT { &[] } else { vertices };
-            SupportSearch::Climb(VertexGraph::new(&polytope), scanned.chunks(8).map(Quad::pair).collect())
+            SupportSearch::Climb(OnceLock::new())
         } else {
             let block = |(index, points): (usize, &[Vec3])| Block {
                 points: Quad::pair(points),
@@ -82,7 +96,24 @@ impl Hull {
                 bits: vertices.len().next_power_of_two().ilog2(),
             }
         };
-        Self { polytope, polygon: None, narrowed: None, search, merged: OnceLock::new() }
+        let (narrowed, merged, planes) = (None.into(), OnceLock::new(), OnceLock::new());
+        Self { polytope, polygon: None, search, narrowed, merged, planes }
+    }
+
+    #[inline(always)]
+    pub(super) fn narrowed(&self) -> Option<&HullF32> {
+        self.narrowed.get_or_init(|| HullF32::new(&self.polytope)).as_ref()
+    }
+
+    /// `None` if it is flat, or has many faces.
+    #[inline]
+    pub fn planes(&self) -> Option<&FacePlanes> {
+        self.planes.get_or_init(|| FacePlanes::new(&self.polytope)).as_ref()
+    }
+
+    #[inline(always)]
+    fn climb<'a>(&self, climb: &'a OnceLock<Climb>) -> &'a Climb {
+        climb.get_or_init(|| Climb::new(&self.polytope))
     }
 
     #[inline]
@@ -121,7 +152,7 @@ impl Hull {
         let polytope = &self.polytope;
         let room = |face: u32| {
             let offset = polytope.vertices()[polytope.face(face)[0] as usize] - center;
-            polytope.face_normal(face).dot(offset) - DOUBT * offset.length()
+            polytope.face_normal(face).dot(offset) - DOUBT * offset.abs().element_sum()
         };
         let least = (0..polytope.face_count() as u32).map(room).reduce(f64::min);
         least.filter(|&room| room > 0.0 && polytope.dimension() == 3).unwrap_or(f64::NEG_INFINITY)
@@ -132,7 +163,7 @@ impl Hull {
         let vertices = self.polytope.vertices();
         let vertex = match &self.search {
             SupportSearch::Scan { blocks, bits } => scan(simd, blocks, (1 << bits) - 1, direction),
-            SupportSearch::Climb(graph, _) => graph.highest(simd, vertices, direction),
+            SupportSearch::Climb(climb) => self.climb(climb).graph.highest(simd, vertices, direction),
         };
         (vertices[vertex], vertex as u32)
     }
@@ -144,7 +175,9 @@ impl Hull {
             SupportSearch::Scan { blocks, .. } => {
                 greatest(simd, blocks.iter().map(|it| &it.points), direction)
             }
-            SupportSearch::Climb(_, points) if !points.is_empty() => greatest(simd, points.iter(), direction),
+            SupportSearch::Climb(climb) if !self.climb(climb).points.is_empty() => {
+                greatest(simd, self.climb(climb).points.iter(), direction)
+            }
             SupportSearch::Climb(..) => self.support(simd, direction).0.dot(direction),
         }
     }

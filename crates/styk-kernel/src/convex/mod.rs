@@ -17,10 +17,12 @@ mod hull;
 mod manifold;
 mod merged;
 mod pair;
+mod planes;
 pub mod polytope;
 mod sat;
 
 pub use self::core::{Convex, Core, Custom};
+pub use analytic::clamped::cuboid_to_point;
 pub use faceted::{Faceted, Feature};
 pub use gjk::WarmStart;
 pub use hull::Hull;

@@ -15,7 +15,7 @@ pub struct Determinant {
 
 impl Determinant {
     /// A value with the exact sign, and a bound on its error beyond the last few bits.
-    #[inline]
+    #[inline(always)]
     pub fn estimate(&self) -> (f64, f64) {
         let (v, w) = (self.v[1] - self.v[0], self.w[1] - self.w[0]);
         let value = self.u.dot(v.cross(w));

@@ -88,7 +88,7 @@ pub fn cuboid_corner(half: Vec3, bits: u64) -> Vec3 {
 
 /// The cross product with the size of each term in place of the term. It scales the product's rounding error.
 #[inline(always)]
-fn cross_magnitudes(e: Vec3, f: Vec3) -> Vec3 {
+pub(crate) fn cross_magnitudes(e: Vec3, f: Vec3) -> Vec3 {
     let (e, f) = (e.abs(), f.abs());
     Vec3::new(e.y * f.z + e.z * f.y, e.z * f.x + e.x * f.z, e.x * f.y + e.y * f.x)
 }

@@ -28,10 +28,16 @@ pub fn orient2d(a: Vec2, b: Vec2, c: Vec2) -> i8 {
 pub fn orient3d(a: Vec3, b: Vec3, c: Vec3, d: Vec3) -> i8 {
     let (e, f, g) = (b - a, c - a, d - a);
     let volume = e.cross(f).dot(g);
-    if volume.abs() > 4.0 * f64::EPSILON * cross_magnitudes(e, f).dot(g.abs()) + ABOVE_UNDERFLOW {
+    if volume.abs() > volume_error(e, f, g.abs()) {
         return sign(volume);
     }
     orient3d_exactly(a, b, c, d)
+}
+
+/// A bound on the error of `e × f · g`, where each is a rounded difference and `sizes` bound those of g's coordinates.
+#[inline(always)]
+pub fn volume_error(e: Vec3, f: Vec3, sizes: Vec3) -> f64 {
+    4.0 * f64::EPSILON * cross_magnitudes(e, f).dot(sizes) + ABOVE_UNDERFLOW
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! Which triangles share which edges, once vertices with equal coordinates are one.
 
-use super::weld;
+use super::{sorted_by_rows, weld};
 use crate::math::Random;
 
 /// A triangle's use of an edge.
@@ -39,14 +39,11 @@ impl Edges {
     pub fn in_groups(vertices: &[[f64; 3]], triangles: &[[u32; 3]], group: impl Fn(u32) -> u32) -> Self {
         let welded = weld(vertices);
         let corners = |triangle: u32| triangles[triangle as usize].map(|v| welded[v as usize]);
-        let sorted = |mut corners: [u32; 3]| {
-            corners.sort_unstable();
-            corners
-        };
+        let sorted = |[a, b, c]: [u32; 3]| [a.min(b).min(c), a.min(b).max(a.max(b).min(c)), a.max(b).max(c)];
         let mut distinct = Vec::from_iter((0..triangles.len() as u32).map(|t| (sorted(corners(t)), t)));
         distinct.retain(|&([a, b, c], _)| a != b && b != c);
         let collapsed = triangles.len() - distinct.len();
-        distinct.sort_unstable();
+        let mut distinct = sorted_by_rows(&distinct, vertices.len(), |it| it.0[0]);
         let (rises, mut repeats) = (|[a, b, c]: [u32; 3]| (a < b) ^ (b < c) ^ (c < a), Vec::new());
         distinct.dedup_by(|&mut (later, triangle), &mut (earlier, original)| {
             let is_repeat = later == earlier && group(triangle) == group(original);
@@ -56,8 +53,9 @@ impl Edges {
             }
             is_repeat
         });
-        let mut kept = Vec::from_iter(distinct.into_iter().map(|(_, triangle)| triangle));
-        kept.sort_unstable();
+        let mut is_kept = vec![false; triangles.len()];
+        distinct.into_iter().for_each(|(_, triangle)| is_kept[triangle as usize] = true);
+        let kept = Vec::from_iter((0..triangles.len() as u32).filter(|&triangle| is_kept[triangle as usize]));
         let mut uses = Vec::with_capacity(3 * kept.len());
         for &triangle in &kept {
             let [a, b, c] = corners(triangle);
@@ -67,7 +65,7 @@ impl Edges {
                 sense: if from < to { 1 } else { -1 },
             }));
         }
-        uses.sort_unstable_by_key(|u| (u64::from(u.ends[0]) << 32 | u64::from(u.ends[1]), u.triangle));
+        let uses = sorted_by_rows(&uses, vertices.len(), |it| it.ends[0]);
         Self { kept, welded, collapsed, repeats, uses }
     }
 

@@ -5,7 +5,7 @@ mod rows;
 
 pub use edges::{EdgeUse, Edges, inner_vertices};
 pub use rows::Rows;
-pub(crate) use rows::numbers_of_kept;
+pub(crate) use rows::{numbers_of_kept, sorted_by_rows};
 
 /// For each vertex, the first one with exactly the same coordinates.
 pub fn weld(vertices: &[[f64; 3]]) -> Vec<u32> {

@@ -12,6 +12,11 @@ impl Rows {
         Self { starts: vec![0], items: Vec::new() }
     }
 
+    /// Row `i` is `items[starts[i]..starts[i + 1]]`.
+    pub fn from_starts(starts: Vec<u32>, items: Vec<u32>) -> Self {
+        Self { starts, items }
+    }
+
     /// `count` rows from pairs of a row and an item. Items keep their order.
     pub fn grouped(count: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut starts = vec![0; count + 1];
@@ -56,4 +61,23 @@ impl Rows {
 /// The number that each kept item has once the others are gone.
 pub fn numbers_of_kept(kept: impl Iterator<Item = bool>) -> Vec<u32> {
     kept.scan(0, |count, kept| Some(std::mem::replace(count, *count + u32::from(kept)))).collect()
+}
+
+/// The items in order, where `row` is below `count` and never falls along that order. Rows are mostly short, so this
+/// takes about linear time.
+pub fn sorted_by_rows<T: Copy + Ord>(items: &[T], count: usize, row: impl Fn(&T) -> u32) -> Vec<T> {
+    let mut ends = vec![0_u32; count + 1];
+    items.iter().for_each(|item| ends[row(item) as usize + 1] += 1);
+    (0..count).for_each(|row| ends[row + 1] += ends[row]);
+    let mut sorted = items.to_vec();
+    for item in items {
+        let end = &mut ends[row(item) as usize];
+        sorted[*end as usize] = *item;
+        *end += 1;
+    }
+    let mut start = 0;
+    for &end in &ends[..count] {
+        sorted[std::mem::replace(&mut start, end as usize)..end as usize].sort_unstable();
+    }
+    sorted
 }

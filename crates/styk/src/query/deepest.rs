@@ -8,7 +8,7 @@ use super::distance::{Separation, in_any_order};
 use super::parts::Parts;
 use super::sdf::{gap_at, sampler};
 use super::{Distance, QueryParams};
-use crate::convex::{Convex, Core, DistanceParams, Gap};
+use crate::convex::{Convex, DistanceParams, Gap};
 use crate::error::{self, Result};
 use crate::math::{Isometry, Vec3, max, min};
 use crate::sdf::Sampler;
@@ -115,7 +115,7 @@ impl DeepestSearch<'_> {
         let sample = if is_small { self.field.exact(center) } else { self.field.sample(center) };
         let mut lower = self.field.least_in_ball(center, &sample, radius);
         if lower < self.best.0.distance {
-            let dot = Convex::new(Core::Point);
+            let dot = Convex::point();
             let probe = Placed { class: Class::Convex(&dot), pose: Isometry::shift(center) };
             let Separation { gap, parts } = in_any_order(&self.other, &probe, unsigned(radius))?;
             self.offer(gap.point_a, parts[0]);
@@ -169,7 +169,7 @@ fn lowest(body: &Placed, center: Vec3, radius: f64, up: Vec3) -> f64 {
         // Unless a solid holds the bottom of the ball, its lowest point in the ball is on a triangle.
         class => {
             let composite = class.composite().expect("every other class has parts");
-            let dot = Convex::new(Core::Point);
+            let dot = Convex::point();
             let probe = Placed { class: Class::Convex(&dot), pose: Isometry::shift(center) };
             let (parts, mut height) = (Parts::new(composite, &body.pose, &probe, false), radius);
             let _ = parts.each_near(radius + parts.rounding, &mut |_, part| {

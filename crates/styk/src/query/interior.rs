@@ -2,7 +2,7 @@
 
 use super::QueryParams;
 use super::distance::{Separation, in_fixed_order};
-use crate::convex::{Convex, Core, Gap};
+use crate::convex::{Convex, Gap};
 use crate::math::{Isometry, Vec3, max_norm, rounding};
 use crate::shape::{Class, GridShape, Placed};
 use crate::solid::SolidMesh;
@@ -71,7 +71,7 @@ pub(super) fn to_point(mesh: &SolidMesh, pose: &Isometry, point: Vec3) -> (Gap, 
 pub(super) fn out_of_grid(grid: &GridShape, pose: &Isometry, point: Vec3) -> Option<(Gap, u32)> {
     let local = pose.unapply(point);
     let (gap, error) = (grid.way_out(local)?, rounding(max_norm(local) + grid.reach()));
-    let (dot, place) = (Convex::new(Core::Point), Isometry::shift(gap.point_a));
+    let (dot, place) = (Convex::point(), Isometry::shift(gap.point_a));
     let holder = in_fixed_order(
         &Placed { class: Class::Grid(grid), pose: Isometry::IDENTITY },
         &Placed { class: Class::Convex(&dot), pose: place },

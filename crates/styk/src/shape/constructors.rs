@@ -14,7 +14,7 @@ use crate::primitive::polygon::{OutlineFault, is_convex, triangulate};
 impl<const D: usize> Shape<D> {
     /// The local origin.
     pub fn point() -> Self {
-        Self::of_core(Core::Point)
+        Self(Geometry::Convex(Convex::point()))
     }
 
     /// A segment, which may have no length.

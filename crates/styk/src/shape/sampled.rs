@@ -21,7 +21,7 @@ impl Shape<3> {
     /// # Ok::<(), styk::Error>(())
     /// ```
     pub fn point_cloud(points: impl IntoIterator<Item = impl Into<[f64; 3]>>, radius: f64) -> Result<Self> {
-        let ball = Convex::new(Core::Point).grown(check_length("radius", radius)?);
+        let ball = Convex::point().grown(check_length("radius", radius)?);
         copies(ball, "point", points.into_iter().map(Into::into))
     }
 

@@ -131,7 +131,7 @@ impl<const D: usize> Scaler<D> {
             Members::Copies(each, places) => {
                 let needs = "factors of one size for a point cloud";
                 let factor = stretch.even().ok_or(error::wrong_shape("scaling", needs))?;
-                let each = Convex::new(Core::Point).grown(check_length("radius", each.radius * factor)?);
+                let each = Convex::point().grown(check_length("radius", each.radius * factor)?);
                 Compound::of_copies(each, places.iter().copied().map(place).collect::<Result<_>>()?)
             }
         }

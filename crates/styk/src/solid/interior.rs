@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::boundary::Boundary;
 use super::dipoles::Dipoles;
-use super::lattice::Lattice;
+use super::lattice::LazyLattice;
 use super::patches::Patches;
 use super::rim::Rim;
 use super::shells::Shells;
@@ -27,8 +27,7 @@ pub(super) struct Interior {
     pub rule: Rule,
     /// The patch of each triangle, if the mesh is closed and has several.
     pub patches: Option<Vec<u32>>,
-    /// Built by the first query for a signed distance.
-    pub lattice: OnceLock<Option<Lattice>>,
+    pub lattice: LazyLattice,
     /// Built by the first query for a volume.
     pub boundary: OnceLock<Boundary>,
 }
@@ -54,15 +53,14 @@ impl Interior {
             report,
             rule,
             patches,
-            lattice: OnceLock::new(),
+            lattice: LazyLattice::default(),
             boundary: OnceLock::new(),
         }
     }
 
     pub fn memory_bytes(&self) -> usize {
         let estimate = self.estimate.as_ref().map_or(0, |(dipoles, own)| dipoles.memory_bytes() + own.len());
-        let caches = self.lattice.get().and_then(Option::as_ref).map_or(0, Lattice::memory_bytes)
-            + self.boundary.get().map_or(0, Boundary::memory_bytes);
+        let caches = self.lattice.memory_bytes() + self.boundary.get().map_or(0, Boundary::memory_bytes);
         let lists = self.weights.len() + self.patches.as_deref().map_or(0, size_of_val);
         size_of::<Self>() + lists + self.rim.memory_bytes() + estimate + caches
     }

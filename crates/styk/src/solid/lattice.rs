@@ -2,6 +2,9 @@
 //!
 //! No triangle is nearer to a point than its distance, so a lattice point that is nearer has its sign.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::Solid;
 use super::crossings::AxisRay;
 use crate::math::predicates::orient3d;
@@ -12,6 +15,32 @@ const MOST_POINTS: usize = 1 << 26;
 
 /// A mesh whose triangles' boxes cover more rows than this on average gets no lattice.
 const ROWS_PER_TRIANGLE: usize = 32;
+
+/// A lattice is built once a solid has had one query for so many of its triangles, which cost about a quarter as much.
+const TRIANGLES_PER_QUERY: usize = 8;
+
+#[derive(Default)]
+pub(super) struct LazyLattice {
+    queries: AtomicUsize,
+    built: OnceLock<Option<Lattice>>,
+}
+
+impl LazyLattice {
+    #[inline]
+    pub fn get(&self, solid: &Solid) -> Option<&Lattice> {
+        let is_due = || {
+            TRIANGLES_PER_QUERY * self.queries.fetch_add(1, Ordering::Relaxed) > solid.surface.triangles.len()
+        };
+        self.built
+            .get()
+            .or_else(|| is_due().then(|| self.built.get_or_init(|| Lattice::new(solid))))?
+            .as_ref()
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.built.get().and_then(Option::as_ref).map_or(0, |lattice| size_of_val(&lattice.inside[..]))
+    }
+}
 
 pub(super) struct Lattice {
     first: Vec3,
@@ -57,10 +86,6 @@ impl Lattice {
         let index = self.nearest(point);
         let (at, gap) = (self.row(index) + index[0], self.point(index).distance(point) + self.error);
         (1.0 - 2.0 * (self.inside[at / 64] >> (at % 64) & 1) as f64, gap + 2.0 * rounding(gap))
-    }
-
-    pub fn memory_bytes(&self) -> usize {
-        size_of_val(&self.inside[..])
     }
 
     /// Marks the points from one to before another as inside, a word at a time.

@@ -33,7 +33,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use bodies::bodies;
 pub(crate) use instance::{SharedMesh, mirrors};
-pub(crate) use nearest::squared_gaps;
+pub(crate) use nearest::{nearest, squared_gaps};
 pub use report::MeshReport;
 pub(crate) use volume::common_volume;
 
@@ -44,7 +44,6 @@ use crossings::AxisRay;
 use dipoles::SAFE_MARGIN;
 use instance::Instances;
 use interior::Interior;
-use lattice::Lattice;
 
 /// A direction that no designed face or edge is parallel to.
 const OBLIQUE: Vec3 = Vec3::new(0.5377, 0.3119, 0.7833);
@@ -145,9 +144,8 @@ impl Solid<'_> {
     }
 
     pub fn signed_distance(&self, point: Vec3) -> SignedDistance {
-        let lattice = self.interior.lattice.get_or_init(|| Lattice::new(self));
         // Asked first, so that the search overlaps its wait for memory.
-        let known = lattice.as_ref().map(|lattice| lattice.sign_near(point));
+        let known = self.interior.lattice.get(self).map(|lattice| lattice.sign_near(point));
         let (foot, triangle) = nearest::nearest(self.surface, point, f64::INFINITY);
         let sign =
             known.filter(|known| foot.distance > known.1).map_or_else(|| self.sign(point), |known| known.0);

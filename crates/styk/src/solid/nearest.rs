@@ -14,7 +14,7 @@ const MOST_WAITING: usize = 8;
 
 /// The closest point on the nearest triangle, and its number: the lowest of equals. If none is within `limit`,
 /// the distance is only some greater one.
-pub(super) fn nearest(surface: &Surface, point: Vec3, limit: f64) -> (ClosestPoint, u32) {
+pub(crate) fn nearest(surface: &Surface, point: Vec3, limit: f64) -> (ClosestPoint, u32) {
     let tree = surface.tree();
     let scale = tree.extent.radius + (point - tree.extent.center).length();
     let mut nearest = Nearest {

@@ -11,17 +11,25 @@ const SHORTEST: f64 = 1e-140;
 /// The gap from a, a cuboid or a point, to the point b.
 #[inline(always)]
 pub fn to_point(pair: &Pair) -> Gap {
-    let (half, point) = (pair.a.half, pair.pose.translation);
+    cuboid_to_point(pair.a.half, pair.pose.translation, pair.planar)
+}
+
+/// The same from a centred cuboid.
+#[inline(always)]
+pub fn cuboid_to_point(half: Vec3, point: Vec3, planar: bool) -> Gap {
     let closest = point.min(half).max(-half);
     let (offset, distance) = (point - closest, point.distance(closest));
     if distance > SHORTEST {
         return Gap::new(distance, 0.0, closest, offset / distance);
     }
-    if let Some(normal) = unit(offset) {
+    if offset != Vec3::ZERO
+        && let Some(normal) = unit(offset)
+    {
         return Gap::new(normal.dot(offset), 0.0, closest, normal);
     }
     let room = half - point.abs();
-    let axis = if pair.planar { room.truncate().min_position() } else { room.min_position() };
+    let is_z = !planar & (room.z < min(room.x, room.y));
+    let axis = std::hint::select_unpredictable(is_z, 2, usize::from(room.y < room.x));
     let normal = Vec3::AXES[axis] * 1f64.copysign(point[axis]);
     Gap::new(-room[axis], 0.0, point + normal * room[axis], normal)
 }

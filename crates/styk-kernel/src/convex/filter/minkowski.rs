@@ -28,7 +28,7 @@ impl<'a> CoreF32<'a> {
     #[inline(always)]
     fn new(convex: &'a Convex) -> Option<Self> {
         Some(match &convex.core {
-            Core::Hull(hull) => Self::Hull(hull.narrowed.as_ref()?),
+            Core::Hull(hull) => Self::Hull(hull.narrowed()?),
             Core::Cuboid(_) | Core::Point => Self::Cuboid,
             Core::Cylinder { .. } => Self::Cylinder,
             _ => return None,

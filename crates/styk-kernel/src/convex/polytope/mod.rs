@@ -1,8 +1,8 @@
 //! Convex hulls on exact predicates, with their faces, edges and adjacency.
 
 mod facets;
-mod incremental;
 mod normal;
+mod quickhull;
 mod span;
 
 use crate::math::Vec3;
@@ -29,18 +29,23 @@ pub struct Edge {
 }
 
 impl Polytope {
-    /// The hull of at least one point, all within `MAX_COORDINATE`, in expected time O(n log n).
+    /// The hull of at least one point, all within `MAX_COORDINATE`.
     pub fn new(points: &[Vec3]) -> Self {
+        if let Some(corners) = span::wide_tetrahedron(points) {
+            return Self::solid(points, corners);
+        }
         let points = span::sorted_and_distinct(points);
         match Span::of(&points) {
             Span::Point => Self::with_faces(0, points, Rows::new()),
             Span::Line => Self::segment(points[0], points[points.len() - 1]),
             Span::Plane { along } => Self::polygon(span::outline(points, along)),
-            Span::Space { corners } => {
-                let (vertices, faces) = facets::merge(&points, &incremental::hull(&points, corners));
-                Self::with_faces(3, vertices, faces)
-            }
+            Span::Space { corners } => Self::solid(&points, corners),
         }
+    }
+
+    fn solid(points: &[Vec3], tetrahedron: [u32; 4]) -> Self {
+        let (vertices, faces) = facets::merge(points, &quickhull::hull(points, tetrahedron));
+        Self::with_faces(3, vertices, faces)
     }
 
     /// 0 for a point, 1 for a segment, 2 for a polygon and 3 for a solid.
@@ -103,28 +108,41 @@ impl Polytope {
     fn with_faces(dimension: usize, mut vertices: Vec<Vec3>, mut faces: Rows) -> Self {
         vertices.shrink_to_fit();
         faces.shrink_to_fit();
-        let edges = edges_between(&faces);
-        let ends = edges.iter().flat_map(|&Edge { vertices: [a, b], .. }| [(a, b), (b, a)]);
-        let corners = faces.iter().zip(0..).flat_map(|(row, face)| row.iter().map(move |&v| (v, face)));
-        Self {
-            dimension,
-            neighbours: Rows::grouped(vertices.len(), ends),
-            faces_at: Rows::grouped(vertices.len(), corners),
-            normals: faces.iter().map(|face| normal::of_face(&vertices, face)).collect(),
-            vertices,
-            faces,
-            edges,
-        }
+        let (neighbours, faces_at, edges) = adjacency(vertices.len(), &faces);
+        let normals = faces.iter().map(|face| normal::of_face(&vertices, face)).collect();
+        Self { dimension, neighbours, faces_at, normals, vertices, faces, edges }
     }
 }
 
-/// Pairs each side of a face with the one that runs the other way. Sorted by their vertices.
-fn edges_between(faces: &Rows) -> Vec<Edge> {
-    let mut sides = Vec::new();
+/// The neighbours and the faces of each vertex, and the edges in the order of their vertices.
+fn adjacency(count: usize, faces: &Rows) -> (Rows, Rows, Vec<Edge>) {
+    let mut starts = vec![0_u32; count + 1];
+    faces.iter().flatten().for_each(|&corner| starts[corner as usize + 1] += 1);
+    (0..count).for_each(|vertex| starts[vertex + 1] += starts[vertex]);
+    // The sides that leave each vertex: their ends in the high bits, and their faces in the low.
+    let (mut sides, mut next) = (vec![0_u64; starts[count] as usize], starts.clone());
     for (corners, face) in faces.iter().zip(0..) {
-        let pairs = corners.iter().zip(corners.iter().cycle().skip(1));
-        sides.extend(pairs.map(|(&from, &to)| ([from.min(to), from.max(to)], from > to, face)));
+        let mut from = corners[corners.len() - 1] as usize;
+        for &to in corners {
+            sides[next[from] as usize] = u64::from(to) << 32 | face;
+            next[from] += 1;
+            from = to as usize;
+        }
     }
-    sides.sort_unstable();
-    sides.chunks_exact(2).map(|pair| Edge { vertices: pair[0].0, faces: [pair[0].2, pair[1].2] }).collect()
+    let faces_at = Rows::from_starts(starts.clone(), sides.iter().map(|&side| side as u32).collect());
+    starts.windows(2).for_each(|row| sides[row[0] as usize..row[1] as usize].sort_unstable());
+    // The lower neighbours of a vertex come to it in the order of its row, so each finds its twin next.
+    let mut edges = Vec::with_capacity(sides.len() / 2);
+    next.copy_from_slice(&starts);
+    for from in 0..count {
+        for at in next[from]..starts[from + 1] {
+            let (side, to) = (sides[at as usize], (sides[at as usize] >> 32) as usize);
+            edges.push(Edge {
+                vertices: [from as u32, to as u32],
+                faces: [side as u32, sides[next[to] as usize] as u32],
+            });
+            next[to] += 1;
+        }
+    }
+    (Rows::from_starts(starts, sides.iter().map(|&side| (side >> 32) as u32).collect()), faces_at, edges)
 }

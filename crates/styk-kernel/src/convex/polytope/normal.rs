@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 
-use crate::math::{ABOVE_UNDERFLOW, Vec3};
+use crate::math::{ABOVE_UNDERFLOW, DoubleDouble, Triple, Vec3, cross_magnitudes, max_norm};
 
 /// A cross product this much smaller than its terms has lost three bits; no more are given up.
 const MOST_CANCELLATION: f64 = 8.0;
@@ -10,17 +10,25 @@ const MOST_CANCELLATION: f64 = 8.0;
 /// The unit normal of a face whose corners are exactly coplanar, no three in a line.
 pub(super) fn of_face(vertices: &[Vec3], face: &[u32]) -> Vec3 {
     let [a, b, c] = [0, 1, 2].map(|third| vertices[face[third * face.len() / 3] as usize]);
-    let plain = [[a, b, c], [b, c, a], [c, a, b]].into_iter().find_map(plain_cross);
-    let normal = plain.unwrap_or_else(|| exact_cross([a, b, c]));
-    (normal / normal.abs().max_element()).normalize()
+    let plain = plain_cross([a, b, c]).or_else(|| plain_cross([b, c, a])).or_else(|| plain_cross([c, a, b]));
+    let normal = plain.or_else(|| doubled_cross([a, b, c])).unwrap_or_else(|| exact_cross([a, b, c]));
+    (normal / max_norm(normal)).normalize()
 }
 
+/// Double-doubles are off by about 1e-31 of the terms, so thirteen digits may cancel.
+fn doubled_cross(corners: [Vec3; 3]) -> Option<Vec3> {
+    let terms = max_norm(cross_magnitudes(corners[1] - corners[0], corners[2] - corners[0]));
+    let [a, b, c] = corners.map(Triple::<DoubleDouble>::from);
+    Some((b - a).cross(c - a).rounded()).filter(|&it| max_norm(it) > 1e-13 * terms + 1e20 * ABOVE_UNDERFLOW)
+}
+
+#[inline]
 fn plain_cross([a, b, c]: [Vec3; 3]) -> Option<Vec3> {
     let (e, f) = (b - a, c - a);
     let left = Vec3::new(e.y * f.z, e.z * f.x, e.x * f.y);
     let right = Vec3::new(e.z * f.y, e.x * f.z, e.y * f.x);
-    let size = (left - right).abs().max_element();
-    let terms = (left.abs() + right.abs()).max_element();
+    let size = max_norm(left - right);
+    let terms = max_norm(left.abs() + right.abs());
     (size >= ABOVE_UNDERFLOW && size * MOST_CANCELLATION >= terms).then_some(left - right)
 }
 

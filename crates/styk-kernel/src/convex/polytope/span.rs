@@ -32,6 +32,29 @@ impl Span {
     }
 }
 
+/// As [`Span::Space`], but far apart, and for points in any order. `None` if they are flat to rounding.
+pub(super) fn wide_tetrahedron(points: &[Vec3]) -> Option<[u32; 4]> {
+    fn farthest(points: &[Vec3], measure: impl Fn(Vec3) -> f64) -> u32 {
+        let farther = |best: (u32, f64), (at, &point)| match measure(point) {
+            own if own > best.1 => (at, own),
+            _ => best,
+        };
+        (0..).zip(points).fold((0, 0.0), farther).0
+    }
+    let first = farthest(points, |point| point.distance_squared(points[0]));
+    let a = points[first as usize];
+    let second = farthest(points, |point| point.distance_squared(a));
+    let b = points[second as usize];
+    let third = farthest(points, |point| (point - a).cross(b - a).length_squared());
+    let c = points[third as usize];
+    let fourth = farthest(points, |point| (b - a).cross(c - a).dot(point - a).abs());
+    match orient3d(a, b, c, points[fourth as usize]) {
+        0 => None,
+        -1 => Some([first, second, third, fourth]),
+        _ => Some([second, first, third, fourth]),
+    }
+}
+
 /// In lexicographic order, which along a line is the order of position.
 pub(super) fn sorted_and_distinct(points: &[Vec3]) -> Vec<Vec3> {
     let mut points = points.to_vec();
@@ -68,7 +91,7 @@ fn project(point: Vec3, along: usize) -> Vec2 {
 }
 
 /// An integer that sorts as `x` does, the same for both zeros.
-fn rank(x: f64) -> i64 {
+pub(super) fn rank(x: f64) -> i64 {
     let magnitude = x.abs().to_bits() as i64;
     if x < 0.0 { -magnitude } else { magnitude }
 }

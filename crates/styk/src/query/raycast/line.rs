@@ -36,15 +36,21 @@ impl Entry {
 }
 
 impl Line {
-    #[inline]
+    #[inline(always)]
     pub fn new(cast: &Cast, pose: &Isometry, reach: f64) -> Self {
-        let offset = cast.origin - pose.translation;
+        let line = Self::about(cast, pose.translation, reach);
+        Self { anchor: pose.unrotate(line.anchor), direction: pose.unrotate(line.direction), ..line }
+    }
+
+    /// Along the world's axes.
+    #[inline(always)]
+    pub fn about(cast: &Cast, center: Vec3, reach: f64) -> Self {
+        let offset = cast.origin - center;
         let distance = max_norm(offset);
-        let (anchor, start) =
-            if distance <= NEAR * reach { (offset, 0.0) } else { nearest_to(cast, pose.translation) };
+        let (anchor, start) = if distance <= NEAR * reach { (offset, 0.0) } else { nearest_to(cast, center) };
         Self {
-            anchor: pose.unrotate(anchor),
-            direction: pose.unrotate(cast.direction),
+            anchor,
+            direction: cast.direction,
             start,
             end: start + cast.end + rounding(distance + reach),
             rounding: rounding(reach + min(distance, NEAR * reach) + f64::EPSILON * distance),

@@ -8,10 +8,10 @@ mod support;
 mod tree;
 mod triangle;
 
-use crate::convex::Convex;
+use crate::convex::{Convex, Core};
 use crate::error::{self, Result, check_length};
 use crate::math::simd::vectorized;
-use crate::math::{Isometry, PARALLEL, Vec3, check_point, lower, max_norm};
+use crate::math::{Isometry, PARALLEL, Vec3, check_point, lower, max_norm, rounding};
 use crate::shape::{Body, Class, HalfSpace, Placed};
 pub use faces::Faces;
 use line::{Entry, Line};
@@ -88,24 +88,40 @@ pub struct RayHit<const D: usize = 3> {
 /// # Ok::<(), styk::Error>(())
 /// ```
 #[doc(alias = "ray cast", alias = "cast_ray")]
+#[inline]
 pub fn raycast<'a, const D: usize>(body: impl Into<Body<'a, D>>, ray: &Ray<D>) -> Option<RayHit<D>> {
-    let exponent = libm::ilogb(max_norm(ray.direction));
+    let exponent = exponent_of(max_norm(ray.direction));
     let cast = Cast {
         origin: ray.origin,
-        direction: ray.direction.map(|x| libm::scalbn(x, -exponent)),
+        direction: ray.direction.map(|x| scaled(x, -exponent)),
         // One step further, since a time that underflows is rounded.
-        end: libm::scalbn(ray.max_time.next_up(), exponent),
+        end: scaled(ray.max_time.next_up(), exponent),
         planar: D == 2,
         faces: ray.faces,
     };
-    let hit = cast.on(&body.into().0)?;
-    let time = libm::scalbn(hit.time, -exponent);
+    let hit = cast.on(body.into().0)?;
+    let time = scaled(hit.time, -exponent);
     (time <= ray.max_time).then(|| RayHit {
         time,
         point: lower(hit.point),
         normal: lower(hit.normal),
         part: hit.part,
     })
+}
+
+/// As `ilogb`, for a positive number.
+#[inline(always)]
+fn exponent_of(x: f64) -> i32 {
+    if x >= f64::MIN_POSITIVE { (x.to_bits() >> 52) as i32 - 1023 } else { libm::ilogb(x) }
+}
+
+/// As `scalbn`, with no call where the power of two is a double.
+#[inline(always)]
+fn scaled(x: f64, exponent: i32) -> f64 {
+    match exponent {
+        -1022..=1023 => x * f64::from_bits(((exponent + 1023) as u64) << 52),
+        _ => libm::scalbn(x, exponent),
+    }
 }
 
 /// A ray in the world, its direction scaled by a power of two to a largest coordinate from 1 to 2.
@@ -133,10 +149,63 @@ fn enter(convex: &Convex, line: &Line, planar: bool) -> Option<Entry> {
 }
 
 impl Cast {
+    /// The pose goes on by value: a reference to it would force a copy of the body before a miss is known.
+    #[inline(always)]
+    fn on(&self, Placed { class, pose }: Placed) -> Option<Hit> {
+        match class {
+            Class::Convex(convex) if self.faces == Faces::Any => {
+                self.passes_within(convex.reach, pose.translation).then_some(())?;
+                match convex.core {
+                    Core::Point => self.on_ball(convex, pose.translation),
+                    _ => self.on_convex(convex, pose),
+                }
+            }
+            _ => self.on_other(class, pose),
+        }
+    }
+
+    /// Whether its line may come so near to a point.
+    #[inline(always)]
+    fn passes_within(&self, reach: f64, center: Vec3) -> bool {
+        let offset = self.origin - center;
+        let reach = reach + 4.0 * rounding(reach + max_norm(offset));
+        offset.cross(self.direction).length_squared() <= reach * reach * self.direction.length_squared()
+    }
+
+    /// A ball needs no turn into its frame.
+    #[inline(always)]
+    fn on_ball(&self, ball: &Convex, center: Vec3) -> Option<Hit> {
+        let line = Line::about(self, center, ball.reach);
+        let entry = closed_form::enter_ball(ball.radius, &line)?;
+        self.hit_at(&line, entry, |point, normal| (center + point, normal))
+    }
+
     #[inline(never)]
-    fn on(&self, body: &Placed) -> Option<Hit> {
+    fn on_convex(&self, convex: &Convex, pose: Isometry) -> Option<Hit> {
+        let line = Line::new(self, &pose, convex.reach);
+        let entry = enter(convex, &line, self.planar)?;
+        self.hit_at(&line, entry, |point, normal| (pose.apply(point), pose.rotate(normal)))
+    }
+
+    #[inline(always)]
+    fn hit_at(
+        &self,
+        line: &Line,
+        entry: Entry,
+        in_world: impl Fn(Vec3, Vec3) -> (Vec3, Vec3),
+    ) -> Option<Hit> {
+        if entry.at <= line.start {
+            return Some(self.at_origin());
+        }
+        let ((point, normal), time) = (in_world(line.at(entry.at), entry.normal), entry.at - line.start);
+        (time <= self.end).then_some(Hit { time, point, normal, part: None })
+    }
+
+    #[inline(never)]
+    fn on_other(&self, class: Class, pose: Isometry) -> Option<Hit> {
+        let body = &Placed { class, pose };
         let hit = match body.class {
-            Class::Convex(convex) if self.faces != Faces::Any => self.crossing_convex(convex, &body.pose)?,
+            Class::Convex(convex) => self.crossing_convex(convex, &body.pose)?,
             Class::HalfSpace(plane) if self.faces != Faces::Any => self.crossing_plane(plane, &body.pose)?,
             Class::Surface(surface) if surface.is_one_sided && self.faces == Faces::Any => {
                 Self { faces: Faces::Front, ..*self }.on_parts(body)?
@@ -144,15 +213,6 @@ impl Cast {
             Class::Surface(_) if !self.planar => self.on_parts(body)?,
             Class::Grid(grid) if self.faces != Faces::Any => grid::first_crossing(self, grid, &body.pose)?,
             _ if self.faces != Faces::Any => self.crossing_union(body)?,
-            Class::Convex(convex) => {
-                let line = Line::new(self, &body.pose, convex.reach);
-                let entry = enter(convex, &line, self.planar)?;
-                if entry.at <= line.start {
-                    return Some(self.at_origin());
-                }
-                let (point, normal) = (body.pose.apply(line.at(entry.at)), body.pose.rotate(entry.normal));
-                Hit { time: entry.at - line.start, point, normal, part: None }
-            }
             Class::HalfSpace(half_space) => self.on_half_space(half_space, &body.pose)?,
             Class::Grid(grid) => grid::first_hit(self, grid, &body.pose)?,
             class if class.solid().is_some_and(|solid| solid.contains(&body.pose, self.origin)) => {

@@ -5,12 +5,13 @@
 //! Newton's method on the distance, which is convex along the ray, so it never steps past the hit.
 
 use super::line::{Entry, Line, MOST_STEPS};
-use crate::convex::{Convex, Core, Pair, WarmStart};
-use crate::math::{Isometry, Vec3, max, min};
+use crate::convex::{Convex, Pair, WarmStart};
+use crate::math::{Isometry, max, min};
 
 /// Beside a curved shape, a distance is only refined to this share of the one before.
 const REFINEMENT: f64 = 1e-3;
 
+#[inline(never)]
 pub(super) fn enter(convex: &Convex, line: &Line, planar: bool) -> Option<Entry> {
     let speed = line.direction.length();
     let (middle, radius) = (line.abreast_of(convex.center), convex.half.length() + convex.radius);
@@ -20,8 +21,7 @@ pub(super) fn enter(convex: &Convex, line: &Line, planar: bool) -> Option<Entry>
     let last = min(line.end, middle + (2.0 * radius + line.rounding) / speed);
     let mut entry =
         Entry { at: max(line.start, middle - 2.0 * radius / speed), normal: -line.direction / speed };
-    let (point, mut warm) =
-        (Convex { core: Core::Point, ..Convex::cuboid(Vec3::ZERO) }, WarmStart::default());
+    let (point, mut warm) = (Convex::point(), WarmStart::default());
     let mut tolerance = if convex.is_curved() { REFINEMENT * radius } else { 0.0 };
     for _ in 0..MOST_STEPS {
         if entry.at > last {

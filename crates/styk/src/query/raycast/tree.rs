@@ -8,10 +8,10 @@ use std::ops::ControlFlow;
 use super::line::Line;
 use super::{Cast, Faces, Hit, triangle};
 use crate::bvh::volume::{Boxes, Precision};
-use crate::bvh::{DepthFirst, Slot, Tree, Visitor, search};
+use crate::bvh::{Slot, Tree, Visitor, descend};
 use crate::convex::Convex;
 use crate::math::simd::*;
-use crate::math::{Isometry, Triple, Vec3, max_norm, min, rounding};
+use crate::math::{Isometry, Triple, Vec3, max, max_norm, min, rounding};
 use crate::primitive::triangle_lanes::z_axis_entries;
 use crate::shape::{Composite, Compound, Placed};
 
@@ -24,14 +24,17 @@ const LEAST_SLOPE: f32 = f32::EPSILON;
 #[inline(always)]
 pub(super) fn first_hit<S: Simd>(simd: S, cast: &Cast, composite: Composite, body: &Placed) -> Option<Hit> {
     let tree = composite.tree();
-    let mut first = ClosestHit::new(cast, body, tree);
+    let per_speed = cast.direction.length_recip();
+    let mut first = ClosestHit::new(cast, per_speed, body, tree);
     if let Composite::Compound(compound) = composite {
         compound.unbounded.iter().for_each(|&number| first.try_part(compound, number));
     }
     if let Some(tree) = tree
-        && let Some(ray) = ThickRay::new(cast, body, tree)
+        && let Some(ray) = ThickRay::new(cast, per_speed, body, tree)
     {
-        let _ = search::<DepthFirst, _>(simd, tree, &mut RayVisitor { ray, composite, first: &mut first });
+        let mut visitor = RayVisitor { ray, composite, first: &mut first, last: 0.0 };
+        visitor.tighten();
+        let _ = descend(simd, tree, &mut visitor);
     }
     first.best.map(|(hit, _)| hit)
 }
@@ -51,13 +54,13 @@ struct ClosestHit<'a> {
 }
 
 impl<'a> ClosestHit<'a> {
-    #[inline]
-    fn new(cast: &'a Cast, body: &'a Placed<'a>, tree: Option<&Tree>) -> Self {
+    #[inline(always)]
+    fn new(cast: &'a Cast, per_speed: f64, body: &'a Placed<'a>, tree: Option<&Tree>) -> Self {
         let (center, radius) =
             tree.map_or((Vec3::ZERO, 0.0), |tree| (tree.extent.center, tree.extent.radius));
         let (center, accuracy) = (body.pose.apply(center), ACCURACY * radius);
         let tie = 4.0 * (accuracy + f64::EPSILON * max_norm(center));
-        let forward = cast.direction.normalize();
+        let forward = cast.direction * per_speed;
         Self { cast, body, center, forward, accuracy, tie, least_depth: f64::INFINITY, best: None }
     }
 
@@ -81,7 +84,7 @@ impl<'a> ClosestHit<'a> {
             rotation: whole.rotation * part.pose.rotation,
             translation: whole.apply(part.pose.translation),
         };
-        self.offer(self.cast.on(&Placed { pose, ..part }), number);
+        self.offer(self.cast.on(Placed { pose, ..part }), number);
     }
 
     fn offer(&mut self, hit: Option<Hit>, number: u32) {
@@ -110,20 +113,20 @@ struct ThickRay {
 impl ThickRay {
     /// `None` if the ray misses the tree's ball. Within that, a box's centre is at most two radii from
     /// the anchor and a hit at most one, so three radii are the scale of every sum and product.
-    #[inline]
-    fn new(cast: &Cast, body: &Placed, tree: &Tree) -> Option<Self> {
+    #[inline(always)]
+    fn new(cast: &Cast, per_speed: f64, body: &Placed, tree: &Tree) -> Option<Self> {
         let (extent, line) = (&tree.extent, Line::new(cast, &body.pose, body.class.reach()));
         let posing = f64::EPSILON * max_norm(body.pose.translation);
         let precision = Precision::new(3.0 * extent.radius, 4.0 * (line.rounding + posing));
-        let (middle, speed) = (line.abreast_of(extent.center), line.direction.length());
+        let (forward, speed) = (line.direction * per_speed, cast.direction.length_squared() * per_speed);
+        let middle = (extent.center - line.anchor).dot(forward) * per_speed;
         let (anchor, radius) = (line.at(middle) - extent.center, extent.radius + precision.slack);
         let start = (line.start - middle) * speed - rounding(line.start.abs()) - precision.slack;
-        let forward = line.direction / speed;
-        let left = forward.cross(if forward.z.abs() < 0.5 { Vec3::Z } else { Vec3::X }).normalize();
-        (anchor.length() <= radius).then(|| Self {
+        let (left, up) = forward.any_orthonormal_pair();
+        (anchor.length_squared() <= radius * radius).then_some(Self {
             anchor: narrow(anchor),
-            axes: [left, forward.cross(left), forward].map(narrow),
-            start: start as f32,
+            axes: [narrow(left), narrow(up), narrow(forward)],
+            start: max(start, -2.0 * radius) as f32,
             end: min((line.end - middle) * speed, radius),
             precision,
         })
@@ -149,16 +152,26 @@ fn slab<S: Simd>(height: f32x8<S>, slope: f32x8<S>, half: f32x8<S>) -> (f32x8<S>
     ((middle - half) * per_slope, (middle + half) * per_slope)
 }
 
+/// Its bounds are depths past the ray's start.
 struct RayVisitor<'a, 'f> {
     ray: ThickRay,
     composite: Composite<'a>,
     first: &'f mut ClosestHit<'a>,
+    /// The greatest depth that may still be the first hit.
+    last: f32,
+}
+
+impl RayVisitor<'_, '_> {
+    #[inline(always)]
+    fn tighten(&mut self) {
+        self.last = self.ray.precision.threshold(min(self.ray.end, self.first.least_depth + self.first.tie));
+    }
 }
 
 impl Visitor for RayVisitor<'_, '_> {
     #[inline(always)]
     fn threshold(&self) -> f32 {
-        self.ray.precision.threshold(min(self.ray.end, self.first.least_depth + self.first.tie))
+        (self.last - self.ray.start).max(0.0).abs()
     }
 
     #[inline(always)]
@@ -170,7 +183,7 @@ impl Visitor for RayVisitor<'_, '_> {
         let (x, y, z) =
             (slab(heights.x, slopes.x, x), slab(heights.y, slopes.y, y), slab(heights.z, slopes.z, z));
         let (enter, exit) = (x.0.max(y.0).max(z.0).max(start), x.1.min(y.1).min(z.1));
-        enter.simd_le(exit).select(enter, f32x8::splat(simd, f32::INFINITY))
+        enter.simd_le(exit).select((enter - start).abs(), f32x8::splat(simd, f32::INFINITY))
     }
 
     #[inline(always)]
@@ -186,9 +199,10 @@ impl Visitor for RayVisitor<'_, '_> {
         match self.composite {
             Composite::Mesh(surface) => {
                 let depths = self.ray.triangle_depths(simd, surface.leaves.load(simd, leaf));
-                for lane in lanes.and(depths.simd_le(self.threshold())) {
+                for lane in lanes.and(depths.simd_le(self.last)) {
                     let number = surface.leaves.number(leaf, lane);
                     self.first.try_triangle(surface.triangle(number), number);
+                    self.tighten();
                 }
             }
             Composite::Compound(compound) => {
@@ -197,6 +211,7 @@ impl Visitor for RayVisitor<'_, '_> {
                     None => lanes,
                 };
                 lanes.for_each(|lane| self.first.try_part(compound, compound.number(leaf, lane)));
+                self.tighten();
             }
             Composite::Grid(_) => unreachable!("a grid has no leaves"),
         }

@@ -17,11 +17,8 @@ pub(super) fn hit(cast: &Cast, corners: [Vec3; 3], accuracy: f64) -> Option<Hit>
         let heading = || Determinant { u: Vec3::Z, v: [Vec3::ZERO, cast.direction], w: [a, b] }.estimate().0;
         return (wanted == 0 || sign(heading()) == wanted).then(|| in_plane(cast, corners, accuracy))?;
     }
-    let volumes = [[b, c], [c, a], [a, b]].map(|edge| Determinant {
-        u: cast.direction,
-        v: [cast.origin, edge[0]],
-        w: edge,
-    });
+    let volume = |w @ [from, _]: [Vec3; 2]| Determinant { u: cast.direction, v: [cast.origin, from], w };
+    let volumes = [volume([b, c]), volume([c, a]), volume([a, b])];
     let (point, side) = match crossing(volumes, corners, accuracy) {
         Crossing::Along if wanted == 0 => return in_plane(cast, corners, accuracy),
         Crossing::At(point, side) if side != -wanted => (point, side),
@@ -44,18 +41,20 @@ enum Crossing {
 }
 
 /// The `volumes` are a multiple of the barycentric coordinates of the crossing.
-#[inline]
+#[inline(always)]
 fn crossing<const N: usize>(volumes: [Determinant; N], corners: [Vec3; N], accuracy: f64) -> Crossing {
-    let estimates = volumes.map(|volume| volume.estimate());
-    let mut weights = estimates.map(|(value, _)| value);
+    let (mut weights, mut error) = ([0.0; N], 0.0);
+    for (weight, volume) in weights.iter_mut().zip(&volumes) {
+        let estimate = volume.estimate();
+        (*weight, error) = (estimate.0, error + estimate.1);
+    }
     let side = match (weights.iter().any(|&w| w > 0.0), weights.iter().any(|&w| w < 0.0)) {
         (true, true) => return Crossing::Beside,
         (false, false) => return Crossing::Along,
         _ => sign(weights.iter().sum()),
     };
     let edges = corners.map(|corner| corner - corners[0]);
-    let (size, error) =
-        (edges.into_iter().map(max_norm).fold(0.0, max), estimates.iter().map(|e| e.1).sum::<f64>());
+    let size = edges.into_iter().map(max_norm).fold(0.0, max);
     if error * size > accuracy * weights.iter().sum::<f64>().abs() {
         weights = volumes.map(|volume| volume.precise());
     }

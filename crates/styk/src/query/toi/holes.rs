@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 
 use super::Swept;
 use super::relative_motion::{Margins, RelativeMotion};
-use crate::convex::{Convex, Core, Gap};
+use crate::convex::{Convex, Gap};
 use crate::math::{Isometry, Vec3, max, min, unit};
 use crate::query::distance::{Separation, between_boundaries};
 use crate::query::interior::point_of;
@@ -167,7 +167,7 @@ impl HoleSearch<'_> {
 
     /// Whether a point in a solid's frame rests on its triangles.
     fn is_spared(&self, body: &Placed, point: Vec3, stride: f64) -> bool {
-        let dot = Convex::new(Core::Point);
+        let dot = Convex::point();
         let dot = Placed { class: Class::Convex(&dot), pose: Isometry::shift(point) };
         let unposed = Placed { pose: Isometry::IDENTITY, ..*body };
         self.spares_surfaces && between_boundaries(&unposed, &dot, 4.0 * stride).is_some()

@@ -1,12 +1,15 @@
 //! The point of a body that is nearest to a given point.
 
+mod compound;
+mod convex;
+
 use std::ops::ControlFlow;
 
 use super::parts::Parts;
 use super::{Distance, interior, options};
-use crate::convex::{Convex, Core, DistanceParams, Gap, Pair};
+use crate::convex::{DistanceParams, Gap};
 use crate::error::Result;
-use crate::math::{Isometry, Vec3, check_point, lift, lower, max_norm, norm, unit};
+use crate::math::{Isometry, Vec3, check_point, lift, lower, max_norm, norm, rounding, unit};
 use crate::mesh::Surface;
 use crate::shape::{Body, Class, Composite, Placed, Shape};
 
@@ -32,6 +35,7 @@ pub struct Projection<const D: usize = 3> {
 }
 
 impl<const D: usize> Projection<D> {
+    #[inline]
     fn new(gap: Gap, part: Option<u32>) -> Self {
         let (point, normal) = (lower(gap.point_a), lower(gap.normal));
         Self { point, distance: gap.distance + 0.0, inside: gap.distance <= 0.0, normal, part }
@@ -47,6 +51,7 @@ impl<const D: usize> Projection<D> {
 /// # Ok::<(), styk::Error>(())
 /// ```
 #[doc(alias = "closest point", alias = "signed distance")]
+#[inline]
 pub fn project<'a, const D: usize>(
     body: impl Into<Body<'a, D>>,
     point: impl Into<[f64; D]>,
@@ -54,19 +59,47 @@ pub fn project<'a, const D: usize>(
     Ok(project_point(body.into(), check_point("point", point.into())?))
 }
 
+/// The pose goes on by value: a reference to it would force a copy of the body on the convex path too.
 #[inline]
-pub(crate) fn project_point<const D: usize>(Body(body): Body<'_, D>, point: Vec3) -> Projection<D> {
+pub(crate) fn project_point<const D: usize>(
+    Body(Placed { class, pose }): Body<'_, D>,
+    point: Vec3,
+) -> Projection<D> {
+    let (gap, part) = match class {
+        Class::Convex(convex) => (convex::gap(convex, pose, point, D == 2), None),
+        _ => to_other::<D>(class, pose, point),
+    };
+    Projection::new(gap, part)
+}
+
+#[inline(never)]
+fn to_other<const D: usize>(class: Class, pose: Isometry, point: Vec3) -> (Gap, Option<u32>) {
+    let body = Placed { class, pose };
+    to_parts(&body, point, D == 2)
+        .map_or_else(|| by_distance::<D>(body, point), |(gap, part)| (gap, Some(part)))
+}
+
+/// The gap from a solid, or from a surface or a compound that the point is clear of.
+fn to_parts(body: &Placed, point: Vec3, planar: bool) -> Option<(Gap, u32)> {
     if let Some(solid) = body.class.solid() {
-        let (gap, triangle) = interior::to_point(solid, &body.pose, point);
-        return Projection::new(gap, Some(triangle));
+        return Some(interior::to_point(solid, &body.pose, point));
     }
+    let local = body.pose.unapply(point);
+    let (gap, part) = match body.class {
+        Class::Surface(surface) => {
+            let (foot, triangle) = crate::solid::nearest(surface, local, f64::INFINITY);
+            let normal = foot.direction(local, surface.triangle(triangle))?;
+            (Gap::new(foot.distance, 0.0, foot.point, normal), triangle)
+        }
+        Class::Compound(compound) => compound::nearest(compound, local, planar)?,
+        _ => return None,
+    };
+    (gap.distance > rounding(max_norm(local) + body.class.reach())).then(|| (gap.moved(&body.pose), part))
+}
+
+fn by_distance<const D: usize>(body: Placed, point: Vec3) -> (Gap, Option<u32>) {
     let dot = Shape::<D>::point();
     let probe = Placed { class: dot.0.class(), pose: Isometry::shift(point) };
-    if let Class::Convex(convex) = body.class
-        && let Some(gap) = in_meridian(convex, body.pose.unapply(point))
-    {
-        return Projection::new(gap.moved(&body.pose), None);
-    }
     let size = body.class.bounds().map_or(0.0, |bounds| max_norm(bounds.half) + bounds.radius);
     let params = DistanceParams { accuracy: Some(ACCURACY * size), ..DistanceParams::FULL };
     let Distance { distance, point_a, normal, part_a, .. } =
@@ -75,7 +108,7 @@ pub(crate) fn project_point<const D: usize>(Body(body): Body<'_, D>, point: Vec3
         Class::Surface(surface) if D == 2 && distance == 0.0 => to_outline(surface, &body, &probe),
         _ => None,
     }
-    .unwrap_or(Projection::new(Gap::new(distance, 0.0, lift(point_a), lift(normal)), part_a))
+    .unwrap_or((Gap::new(distance, 0.0, lift(point_a), lift(normal)), part_a))
 }
 
 /// Whether a point is in or on a body. It fails if `point` is out of range.
@@ -93,28 +126,8 @@ pub fn contains<'a, const D: usize>(
     })
 }
 
-/// The nearest point of a cylinder or a cone lies in the plane through the axis and the given point,
-/// which cuts the shape in a polygon. `None` for other shapes.
-fn in_meridian(convex: &Convex, point: Vec3) -> Option<Gap> {
-    let section = match convex.core {
-        Core::Cylinder { radius, half_height } => Convex::cuboid(Vec3::new(radius, half_height, 0.0)),
-        Core::Cone { radius, half_height: y } => {
-            Convex::triangle([Vec3::new(radius, -y, 0.0), Vec3::new(-radius, -y, 0.0), Vec3::Y * y])
-        }
-        _ => return None,
-    };
-    let outwards = unit(point.with_z(0.0)).unwrap_or(Vec3::X);
-    let (dot, place) =
-        (Convex::new(Core::Point), Isometry::shift(Vec3::new(outwards.dot(point), point.z, 0.0)));
-    let pair = Pair::new(&section, &Isometry::IDENTITY, &dot, &place, true);
-    let gap =
-        pair.gap(DistanceParams { accuracy: Some(0.0), ..DistanceParams::FULL })?.shrunk(convex.radius, 0.0);
-    let in_space = |v: Vec3| outwards * v.x + Vec3::Z * v.y;
-    Some(Gap { point_a: in_space(gap.point_a), normal: in_space(gap.normal), ..gap })
-}
-
 /// From a point in a polygon to its outline. `None` for a polyline, whose triangles repeat a vertex.
-fn to_outline<const D: usize>(surface: &Surface, body: &Placed, probe: &Placed) -> Option<Projection<D>> {
+fn to_outline(surface: &Surface, body: &Placed, probe: &Placed) -> Option<(Gap, Option<u32>)> {
     if surface.triangles[0][1] == surface.triangles[0][2] {
         return None;
     }
@@ -133,7 +146,7 @@ fn to_outline<const D: usize>(surface: &Surface, body: &Placed, probe: &Placed) 
         }
         ControlFlow::Continue(best.map_or(f64::INFINITY, |(gap, _)| parts.rounding - gap.distance))
     });
-    best.map(|(gap, number)| Projection::new(gap.moved(&body.pose), Some(number)))
+    best.map(|(gap, number)| (gap.moved(&body.pose), Some(number)))
 }
 
 /// Whether `to` is the next distinct point after `from`. A polygon's vertices are its outline, in order.

@@ -1,0 +1,303 @@
+//! The triangulated hull of points that fill space, by Quickhull (Barber, Dobkin and Huhdanpaa, 1996) on exact signs.
+//!
+//! Each waiting point is filed under one triangle that it sees, strictly. Triangles take turns, oldest first, to add
+//! their farthest point, so the hull grows evenly and most inner points are dropped early.
+
+use std::collections::VecDeque;
+use std::hint::select_unpredictable;
+use std::mem::{replace, take};
+
+use crate::math::predicates::{orient3d, volume_error};
+use crate::math::simd::*;
+use crate::math::{Aabb, Triple, Vec3, max};
+use crate::topology::numbers_of_kept;
+
+const NONE: u32 = u32::MAX;
+
+/// A point is tried against each triangle of a cone of up to so many. In a larger one it searches from where it was.
+const SMALL_CONE: usize = 12;
+
+#[derive(Clone, Copy)]
+pub(super) struct Triangle {
+    /// Counter-clockwise from outside.
+    pub(super) corners: [u32; 3],
+    /// The triangle beyond side `i`, which runs from corner `i` to the next.
+    pub(super) across: [u32; 3],
+}
+
+impl Triangle {
+    /// The number of the side that starts at `corner`.
+    pub(super) fn side_from(&self, corner: u32) -> usize {
+        usize::from(self.corners[1] == corner) + 2 * usize::from(self.corners[2] == corner)
+    }
+
+    /// 1 if `point` is outside the triangle's plane, 0 if in it.
+    #[inline]
+    pub(super) fn side_of(&self, points: &[Vec3], point: Vec3) -> i8 {
+        let [a, b, c] = self.corners;
+        orient3d(points[a as usize], points[b as usize], points[c as usize], point)
+    }
+}
+
+/// No triangle has zero area, but a corner may lie inside a face or an edge of the hull. Points may be repeated.
+pub(super) fn hull(points: &[Vec3], tetrahedron: [u32; 4]) -> Vec<Triangle> {
+    let mut builder = Builder::new(points, tetrahedron);
+    while let Some((triangle, apex)) = builder.turns.pop_front() {
+        // The slot may have gone to another triangle since.
+        let slot = &builder.slots[triangle as usize];
+        if slot.waiting.first() == Some(&apex) {
+            builder.insert(apex, triangle);
+        }
+    }
+    builder.finish()
+}
+
+struct Slot {
+    triangle: Triangle,
+    /// The cross product of the sides at the last corner, and a bound on the error of any point's height along it.
+    normal: Vec3,
+    doubt: f64,
+    visible: bool,
+    /// The last search that came here.
+    visit: u64,
+    /// The highest comes first.
+    waiting: Vec<u32>,
+    highest: f64,
+}
+
+impl Slot {
+    /// The point's height over the plane, if it is strictly outside.
+    #[inline(always)]
+    fn height(&self, points: &[Vec3], point: Vec3) -> Option<f64> {
+        let height = self.normal.dot(point - points[self.triangle.corners[2] as usize]);
+        let is_outside =
+            if height.abs() > self.doubt { height > 0.0 } else { self.is_barely_below(points, point) };
+        is_outside.then_some(height)
+    }
+
+    #[inline(always)]
+    fn file(&mut self, point: u32, height: f64) {
+        let last = self.waiting.len();
+        self.waiting.push(point);
+        self.waiting.swap(select_unpredictable(height > self.highest, 0, last), last);
+        self.highest = max(self.highest, height);
+    }
+
+    #[cold]
+    fn is_barely_below(&self, points: &[Vec3], point: Vec3) -> bool {
+        self.triangle.side_of(points, point) > 0
+    }
+}
+
+#[derive(Default)]
+struct Builder<'a> {
+    points: &'a [Vec3],
+    /// The sides of the points' box.
+    extent: Vec3,
+    slots: Vec<Slot>,
+    free: Vec<u32>,
+    /// Triangles, each with its highest point.
+    turns: VecDeque<(u32, u32)>,
+    /// For each point on the current horizon, the new triangle whose first side starts there.
+    cone_at: Vec<u32>,
+    visible: Vec<u32>,
+    cone: Vec<u32>,
+    /// The points that saw the removed triangles.
+    orphans: Vec<u32>,
+    stack: Vec<u32>,
+    visit: u64,
+}
+
+impl<'a> Builder<'a> {
+    fn new(points: &'a [Vec3], [a, b, c, d]: [u32; 4]) -> Self {
+        let Aabb { low, high } = Aabb::of(points.iter().copied());
+        let slots = Vec::with_capacity((2 * points.len() + 8).min(512));
+        let mut builder =
+            Self { points, extent: high - low, slots, cone_at: vec![0; points.len()], ..Self::default() };
+        let faces =
+            [([a, b, c], [1, 2, 3]), ([b, a, d], [0, 3, 2]), ([c, b, d], [0, 1, 3]), ([a, c, d], [0, 2, 1])];
+        for (corners, across) in faces {
+            builder.allocate(Triangle { corners, across });
+        }
+        let mut rest = Vec::with_capacity(points.len());
+        for point in (0..points.len() as u32).filter(|point| ![a, b, c, d].contains(point)) {
+            match builder.slots[0].height(points, points[point as usize]) {
+                Some(height) => builder.slots[0].file(point, height),
+                None => rest.push(point),
+            }
+        }
+        builder.cone.remove(0);
+        builder.orphans = rest;
+        builder.file_in_small_cone(d);
+        builder.cone.push(0);
+        builder.end_cone();
+        builder
+    }
+
+    fn slot(&mut self, triangle: u32) -> &mut Slot {
+        &mut self.slots[triangle as usize]
+    }
+
+    /// Marks `triangle`, and tells whether the current search had not been there.
+    fn first_visit(&mut self, triangle: u32) -> bool {
+        let visit = self.visit;
+        replace(&mut self.slot(triangle).visit, visit) != visit
+    }
+
+    fn insert(&mut self, apex: u32, seen: u32) {
+        self.add_cone(apex, seen);
+        self.slot(seen).waiting.swap_remove(0);
+        for at in 0..self.visible.len() {
+            let triangle = self.visible[at];
+            let mut waiting = take(&mut self.slot(triangle).waiting);
+            if self.cone.len() <= SMALL_CONE {
+                self.orphans.append(&mut waiting);
+            }
+            for point in waiting.drain(..) {
+                if let Some((seen, height)) = self.find_in_cone(self.points[point as usize], triangle) {
+                    self.slot(seen).file(point, height);
+                }
+            }
+            // The slot's next triangle takes over a short list.
+            if waiting.capacity() <= 256 {
+                self.slot(triangle).waiting = waiting;
+            }
+        }
+        if !self.orphans.is_empty() {
+            self.file_in_small_cone(apex);
+        }
+        self.free.append(&mut self.visible);
+        self.end_cone();
+    }
+
+    fn end_cone(&mut self) {
+        for triangle in self.cone.drain(..) {
+            if let Some(&apex) = self.slots[triangle as usize].waiting.first() {
+                self.turns.push_back((triangle, apex));
+            }
+        }
+    }
+
+    /// The triangles that `apex` sees make a disc, so a flood from one finds them all. This joins it to the disc's
+    /// boundary, the horizon.
+    fn add_cone(&mut self, apex: u32, seen: u32) {
+        let (points, mut done) = (self.points, 0);
+        self.slot(seen).visible = true;
+        self.visible.push(seen);
+        while let Some(&triangle) = self.visible.get(done) {
+            done += 1;
+            for side in 0..3 {
+                let next = self.slot(triangle).triangle.across[side];
+                let beyond = self.slot(next);
+                if beyond.visible {
+                    continue;
+                }
+                if beyond.height(points, points[apex as usize]).is_some() {
+                    beyond.visible = true;
+                    self.visible.push(next);
+                } else {
+                    self.add_on_horizon(apex, triangle, side);
+                }
+            }
+        }
+        for at in 0..self.cone.len() {
+            let triangle = self.cone[at];
+            let end = self.slot(triangle).triangle.corners[1];
+            let next = self.cone_at[end as usize];
+            self.slot(triangle).triangle.across[1] = next;
+            self.slot(next).triangle.across[2] = triangle;
+        }
+    }
+
+    /// Both triangles that met at this side now lead to a new one.
+    #[inline]
+    fn add_on_horizon(&mut self, apex: u32, visible: u32, side: usize) {
+        let Triangle { corners, across } = self.slot(visible).triangle;
+        let (from, to, kept) = (corners[side], corners[(side + 1) % 3], across[side]);
+        let new = self.allocate(Triangle { corners: [from, to, apex], across: [kept, NONE, NONE] });
+        let kept = &mut self.slot(kept).triangle;
+        kept.across[kept.side_from(to)] = new;
+        self.slot(visible).triangle.across[side] = new;
+        self.cone_at[from as usize] = new;
+    }
+
+    /// Adds a triangle to the cone.
+    #[inline]
+    fn allocate(&mut self, triangle: Triangle) -> u32 {
+        let [a, b, c] = triangle.corners;
+        let (a, b, c) = (self.points[a as usize], self.points[b as usize], self.points[c as usize]);
+        let (normal, doubt) = ((a - c).cross(b - c), volume_error(a - c, b - c, self.extent));
+        let slot =
+            |waiting| Slot { triangle, normal, doubt, visible: false, visit: 0, waiting, highest: f64::MIN };
+        let number = self.free.pop().unwrap_or(self.slots.len() as u32);
+        match self.slots.get_mut(number as usize) {
+            Some(old) => *old = slot(take(&mut old.waiting)),
+            None => self.slots.push(slot(Vec::new())),
+        }
+        self.cone.push(number);
+        number
+    }
+
+    /// Files each orphan that is still outside under the first triangle of the cone that it sees.
+    fn file_in_small_cone(&mut self, apex: u32) {
+        let Self { points, slots, cone, orphans, .. } = self;
+        // The normals by coordinate, and the doubts. A lane that is not in use has no height and no doubt.
+        let mut planes = [[[0.0; 4], [0.0; 4], [0.0; 4], [-1.0; 4]]; SMALL_CONE / 4];
+        for (at, &triangle) in cone.iter().enumerate() {
+            let Slot { normal, doubt, .. } = slots[triangle as usize];
+            let ([x, y, z, doubts], lane) = (&mut planes[at / 4], at % 4);
+            (x[lane], y[lane], z[lane], doubts[lane]) = (normal.x, normal.y, normal.z, doubt);
+        }
+        let (planes, apex) = (&planes[..cone.len().div_ceil(4)], points[apex as usize]);
+        vectorized!(simd => for &point in orphans.iter() {
+            let (place, mut above, mut in_doubt) = (points[point as usize], 0, 0);
+            for (block, &[x, y, z, doubts]) in planes.iter().enumerate() {
+                let normals = Triple::new(f64x4::simd_from(simd, x), y.simd_into(simd), z.simd_into(simd));
+                let heights = normals.dot(splat(simd, place - apex));
+                above |= LaneSet::of(heights.simd_gt(0.0)).0 << (4 * block);
+                in_doubt |= LaneSet::of(heights.abs().simd_le(f64x4::simd_from(simd, doubts))).0 << (4 * block);
+            }
+            let sure = Some(above & !in_doubt).filter(|&it| it != 0).map(|it| it.trailing_zeros() as usize);
+            let sees = |&at: &usize| slots[cone[at] as usize].height(points, place).is_some();
+            if let Some(at) = sure.or_else(|| (in_doubt != 0).then(|| (0..cone.len()).find(sees))?) {
+                let slot = &mut slots[cone[at] as usize];
+                slot.file(point, slot.normal.dot(place - apex));
+            }
+        });
+        orphans.clear();
+    }
+
+    /// The plane of a new triangle lies between those of the two that met at its base: a point that
+    /// sees it saw one of them, and a point that saw both sees it. What the point saw is connected.
+    fn find_in_cone(&mut self, point: Vec3, seen: u32) -> Option<(u32, f64)> {
+        self.visit += 1;
+        self.first_visit(seen);
+        self.stack.clear();
+        self.stack.push(seen);
+        while let Some(triangle) = self.stack.pop() {
+            for next in self.slot(triangle).triangle.across {
+                if self.first_visit(next)
+                    && let Some(height) = self.slots[next as usize].height(self.points, point)
+                {
+                    if !self.slot(next).visible {
+                        return Some((next, height));
+                    }
+                    self.stack.push(next);
+                }
+            }
+        }
+        None
+    }
+
+    fn finish(self) -> Vec<Triangle> {
+        let numbers = numbers_of_kept(self.slots.iter().map(|slot| !slot.visible));
+        let renumbered = |Triangle { corners, across }| Triangle {
+            corners,
+            across: across.map(|triangle| numbers[triangle as usize]),
+        };
+        let mut triangles = Vec::with_capacity(self.slots.len());
+        triangles
+            .extend(self.slots.iter().filter(|slot| !slot.visible).map(|slot| renumbered(slot.triangle)));
+        triangles
+    }
+}

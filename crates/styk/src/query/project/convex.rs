@@ -1,0 +1,74 @@
+//! The gap from a convex shape to a point, by a closed form where there is one.
+
+use crate::convex::{Convex, Core, DistanceParams, Gap, Pair, cuboid_to_point};
+use crate::math::{ABOVE_UNDERFLOW, Isometry, Vec3, max_norm, unit};
+
+#[inline(always)]
+pub(super) fn gap(convex: &Convex, pose: Isometry, point: Vec3, planar: bool) -> Gap {
+    let local = || pose.unapply(point);
+    match convex.core {
+        Core::Point => {
+            Gap { point_a: pose.translation, ..cuboid_to_point(Vec3::ZERO, point - pose.translation, planar) }
+        }
+        Core::Cuboid(half) => cuboid_to_point(half, local(), planar).moved(&pose),
+        Core::Cylinder { radius, half_height } => {
+            let section = Vec3::new(radius, half_height, 0.0);
+            in_meridian(local(), |point| cuboid_to_point(section, point, true)).moved(&pose)
+        }
+        Core::Cone { radius, half_height } => {
+            in_meridian(local(), |point| cone(radius, half_height, point)).moved(&pose)
+        }
+        _ => by_support(convex, local(), planar).moved(&pose),
+    }
+    .shrunk(convex.radius, 0.0)
+}
+
+/// From the core alone.
+#[inline(never)]
+fn by_support(convex: &Convex, point: Vec3, planar: bool) -> Gap {
+    if let Core::Hull(hull) = &convex.core
+        && (point - convex.center).abs().cmple(convex.half).all()
+        && let Some((face, height)) = hull.planes().map(|it| it.highest(point)).filter(|it| it.1 <= 0.0)
+    {
+        let normal = hull.polytope.face_normal(face);
+        return Gap::new(height, 0.0, point - normal * height, normal);
+    }
+    let (dot, place) = (Convex::point(), Isometry::shift(point));
+    let accuracy = Some(super::ACCURACY * (max_norm(convex.half) + convex.radius));
+    let gap = Pair::new(convex, &Isometry::IDENTITY, &dot, &place, planar)
+        .gap(DistanceParams { accuracy, ..DistanceParams::FULL });
+    gap.expect("no distance is beyond an infinite limit").shrunk(-convex.radius, 0.0)
+}
+
+/// The nearest point of a cylinder or a cone lies in the plane through the axis and the given point. There x is the
+/// distance from the axis, and y the height.
+#[inline(always)]
+fn in_meridian(point: Vec3, in_plane: impl Fn(Vec3) -> Gap) -> Gap {
+    let (outwards, length) = direction_and_length(point.with_z(0.0), Vec3::X);
+    let (gap, in_space) = (in_plane(Vec3::new(length, point.z, 0.0)), |v: Vec3| (outwards * v.x).with_z(v.y));
+    Gap { point_a: in_space(gap.point_a), normal: in_space(gap.normal), ..gap }
+}
+
+#[inline(always)]
+fn cone(radius: f64, half_height: f64, point: Vec3) -> Gap {
+    let (rim, apex) = (Vec3::new(radius, -half_height, 0.0), Vec3::Y * half_height);
+    let below = -half_height - point.y;
+    let base = Gap::new(below, 0.0, point.with_y(-half_height), Vec3::NEG_Y);
+    if below >= 0.0 && point.x <= radius {
+        return base;
+    }
+    let up = direction_and_length(apex - rim, Vec3::Y).0;
+    let normal = Vec3::new(up.y, -up.x, 0.0);
+    let (along, height) = (up.dot(point - rim), normal.dot(point - rim));
+    if along < 0.0 || up.dot(point - apex) > 0.0 {
+        let corner = if along < 0.0 { rim } else { apex };
+        return Gap { point_a: corner, ..cuboid_to_point(Vec3::ZERO, point - corner, true) };
+    }
+    if height >= below { Gap::new(height, 0.0, rim + up * along, normal) } else { base }
+}
+
+#[inline(always)]
+fn direction_and_length(v: Vec3, if_zero: Vec3) -> (Vec3, f64) {
+    let squared = v.length_squared();
+    (if squared > ABOVE_UNDERFLOW { v / squared.sqrt() } else { unit(v).unwrap_or(if_zero) }, squared.sqrt())
+}
