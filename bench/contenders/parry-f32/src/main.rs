@@ -6,6 +6,7 @@
 
 mod contacts;
 mod shapes;
+mod single;
 
 use crowd::{BroadPhase, serve_frames};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
@@ -97,6 +98,7 @@ fn main() {
     match request.task.as_str() {
         "contacts" => contacts::serve(&request.job),
         "frame" => contacts::serve_frames(&request.job),
+        task if task.starts_with("single-") => single::serve(task, &request.job),
         _ => serve_frames(&request.job, |halves, centres| Parry::new(&request.variant, halves, centres)),
     }
 }

@@ -19,6 +19,8 @@ pub fn shape(job: &Arrays, body: &str) -> (SharedShape, Rotation) {
         SharedShape::capsule_z(half_height, radius)
     } else if let Some(&[radius, half_height]) = numbers("cylinder").as_deref() {
         return (SharedShape::cylinder(half_height, radius), Rotation::from_rotation_x(FRAC_PI_2));
+    } else if let Some(&[radius, half_height]) = numbers("cone").as_deref() {
+        return (SharedShape::cone(half_height, radius), Rotation::from_rotation_x(FRAC_PI_2));
     } else if let Some(boxes) = points("boxes") {
         let part =
             |it: &[Vector]| (Pose::from_translation(it[1]), SharedShape::cuboid(it[0].x, it[0].y, it[0].z));

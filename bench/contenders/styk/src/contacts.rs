@@ -4,11 +4,11 @@ use crowd::{Pile, serve_pairs, serve_pile};
 use protocol::Arrays;
 use styk::{BodyId, ContactCache, HeightField, LastingManifold, Pose, Query, Scene, Shape, Up};
 
-fn pose(&[x, y, z, q @ ..]: &[f64; 7]) -> Pose {
+pub fn pose(&[x, y, z, q @ ..]: &[f64; 7]) -> Pose {
     Pose::from_quaternion_xyzw([x, y, z], q).expect("a valid pose")
 }
 
-fn shape(job: &Arrays, body: &str) -> Shape {
+pub fn shape(job: &Arrays, body: &str) -> Shape {
     let name = |kind| format!("{body}.{kind}");
     let shape = if let Some(boxes) = job.rows::<6>(&name("boxes")) {
         let part = |&[x, y, z, at @ ..]: &[f64; 6]| Shape::cuboid([x, y, z]).ok().zip(Pose::at(at).ok());

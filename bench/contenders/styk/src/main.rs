@@ -10,6 +10,7 @@ mod matrices;
 mod robot;
 mod robot_edits;
 mod signed;
+mod single;
 
 use std::hint::black_box;
 use std::process::ExitCode;
@@ -34,6 +35,8 @@ fn main() -> ExitCode {
         serve_builds(mesh_input(job), build_mesh, Mesh::memory_bytes);
     } else if request.task == "signed-distance" {
         signed::serve(&build_mesh(mesh_input(job)).solid(), job, &request.variant);
+    } else if request.task.starts_with("single-") {
+        single::serve(&request.task, job);
     } else if request.task == "cast" {
         casts::serve(job);
     } else if request.task == "contacts" {
@@ -124,6 +127,8 @@ fn convex(job: &Arrays, body: &str) -> Shape {
         Shape::capsule(radius, half_height)
     } else if let Some(&[radius, half_height]) = sizes("cylinder") {
         Shape::cylinder(radius, half_height)
+    } else if let Some(&[radius, half_height]) = sizes("cone") {
+        Shape::cone(radius, half_height)
     } else {
         Ok(hull(job, &format!("{body}.hull")))
     };

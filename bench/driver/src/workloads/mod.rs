@@ -20,6 +20,7 @@ mod robot;
 mod robot_cell;
 mod robot_distances;
 mod signed_distance;
+mod single;
 mod warm_start;
 
 use anyhow::Result;
@@ -41,6 +42,11 @@ pub const WORKLOADS: &[Workload] = &[
     mesh::DISTANCE,
     mesh::DEPTH,
     build::BUILD,
+    single::RAYS,
+    single::RAYS_MESH,
+    single::PROJECT,
+    single::HULL,
+    single::CONSTRUCT,
     grids::RAYS_ON_GRIDS,
     grids::BUILD,
     grids::EDITS,
