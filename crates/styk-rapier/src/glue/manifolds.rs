@@ -23,6 +23,10 @@ const OF_PREDICTION: f64 = 0.02;
 /// A point of a convex pair whose features have changed is still the same if it is this near, as a fraction of the size.
 const SAME_PLACE: f64 = 0.02;
 
+/// Rapier keeps a manifold while a tilted face settles, so the four points must span all of it, and not only its lower
+/// side. They are chosen as if depths within this fraction of the size were equal.
+const AS_DEEP: f64 = 0.02;
+
 /// Two shapes, with the pose of the second in the frame of the first.
 pub(super) struct Pair<'a> {
     pub shapes: [&'a dyn Shape; 2],
@@ -50,13 +54,19 @@ impl Pair<'_> {
         let (a, b) = (Twin::new(self.shapes[0], self.hulls)?, Twin::new(self.shapes[1], self.hulls)?);
         let size = a.size().min(b.size());
         FRESH.with_borrow_mut(|fresh| {
-            self.query(size).contacts_into(a.at(&Pose::IDENTITY)?, b.at(self.pose)?, fresh).ok()?;
-            let Some(found) = fresh.first() else {
+            let (a, b) = (a.at(&Pose::IDENTITY)?, b.at(self.pose)?);
+            self.query(size).contacts_into(a, b, fresh).ok()?;
+            let Some(found) = fresh.pop() else {
                 manifold.points.clear();
                 return Some(());
             };
+            let wide = self.is_tilted_face(&found, size).then(|| {
+                self.query(size).accuracy(AS_DEEP * size).contacts_into(a, b, fresh).ok()?;
+                widened(&found, fresh.first()?)
+            });
+            let contacts = wide.as_ref().and_then(Option::as_ref).map_or(found.contacts(), |all| all);
             let ids = |_, Contact { id, .. }: &Contact| [id.feature_a, id.feature_b].map(packed);
-            self.write(found, manifold, ids, (SAME_PLACE * size) as Real);
+            self.write((found.normal, contacts), manifold, ids, (SAME_PLACE * size) as Real);
             Some(())
         })
     }
@@ -94,7 +104,7 @@ impl Pair<'_> {
             manifolds.swap(at, old);
             let manifold = &mut manifolds[at];
             self.write(
-                found,
+                (found.normal, found.contacts()),
                 manifold,
                 |point, _| [PackedFeatureId::vertex(found.point_ids()[point]); 2],
                 0.0,
@@ -110,27 +120,35 @@ impl Pair<'_> {
         Some(())
     }
 
+    fn accuracy(&self, size: f64) -> f64 {
+        (OF_SIZE * size).min(OF_PREDICTION * f64::from(self.prediction))
+    }
+
     fn query(&self, size: f64) -> Query<'static> {
-        let prediction = f64::from(self.prediction);
-        let (query, accuracy) =
-            (Query::new().max_distance(prediction), (OF_SIZE * size).min(OF_PREDICTION * prediction));
-        if accuracy > 0.0 { query.accuracy(accuracy) } else { query }
+        let query = Query::new().max_distance(f64::from(self.prediction));
+        if self.accuracy(size) > 0.0 { query.accuracy(self.accuracy(size)) } else { query }
+    }
+
+    fn is_tilted_face(&self, found: &Manifold, size: f64) -> bool {
+        let differs =
+            |it: &Contact| (it.distance - found.contacts()[0].distance).abs() > self.accuracy(size) / 8.0;
+        found.contacts().len() == 4 && found.contacts().iter().any(differs)
     }
 
     /// A point takes the data of the old one with its ids, or else of one that is nearer than `within`.
     fn write<M, C: Default + Copy>(
         &self,
-        found: &Manifold,
+        (normal, contacts): ([f64; 3], &[Contact]),
         manifold: &mut ContactManifold<M, C>,
         ids: impl Fn(usize, &Contact) -> [PackedFeatureId; 2],
         within: Real,
     ) {
         let mut old: [_; 4] = std::array::from_fn(|at| manifold.points.get(at).copied());
-        manifold.local_n1 = narrowed(found.normal);
+        manifold.local_n1 = narrowed(normal);
         manifold.local_n2 = self.pose.rotation.inverse() * -manifold.local_n1;
         manifold.points.clear();
         let mut is_matched = [false; 4];
-        for (at, contact) in found.contacts().iter().enumerate() {
+        for (at, contact) in contacts.iter().enumerate() {
             let ([a, b], on_b) =
                 (ids(at, contact), self.pose.inverse_transform_point(narrowed(contact.point_b)));
             let mut point =
@@ -150,6 +168,18 @@ impl Pair<'_> {
             }
         }
     }
+}
+
+/// The points of `wide`, with the deepest of `found` in place of the nearest to it. `None` if the two differ otherwise.
+fn widened(found: &Manifold, wide: &Manifold) -> Option<[Contact; 4]> {
+    let apart = |a: [f64; 3], b: [f64; 3]| (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>();
+    let mut contacts = <[Contact; 4]>::try_from(wide.contacts())
+        .ok()
+        .filter(|_| apart(found.normal, wide.normal) < 1e-18)?;
+    let deepest = found.contacts().iter().min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+    let gap = |it: &Contact| apart(it.point_a, deepest.point_a);
+    *contacts.iter_mut().min_by(|a, b| gap(a).total_cmp(&gap(b)))? = *deepest;
+    Some(contacts)
 }
 
 /// In 30 bits. Only a hull of over 32,768 vertices has edges that share a number.

@@ -39,10 +39,31 @@ fn a_pile_comes_to_rest() {
     assert!((0.2..0.8).contains(&height), "{height}");
 }
 
+/// How many bodies are awake after at most so many steps, and the mean height of all.
+fn outcome(with_styk: bool, steps: usize, build: impl Fn(&mut PhysicsWorld)) -> (usize, f32) {
+    let mut world = world(with_styk);
+    build(&mut world);
+    let awake = |world: &PhysicsWorld| world.bodies.iter().filter(|(_, body)| !body.is_sleeping()).count();
+    for _ in 0..steps {
+        world.step();
+        if awake(&world) == 0 {
+            break;
+        }
+    }
+    (awake(&world), mean_height(&world))
+}
+
 #[test]
-fn stacks_of_hulls_from_single_precision_points_stand() {
-    let height = settle(|world| scenes::stacks(world, 2, 5));
-    assert!((height - 2.5).abs() < 0.01, "{height}");
+fn twenty_stacks_of_hulls_from_single_precision_points_sleep_as_with_parry() {
+    let [own, parrys] = [true, false].map(|it| outcome(it, 120, |world| scenes::stacks(world, 20, 5)));
+    assert!(own.0 == 0 && parrys.0 == 0 && (own.1 - parrys.1).abs() < 1e-3, "{own:?} against {parrys:?}");
+}
+
+#[test]
+#[ignore = "it takes a minute with Rapier unoptimised"]
+fn a_hundred_mixed_bodies_come_to_rest_on_terrain_as_with_parry() {
+    let [own, parrys] = [true, false].map(|it| outcome(it, 900, |world| scenes::terrain(world, 10)));
+    assert!(own.0 <= parrys.0 && (own.1 - parrys.1).abs() < 0.02, "{own:?} against {parrys:?}");
 }
 
 /// Level floors at y = 0 with a seam every metre or less.
