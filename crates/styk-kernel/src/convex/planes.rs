@@ -37,24 +37,23 @@ impl FacePlanes {
         })
     }
 
-    /// For the line `anchor + s × direction`: the face whose plane it enters last and where, and the stretch of it that
-    /// is behind all planes once they are raised by `slack`.
-    pub fn clip(&self, anchor: Vec3, direction: Vec3, slack: f64) -> ((u32, f64), [f64; 2]) {
+    /// For the line `anchor + s × direction`: the stretch of it that is behind all planes once they are raised by
+    /// `slack`, and the face at its start. A face that the line runs along within the slack is thus not that face.
+    pub fn clip(&self, anchor: Vec3, direction: Vec3, slack: f64) -> ([f64; 2], u32) {
         vectorized!(simd => {
             let (low, high) = (f64x4::splat(simd, f64::NEG_INFINITY), f64x4::splat(simd, f64::INFINITY));
-            let (mut best, mut enter, mut exit) = (Greatest::new(simd), low, high);
+            let (mut enter, mut exit) = (Greatest::new(simd), high);
             for (normals, offsets) in &self.blocks {
                 let normals = normals.load(simd);
                 let heights = normals.dot(splat(simd, anchor)) - f64x4::simd_from(simd, *offsets);
                 let slopes = normals.dot(splat(simd, direction));
-                let per_slope = f64x4::splat(simd, -1.0) / slopes;
-                let (falls, crossings) = (slopes.simd_lt(-PARALLEL), (heights - slack) * per_slope);
-                best.offer(falls.select(heights * per_slope, low));
-                enter = enter.max(falls.select(crossings, low));
+                let (falls, crossings) = (slopes.simd_lt(-PARALLEL), (heights - slack) / -slopes);
+                enter.offer(falls.select(crossings, low));
                 let level = heights.simd_gt(slack).select(low, high);
                 exit = exit.min(slopes.simd_gt(PARALLEL).select(crossings, falls.select(high, level)));
             }
-            (best.finish(self.last), [enter.reduce_max() + 0.0, exit.reduce_min() + 0.0])
+            let (face, enter) = enter.finish(self.last);
+            ([enter, exit.reduce_min() + 0.0], face)
         })
     }
 }

@@ -17,13 +17,13 @@ type Workload = fn(&mut Rng, &mut Digest) -> Done;
 
 const GOLDEN: [(&str, Workload, u64); 8] = [
     ("planar", planar, 0xbc69_5f2c_575c_6c92),
-    ("pairs", pairs, 0xb3eb_642d_b1f3_db6a),
+    ("pairs", pairs, 0xafbe_6f43_9ae3_b307),
     ("large meshes", large_meshes, 0xcc72_deaf_b90e_a4fa),
     ("fields", fields, 0x828e_eca8_4f8a_f7b8),
     ("scene", scene, 0x93a3_45ce_ea6c_f376),
     ("cloth", cloth, 0x2af0_1793_8c0e_f6e4),
     ("clashes", clashes, 0x4301_a5fa_e34c_0273),
-    ("robots", robots, 0x5e1c_ac7e_3571_ef96),
+    ("robots", robots, 0x12b5_a971_007c_b137),
 ];
 
 #[test]

@@ -199,3 +199,17 @@ fn faulty_rays_are_refused() {
         ray.max_time(-1.0).is_err() && ray.max_time(f64::NAN).is_err() && ray.max_time(f64::INFINITY).is_ok()
     );
 }
+
+#[test]
+fn a_ray_along_a_face_of_a_hull_hits_where_it_reaches_that_face() {
+    for_seeds(200, |rng| {
+        let pose = crate::clashes::random_pose(rng, 1000.0);
+        let corner = |at: usize| pose.transform([1, 2, 4].map(|bit| if at & bit == 0 { -1.0 } else { 1.0 }));
+        let (cube, across) = (Shape::hull((0..8).map(corner)).unwrap(), rng.between(-0.9, 0.9));
+        for (start, time) in [(0.2, 0.0), (-4.0, 3.0)] {
+            let ray =
+                Ray::new(pose.transform([start, across, 1.0]), pose.rotation().map(|row| row[0])).unwrap();
+            assert_near(styk::raycast(&cube, &ray).unwrap().time, time, 1e-9, &ray);
+        }
+    });
+}

@@ -618,19 +618,20 @@ fn a_hollow_bipyramid_only_touches_its_copy() {
 }
 
 #[test]
-fn a_gap_within_rounding_has_the_normal_of_the_support() {
+fn a_resting_body_has_the_normal_of_its_support() {
     let corners = vec![[-3.0, -3.0, 0.0], [-3.0, 3.0, 0.0], [3.0, -3.0, 0.0], [3.0, 3.0, 0.0]];
-    let (sheet, cube) = (Mesh::new(corners, vec![[0, 1, 3], [0, 3, 2]]).unwrap(), block([0.5; 3]));
-    let (cube, tiny) = (cube.hollow(), std::cell::Cell::new(0));
-    for_seeds(600, |rng| {
-        let whole = random_pose(rng, 0.0);
-        let (sine, cosine) = rng.between(0.0, 3.0).sin_cos();
+    let sheet = Mesh::new(corners, vec![[0, 1, 3], [0, 3, 2]]).unwrap();
+    let supports = [sheet, moved(&block([3.0, 3.0, 0.5]), at([0.0, 0.0, -0.5])).solid()];
+    let (cubes, tiny) = ([block([0.5; 3]).hollow(), block([0.5; 3]).solid()], std::cell::Cell::new(0));
+    for_seeds(1500, |rng| {
+        let reach = rng.pick(&[0.0, 0.0, 1e6]);
+        let (whole, (sine, cosine)) = (random_pose(rng, reach), rng.between(0.0, 3.0).sin_cos());
         let place = [rng.between(-1.0, 1.0), rng.between(-1.0, 1.0), 0.5];
         let pose =
             whole.compose(&Pose::from_quaternion_xyzw(place, [0.0, 0.0, sine, cosine]).unwrap()).unwrap();
-        let found = Query::new().signed(true).distance(sheet.at(whole), cube.at(pose)).unwrap().unwrap();
-        let up = whole.transform([0.0, 0.0, 1.0]);
-        assert!((0..3).map(|axis| found.normal[axis] * up[axis]).sum::<f64>() > 0.5, "{found:?}");
+        let (support, cube) = (rng.pick(&supports), rng.pick(&cubes));
+        let (found, up) = (signed(support.at(whole), cube.at(pose)), whole.rotation().map(|row| row[2]));
+        assert!((0..3).map(|axis| found.normal[axis] * up[axis]).sum::<f64>() > 0.999, "{found:?}");
         tiny.set(tiny.get() + u32::from(found.distance > 0.0));
     });
     assert!(tiny.get() > 0);

@@ -30,9 +30,11 @@ pub(super) fn enter(convex: &Convex, line: &Line) -> Option<Option<Entry>> {
                 && convex.inner_radius > 0.0
                 && convex.half.length() <= THINNEST_HULL * convex.inner_radius =>
         {
-            let ((face, enter), loose) =
-                hull.planes()?.clip(line.anchor, line.direction, line.rounding / 2.0);
-            all.cut(enter, hull.polytope.face_normal(face), loose).and_then(Span::entry)
+            let (loose, face) = hull.planes()?.clip(line.anchor, line.direction, line.rounding / 2.0);
+            let (polytope, normal) = (&hull.polytope, hull.polytope.face_normal(face));
+            let height = normal.dot(line.anchor - polytope.vertices()[polytope.face(face)[0] as usize]);
+            let enter = if loose[0] > line.start { height / -normal.dot(line.direction) } else { line.start };
+            all.cut(enter, normal, loose).and_then(Span::entry)
         }
         Core::Cylinder { radius, half_height } if margin == 0.0 => all.enter_cylinder(2, radius, half_height),
         Core::Cone { radius, half_height } if margin == 0.0 => all.enter_cone(radius, half_height),
