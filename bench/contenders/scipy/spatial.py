@@ -23,7 +23,9 @@ def main() -> None:
         serve(lambda count: tree.query(rows["points"][:count])[0])
     else:
         cloud, point = rows["a.cloud"], rows["points"][0]
-        serve(lambda count: [spatial.cKDTree(cloud, balanced_tree=False).query(point)[0] for _ in range(count)])
+        serve(
+            lambda count: [spatial.cKDTree(cloud, balanced_tree=False).query(point)[0] for _ in range(count)]
+        )
 
 
 if __name__ == "__main__":
