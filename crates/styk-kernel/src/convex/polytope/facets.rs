@@ -94,7 +94,7 @@ fn extreme(points: &[Vec3], triangles: &[Triangle], creases: &[[bool; 3]]) -> (V
     }
     let mut found =
         Vec::from_iter(extreme[..count].iter().map(|&at| (points[at as usize].to_array().map(rank), at)));
-    found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    found.sort_unstable_by_key(|it| it.0);
     let mut numbers = vec![INNER; points.len()];
     found.iter().zip(1..).for_each(|(it, number)| numbers[it.1 as usize] = number);
     // Of two points that differ in the sign of a zero, either may be the corner.
