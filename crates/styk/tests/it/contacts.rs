@@ -234,3 +234,27 @@ fn a_point_under_a_slanting_capsule_is_on_its_surface() {
         assert!(found.contacts().iter().all(|it| outside(it.point_b, body).abs() < 1e-9), "{found:?}");
     }
 }
+
+#[test]
+fn a_cube_that_shivers_over_its_like_keeps_four_points() {
+    let cube = Shape::cuboid([0.5; 3]).unwrap();
+    crate::checks::for_seeds(3000, |rng| {
+        let ([x, y, _], [i, j, k]) = (rng.point(0.002), rng.point(0.0025));
+        let pose =
+            Pose::from_quaternion_xyzw([x, y, 1.0 + rng.between(0.0, 0.004)], [i, j, 0.05 * k, 1.0]).unwrap();
+        let mut found = Vec::new();
+        Query::new().max_distance(0.02).contacts_into(&cube, cube.at(pose), &mut found).unwrap();
+        assert_eq!(found[0].contacts().len(), 4, "{pose:?}");
+    });
+}
+
+#[test]
+fn a_short_capsule_that_stands_on_another_has_one_point() {
+    let (long, short) = (Shape::capsule(0.25, 1.0).unwrap(), Shape::capsule(0.25, 0.04).unwrap());
+    crate::checks::for_seeds(200, |rng| {
+        let ([x, y, z], lying) =
+            (rng.point(1e-3), Pose::from_quaternion_xyzw([0.0; 3], [1.0, 0.0, 0.0, 1.0]).unwrap());
+        let pose = Pose::from_quaternion_xyzw([0.0, 500.0 * z, 0.53], [x, y, 0.0, 1.0]).unwrap();
+        assert_eq!(manifolds(long.at(lying), short.at(pose), 0.1)[0].contacts().len(), 1, "{pose:?}");
+    });
+}

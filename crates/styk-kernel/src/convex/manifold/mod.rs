@@ -187,6 +187,11 @@ impl ManifoldBuilder {
             && (!(2..=4).contains(&self.overlap.count)
                 || reduce::are_corners(&self.points, normal, pair.planar, tolerance.places));
         if !is_reduced {
+            // Corners with the same features may have taken two of the places, so all are tried again.
+            if self.overlap.count > 4 {
+                self.points.clear();
+                self.list(pair);
+            }
             self.reduce(normal, pair.planar, tolerance);
         }
         normal

@@ -41,7 +41,7 @@ pub fn circle_directions() -> impl Iterator<Item = Vec2> {
 
 /// Whether an edge that rises by this sine is not seen end-on.
 #[inline(always)]
-fn is_flat(slope: f64) -> bool {
+pub(super) fn is_flat(slope: f64) -> bool {
     slope * slope < 1.0 - EDGE_ON * EDGE_ON
 }
 

@@ -4,6 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::clip::along_segment;
 use super::overlap::frame_of;
+use super::patch::is_flat;
 use super::planar::Stretch;
 use super::{ContactPoint, FEATURE_REACH};
 use crate::convex::{DistanceParams, Feature, Gap, Pair};
@@ -67,6 +68,8 @@ impl Pair<'_> {
                 && min(first.distance, second.distance) <= enough
                 && start.0.distance_squared(end.0) > tolerance.places * tolerance.places
                 && first.features != second.features
+                && is_flat(a.z / aa.sqrt())
+                && is_flat(b.z / bb.sqrt())
             {
                 (ends, len) = ([first, second], 2);
             }
