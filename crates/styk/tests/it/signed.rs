@@ -636,3 +636,21 @@ fn a_resting_body_has_the_normal_of_its_support() {
     });
     assert!(tiny.get() > 0);
 }
+
+#[test]
+fn a_cylinder_in_a_sharp_groove_has_a_normal_that_lifts_it() {
+    for_seeds(24, |rng| {
+        let (half_angle, whole) = (rng.between(0.2, 0.7), random_pose(rng, 3.0));
+        let (sine, cosine) = half_angle.sin_cos();
+        let corner = |at: usize| [(at / 2) as f64 - 1.0, (at % 2) as f64 * 4.0 - 2.0];
+        let place = |[side, y]: [f64; 2]| [5.0 * side * sine, y, 5.0 * side.abs() * cosine];
+        let faces = vec![[0, 1, 2], [1, 3, 2], [2, 3, 4], [3, 5, 4]];
+        let groove = Mesh::new((0..6).map(corner).map(place).collect(), faces).unwrap();
+        let lying = Pose::from_quaternion_xyzw([0.0, 0.0, 0.5 / sine], [1.0, 0.0, 0.0, 1.0]).unwrap();
+        let (roller, pose) = (Shape::cylinder(0.5, 1.0).unwrap(), whole.compose(&lying).unwrap());
+        let found = signed(groove.at(whole), roller.at(pose));
+        let lifted =
+            pose.with_position([0, 1, 2].map(|axis| pose.position()[axis] + 1e-3 * found.normal[axis]));
+        assert!(signed(groove.at(whole), roller.at(lifted.unwrap())).distance > 1e-5, "{found:?}");
+    });
+}

@@ -9,14 +9,16 @@ mod program;
 mod search;
 mod sheets;
 mod sides;
+mod touch;
 
 use super::distance::{Separation, in_any_order, in_fixed_order};
 use super::{Distance, QueryParams, in_order};
 use crate::convex::{Convex, Core, Gap, WarmStart};
-use crate::math::{Isometry, Vec3, max, max_norm, min, rounding};
+use crate::math::{max, max_norm, min, rounding};
 use crate::shape::{Class, Placed};
 use overlap::overlaps;
 use search::WayOutSearch;
+use touch::{may_touch, parting_normal};
 
 /// `None` if the distance is proven beyond the limit.
 #[inline(never)]
@@ -43,8 +45,9 @@ pub(super) fn signed<const D: usize>(
         _ => match in_fixed_order(a, b, params, None) {
             Some(meeting) if meeting.gap.distance == 0.0 => way_out(a, b, params, meeting),
             Some(found) if found.gap.distance < 0.0 => point_inside(a, b, params, found),
-            Some(found) if is_within_rounding(a, b, &found.gap) => {
-                let normal = way_out(a, b, params, found).0.gap.normal;
+            Some(found) if may_touch(a, b, &found.gap) => {
+                let normal = parting_normal(a, b, params, &found.gap, None)
+                    .unwrap_or_else(|| way_out(a, b, params, found).0.gap.normal);
                 (Separation { gap: Gap { normal, ..found.gap }, ..found }, 0.0)
             }
             Some(found) => (found, 0.0),
@@ -90,49 +93,10 @@ fn between_hulls([a, b]: [&Placed; 2], hulls: [(Placed, f64); 2], params: QueryP
     let touching = Gap { distance: min(gap.distance, 0.0), lower: min(gap.lower, 0.0), upper, ..gap };
     let gap = match found.gap {
         Gap { distance: 0.0, .. } => touching,
-        own if is_within_rounding(a, b, &own) => Gap { normal: gap.normal, ..own },
+        own if may_touch(a, b, &own) => Gap { normal: gap.normal, ..own },
         own => own,
     };
     Some(Separation { gap, ..found })
-}
-
-/// Whether a gap is so small that rounding alone has set its normal.
-fn is_within_rounding(a: &Placed, b: &Placed, gap: &Gap) -> bool {
-    gap.distance <= rounding_at(a, b, gap.point_a)
-}
-
-fn rounding_at(a: &Placed, b: &Placed, point: Vec3) -> f64 {
-    rounding(max_norm(point) + max_norm(point - a.pose.translation) + max_norm(point - b.pose.translation))
-}
-
-/// The normal of a touch: that of the gap after a short step of b along one of the `guesses` or an axis, or else that
-/// step's direction, whichever parts the bodies more. `None` if no such step parts them, as in a snug fit.
-fn parting_normal(
-    a: &Placed,
-    b: &Placed,
-    params: QueryParams,
-    point: Vec3,
-    guesses: [Vec3; 2],
-) -> Option<Vec3> {
-    /// Of the smaller body's size. It is above the accuracy of a curved shape.
-    const STEP: f64 = 1e-5;
-    let sizes = [a, b].into_iter().filter_map(|it| it.class.bounds()).map(|it| max_norm(it.half) + it.radius);
-    let noise = rounding_at(a, b, point);
-    let step = max(STEP * sizes.filter(|&it| it > 0.0).reduce(min)?, 64.0 * noise);
-    let after = |direction: Vec3| {
-        let pose = Isometry { translation: b.pose.translation + direction * step, ..b.pose };
-        let params = QueryParams { accuracy: None, limit: f64::INFINITY, ..params };
-        in_fixed_order(a, &Placed { pose, ..*b }, params, None)
-            .map(|it| it.gap)
-            .filter(|it| it.distance > noise)
-    };
-    let axes = probe::directions(params.planar).filter(|it| max_norm(*it) == 1.0).map(|it| a.pose.rotate(it));
-    let (guess, gap) = guesses.into_iter().chain(axes).find_map(|guess| Some((guess, after(guess)?)))?;
-    Some(if after(gap.normal).is_some_and(|it| it.distance >= gap.distance - noise) {
-        gap.normal
-    } else {
-        guess
-    })
 }
 
 /// The depth of two bodies that meet, and the twist.
@@ -151,9 +115,9 @@ fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> 
     let only_touches = least <= margin
         && (best.length() <= 4.0 * margin || !overlaps(&search.bodies, params.planar, margin, best.length()));
     if only_touches {
-        let guesses = [a.pose.rotate(gap.normal), meeting.gap.normal];
+        let normal = parting_normal(a, b, params, &meeting.gap, Some(a.pose.rotate(gap.normal)));
         let gap = if best.length() <= 4.0 * margin { gap.moved(&a.pose) } else { meeting.gap };
-        let normal = parting_normal(a, b, params, gap.point_a, guesses).unwrap_or(gap.normal);
+        let normal = normal.unwrap_or(gap.normal);
         return (Separation { gap: Gap { distance: 0.0, lower, upper, normal, ..gap }, ..meeting }, 0.0);
     }
     let gap = Gap { lower, upper: max(upper, gap.distance), ..gap }.moved(&a.pose);
