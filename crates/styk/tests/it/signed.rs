@@ -640,7 +640,7 @@ fn a_resting_body_has_the_normal_of_its_support() {
 #[test]
 fn a_cylinder_in_a_sharp_groove_has_a_normal_that_lifts_it() {
     for_seeds(24, |rng| {
-        let (half_angle, whole) = (rng.between(0.2, 0.7), random_pose(rng, 3.0));
+        let (half_angle, whole) = (rng.pick(&[0.11_f64, 0.2, 0.4, 0.7]), random_pose(rng, 3.0));
         let (sine, cosine) = half_angle.sin_cos();
         let corner = |at: usize| [(at / 2) as f64 - 1.0, (at % 2) as f64 * 4.0 - 2.0];
         let place = |[side, y]: [f64; 2]| [5.0 * side * sine, y, 5.0 * side.abs() * cosine];
@@ -652,5 +652,27 @@ fn a_cylinder_in_a_sharp_groove_has_a_normal_that_lifts_it() {
         let lifted =
             pose.with_position([0, 1, 2].map(|axis| pose.position()[axis] + 1e-3 * found.normal[axis]));
         assert!(signed(groove.at(whole), roller.at(lifted.unwrap())).distance > 1e-5, "{found:?}");
+    });
+}
+
+#[test]
+fn the_bounds_hold_where_a_curved_body_barely_sinks_into_a_mesh() {
+    let corners = vec![[-3.0, -3.0, 0.0], [-3.0, 3.0, 0.0], [3.0, -3.0, 0.0], [3.0, 3.0, 0.0]];
+    let floors = [
+        Mesh::new(corners, vec![[0, 1, 3], [0, 3, 2]]).unwrap(),
+        moved(&block([3.0, 3.0, 0.5]), at([0.0, 0.0, -0.5])).solid(),
+    ];
+    let radii = [0.5, 0.3, 0.8];
+    let egg = Shape::ellipsoid(radii).unwrap();
+    for_seeds(200, |rng| {
+        let (turn, floor) = (random_pose(rng, 0.0), rng.pick(&floors));
+        let (depth, query) = match rng.pick(&[1e-8, 1e-6, 1e-4]) {
+            1e-4 => (1e-4, Query::new().accuracy(1e-3)),
+            depth => (depth, Query::new()),
+        };
+        let height = (0..3).map(|axis| (turn.rotation()[2][axis] * radii[axis]).powi(2)).sum::<f64>().sqrt();
+        let pose = turn.with_position([0.4, -0.3, height - depth]).unwrap();
+        let found = query.signed(true).distance(&floor, egg.at(pose)).unwrap().unwrap();
+        assert!(found.lower <= -depth + 1e-14 && -depth - 1e-14 <= found.upper, "{depth} {found:?}");
     });
 }

@@ -18,7 +18,7 @@ use crate::math::{max, max_norm, min, rounding};
 use crate::shape::{Class, Placed};
 use overlap::overlaps;
 use search::WayOutSearch;
-use touch::{may_touch, parting_normal};
+use touch::{may_touch, parting_normal, settled};
 
 /// `None` if the distance is proven beyond the limit.
 #[inline(never)]
@@ -42,7 +42,7 @@ pub(super) fn signed<const D: usize>(
     };
     let (found, twist) = match (as_convex(a), as_convex(b)) {
         (Some(own), Some(other)) => (between_hulls([a, b], [own, other], params)?, 0.0),
-        _ => match in_fixed_order(a, b, params, None) {
+        _ => match in_fixed_order(a, b, params, None).map(|found| settled(a, b, params, found)) {
             Some(meeting) if meeting.gap.distance == 0.0 => way_out(a, b, params, meeting),
             Some(found) if found.gap.distance < 0.0 => point_inside(a, b, params, found),
             Some(found) if may_touch(a, b, &found.gap) => {
@@ -93,7 +93,9 @@ fn between_hulls([a, b]: [&Placed; 2], hulls: [(Placed, f64); 2], params: QueryP
     let touching = Gap { distance: min(gap.distance, 0.0), lower: min(gap.lower, 0.0), upper, ..gap };
     let gap = match found.gap {
         Gap { distance: 0.0, .. } => touching,
-        own if may_touch(a, b, &own) => Gap { normal: gap.normal, ..own },
+        own if own.lower <= 0.0 || may_touch(a, b, &own) => {
+            Gap { normal: gap.normal, lower: min(gap.lower, own.lower), ..own }
+        }
         own => own,
     };
     Some(Separation { gap, ..found })

@@ -1,24 +1,43 @@
-//! The normal of bodies that only touch. Their own gap is too small to have a direction.
+//! Bodies that may only touch. Their own gap is too small to have a sure sign or a direction.
 
 use super::probe::directions;
 use super::search::WayOutSearch;
 use crate::convex::Gap;
 use crate::math::{Isometry, Vec3, max, max_norm, min, rounding, unit};
 use crate::query::QueryParams;
-use crate::query::distance::in_fixed_order;
+use crate::query::distance::{Separation, in_fixed_order};
 use crate::shape::Placed;
 
-/// A short step, as a share of the smaller body's size. It is well above the accuracy of a curved shape.
-const STEP: f64 = 1e-4;
+/// A short step, and the accuracy with which its gap is measured, as shares of the smaller body's size.
+const STEP: f64 = 1e-6;
+const FINE: f64 = 1e-12;
 
-/// Whether a gap is within rounding, or short and not proven.
-pub(super) fn may_touch(a: &Placed, b: &Placed, gap: &Gap) -> bool {
-    let size = smaller_size(a, b);
-    gap.distance <= if gap.lower <= 0.0 { STEP * size / 4.0 } else { 0.0 } + noise(a, b, gap.point_a, size)
+/// A gap that is not proven is measured again, finely: a curved shape may overlap by the accuracy of the first search.
+/// If it is still not proven, it has the distance 0 unless it is within rounding.
+pub(super) fn settled(a: &Placed, b: &Placed, params: QueryParams, found: Separation) -> Separation {
+    if found.gap.distance <= 0.0 || found.gap.lower > 0.0 {
+        return found;
+    }
+    let found = in_fixed_order(a, b, finely(params, smaller_size(a, b)), None).unwrap_or(found);
+    let gap = match found.gap {
+        gap if gap.distance <= 0.0 || gap.lower > 0.0 => gap,
+        gap if may_touch(a, b, &gap) => Gap { lower: gap.lower - FINE * smaller_size(a, b), ..gap },
+        gap => Gap { distance: 0.0, ..gap },
+    };
+    Separation { gap, ..found }
 }
 
-/// That of the gap after a short step of b along the way out, the touch's own normal or an axis, or else that
-/// step's direction, whichever parts the bodies more. `None` if no such step parts them, as in a snug fit.
+/// Whether a gap is within rounding.
+pub(super) fn may_touch(a: &Placed, b: &Placed, gap: &Gap) -> bool {
+    gap.distance <= noise(a, b, gap.point_a, smaller_size(a, b))
+}
+
+fn finely(params: QueryParams, size: f64) -> QueryParams {
+    QueryParams { accuracy: Some(FINE * size), limit: f64::INFINITY, ..params }
+}
+
+/// That of the gap after a short step of b along the way out, the touch's own normal or an axis, if it parts the
+/// bodies as well as that step does. `None` if no such step parts them, as in a snug fit.
 pub(super) fn parting_normal(
     a: &Placed,
     b: &Placed,
@@ -28,8 +47,7 @@ pub(super) fn parting_normal(
 ) -> Option<Vec3> {
     let size = smaller_size(a, b);
     let noise = noise(a, b, touch.point_a, size);
-    let (step, params) =
-        (max(STEP * size, 64.0 * noise), QueryParams { accuracy: None, limit: f64::INFINITY, ..params });
+    let (step, params) = (max(STEP * size, 64.0 * noise), finely(params, size));
     let moved = |direction: Vec3| Placed {
         pose: Isometry { translation: b.pose.translation + direction * step, ..b.pose },
         ..*b
@@ -38,15 +56,17 @@ pub(super) fn parting_normal(
         in_fixed_order(a, &moved(direction), params, None).map(|it| it.gap).filter(|it| it.lower > noise)
     };
     // In a groove, a step off one wall leads into the other, and the way out lies between their normals.
-    let between = std::iter::once_with(|| {
-        let mut search = WayOutSearch::new(a, &moved(touch.normal), params);
-        search.run(a.pose.unrotate(touch.normal));
-        unit(touch.normal + a.pose.rotate(unit(search.best?.translation)?))
-    });
+    let between = |wall: Vec3| {
+        let mut search = WayOutSearch::new(a, &moved(wall), params);
+        search.run(a.pose.unrotate(wall));
+        unit(wall + a.pose.rotate(unit(search.best?.translation)?))
+    };
     let axes = directions(params.planar).filter(|it| max_norm(*it) == 1.0).map(|it| a.pose.rotate(it));
-    let mut guesses = way_out.into_iter().chain([touch.normal]).chain(between.flatten()).chain(axes);
+    let middle = std::iter::once(touch.normal).filter_map(between);
+    let mut guesses = way_out.into_iter().chain([touch.normal]).chain(middle).chain(axes);
     let (guess, gap) = guesses.find_map(|guess| Some((guess, after(guess)?)))?;
-    Some(if after(gap.normal).is_some_and(|it| it.upper >= gap.lower - noise) { gap.normal } else { guess })
+    let is_as_good = |&direction: &Vec3| after(direction).is_some_and(|it| it.upper >= gap.lower - noise);
+    Some(gap.normal).filter(is_as_good).or_else(|| between(gap.normal).filter(is_as_good)).or(Some(guess))
 }
 
 /// Points and half-spaces have none.
