@@ -671,8 +671,13 @@ fn the_bounds_hold_where_a_curved_body_barely_sinks_into_a_mesh() {
             depth => (depth, Query::new()),
         };
         let height = (0..3).map(|axis| (turn.rotation()[2][axis] * radii[axis]).powi(2)).sum::<f64>().sqrt();
-        let pose = turn.with_position([0.4, -0.3, height - depth]).unwrap();
+        // The lowest point is on the diagonal of the floor.
+        let up = turn.rotation()[2];
+        let lowest = turn.transform([0, 1, 2].map(|axis| -up[axis] * radii[axis] * radii[axis] / height));
+        let sideways = |axis: usize| 0.4 - lowest[axis];
+        let pose = turn.with_position([sideways(0), sideways(1), height - depth]).unwrap();
         let found = query.signed(true).distance(&floor, egg.at(pose)).unwrap().unwrap();
         assert!(found.lower <= -depth + 1e-14 && -depth - 1e-14 <= found.upper, "{depth} {found:?}");
+        assert!(depth == 1e-4 || found.normal[2] > 0.999, "{depth} {found:?}");
     });
 }

@@ -18,7 +18,7 @@ use crate::math::{max, max_norm, min, rounding};
 use crate::shape::{Class, Placed};
 use overlap::overlaps;
 use search::WayOutSearch;
-use touch::{may_touch, parting_normal, settled};
+use touch::{for_shallow, may_touch, parting_normal, settled};
 
 /// `None` if the distance is proven beyond the limit.
 #[inline(never)]
@@ -103,8 +103,13 @@ fn between_hulls([a, b]: [&Placed; 2], hulls: [(Placed, f64); 2], params: QueryP
 
 /// The depth of two bodies that meet, and the twist.
 fn way_out(a: &Placed, b: &Placed, params: QueryParams, meeting: Separation) -> (Separation, f64) {
-    let mut search = WayOutSearch::new(a, b, params);
-    search.run(a.pose.unrotate(meeting.gap.normal));
+    let searched = |params| {
+        let mut search = WayOutSearch::new(a, b, params);
+        search.run(a.pose.unrotate(meeting.gap.normal));
+        search
+    };
+    let search = searched(params);
+    let search = for_shallow(a, b, params, &search).map_or(search, searched);
     let (least, margin) = (search.least, search.margin());
     let upper = if least > margin { margin / 2.0 - least } else { meeting.gap.upper };
     let Some(best) = search.best else {

@@ -12,6 +12,9 @@ use crate::shape::Placed;
 const STEP: f64 = 1e-6;
 const FINE: f64 = 1e-12;
 
+/// Of that size too. The default accuracy of a curved shape is a thousandth of it.
+const SHALLOW: f64 = 1e-3;
+
 /// A gap that is not proven is measured again, finely: a curved shape may overlap by the accuracy of the first search.
 /// If it is still not proven, it has the distance 0 unless it is within rounding.
 pub(super) fn settled(a: &Placed, b: &Placed, params: QueryParams, found: Separation) -> Separation {
@@ -29,7 +32,20 @@ pub(super) fn settled(a: &Placed, b: &Placed, params: QueryParams, found: Separa
 
 /// Whether a gap is within rounding.
 pub(super) fn may_touch(a: &Placed, b: &Placed, gap: &Gap) -> bool {
-    gap.distance <= noise(a, b, gap.point_a, smaller_size(a, b))
+    gap.distance <= noise(a, b, gap.point_a)
+}
+
+/// Finer options, if a proven overlap is so shallow that these leave its direction in doubt.
+pub(super) fn for_shallow(
+    a: &Placed,
+    b: &Placed,
+    params: QueryParams,
+    search: &WayOutSearch,
+) -> Option<QueryParams> {
+    let (size, length) = (smaller_size(a, b), search.best?.length());
+    let is_in_doubt =
+        search.least > search.margin() && length - search.least > 1e-3 * length + 4.0 * search.margin();
+    (is_in_doubt && length < SHALLOW * size).then(|| finely(params, size))
 }
 
 fn finely(params: QueryParams, size: f64) -> QueryParams {
@@ -46,8 +62,21 @@ pub(super) fn parting_normal(
     way_out: Option<Vec3>,
 ) -> Option<Vec3> {
     let size = smaller_size(a, b);
-    let noise = noise(a, b, touch.point_a, size);
-    let (step, params) = (max(STEP * size, 64.0 * noise), finely(params, size));
+    let noise = noise(a, b, touch.point_a);
+    let step = max(STEP * size, 64.0 * noise);
+    // In a sharp groove the shorter step opens no more than rounding.
+    [step, 256.0 * step]
+        .into_iter()
+        .find_map(|step| normal_after([a, b], finely(params, size), [step, noise], touch.normal, way_out))
+}
+
+fn normal_after(
+    [a, b]: [&Placed; 2],
+    params: QueryParams,
+    [step, noise]: [f64; 2],
+    own: Vec3,
+    way_out: Option<Vec3>,
+) -> Option<Vec3> {
     let moved = |direction: Vec3| Placed {
         pose: Isometry { translation: b.pose.translation + direction * step, ..b.pose },
         ..*b
@@ -62,8 +91,8 @@ pub(super) fn parting_normal(
         unit(wall + a.pose.rotate(unit(search.best?.translation)?))
     };
     let axes = directions(params.planar).filter(|it| max_norm(*it) == 1.0).map(|it| a.pose.rotate(it));
-    let middle = std::iter::once(touch.normal).filter_map(between);
-    let mut guesses = way_out.into_iter().chain([touch.normal]).chain(middle).chain(axes);
+    let middle = std::iter::once(own).filter_map(between);
+    let mut guesses = way_out.into_iter().chain([own]).chain(middle).chain(axes);
     let (guess, gap) = guesses.find_map(|guess| Some((guess, after(guess)?)))?;
     let is_as_good = |&direction: &Vec3| after(direction).is_some_and(|it| it.upper >= gap.lower - noise);
     Some(gap.normal).filter(is_as_good).or_else(|| between(gap.normal).filter(is_as_good)).or(Some(guess))
@@ -75,8 +104,11 @@ fn smaller_size(a: &Placed, b: &Placed) -> f64 {
     sizes.filter(|&it| it > 0.0).reduce(min).unwrap_or(0.0)
 }
 
-fn noise(a: &Placed, b: &Placed, point: Vec3, size: f64) -> f64 {
+fn noise(a: &Placed, b: &Placed, point: Vec3) -> f64 {
     rounding(
-        size + max_norm(point) + max_norm(point - a.pose.translation) + max_norm(point - b.pose.translation),
+        max_norm(point)
+            + max_norm(b.pose.translation - a.pose.translation)
+            + a.class.reach()
+            + b.class.reach(),
     )
 }
