@@ -681,3 +681,19 @@ fn the_bounds_hold_where_a_curved_body_barely_sinks_into_a_mesh() {
         assert!(depth == 1e-4 || found.normal[2] > 0.999, "{depth} {found:?}");
     });
 }
+
+#[test]
+fn a_rim_that_barely_sinks_into_the_hub_of_a_fan_has_its_normal() {
+    let rim = angles(7, 0.0).into_iter().map(|it| [3.0 * it.cos(), 3.0 * it.sin(), 0.0]);
+    let fan =
+        Mesh::new(rim.chain([[0.0; 3]]).collect(), (0..7).map(|at| [at, (at + 1) % 7, 7]).collect()).unwrap();
+    let roller = Shape::cylinder(0.5, 0.4).unwrap();
+    for_seeds(40, |rng| {
+        let (turn, depth) = (random_pose(rng, 0.0), rng.pick(&[1e-9, 1e-8, 1e-7]));
+        let [x, y, z] = turn.rotation()[2];
+        let lowest = turn.transform([-0.5 * x / x.hypot(y), -0.5 * y / x.hypot(y), -0.4 * z.signum()]);
+        let pose = turn.with_position([-lowest[0], -lowest[1], -lowest[2] - depth]).unwrap();
+        let found = signed(&fan, roller.at(pose));
+        assert!(found.normal[2] > 0.99, "{depth} {found:?}");
+    });
+}

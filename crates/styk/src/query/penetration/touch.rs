@@ -35,7 +35,7 @@ pub(super) fn may_touch(a: &Placed, b: &Placed, gap: &Gap) -> bool {
     gap.distance <= noise(a, b, gap.point_a)
 }
 
-/// Finer options, if a proven overlap is so shallow that these leave its direction in doubt.
+/// Finer options, if the way out is so short that these leave its direction in doubt.
 pub(super) fn for_shallow(
     a: &Placed,
     b: &Placed,
@@ -43,8 +43,7 @@ pub(super) fn for_shallow(
     search: &WayOutSearch,
 ) -> Option<QueryParams> {
     let (size, length) = (smaller_size(a, b), search.best?.length());
-    let is_in_doubt =
-        search.least > search.margin() && length - search.least > 1e-3 * length + 4.0 * search.margin();
+    let is_in_doubt = length - search.least > 1e-3 * length + 4.0 * search.margin();
     (is_in_doubt && length < SHALLOW * size).then(|| finely(params, size))
 }
 
