@@ -679,6 +679,9 @@ fn the_bounds_hold_where_a_curved_body_barely_sinks_into_a_mesh() {
         let found = query.signed(true).distance(&floor, egg.at(pose)).unwrap().unwrap();
         assert!(found.lower <= -depth + 1e-14 && -depth - 1e-14 <= found.upper, "{depth} {found:?}");
         assert!(depth == 1e-4 || found.normal[2] > 0.999, "{depth} {found:?}");
+        let slab = Shape::cuboid([3.0, 3.0, 0.5]).unwrap();
+        let plain = signed(slab.at(at([0.0, 0.0, -0.5])), egg.at(pose));
+        assert!(found.distance < 0.0 && plain.distance < 0.0, "{depth} {found:?} {plain:?}");
     });
 }
 

@@ -18,7 +18,7 @@ use crate::math::{max, max_norm, min, rounding};
 use crate::shape::{Class, Placed};
 use overlap::overlaps;
 use search::WayOutSearch;
-use touch::{for_shallow, may_touch, parting_normal, settled};
+use touch::{for_shallow, may_touch, parting_normal, settled, with_sure_sign};
 
 /// `None` if the distance is proven beyond the limit.
 #[inline(never)]
@@ -31,7 +31,10 @@ pub(super) fn signed<const D: usize>(
     let (a, b, swapped) = in_order(a, b);
     let is_plain = |body: &Placed| matches!(body.class, Class::Convex(_) | Class::HalfSpace(_));
     if is_plain(a) && is_plain(b) {
-        return Some(Distance::new(in_fixed_order(a, b, params, warm)?, swapped));
+        return Some(Distance::new(
+            with_sure_sign(a, b, params, in_fixed_order(a, b, params, warm)?),
+            swapped,
+        ));
     }
     // A field's table may have the wrong sign near the surface, so a point is measured on the triangles.
     let params = match (a.class, b.class) {
@@ -84,7 +87,8 @@ fn as_convex<'a>(body: &Placed<'a>) -> Option<(Placed<'a>, f64)> {
 }
 
 fn between_hulls([a, b]: [&Placed; 2], hulls: [(Placed, f64); 2], params: QueryParams) -> Option<Separation> {
-    let Separation { gap, parts } = in_any_order(&hulls[0].0, &hulls[1].0, params)?;
+    let [(own, _), (other, _)] = &hulls;
+    let Separation { gap, parts } = with_sure_sign(own, other, params, in_any_order(own, other, params)?);
     let upper = gap.upper + hulls[0].1 + hulls[1].1;
     if upper < 0.0 {
         return Some(Separation { gap: Gap { upper, ..gap }, parts });

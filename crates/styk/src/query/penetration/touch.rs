@@ -5,7 +5,7 @@ use super::search::WayOutSearch;
 use crate::convex::Gap;
 use crate::math::{Isometry, Vec3, max, max_norm, min, rounding, unit};
 use crate::query::QueryParams;
-use crate::query::distance::{Separation, in_fixed_order};
+use crate::query::distance::{Separation, in_any_order, in_fixed_order};
 use crate::shape::Placed;
 
 /// A short step, and the accuracy with which its gap is measured, as shares of the smaller body's size.
@@ -28,6 +28,13 @@ pub(super) fn settled(a: &Placed, b: &Placed, params: QueryParams, found: Separa
         gap => Gap { distance: 0.0, ..gap },
     };
     Separation { gap, ..found }
+}
+
+/// The gap of two convex bodies, measured again finely if its bounds leave its sign in doubt.
+pub(super) fn with_sure_sign(a: &Placed, b: &Placed, params: QueryParams, found: Separation) -> Separation {
+    let Gap { lower, upper, point_a, .. } = found.gap;
+    let is_in_doubt = lower <= 0.0 && upper >= 0.0 && upper - lower > 8.0 * noise(a, b, point_a);
+    is_in_doubt.then(|| in_any_order(a, b, finely(params, smaller_size(a, b)))).flatten().unwrap_or(found)
 }
 
 /// Whether a gap is within rounding.
