@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print the tables of docs/hierarchies.md: `styk tune` on several workloads, on one thread.
+"""Print tables that compare layouts: `styk tune` on several workloads, on one thread.
 
 bench/hierarchies.py --styk target/release/styk --meshes DIR
 

@@ -1,4 +1,4 @@
-//! Times of typical sweeps, for docs/sweeps.md: `cargo run --release --example sweep_times`.
+//! Times of typical sweeps, for docs/performance.md: `cargo run --release --example sweep_times`.
 
 use std::time::Instant;
 

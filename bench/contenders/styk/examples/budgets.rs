@@ -1,4 +1,4 @@
-//! The tables of docs/budgets.md: each mesh against a copy of itself, on poses near first contact.
+//! Tables for docs/performance.md: each mesh against a copy of itself, on poses near first contact.
 //!
 //! `cargo run --release --example budgets -- MESH...`
 

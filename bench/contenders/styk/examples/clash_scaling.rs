@@ -1,4 +1,4 @@
-//! Time and memory of a clash check of `COUNT` washers of 1,000 triangles, for docs/clash.md.
+//! Time and memory of a clash check of `COUNT` washers of 1,000 triangles.
 //!
 //! Each has a mesh of its own. They stand in stacks of ten, face to face and each turned at random, 0.2 from
 //! the next stack. One in ten is sunk into the one below.

@@ -1,4 +1,4 @@
-//! Time and memory of a scene of `COUNT` unit cubes, for docs/scenes.md.
+//! Time and memory of a scene of `COUNT` unit cubes, for docs/performance.md.
 
 use std::hint::black_box;
 use std::time::Instant;

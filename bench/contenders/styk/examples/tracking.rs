@@ -1,4 +1,4 @@
-//! The tables of docs/tracking.md: the share of contacts that a tracker finds, against its cost.
+//! Tables for docs/performance.md: the share of contacts that a tracker finds, against its cost.
 //!
 //! `RAYON_NUM_THREADS=1 cargo run --release --example tracking -- MESH... [FRAME,FRAME]...`
 //!
