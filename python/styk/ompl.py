@@ -5,7 +5,6 @@ It needs the `ompl` extra. A state holds a checker's variables in order, without
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,8 +46,9 @@ class Space:
         if not len(self._free):
             raise ValueError("every variable is fixed, so there is nothing to plan")
         bounds = base.RealVectorBounds(len(self._free))
-        for axis, each in enumerate(variables[at] for at in self._free):
-            ends = limits.get(each.name, each.limits or ((-math.pi, math.pi) if each.is_angle else None))
+        ranges = checker._native.ranges()
+        for axis, at in enumerate(self._free):
+            each, ends = variables[at], limits.get(names[at], ranges[at])
             if ends is None:
                 raise ValueError(f"{each.name} has no limits: give it some in `limits`")
             low, high = finite(f"limits[{each.name!r}]", ends, 2).tolist()

@@ -43,6 +43,11 @@ impl Row {
             let over = workload.most_bytes.filter(|&most| bytes > most).map(|most| format!(", OVER {most}"));
             remarks.push(format!("{bytes:.0} B a triangle{}", over.unwrap_or_default()));
         }
+        if let Some((most, (peer, _))) = workload.most_extra_ns.zip(best) {
+            let extra = 1e9 * (outcome.styk.seconds_per_query - peer.seconds_per_query);
+            let over = if extra > most { format!(", OVER {most}") } else { String::new() };
+            remarks.push(format!("{extra:+.1} ns{over}"));
+        }
         Self {
             name: outcome.name.clone(),
             peer: best.map(|(peer, _)| peer.name.to_owned()),

@@ -253,6 +253,10 @@ impl Checker {
         self.0.variables().iter().map(|it| (it.name.as_str(), it.limits, it.is_angle)).collect()
     }
 
+    fn ranges(&self) -> Vec<Option<[f64; 2]>> {
+        self.0.variables().iter().map(styk_robot::Variable::range).collect()
+    }
+
     /// `None` unless the argument is one valid configuration that needs no converting.
     fn plain_collides(&self, configuration: &Bound<PyAny>) -> Option<bool> {
         let values = plain_row(configuration)?;

@@ -1,6 +1,5 @@
 //! The findings between the parts of an assembly.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
@@ -113,17 +112,7 @@ impl Options {
 }
 
 fn run(py: Python, mut check: Check, parts: Parts, files: ClashFiles) -> Result<Outcome> {
-    // A program passes the names that it has, and one such as `M8*20` must not match `M8*120` too.
-    let names = HashSet::<_>::from_iter(parts.list.iter().map(|part| part.name.as_str()));
-    let moving = check.movement.iter_mut().flat_map(|movement| &mut movement.parts);
-    for selector in check.only.iter_mut().chain(&mut check.ignore).flatten().chain(moving) {
-        match selector {
-            Selector::Pattern(text) if names.contains(text.as_str()) => {
-                *selector = Selector::Name(text.clone())
-            }
-            _ => {}
-        }
-    }
+    check.prefer_names(&parts);
     // Ctrl-C returns at once, and the check that it leaves behind ends at its next look at `cancel`.
     let cancel = check.cancel.clone();
     let report = abandonable(py, ANY_SIZE, move || Ok(check.run(parts)?));

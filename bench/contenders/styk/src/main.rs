@@ -1,6 +1,7 @@
 //! styk, through its public API. The variant `warm` carries a warm start from each pose to the next.
 
 mod broad_phase;
+mod calls;
 mod casts;
 mod clash;
 mod contacts;
@@ -37,6 +38,8 @@ fn main() -> ExitCode {
         signed::serve(&build_mesh(mesh_input(job)).solid(), job, &request.variant);
     } else if request.task.starts_with("single-") {
         single::serve(&request.task, job);
+    } else if request.task.starts_with("call-") {
+        calls::serve(&request, &["a", "b"].map(|body| convex(job, body)), &build_mesh(mesh_input(job)));
     } else if request.task == "cast" {
         casts::serve(job);
     } else if request.task == "contacts" {

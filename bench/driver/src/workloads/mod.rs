@@ -2,6 +2,7 @@
 
 mod broad_phase;
 mod build;
+mod c_calls;
 mod casts;
 mod clash;
 mod clash_fits;
@@ -73,6 +74,7 @@ pub const WORKLOADS: &[Workload] = &[
     python::BATCH,
     python::POINTS,
     python::FIELD,
+    c_calls::CALL,
 ];
 
 type Run = fn(&Session, &Workload) -> Result<Vec<Outcome>>;
@@ -92,6 +94,8 @@ pub struct Workload {
     pub part_floor: Option<f64>,
     /// The bytes that styk may take for a triangle.
     pub most_bytes: Option<f64>,
+    /// The nanoseconds that a query may take beyond the peer's.
+    pub most_extra_ns: Option<f64>,
 }
 
 impl Workload {
@@ -106,6 +110,7 @@ impl Workload {
             goal: None,
             part_floor: None,
             most_bytes: None,
+            most_extra_ns: None,
         }
     }
 

@@ -37,6 +37,20 @@ impl Selector {
     }
 }
 
+impl Check {
+    /// Makes each pattern that is the name of a part select only that part. A program passes the names that it
+    /// has, and one such as `M8*20` must not match `M8*120` too.
+    pub fn prefer_names(&mut self, parts: &Parts) {
+        let names = HashSet::<_>::from_iter(parts.list.iter().map(|part| part.name.as_str()));
+        let moving = self.movement.iter_mut().flat_map(|movement| &mut movement.parts);
+        for selector in self.only.iter_mut().chain(&mut self.ignore).flatten().chain(moving) {
+            if names.contains(selector.text()) {
+                *selector = Selector::Name(selector.text().into());
+            }
+        }
+    }
+}
+
 pub(super) struct Filter<'a> {
     /// For each part and failed element, its side if one set is checked against another, and the selectors that
     /// match it.

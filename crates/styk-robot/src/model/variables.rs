@@ -1,6 +1,7 @@
 //! Which value of a configuration drives each joint.
 
 use std::collections::HashMap;
+use std::f64::consts::PI;
 
 use super::{Numbers, numbered};
 use crate::error::{MAX_LINKS, check_count, check_values, is_in_range, quoted};
@@ -24,6 +25,11 @@ impl Variable {
     #[inline]
     pub fn is_continuous(&self) -> bool {
         self.is_angle && self.limits.is_none()
+    }
+
+    /// Where a planner draws it from: its limits, or −π to π for an angle that has none. A length with none has no range.
+    pub fn range(&self) -> Option<[f64; 2]> {
+        self.limits.or(self.is_angle.then_some([-PI, PI]))
     }
 }
 
