@@ -16,8 +16,8 @@ type Done = Result<(), Box<dyn std::error::Error>>;
 type Workload = fn(&mut Rng, &mut Digest) -> Done;
 
 const GOLDEN: [(&str, Workload, u64); 8] = [
-    ("planar", planar, 0xbc69_5f2c_575c_6c92),
-    ("pairs", pairs, 0xafbe_6f43_9ae3_b307),
+    ("planar", planar, 0x46d4_ca94_d921_5cf7),
+    ("pairs", pairs, 0x21bd_8979_ab93_8430),
     ("large meshes", large_meshes, 0xcc72_deaf_b90e_a4fa),
     ("fields", fields, 0x828e_eca8_4f8a_f7b8),
     ("scene", scene, 0x93a3_45ce_ea6c_f376),

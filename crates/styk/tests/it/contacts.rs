@@ -82,7 +82,7 @@ fn check_against_distance<const D: usize>(extra: &[Shape<D>]) {
         assert!((deepest - gap.distance).abs() <= slack.max(1e-5), "{case}");
         let moved = b.pose().with_position(plus(b.pose().position(), times(manifold.normal, -deepest)));
         for contact in manifold.contacts() {
-            let stray = outside(contact.point_a, a).max(outside(contact.point_b, b));
+            let stray = outside(contact.point_a, a).abs().max(outside(contact.point_b, b).abs());
             assert!(stray < 2e-3, "{stray} {case}");
         }
         let parted = styk::distance(a, shape_b.at(moved.unwrap())).distance;
@@ -230,7 +230,8 @@ fn a_point_under_a_slanting_capsule_is_on_its_surface() {
         let axis = [f64::sin(pitch), 0.0, f64::cos(pitch)];
         let body = capsule.at(at(plus([1.0 - inset, 0.4, 1.3], times(axis, 0.6)), [0.0, pitch, 0.0]));
         let found = only((&step).into(), body, 0.05);
-        assert_eq!(found.contacts().len(), 2, "{found:?}");
+        // At the two steeper slants the step's edge is under the capsule's round end.
+        assert_eq!(found.contacts().len(), if pitch > 1.2 { 2 } else { 1 }, "{found:?}");
         assert!(found.contacts().iter().all(|it| outside(it.point_b, body).abs() < 1e-9), "{found:?}");
     }
 }
@@ -257,4 +258,91 @@ fn a_short_capsule_that_stands_on_another_has_one_point() {
         let pose = Pose::from_quaternion_xyzw([0.0, 500.0 * z, 0.53], [x, y, 0.0, 1.0]).unwrap();
         assert_eq!(manifolds(long.at(lying), short.at(pose), 0.1)[0].contacts().len(), 1, "{pose:?}");
     });
+}
+
+/// Both points of every contact are on their surfaces, and none is deeper than the lowest point of the body.
+fn check_points_of_grown_shapes<const D: usize>(rounds: u64, grounds: &[Shape<D>], extra: &[Shape<D>]) {
+    crate::checks::for_seeds(rounds, |rng| {
+        let length = rng.pick(&[0.02, 0.05, 0.3]);
+        let core = match rng.below(5) {
+            0 | 1 => {
+                Shape::cuboid(std::array::from_fn::<_, D, _>(|axis| if axis == 0 { length } else { 0.0 }))
+            }
+            2 => Shape::cuboid([length; D]),
+            3 => Shape::hull((0..9).map(|_| rng.point::<D>(length))),
+            _ => Ok(rng.pick(extra)),
+        };
+        let (shape, ground) =
+            (core.unwrap().with_margin(rng.pick(&[0.05, 0.25, 0.5])).unwrap(), rng.pick(grounds));
+        let mut above = rng.point::<D>(1.1);
+        above[D - 1] = 3.0;
+        let turned = match rng.below(2) {
+            0 => pose::<D>(rng, false),
+            _ => {
+                let (mut rows, (sin, cos)) =
+                    (Pose::<D>::IDENTITY.rotation(), rng.between(-0.3, 0.3).sin_cos());
+                (rows[0][0], rows[0][D - 1], rows[D - 1][0], rows[D - 1][D - 1]) = (cos, -sin, sin, cos);
+                Pose::from_rotation_rows([0.0; D], rows).unwrap()
+            }
+        };
+        let gap = styk::distance(&ground, shape.at(turned.with_position(above).unwrap()));
+        let depth = rng.pick(&[-0.01, 0.0, 0.01]);
+        let place = plus(above, times(gap.normal, -gap.distance - depth));
+        let (body, accuracy) = (shape.at(turned.with_position(place).unwrap()), rng.pick(&[1e-6, 1e-3]));
+        let query = || Query::new().max_distance(0.1).accuracy(accuracy);
+        let (mut found, mut cache) = (Vec::new(), styk::ContactCache::new());
+        query().contacts_into(&ground, body, &mut found).unwrap();
+        found.extend(query().update_contacts(&ground, body, &mut cache).unwrap().iter().map(|it| **it));
+        assert!(found.len() >= 2);
+        // Round sides that lie along each other have an error of their own.
+        let slack = accuracy
+            + if D == 3 && ground.local_bounds().is_some_and(|[low, _]| low[1] == -0.3) {
+                1e-3
+            } else {
+                2e-5
+            };
+        for it in found.iter().flat_map(Manifold::contacts) {
+            let strays = [outside(it.point_a, (&ground).into()), outside(it.point_b, body)];
+            assert!(
+                strays.iter().all(|stray| stray.abs() <= slack),
+                "{strays:?} {ground:?} {body:?} {found:?}"
+            );
+            assert!(it.distance >= -depth - slack, "{ground:?} {body:?} {found:?}");
+        }
+    });
+}
+
+fn plain_grounds<const D: usize>() -> Vec<Shape<D>> {
+    let along =
+        |axis: usize, length: f64| std::array::from_fn::<_, D, _>(|at| if at == axis { length } else { 0.0 });
+    let tile = |x: f64| (Shape::cuboid([1.0; D]).unwrap(), Pose::at(along(0, x)).unwrap());
+    let grounds = [
+        Shape::half_space(along(D - 1, 1.0)),
+        Shape::cuboid([1.0; D]),
+        Shape::cuboid([1.0; D]).unwrap().with_margin(0.2),
+        Shape::hull(corners([1.0; D])).unwrap().with_margin(0.2),
+        Shape::cuboid(along(0, 1.0)).unwrap().with_margin(0.3),
+        Shape::compound([tile(-1.0), tile(1.0)]),
+    ];
+    grounds.map(Result::unwrap).into()
+}
+
+#[test]
+fn points_of_tilted_grown_shapes_are_on_their_surfaces_in_2d() {
+    let floor = Shape::polyline([[-3.0, 0.0], [-0.2, 0.0], [0.4, 0.0], [3.0, 0.0]]).unwrap();
+    let extra = [Shape::segment([0.0; 2], [0.1, 0.02]).unwrap()];
+    check_points_of_grown_shapes(3000, &[plain_grounds(), vec![floor]].concat(), &extra);
+}
+
+#[test]
+fn points_of_tilted_grown_shapes_are_on_their_surfaces_in_3d() {
+    let terrain = |rough: f64| {
+        let heights = Vec::from_iter((0..81).map(|at| rough * f64::from(at).sin()));
+        Shape::height_field(&heights, 9, [0.7; 2]).unwrap()
+    };
+    let cells = (0..64).map(|at| [at % 8 - 4, at / 8 - 4, -1]);
+    let mesh = Shape::cuboid([2.0, 2.0, 0.5]).unwrap().tessellated(0.0).unwrap();
+    let grounds = vec![terrain(0.0), terrain(0.004), Shape::voxels(cells, 0.7).unwrap(), mesh.into()];
+    let extra = [Shape::cylinder(0.1, 0.05), Shape::triangle([0.0; 3], [0.1, 0.0, 0.0], [0.0, 0.2, 0.0])];
+    check_points_of_grown_shapes(4000, &[plain_grounds(), grounds].concat(), &extra.map(Result::unwrap));
 }

@@ -50,33 +50,15 @@ pub(super) fn entries<S: Simd>(
     (points, !outside & enter.simd_le(leave) & is_in_box)
 }
 
-/// The heights of the two cores over such points: the subject's, whose shape is grown by `radius`, and the window's.
+/// The heights of the two cores over such points: the subject's, and the window's.
 #[inline(always)]
 pub(super) fn heights<S: Simd>(
     points: Triple<f64x4<S>>,
-    (subject, radius): (&Outline, f64),
+    subject: &Outline,
     (window, normal): (&Outline, Vec3),
 ) -> [f64x4<S>; 2] {
-    let mut own = subject.exact_heights(points);
-    if subject.len == 2 && radius > 0.0 {
-        let ([first, last], up) = (subject.ends(), normal.z.signum());
-        let lower = if up * last.z < up * first.z { last } else { first };
-        let at = |lane: usize| Vec3::new(points.x[lane], points.y[lane], points.z[lane]) - lower;
-        own -= f64x4::simd_from(own.simd, [bulge(at(0), radius), bulge(at(1), radius), 0.0, 0.0]) * up;
-    }
-    [own, window.exact_heights(Triple { z: on_plane(normal, window.corner(0), points), ..points })]
-}
-
-/// How much farther than `radius` a capsule reaches along z from a point of its axis, which is at `offset` from the
-/// end that reaches farthest. The ball that does so is `aside` towards that end.
-#[inline(always)]
-fn bulge(offset: Vec3, radius: f64) -> f64 {
-    let (run, rise) = (offset.truncate().length(), offset.z.abs());
-    if run == 0.0 {
-        return 0.0;
-    }
-    let aside = min(run, radius * rise / offset.length());
-    aside * rise / run + max(radius * radius - aside * aside, 0.0).sqrt() - radius
+    let on_window = Triple { z: on_plane(normal, window.corner(0), points), ..points };
+    [subject.exact_heights(points), window.exact_heights(on_window)]
 }
 
 /// The ends of the stretch that a segment shares with another or with a point, with their heights on both.

@@ -7,6 +7,7 @@
 mod choice;
 mod clip;
 mod faces;
+mod grown;
 mod outline;
 mod overlap;
 mod parting;
@@ -18,6 +19,7 @@ mod single;
 
 use std::cell::RefCell;
 
+pub use grown::Grown;
 pub use patch::{RIM_CORNERS, SIDE_ENDS, circle_directions};
 pub use reduce::Tolerance;
 
@@ -193,6 +195,9 @@ impl ManifoldBuilder {
                 self.list(pair);
             }
             self.reduce(normal, pair.planar, tolerance);
+        }
+        if self.points.len() > 1 {
+            self.move_to_surfaces(pair.grown(), normal, tolerance.depths);
         }
         normal
     }

@@ -80,7 +80,7 @@ impl Overlap {
             let Some(normal) = window.normal else { continue };
             for block in 0..subject.sides.len() {
                 let (points, is_inside) = clip::entries(simd, (subject, block), window, pair.rounding);
-                let heights = clip::heights(points, (subject, radii[side]), (window, normal));
+                let heights = clip::heights(points, subject, (window, normal));
                 let [own, other] = if side == 0 { heights } else { [heights[1], heights[0]] };
                 let distances = other - own - pair.radii();
                 let is_contact = is_inside & distances.simd_le(limit);

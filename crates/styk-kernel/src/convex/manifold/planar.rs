@@ -139,12 +139,20 @@ impl Pair<'_> {
         }
         let is_long =
             end - start > tolerance.places && (end - start > 2.0 * near || first.features != second.features);
-        let (ends, len) = match !is_beyond & (greatest <= limit) & is_long {
+        let (mut ends, mut len) = match !is_beyond & (greatest <= limit) & is_long {
             true => ([first, second], 2),
             false => {
                 ([if second.distance < first.distance { second } else { first }; 2], usize::from(!is_beyond))
             }
         };
+        // A side of slope s bulges by at most r s² / 2.
+        let bulge = self.a.radius * a.slope * a.slope + self.b.radius * b.slope * b.slope;
+        if bulge > 2.0 * tolerance.depths && len == 2 {
+            // Copies, so that nothing else needs to be in memory.
+            let (pair, mut moved) = (*self, ends);
+            len = pair.grown().move_to_surfaces(&mut moved, normal, tolerance.depths);
+            ends = moved;
+        }
         Some(Stretch { normal, separation: separation - self.rounding, ends, len })
     }
 }

@@ -71,7 +71,8 @@ impl Pair<'_> {
                 && is_flat(a.z / aa.sqrt())
                 && is_flat(b.z / bb.sqrt())
             {
-                (ends, len) = ([first, second], 2);
+                ends = [first, second];
+                len = self.grown().move_to_surfaces(&mut ends, normal, tolerance.depths);
             }
         }
         Some(Stretch { normal, separation: separation - self.rounding, ends, len })

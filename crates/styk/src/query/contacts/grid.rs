@@ -7,8 +7,8 @@ use super::boundary::{Piece, seam};
 use super::mesh_convex::PosedConvex;
 use super::triangles::{MeshTriangles, Triangles, Visit};
 use super::{Collector, Context, Manifold};
-use crate::convex::{Convex, DistanceParams, Feature, Tolerance};
-use crate::math::{Aabb, Isometry, Vec3, lift, max, max_norm, min, rounding, triangle_normal};
+use crate::convex::{Convex, DistanceParams, Feature, Grown};
+use crate::math::{Aabb, Isometry, Vec3, lift, max_norm, min, rounding, triangle_normal};
 use crate::query::interior::point_of;
 use crate::query::parts::GridProbe;
 use crate::query::{QueryParams, intersect, penetration};
@@ -189,9 +189,9 @@ impl<const D: usize> Collector<'_, D> {
         if self.builder.points.iter().any(|it| it.distance < -BURIED * size) {
             return None;
         }
-        let places = convex.relative_accuracy * size + seam;
-        let depths = max(places, self.params.accuracy.unwrap_or(0.0));
-        self.builder.reduce(normal, false, Tolerance { depths, places });
+        let tolerance = self.tolerance(convex.relative_accuracy * size + seam);
+        self.builder.reduce(normal, false, tolerance);
+        self.builder.move_to_surfaces(Grown::over_flat(convex, &pose, false), normal, tolerance.depths);
         for it in &mut self.builder.points {
             it.point += origin;
             let (part, face) = voxels.face_at(level, it.point)?;

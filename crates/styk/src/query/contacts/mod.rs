@@ -28,7 +28,9 @@ use triangles::MeshTriangles;
 
 use super::parts::Parts;
 use super::{Route, half_space, in_order, route};
-use crate::convex::{ContactPoint, DistanceParams, Feature, ManifoldBuilder, Pair, Tolerance, WarmStart};
+use crate::convex::{
+    ContactPoint, DistanceParams, Feature, Grown, ManifoldBuilder, Pair, Tolerance, WarmStart,
+};
 use crate::math::{Isometry, Mat3, Vec3, max, max_norm, rounding};
 use crate::shape::{Body, Class, Composite, HalfSpace, Placed};
 use crate::solid::SolidMesh;
@@ -214,15 +216,26 @@ impl<const D: usize> Collector<'_, D> {
         let mut relative = pose.relative(&other.pose);
         relative.translation -= own.normal * own.offset;
         self.builder.on_plane(own.normal, convex, &relative, D == 2, self.params.limit + error);
-        self.emit(own.normal, &plane, context, convex.relative_accuracy * convex.size() + error);
+        let tolerance = self.tolerance(convex.relative_accuracy * convex.size() + error);
+        self.builder.reduce(own.normal, D == 2, tolerance);
+        self.builder.move_to_surfaces(
+            Grown::over_flat(convex, &relative, D == 2),
+            own.normal,
+            tolerance.depths,
+        );
+        self.push_reduced(own.normal, &plane, context);
     }
 
     /// Reduces the builder's contact points, which are in the frame `pose`, to a manifold.
     #[inline]
     fn emit(&mut self, normal: Vec3, pose: &Isometry, context: &Context, tolerance: f64) {
-        let depths = max(tolerance, self.params.accuracy.unwrap_or(0.0));
-        self.builder.reduce(normal, D == 2, Tolerance { depths, places: tolerance });
+        self.builder.reduce(normal, D == 2, self.tolerance(tolerance));
         self.push_reduced(normal, pose, context);
+    }
+
+    #[inline]
+    fn tolerance(&self, places: f64) -> Tolerance {
+        Tolerance { depths: max(places, self.params.accuracy.unwrap_or(0.0)), places }
     }
 
     /// The same for points that are reduced.

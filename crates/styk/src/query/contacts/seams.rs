@@ -89,7 +89,10 @@ impl<const D: usize> Collector<'_, D> {
                     let pair = Pair::new(own.convex, &own.pose, other.convex, &other.pose, D == 2);
                     let (up, parts) = (own.pose.unrotate(up), [deepest.id.part_a, deepest.id.part_b]);
                     self.builder.along(&pair, up, self.params.limit);
-                    self.emit(up, &own.pose, &Context { parts, ..*context }, seam);
+                    let tolerance = self.tolerance(seam);
+                    self.builder.reduce(up, D == 2, tolerance);
+                    self.builder.move_to_surfaces(pair.grown(), up, tolerance.depths);
+                    self.push_reduced(up, &own.pose, &Context { parts, ..*context });
                 }
                 (Some((_, up)), None) if up.dot(normal) < HARMLESS => {}
                 _ => self.manifolds.push(manifold),

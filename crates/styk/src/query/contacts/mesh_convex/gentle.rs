@@ -7,7 +7,7 @@
 use super::MeshConvex;
 use super::overlay::{Crossing, Seen};
 use super::underside::{GENTLE, Underside};
-use crate::convex::{ContactPoint, Tolerance};
+use crate::convex::{ContactPoint, Grown, Tolerance};
 use crate::math::{Isometry, Vec3, max, min, unit};
 use crate::query::contacts::boundary::Piece;
 
@@ -58,7 +58,8 @@ impl MeshConvex<'_> {
             return None;
         }
         let reach = (underside.radius + limit + self.rounding) / cosine;
-        underside.spread(self.convex, &frame.relative(&self.pose), slope, ground + reach)?;
+        let pose = frame.relative(&self.pose);
+        underside.spread(self.convex, &pose, slope, ground + reach)?;
         let points = &mut self.builder.points;
         points.clear();
         let (mut least, mut normal) = (f64::INFINITY, Vec3::Z);
@@ -99,6 +100,7 @@ impl MeshConvex<'_> {
             it.point += to_surface - normal * it.distance;
         }
         self.builder.reduce(normal, false, tolerance);
+        self.builder.move_to_surfaces(Grown::over_flat(self.convex, &pose, false), normal, tolerance.depths);
         Some((frame, normal))
     }
 }

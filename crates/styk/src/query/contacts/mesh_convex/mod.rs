@@ -24,7 +24,7 @@ use super::ridge::Ridge;
 use super::triangles::Triangles;
 use super::{Collector, Context, Manifold};
 use crate::convex::{
-    ContactPoint, Convex, Core, DistanceParams, Feature, Gap, ManifoldBuilder, Pair, Tolerance,
+    ContactPoint, Convex, Core, DistanceParams, Feature, Gap, Grown, ManifoldBuilder, Pair, Tolerance,
 };
 use crate::math::{Isometry, Pool, Scratch, Vec3, max, max_norm, min, rounding};
 use crate::primitive::ClosestPoint;
@@ -120,7 +120,9 @@ impl<const D: usize> Collector<'_, D> {
             });
         }
         let tolerance = Tolerance { depths: max(places, asked), places };
+        let shapes = Grown::over_flat(convex, &pose, D == 2);
         if let Some(normal) = both.on_flat(tolerance) {
+            self.builder.move_to_surfaces(shapes, normal, tolerance.depths);
             return self.push_reduced(normal, surface_pose, context);
         }
         if asked > places
@@ -134,7 +136,10 @@ impl<const D: usize> Collector<'_, D> {
         for group in points.chunk_by(|a, b| a.0 == b.0) {
             self.builder.points.clear();
             self.builder.points.extend(group.iter().map(|&(_, contact)| contact));
-            self.emit(planes[group[0].0].normal, surface_pose, context, places);
+            let normal = planes[group[0].0].normal;
+            self.builder.reduce(normal, D == 2, self.tolerance(places));
+            self.builder.move_to_surfaces(shapes, normal, tolerance.depths);
+            self.push_reduced(normal, surface_pose, context);
         }
     }
 }
