@@ -180,6 +180,10 @@ impl Convex {
         };
         let (aabb, error) = match &core {
             Core::Hull(hull) => (Aabb::of(hull.polytope.vertices().iter().copied()), hull.support_error()),
+            &(Core::Cylinder { radius, half_height } | Core::Cone { radius, half_height }) => {
+                let high = Vec3::new(radius, radius, half_height);
+                (Aabb { low: -high, high }, 0.0)
+            }
             _ => (Aabb { low: extreme(-1.0), high: extreme(1.0) }, 0.0),
         };
         let convex = Self::in_box(core, aabb);
