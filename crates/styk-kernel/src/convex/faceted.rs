@@ -29,6 +29,19 @@ pub enum Feature {
 }
 
 impl Feature {
+    /// What a digest multiplies the first number and the dimension by.
+    pub(super) const DIGEST: [u32; 2] = [0x9e37_79b9, 0x85eb_ca6b];
+
+    /// Of a feature's dimension and numbers. It is equal for two features only by chance.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn digest(dimension: u32, first: u32, second: u32) -> u32 {
+        first
+            .wrapping_mul(Self::DIGEST[0])
+            .wrapping_add(second)
+            .wrapping_add(dimension.wrapping_mul(Self::DIGEST[1]))
+    }
+
     #[inline]
     #[doc(hidden)]
     pub fn edge(from: u32, to: u32) -> Self {

@@ -3,7 +3,7 @@
 //! The polytope stays exact, so distances do too. Only contacts use these, to rest on a whole side.
 
 use super::polytope::{Edge, Polytope};
-use crate::math::{Aabb, Vec3, max_norm, min};
+use crate::math::{Aabb, Vec2, Vec3, max_norm, min};
 use crate::topology::Rows;
 
 /// How far a vertex may be from a side's plane, as a fraction of the largest coordinate. It covers a few
@@ -49,8 +49,11 @@ impl MergedFaces {
         };
         sides.clone().find(|&(own, other)| lies_in(other, plane(own)))?;
         let neighbours = Rows::grouped(count, sides);
-        let (mut faces, mut at_vertex, mut is_merged) = (Vec::new(), Vec::new(), vec![false; count]);
-        let (mut seen_from, mut members) = (vec![u32::MAX; count], Vec::new());
+        let (mut faces, mut at_vertex, mut is_merged) =
+            (Vec::with_capacity(8), Vec::with_capacity(32), vec![false; count]);
+        let (mut seen_from, mut members) = (vec![u32::MAX; count], Vec::with_capacity(8));
+        let (mut on_face, mut shadows) =
+            (Vec::with_capacity(16), [Vec::with_capacity(8), Vec::with_capacity(8)]);
         for seed in largest_first(polytope) {
             if is_merged[seed as usize] {
                 continue;
@@ -67,13 +70,16 @@ impl MergedFaces {
                         && lies_in(face, [normal, origin])
                 }));
             }
-            let mut on_face = Vec::from_iter(members.iter().flat_map(|&face| polytope.face(face)).copied());
+            on_face.clear();
+            members.iter().for_each(|&face| on_face.extend_from_slice(polytope.face(face)));
             on_face.sort_unstable();
             on_face.dedup();
             if on_face.len() == polytope.face(seed).len() {
                 continue;
             }
-            let Some(corners) = outline(vertices, &on_face, [normal, origin], tolerance) else { continue };
+            let Some(corners) = outline(vertices, &on_face, [normal, origin], tolerance, &mut shadows) else {
+                continue;
+            };
             // The back of a thin plate is level too, but is a side of its own.
             let cosine = |face: u32| polytope.face_normal(face).dot(normal);
             members.iter().for_each(|&face| is_merged[face as usize] |= cosine(face) > -LEAST_COSINE);
@@ -89,6 +95,12 @@ impl MergedFaces {
     #[inline]
     pub fn has(&self, exact_face: u32) -> bool {
         self.is_merged[exact_face as usize]
+    }
+
+    /// The one that has the number of an exact face, of which `corner` is a vertex.
+    #[inline]
+    pub fn led_by(&self, face: u32, corner: u32) -> Option<&MergedFace> {
+        self.at_vertex.row(corner).iter().map(|&at| &self.faces[at as usize]).find(|it| it.face == face)
     }
 
     /// Those that both ends of an edge lie on.
@@ -108,7 +120,7 @@ fn largest_first(polytope: &Polytope) -> impl Iterator<Item = u32> {
         fan.sum::<Vec3>().dot(polytope.face_normal(face))
     };
     let mut faces = Vec::from_iter((0..polytope.face_count() as u32).map(|face| (area(face), face)));
-    faces.sort_by(|a, b| b.0.total_cmp(&a.0));
+    faces.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     faces.into_iter().map(|(_, face)| face)
 }
 
@@ -118,26 +130,24 @@ fn outline(
     numbers: &[u32],
     [normal, origin]: [Vec3; 2],
     tolerance: f64,
+    [sorted, corners]: &mut [Vec<(Vec2, u32)>; 2],
 ) -> Option<Vec<u32>> {
     let (u, v) = normal.any_orthonormal_pair();
-    let shadow = |number: u32| {
+    sorted.clear();
+    sorted.extend(numbers.iter().map(|&number| {
         let offset = vertices[number as usize] - origin;
-        Vec3::new(offset.dot(u), offset.dot(v), 0.0)
-    };
-    let mut sorted = numbers.to_vec();
-    sorted.sort_by(|&a, &b| {
-        let (a, b) = (shadow(a), shadow(b));
-        a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y))
-    });
+        (Vec2::new(offset.dot(u), offset.dot(v)), number)
+    }));
+    sorted.sort_unstable_by(|(a, i), (b, j)| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)).then(i.cmp(j)));
     // How far b lies outside the line from a to c, times that line's length.
-    let bulge = |[a, b, c]: [u32; 3]| (shadow(b) - shadow(a)).cross(shadow(c) - shadow(a)).z;
+    let bulge = |[a, b, c]: [Vec2; 3]| (b - a).perp_dot(c - a);
     // Andrew's monotone chain: the lower half, and then the upper.
-    let mut corners: Vec<u32> = Vec::new();
+    corners.clear();
     for _ in 0..2 {
         let start = corners.len();
-        for &next in &sorted {
+        for &next in sorted.iter() {
             while let [.., a, b] = corners[start..]
-                && bulge([a, b, next]) <= 0.0
+                && bulge([a.0, b.0, next.0]) <= 0.0
             {
                 corners.pop();
             }
@@ -148,13 +158,14 @@ fn outline(
     }
     let mut at = 0;
     while at < corners.len() && corners.len() >= 3 {
-        let [a, b, c] = [corners.len() - 1, 0, 1].map(|step| corners[(at + step) % corners.len()]);
-        let is_between = (shadow(a) - shadow(b)).dot(shadow(c) - shadow(b)) < 0.0;
-        if is_between && bulge([a, b, c]) <= tolerance * shadow(a).distance(shadow(c)) {
+        let (before, after) =
+            (at.checked_sub(1).unwrap_or(corners.len() - 1), corners.get(at + 1).unwrap_or(&corners[0]));
+        let [a, b, c] = [corners[before].0, corners[at].0, after.0];
+        if (a - b).dot(c - b) < 0.0 && bulge([a, b, c]) <= tolerance * a.distance(c) {
             corners.remove(at);
         } else {
             at += 1;
         }
     }
-    (corners.len() >= 3).then_some(corners)
+    (corners.len() >= 3).then(|| corners.iter().map(|it| it.1).collect())
 }

@@ -27,7 +27,8 @@ pub use faceted::{Faceted, Feature};
 pub use gjk::WarmStart;
 pub use hull::Hull;
 pub use manifold::{
-    ContactPoint, FEATURE_REACH, Grown, ManifoldBuilder, RIM_CORNERS, SIDE_ENDS, Tolerance, circle_directions,
+    ContactPoint, FEATURE_REACH, Footprint, Grown, ManifoldBuilder, RIM_CORNERS, SIDE_ENDS, Tolerance,
+    circle_directions,
 };
 pub use pair::{DistanceParams, Gap, Pair};
 

@@ -156,8 +156,9 @@ impl<S: Simd> Vec3x8<S> {
     }
 }
 
+/// Lane `i` takes lane `lanes[i]`, modulo eight.
 #[inline(always)]
-fn permuted<S: Simd>(values: f32x8<S>, lanes: u32x8<S>) -> f32x8<S> {
+pub fn permuted<S: Simd>(values: f32x8<S>, lanes: u32x8<S>) -> f32x8<S> {
     let simd = values.simd;
     // The portable shuffle moves bytes, and takes four instructions where this takes one.
     #[cfg(target_arch = "x86_64")]

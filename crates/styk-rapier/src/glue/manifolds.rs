@@ -12,7 +12,7 @@ use super::parry::query::{
 };
 use super::parry::shape::{Ball, Compound, PackedFeatureId, Shape, SharedShape};
 use super::patch::Patch;
-use super::twin::{Twin, narrowed};
+use super::twin::{Twin, narrowed, widened};
 use crate::hulls::Hulls;
 
 /// The accuracy, as a fraction of the smaller body's size and of the prediction distance; the lesser counts.
@@ -24,8 +24,8 @@ const OF_PREDICTION: f64 = 0.02;
 const SAME_PLACE: f64 = 0.02;
 
 /// Rapier keeps a manifold while a tilted face settles, so the four points must span all of it, and not only its lower
-/// side. They are chosen as if depths within this fraction of the size were equal.
-const AS_DEEP: f64 = 0.02;
+/// side. They are chosen as if gaps within this fraction of the size were closed.
+const TOUCHING: f64 = 0.02;
 
 /// Two shapes, with the pose of the second in the frame of the first.
 pub(super) struct Pair<'a> {
@@ -54,19 +54,15 @@ impl Pair<'_> {
         let (a, b) = (Twin::new(self.shapes[0], self.hulls)?, Twin::new(self.shapes[1], self.hulls)?);
         let size = a.size().min(b.size());
         FRESH.with_borrow_mut(|fresh| {
-            let (a, b) = (a.at(&Pose::IDENTITY)?, b.at(self.pose)?);
-            self.query(size).contacts_into(a, b, fresh).ok()?;
-            let Some(found) = fresh.pop() else {
+            let bodies = [&a.at_origin()?, &b.at(self.pose)?];
+            let before = Some((widened(manifold.local_n1), manifold.points.len())).filter(|it| it.1 > 0);
+            self.query(size).contacts_for_solver(bodies, TOUCHING * size, before, fresh).ok()?;
+            let Some(found) = fresh.first() else {
                 manifold.points.clear();
                 return Some(());
             };
-            let wide = self.is_tilted_face(&found, size).then(|| {
-                self.query(size).accuracy(AS_DEEP * size).contacts_into(a, b, fresh).ok()?;
-                widened(&found, fresh.first()?)
-            });
-            let contacts = wide.as_ref().and_then(Option::as_ref).map_or(found.contacts(), |all| all);
             let ids = |_, Contact { id, .. }: &Contact| [id.feature_a, id.feature_b].map(packed);
-            self.write((found.normal, contacts), manifold, ids, (SAME_PLACE * size) as Real);
+            self.write((found.normal, found.contacts()), manifold, ids, (SAME_PLACE * size) as Real);
             Some(())
         })
     }
@@ -82,7 +78,7 @@ impl Pair<'_> {
         let (own, other) = (own.as_ref()?, other.as_ref()?);
         if let (Some(own), Some(other)) = (&own.twin, &other.twin) {
             let query = self.query(own.size().min(other.size()));
-            query.update_contacts(own.at(&Pose::IDENTITY)?, other.at(self.pose)?, cache).ok()?;
+            query.update_contacts(own.at_origin()?, other.at(self.pose)?, cache).ok()?;
         } else {
             cache.clear();
         }
@@ -120,19 +116,11 @@ impl Pair<'_> {
         Some(())
     }
 
-    fn accuracy(&self, size: f64) -> f64 {
-        (OF_SIZE * size).min(OF_PREDICTION * f64::from(self.prediction))
-    }
-
     fn query(&self, size: f64) -> Query<'static> {
-        let query = Query::new().max_distance(f64::from(self.prediction));
-        if self.accuracy(size) > 0.0 { query.accuracy(self.accuracy(size)) } else { query }
-    }
-
-    fn is_tilted_face(&self, found: &Manifold, size: f64) -> bool {
-        let differs =
-            |it: &Contact| (it.distance - found.contacts()[0].distance).abs() > self.accuracy(size) / 8.0;
-        found.contacts().len() == 4 && found.contacts().iter().any(differs)
+        let prediction = f64::from(self.prediction);
+        let (query, accuracy) =
+            (Query::new().max_distance(prediction), (OF_SIZE * size).min(OF_PREDICTION * prediction));
+        if accuracy > 0.0 { query.accuracy(accuracy) } else { query }
     }
 
     /// A point takes the data of the old one with its ids, or else of one that is nearer than `within`.
@@ -168,18 +156,6 @@ impl Pair<'_> {
             }
         }
     }
-}
-
-/// The points of `wide`, with the deepest of `found` in place of the nearest to it. `None` if the two differ otherwise.
-fn widened(found: &Manifold, wide: &Manifold) -> Option<[Contact; 4]> {
-    let apart = |a: [f64; 3], b: [f64; 3]| (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>();
-    let mut contacts = <[Contact; 4]>::try_from(wide.contacts())
-        .ok()
-        .filter(|_| apart(found.normal, wide.normal) < 1e-18)?;
-    let deepest = found.contacts().iter().min_by(|a, b| a.distance.total_cmp(&b.distance))?;
-    let gap = |it: &Contact| apart(it.point_a, deepest.point_a);
-    *contacts.iter_mut().min_by(|a, b| gap(a).total_cmp(&gap(b)))? = *deepest;
-    Some(contacts)
 }
 
 /// In 30 bits. Only a hull of over 32,768 vertices has edges that share a number.

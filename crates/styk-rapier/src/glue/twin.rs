@@ -74,6 +74,11 @@ impl Twin {
         Some(self.shape.at(self.pose(pose)?))
     }
 
+    #[inline]
+    pub fn at_origin(&self) -> Option<Body<'_>> {
+        if self.is_turned { self.at(&Pose::IDENTITY) } else { Some(Body::from(&self.shape)) }
+    }
+
     /// The longest side of its box.
     pub fn size(&self) -> f64 {
         let longest =

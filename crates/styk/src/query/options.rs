@@ -130,6 +130,23 @@ impl<'w> Query<'w> {
         Ok(())
     }
 
+    /// For `styk-rapier`, and not stable: [`Self::contacts_into`] for two convex bodies, from the normal and the number
+    /// of points that they had `before`. When points are chosen, a gap of up to `touching` counts as none.
+    #[doc(hidden)]
+    #[inline]
+    pub fn contacts_for_solver(
+        self,
+        [a, b]: [&Body<3>; 2],
+        touching: f64,
+        before: Option<([f64; 3], usize)>,
+        manifolds: &mut Vec<Manifold<3>>,
+    ) -> Result<()> {
+        manifolds.clear();
+        let before = before.map(|(normal, points)| (normal.into(), points));
+        contacts::list_for_solver([&a.0, &b.0], self.contact_params()?, (touching, before), manifolds);
+        Ok(())
+    }
+
     /// As [`Self::contacts_into`], for a pair that is asked in every frame.
     ///
     /// The cache's manifolds move with the bodies, and are found anew only when the bodies' relative motion could

@@ -1,13 +1,14 @@
 //! Cached manifolds against fresh ones.
 
 use std::collections::BTreeSet;
+use std::f64::consts::FRAC_PI_2;
 
 use styk::{ContactCache, LastingManifold, Manifold, Mesh, Pose, Query, Scene, Shape};
 use styk_oracle::{Rng, meshes};
 
 use crate::contacts::{any_convex, outside, round_shapes};
 use crate::separating::pose;
-use crate::vectors::{length, minus, plus, times};
+use crate::vectors::{dot, length, minus, plus, times};
 
 const MARGIN: f64 = 0.02;
 const ACCURACY: f64 = 1e-3;
@@ -116,6 +117,150 @@ fn flat_sides_and_capsules_keep_the_true_depth_as_they_slide_off_each_other() {
         }
     }
     assert!(touching > 8000, "{touching}");
+}
+
+/// The largest area, or else length, that some of a manifold's points span.
+fn span(manifold: &Manifold, within: f64) -> [f64; 2] {
+    let points =
+        Vec::from_iter(manifold.contacts().iter().filter(|it| it.distance <= within).map(|it| it.point_a));
+    let (mut area, mut longest) = (0.0, 0.0f64);
+    for (i, &a) in points.iter().enumerate() {
+        for (j, &b) in points[..i].iter().enumerate() {
+            longest = longest.max(length(minus(a, b)));
+            for (u, v) in points[..j].iter().map(|&c| (minus(a, c), minus(b, c))) {
+                area += (dot(u, u) * dot(v, v) - dot(u, v).powi(2)).max(0.0).sqrt();
+            }
+        }
+    }
+    // The four triangles of four points cover them twice.
+    [area / if points.len() == 4 { 4.0 } else { 2.0 }, longest]
+}
+
+/// Faces of three and four corners, of any proportions, that slide, spin and rock on each other in any frame.
+#[test]
+fn rocking_faces_keep_manifolds_as_good_as_exact_ones() {
+    crate::checks::for_seeds(400, |rng| {
+        let mut shape = || {
+            let half = [rng.pick(&[0.5, 0.5, 0.05, 8.0]), rng.pick(&[0.5, 0.3]), rng.pick(&[0.5, 0.02])];
+            let (sides, skew) = (rng.pick(&[3, 4]), rng.pick(&[0.0, 0.0, 2.0]));
+            let corner = |at: i32| {
+                let (y, x) = (std::f64::consts::TAU * f64::from(at / 2) / f64::from(sides)).sin_cos();
+                [half[0] * (x + skew * y), half[1] * y, if at % 2 == 0 { half[2] } else { -half[2] }]
+            };
+            let core =
+                if rng.below(2) == 0 { Shape::cuboid(half) } else { Shape::hull((0..2 * sides).map(corner)) };
+            let radius = rng.pick(&[0.0, 0.0, 0.0, 0.1]);
+            (core.unwrap().with_margin(radius).unwrap(), half[2] + radius)
+        };
+        let ((a, top), (other, foot), mut cache) = (shape(), shape(), ContactCache::new());
+        let (b, foot) = if rng.below(3) == 0 { (a.clone(), top) } else { (other, foot) };
+        let (frame, depth) = (pose::<3>(rng, false), rng.pick(&[-0.01, 0.0, 0.001, 0.01]));
+        let (step, tilt) = (rng.pick(&[0.0, 1e-3, 0.03]), rng.pick(&[0.0, 1e-5, 2e-3, 0.01]));
+        let (yaw, spin) = (rng.pick(&[0.0, 0.0, 0.8, 2.0]), rng.pick(&[0.0, 1e-6, 0.03]));
+        let (mut fresh, mut before) = (Vec::new(), Vec::new());
+        for at in (0..20).map(f64::from) {
+            let ([roll, pitch], place) = (rng.point(tilt), [step * at, 0.0, top + foot - depth]);
+            let pose =
+                frame.compose(&Pose::from_rpy(place, [roll, pitch, yaw + spin * at]).unwrap()).unwrap();
+            let (own, other) = (a.at(frame), b.at(pose));
+            Query::new().max_distance(MARGIN).contacts_into(own, other, &mut fresh).unwrap();
+            let [found] = query().update_contacts(own, other, &mut cache).unwrap() else {
+                assert!(fresh.is_empty());
+                before.clear();
+                continue;
+            };
+            let (truth, least) = (styk::distance(own, other).distance, found.deepest().distance);
+            let parted = pose.with_position(plus(pose.position(), times(found.normal, -least))).unwrap();
+            let case = || format!("frame {at}: {own:?} {other:?} {found:?} {fresh:?}");
+            let errors = [least - truth, styk::distance(own, b.at(parted)).distance];
+            assert!(errors.iter().all(|it| it.abs() <= ACCURACY), "{errors:?} {}", case());
+            for it in found.contacts() {
+                let strays = [outside(it.point_a, own), outside(it.point_b, other)];
+                assert!(strays.iter().all(|it| it.abs() <= ACCURACY), "{strays:?} {}", case());
+            }
+            // What touches is held as widely.
+            if let [exact] = &fresh[..] {
+                let level = truth.max(0.0);
+                let ([area, long], [full, longest]) = (span(found, level + 0.01), span(exact, level));
+                assert!(area >= 0.6 * full - 0.02 * longest && long >= 0.7 * longest - 0.02, "{}", case());
+            }
+            let now =
+                Vec::from_iter(found.contacts().iter().zip(found.point_ids()).map(|(it, &id)| (it.id, id)));
+            assert_eq!(BTreeSet::from_iter(now.iter().map(|it| it.0)).len(), now.len(), "{}", case());
+            for (&(name, id), impulse) in now.iter().zip(found.impulses()) {
+                let is_old = before.iter().any(|&(_, old)| old == id);
+                assert!(
+                    before.iter().all(|&old: &(_, _)| old.0 != name || old.1 == id),
+                    "{before:?} {}",
+                    case()
+                );
+                assert_eq!(impulse[0], if is_old { id.into() } else { 0.0 }, "{}", case());
+            }
+            found.impulses_mut().iter_mut().zip(&now).for_each(|(impulse, it)| impulse[0] = it.1.into());
+            before = now;
+        }
+    });
+}
+
+#[test]
+fn rocking_sides_keep_the_points_and_ids_of_exact_manifolds_in_2d() {
+    crate::checks::for_seeds(600, |rng| {
+        let mut shape = || {
+            let (mut half, quarters) =
+                ([rng.pick(&[0.5, 0.1, 4.0]), rng.pick(&[0.0, 0.004, 0.4])], rng.below(4));
+            let radius = if half[1] == 0.0 { 0.25 } else { rng.pick(&[0.0, 0.0, 0.1]) };
+            let height = half[1] + radius;
+            half.swap(0, quarters % 2);
+            (Shape::cuboid(half).unwrap().with_margin(radius).unwrap(), height, quarters as f64 * FRAC_PI_2)
+        };
+        let ((a, top, turn_a), (b, foot, turn_b), mut cache) = (shape(), shape(), ContactCache::new());
+        let (frame, depth) = (pose::<2>(rng, false), rng.pick(&[-0.01, 0.001, 0.01]));
+        let (own, tilt) = (
+            a.at(frame.compose(&Pose::from_angle([0.0; 2], turn_a).unwrap()).unwrap()),
+            rng.pick(&[0.0, 0.003, 0.03]),
+        );
+        for at in (0..30).map(f64::from) {
+            let pose =
+                Pose::from_angle([0.0371 * at - 0.3, top + foot - depth], turn_b + rng.between(-tilt, tilt));
+            let (other, mut fresh) = (b.at(frame.compose(&pose.unwrap()).unwrap()), Vec::new());
+            Query::new().max_distance(MARGIN).contacts_into(own, other, &mut fresh).unwrap();
+            let found = query().update_contacts(own, other, &mut cache).unwrap();
+            let case = || format!("frame {at}: {own:?} {other:?} {found:?} {fresh:?}");
+            assert!(found.len() >= fresh.len(), "{}", case());
+            let ([found], [exact]) = (&*found, &fresh[..]) else { continue };
+            assert!((found.deepest().distance - exact.deepest().distance).abs() <= ACCURACY, "{}", case());
+            assert!(dot(found.normal, exact.normal) > 0.998, "{}", case());
+            for it in found.contacts() {
+                let strays = [outside(it.point_a, own), outside(it.point_b, other)];
+                assert!(strays.iter().all(|it| it.abs() <= ACCURACY), "{strays:?} {}", case());
+            }
+            if tilt == 0.0 && exact.contacts().len() == 2 {
+                assert!(
+                    exact.contacts().iter().all(|it| found.contacts().iter().any(|own| own.id == it.id)),
+                    "{}",
+                    case()
+                );
+            }
+        }
+    });
+}
+
+/// Single precision names the corners if the accuracy allows, and doubles otherwise.
+#[test]
+fn the_accuracy_does_not_change_the_ids_of_four_corners() {
+    let cubes = [Shape::cuboid([0.5; 3]), Shape::hull(crate::vectors::corners([0.5; 3]))].map(Result::unwrap);
+    crate::checks::for_seeds(300, |rng| {
+        let (a, b, mut cache) = (rng.pick(&cubes), rng.pick(&cubes), ContactCache::new());
+        let [x, y] = [(); 2].map(|()| rng.pick(&[0.0, 0.004, -0.3, 0.6]));
+        let yaw = rng.pick(&[0.0, 1.0, 2.0, 3.0]) * FRAC_PI_2;
+        for height in [0.995, 0.999] {
+            let (body, mut exact) =
+                (b.at(Pose::from_rpy([x, y, height], [0.0, 0.0, yaw]).unwrap()), Vec::new());
+            Query::new().contacts_into(&a, body, &mut exact).unwrap();
+            let names = |it: &Manifold| BTreeSet::from_iter(it.contacts().iter().map(|it| it.id));
+            assert_eq!(names(&query().update_contacts(&a, body, &mut cache).unwrap()[0]), names(&exact[0]));
+        }
+    });
 }
 
 fn ids<const D: usize>(manifolds: &[LastingManifold<D>]) -> BTreeSet<u32> {

@@ -98,7 +98,12 @@ fn recall<S: Simd>(simd: S, pair: &Pair, warm: &WarmStart, tolerance: f64) -> Op
 #[inline(always)]
 fn remember<S: Simd>(end: &End<S>, [a, b, c]: [u32; 3], len: usize) -> WarmStart {
     let direction = in_lane(end.direction, 0).normalize_or_zero();
-    WarmStart { features: [unpacked(a), unpacked(b), unpacked(c), [0; 2]], len, direction, faces: None }
+    WarmStart {
+        features: [unpacked(a), unpacked(b), unpacked(c), [0; 2]],
+        len,
+        direction,
+        ..WarmStart::default()
+    }
 }
 
 #[inline(always)]

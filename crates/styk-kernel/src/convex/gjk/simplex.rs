@@ -19,6 +19,21 @@ pub struct WarmStart {
     pub(in crate::convex) direction: Vec3,
     /// The faces that lay on each other.
     pub(in crate::convex) faces: Option<[u32; 2]>,
+    /// Whether their contact is worth trying as a footprint.
+    pub(in crate::convex) has_footprint: bool,
+}
+
+#[doc(hidden)]
+impl WarmStart {
+    #[inline(always)]
+    pub fn has_footprint(&self) -> bool {
+        self.has_footprint
+    }
+
+    #[inline(always)]
+    pub fn forget_footprint(&mut self) {
+        self.has_footprint = false;
+    }
 }
 
 /// A simplex of the difference that knows where its corners come from.

@@ -16,7 +16,7 @@ const MOST_TO_TRY: usize = 4;
 
 /// A point counts as touching if a tilt of this angle would close its gap. Otherwise a face that shivers on another
 /// would be held only on the side that happens to be lower.
-const TOUCHING_TILT: f32 = 1e-3;
+pub(super) const TOUCHING_TILT: f32 = 1e-3;
 
 /// A level that every point is within.
 const ANY: f32 = f32::MAX;
@@ -48,6 +48,7 @@ pub(super) struct Units {
     /// The rise at which the bodies just touch, if they overlap.
     depth: f32,
     depths: f32,
+    touching: f32,
     places: f32,
 }
 
@@ -57,7 +58,8 @@ impl Units {
         let per_size = 1.0 / max(max(size, tolerance.places), ABOVE_UNDERFLOW);
         let narrow = |length: f64| min(length * per_size, 1e30) as f32;
         let (depths, places) = (narrow(tolerance.depths), narrow(tolerance.places));
-        Self { per_size, least, depth: narrow(max(-least, 0.0)), depths, places }
+        let touching = narrow(max(tolerance.depths, tolerance.touching));
+        Self { per_size, least, depth: narrow(max(-least, 0.0)), depths, touching, places }
     }
 }
 
@@ -212,7 +214,7 @@ impl<S: Simd> Candidates<'_, S> {
             )
             .1
             .sqrt();
-        (anchor, units.depth + units.depths.max(TOUCHING_TILT * radius))
+        (anchor, units.depth + units.touching.max(TOUCHING_TILT * radius))
     }
 
     /// Tries each diagonal from the anchor with the farthest point on either side. Points may repeat.

@@ -4,11 +4,11 @@
 //! bounds the signed distance from below. The corner bounds it from above, unless a shorter way leads out sideways.
 
 use super::overlap::{Corners, Overlap};
-use super::{ManifoldBuilder, NEARLY_PARALLEL};
-use crate::convex::Pair;
+use super::{ManifoldBuilder, NEARLY_PARALLEL, Tolerance};
 use crate::convex::difference::Difference;
+use crate::convex::{Convex, Core, Pair, WarmStart};
 use crate::math::simd::*;
-use crate::math::{Vec2, Vec3, max, min};
+use crate::math::{Isometry, Vec2, Vec3, max, min};
 
 /// The sine and the cosine of the widest angle within which a direction counts as along the normal.
 const SINE: f64 = 0.3;
@@ -21,6 +21,50 @@ impl ManifoldBuilder {
         let ((own, up), (other, down)) = (self.patches[0].face?, self.patches[1].face?);
         let is_parallel = (up + pair.pose.rotate(down)).length_squared() < NEARLY_PARALLEL * NEARLY_PARALLEL;
         (is_parallel & !pair.a.is_curved() & !pair.b.is_curved()).then_some([own, other])
+    }
+
+    /// A warm start from the pair's last normal, and the number of points that it had.
+    pub fn warm_start_from(&mut self, pair: &Pair, normal: Vec3, points: usize) -> WarmStart {
+        let is_hull = |convex: &Convex| matches!(convex.core, Core::Hull(_));
+        let mut faces = None;
+        // Cuboids find their faces as soon without.
+        if points > 2 && is_hull(pair.a) | is_hull(pair.b) {
+            self.select(pair, normal);
+            faces = self.parallel_faces(pair);
+        }
+        let has_footprint = faces.is_some() && self.has_few_corners();
+        WarmStart { direction: normal, faces, has_footprint, ..WarmStart::default() }
+    }
+
+    #[inline]
+    fn has_few_corners(&self) -> bool {
+        self.patches.iter().all(|patch| patch.corners.len() <= 4)
+    }
+
+    /// Whether the selected faces are simple enough.
+    #[inline]
+    pub(super) fn may_have_footprint(&self, pair: &Pair, tolerance: Tolerance) -> bool {
+        self.has_few_corners() && pair.allows_footprint(tolerance)
+    }
+
+    /// Lists the points of two faces and gives their normal, if they have a footprint.
+    #[inline]
+    pub(super) fn take_footprint(
+        &mut self,
+        pair: &Pair,
+        faces: Option<[u32; 2]>,
+        limit: f64,
+        tolerance: Tolerance,
+        warm: Option<&mut WarmStart>,
+    ) -> Option<Vec3> {
+        let found = &mut self.footprint;
+        pair.footprint(faces?, limit, tolerance, found).then_some(())?;
+        self.points.extend([found.point(0), found.point(1), found.point(2), found.point(3)]);
+        self.points.truncate(found.len);
+        if let Some(warm) = warm {
+            (warm.direction, warm.faces, warm.has_footprint) = (found.normal, faces, true);
+        }
+        Some(found.normal)
     }
 
     /// Finds the overlap of two faces, and gives its normal if that is the pair's contact to within `tolerance`.
@@ -63,8 +107,16 @@ impl Overlap {
         // The points were found along z, and must hold along the axis too.
         let is_proven = ((axis - Vec3::Z).length_squared() * widest * widest <= tolerance * tolerance)
             & (Difference::new(simd, pair).least_height(normal) >= enough)
-            && (least >= -tolerance
-                || self.has_no_shorter_way(simd, pair, middle, [-least, widest], tolerance));
+            && (least >= -tolerance || {
+                let room = (a.nearest_side(simd, middle).1 + b.nearest_side(simd, middle).1).sqrt();
+                let (middle, tilt) = (middle.extend(a.corner(0).z), 2.0 * NEARLY_PARALLEL);
+                pair.has_no_shorter_way(
+                    &self.frame,
+                    Overlay { middle, room, tilt, gap: widest },
+                    -least,
+                    tolerance,
+                )
+            });
         is_proven.then_some(normal)
     }
 
@@ -81,29 +133,39 @@ impl Overlap {
         }
         (Vec2::new(sum(x), sum(y)) / self.count as f64, greatest.reduce_max())
     }
+}
 
-    /// Whether the cores overlap by `depth`, less the tolerance, along every direction. No gap is wider than `widest`.
+/// A place where two faces lie over each other, in the frame of their contact.
+pub(super) struct Overlay {
+    /// On a's face.
+    pub middle: Vec3,
+    /// The radii of a disc about it in each face add up to at least this.
+    pub room: f64,
+    /// Bounds on the slope of b's face, and on the size of the gap there.
+    pub tilt: f64,
+    pub gap: f64,
+}
+
+impl Pair<'_> {
+    /// Whether the cores overlap by `depth`, less the tolerance, along every direction.
     ///
-    /// Near the normal the deepest corner shows it. Sideways a disc about the `middle` of each face does, and
-    /// near the opposite direction a core's centre.
+    /// Near the normal the deepest corner shows it. Sideways the two discs do, and near the opposite direction a core's centre.
     #[inline(always)]
-    fn has_no_shorter_way<S: Simd>(
+    pub(super) fn has_no_shorter_way(
         &self,
-        simd: S,
-        pair: &Pair,
-        middle: Vec2,
-        [depth, widest]: [f64; 2],
+        frame: &Isometry,
+        overlay: Overlay,
+        depth: f64,
         tolerance: f64,
     ) -> bool {
-        let ([a, b], sine) = (&self.outlines, min(SINE, (tolerance / depth).sqrt()));
-        let room = (a.nearest_side(simd, middle).1 + b.nearest_side(simd, middle).1).sqrt();
-        let (point, need) = (middle.extend(a.corner(0).z), depth + widest);
+        let Overlay { middle, room, tilt, gap } = overlay;
+        let (sine, need) = (min(SINE, (tolerance / depth).sqrt()), depth + gap);
         let is_behind =
             |offset: Vec3| COSINE * offset.z - SINE * (offset.x.abs() + offset.y.abs()) >= 2.0 * need;
         // An inner radius says that the centre of the box is in the core.
-        let own = (pair.a.inner_radius > 0.0) & is_behind(point - self.frame.unrotate(pair.a.center));
-        let other = (pair.b.inner_radius > 0.0)
-            & is_behind(self.frame.unrotate(pair.pose.apply(pair.b.center)) - point);
-        (room * (sine - 2.0 * NEARLY_PARALLEL) >= need) & (own | other)
+        (room > 0.0) & (room * (sine - tilt) >= need)
+            && ((self.a.inner_radius > 0.0) & is_behind(middle - frame.unrotate(self.a.center))
+                || (self.b.inner_radius > 0.0)
+                    & is_behind(frame.unrotate(self.pose.apply(self.b.center)) - middle))
     }
 }

@@ -7,6 +7,7 @@
 mod choice;
 mod clip;
 mod faces;
+mod footprint;
 mod grown;
 mod outline;
 mod overlap;
@@ -19,6 +20,7 @@ mod single;
 
 use std::cell::RefCell;
 
+pub use footprint::Footprint;
 pub use grown::Grown;
 pub use patch::{RIM_CORNERS, SIDE_ENDS, circle_directions};
 pub use reduce::Tolerance;
@@ -54,6 +56,9 @@ pub struct ManifoldBuilder {
     patches: [Patch; 2],
     overlap: Overlap,
     reducer: Reducer,
+    footprint: Footprint,
+    /// When points are chosen, a gap of up to this counts as touching. It is zero when the builder is lent.
+    pub touching: f64,
     pub points: Vec<ContactPoint>,
 }
 
@@ -65,7 +70,10 @@ impl ManifoldBuilder {
     /// Lends one of the thread's own.
     #[inline(always)]
     pub fn with<T>(query: impl FnOnce(&mut Self) -> T) -> T {
-        query(Scratch::borrow(&BUILDERS).get_or_insert_default())
+        let mut lent = Scratch::borrow(&BUILDERS);
+        let builder = lent.get_or_insert_default();
+        builder.touching = 0.0;
+        query(builder)
     }
 
     /// Finds the contact points within `params.limit`, reduces them and gives their normal; `None` if there are none.
@@ -75,7 +83,8 @@ impl ManifoldBuilder {
         params: DistanceParams,
         mut warm: Option<&mut WarmStart>,
     ) -> Option<Vec3> {
-        let (limit, tolerance) = (params.limit, pair.contact_tolerance(params.accuracy));
+        let limit = params.limit;
+        let tolerance = Tolerance { touching: self.touching, ..pair.contact_tolerance(params.accuracy) };
         let apart = |warm: Option<&mut WarmStart>, direction| {
             warm.into_iter().for_each(|warm| *warm = WarmStart { direction, ..WarmStart::default() });
             None
@@ -96,12 +105,22 @@ impl ManifoldBuilder {
             stretch.points().iter().for_each(|&point| self.points.push(point));
             return if self.points.is_empty() { apart(warm, stretch.normal) } else { Some(stretch.normal) };
         }
+        if let Some(warm) = warm.as_deref_mut().filter(|warm| warm.has_footprint) {
+            warm.has_footprint = false;
+            if let Some(normal) = self.take_footprint(pair, warm.faces, limit, tolerance, Some(warm)) {
+                return Some(normal);
+            }
+        }
         // A capsule's axis is nearly always clear of the other core, and then its closed form is quicker.
         if are_cuboids && !pair.planar && !(pair.b.is_segment && pair.b.radius > 0.0) {
             let axis = vectorized!(simd => boxes::best_axis(simd, pair));
             let (separation, normal) = (axis.separation - pair.radii(), axis.normal(pair));
             if separation > limit + pair.rounding {
                 return apart(warm, normal);
+            }
+            let faces = pair.facing_sides(normal);
+            if let Some(normal) = self.take_footprint(pair, faces, limit, tolerance, warm.as_deref_mut()) {
+                return Some(normal);
             }
             self.select(pair, normal);
             self.overlap.find(pair, &self.patches, normal, Some(limit));
@@ -119,13 +138,14 @@ impl ManifoldBuilder {
             && let Some(faces) = warm.faces
             && let Some(normal) = self.between_faces(pair, faces, limit, error)
         {
-            warm.direction = normal;
+            (warm.direction, warm.has_footprint) = (normal, self.may_have_footprint(pair, tolerance));
             return Some(self.list_reduced(pair, normal, tolerance));
         }
         let gap = vectorized!(simd => pair.gap_with(simd, params, warm.as_deref_mut()))?;
         let normal = self.overlap_around(pair, &gap, limit, error);
         if let Some(warm) = warm {
             warm.faces = self.parallel_faces(pair);
+            warm.has_footprint = warm.faces.is_some() && self.may_have_footprint(pair, tolerance);
         }
         Some(self.list_reduced(pair, normal, tolerance))
     }
@@ -254,7 +274,12 @@ impl ManifoldBuilder {
     /// Leaves at most four contact points, or two if `planar`.
     #[inline]
     pub fn reduce(&mut self, normal: Vec3, planar: bool, tolerance: Tolerance) {
-        self.reducer.reduce(&mut self.points, normal, planar, tolerance);
+        self.reducer.reduce(
+            &mut self.points,
+            normal,
+            planar,
+            Tolerance { touching: self.touching, ..tolerance },
+        );
     }
 
     #[inline]
@@ -288,7 +313,7 @@ impl Pair<'_> {
     #[inline(always)]
     fn contact_tolerance(&self, accuracy: Option<f64>) -> Tolerance {
         let places = self.contact_accuracy() + self.rounding;
-        Tolerance { depths: max(places, accuracy.unwrap_or(0.0)), places }
+        Tolerance::new(max(places, accuracy.unwrap_or(0.0)), places)
     }
 
     /// A lower bound on the distance, from the last direction that a search took.

@@ -63,6 +63,14 @@ pub(super) fn side_of_rectangle(half: Vec2, direction: Vec2) -> ([u32; 2], [Vec2
     ([top, top ^ flips], [corner, corner * signs[flips as usize % 4]])
 }
 
+/// The face that looks most along a direction, if the cuboid has all its extents.
+#[inline(always)]
+pub(super) fn face_of_cuboid(direction: Vec3) -> u32 {
+    let size = direction.abs();
+    let axis = select_unpredictable(size.z > max(size.x, size.y), 2, u32::from(size.y > size.x));
+    2 * axis + (direction.is_negative_bitmask() >> axis & 1)
+}
+
 /// In the frame of its core.
 #[derive(Default)]
 pub(super) struct Patch {
@@ -82,7 +90,9 @@ impl Patch {
         match *core {
             Core::Point => self.push(0, Vec3::ZERO),
             Core::Cuboid(half) if planar => self.select_side(half, direction),
-            Core::Cuboid(half) if half.min_element() > 0.0 => self.select_face(half, direction),
+            Core::Cuboid(half) if half.min_element() > 0.0 => {
+                self.take_face_of_cuboid(half, face_of_cuboid(direction))
+            }
             Core::Cuboid(half) if half.cmpgt(Vec3::ZERO).bitmask().is_power_of_two() => {
                 self.select_segment(half, direction)
             }
@@ -109,14 +119,6 @@ impl Patch {
         }
     }
 
-    /// Of a cuboid that has all its extents.
-    #[inline(always)]
-    fn select_face(&mut self, half: Vec3, direction: Vec3) {
-        let size = direction.abs();
-        let axis = select_unpredictable(size.z > max(size.x, size.y), 2, u32::from(size.y > size.x));
-        self.take_face_of_cuboid(half, 2 * axis + (direction.is_negative_bitmask() >> axis & 1));
-    }
-
     #[inline(always)]
     fn take_face_of_cuboid(&mut self, half: Vec3, face: u32) {
         let core = Faceted::Cuboid { half, live: 7 };
@@ -138,7 +140,7 @@ impl Patch {
                 let core = Faceted::Hull(hull);
                 let mut corners = core.corners(face);
                 if let Some(merged) = hull.merged_faces().filter(|merged| merged.has(face)) {
-                    let whole = merged.at_edge([corners[0]; 2]).find(|it| it.face == face)?;
+                    let whole = merged.led_by(face, corners[0])?;
                     self.planes.extend(&whole.planes);
                     corners = &whole.corners;
                 } else if !is_level(core.normal(face), core.vertex(corners[1]) - core.vertex(corners[0])) {

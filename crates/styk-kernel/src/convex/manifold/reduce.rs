@@ -11,6 +11,15 @@ use crate::math::{Vec2, Vec3, max, max_norm, min};
 pub struct Tolerance {
     pub depths: f64,
     pub places: f64,
+    /// A gap of up to this counts as touching, even if it is more than `depths`.
+    pub(super) touching: f64,
+}
+
+impl Tolerance {
+    #[inline(always)]
+    pub fn new(depths: f64, places: f64) -> Self {
+        Self { depths, places, touching: 0.0 }
+    }
 }
 
 #[derive(Default)]

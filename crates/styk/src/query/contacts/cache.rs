@@ -11,8 +11,10 @@ use std::fmt;
 
 use super::lasting::{Fresh, Heritage, LastingManifold, Seat, draw};
 use super::{Contact, Manifold, list};
-use crate::convex::{ContactPoint, Convex, Core, DistanceParams, ManifoldBuilder, Pair, WarmStart};
-use crate::math::simd::vectorized;
+use crate::convex::{
+    ContactPoint, Convex, Core, DistanceParams, Footprint, ManifoldBuilder, Pair, WarmStart,
+};
+use crate::math::simd::{Simd, vectorized};
 use crate::math::{Isometry, Pool, Scratch, Stamp, Vec3, lower, max};
 use crate::shape::{Bounds, Class, Placed};
 
@@ -249,8 +251,12 @@ impl<const D: usize> ContactCache<D> {
         }
         // Copies, so that the poses need not be in memory while the lease holds.
         let is_rectangle = |class| matches!(class, Class::Convex(Convex { core: Core::Cuboid(_), .. }));
-        if D == 2 && is_rectangle(a.class) & is_rectangle(b.class) {
+        if D == 2 && self.warm.has_footprint() {
+            self.renew_sides(&{ *a }, &{ *b }, params);
+        } else if D == 2 && is_rectangle(a.class) & is_rectangle(b.class) {
             self.renew_rectangles(&{ *a }, &{ *b }, params);
+        } else if D == 3 && self.warm.has_footprint() {
+            self.renew_footprint(&{ *a }, &{ *b }, params);
         } else {
             self.renew_any(&{ *a }, &{ *b }, params);
         }
@@ -301,9 +307,33 @@ impl<const D: usize> ContactCache<D> {
             // A closed form leaves no ties.
             self.manifolds.iter_mut().for_each(|manifold| manifold.tie(&seat));
         }
+        self.warm.forget_footprint();
         let is_convex =
             [a, b].iter().all(|body| matches!(body.class, Class::Convex(_) | Class::HalfSpace(_)));
         self.lease = Some(Lease { question, rider, place: rider.place::<D>(&seat), slack: 0.0, is_convex });
+    }
+
+    /// For two rectangles whose sides lay on each other, and mostly still do.
+    #[inline(never)]
+    fn renew_sides(&mut self, a: &Placed, b: &Placed, params: DistanceParams) {
+        vectorized!(_simd => self.search_sides(a, b, params))
+    }
+
+    #[inline(always)]
+    fn search_sides(&mut self, a: &Placed, b: &Placed, params: DistanceParams) {
+        let (Class::Convex(own), Class::Convex(other)) = (a.class, b.class) else { unreachable!() };
+        let (terms, origin) = (self.terms(a, b, params), a.pose.translation);
+        let pair = Pair::unturned(own, other, (b.pose.translation - origin).with_z(0.0), true);
+        if let Some(stretch) =
+            pair.follow_sides([&a.pose.rotation, &b.pose.rotation], terms.search, &self.warm)
+            && let [first, second] = *stretch.points()
+        {
+            let points = &[first, second].map(|it| ContactPoint { point: it.point + origin, ..it });
+            self.adopt(Fresh { points, normal: stretch.normal, pose: None, swapped: false }, &terms);
+            return self.sign(&terms, f64::NEG_INFINITY);
+        }
+        self.warm.forget_footprint();
+        self.renew_rectangles(a, b, params);
     }
 
     /// A copy of [`Self::renew_any`] that has their closed form in line. AVX needs fewer instructions even for scalars.
@@ -320,15 +350,42 @@ impl<const D: usize> ContactCache<D> {
         let Some(stretch) = pair.between_rectangles(terms.search) else {
             return self.renew_any(a, b, params);
         };
-        let (normal, pose) = (stretch.normal, &a.pose);
+        let (normal, pose) = (stretch.normal, Some(&a.pose));
         match *stretch.points() {
             [] => self.manifolds.clear(),
             [only] => self.adopt(Fresh { points: &[only], normal, pose, swapped: false }, &terms),
             [first, second, ..] => {
+                if params.accuracy.is_some() {
+                    pair.note_sides(normal, &mut self.warm);
+                }
                 self.adopt(Fresh { points: &[first, second], normal, pose, swapped: false }, &terms)
             }
         }
         self.sign(&terms, stretch.separation);
+    }
+
+    /// For two faces that lay on each other, and mostly still do.
+    #[inline(never)]
+    fn renew_footprint(&mut self, a: &Placed, b: &Placed, params: DistanceParams) {
+        vectorized!(simd => self.search_footprint(simd, a, b, params))
+    }
+
+    #[inline(always)]
+    fn search_footprint<S: Simd>(&mut self, simd: S, a: &Placed, b: &Placed, params: DistanceParams) {
+        let (terms, swapped) = (self.terms(a, b, params), a.class.rank() > b.class.rank());
+        let (first, second) = std::hint::select_unpredictable(swapped, (b, a), (a, b));
+        let (Class::Convex(own), Class::Convex(other), [only]) =
+            (first.class, second.class, &mut self.manifolds[..])
+        else {
+            return self.renew_any(a, b, params);
+        };
+        let (pair, mut found) =
+            (Pair::new(own, &first.pose, other, &second.pose, false), Footprint::default());
+        if !pair.follow_footprint(terms.search, &mut self.warm, &mut found) {
+            return self.renew_any(a, b, params);
+        }
+        only.become_footprint(simd, (&found, &first.pose, swapped), &terms.seat, terms.size, &mut self.drawn);
+        self.sign(&terms, f64::NEG_INFINITY);
     }
 
     #[inline(never)]
@@ -353,7 +410,7 @@ impl<const D: usize> ContactCache<D> {
                     #[inline(always)]
                     |builder| match builder.between(&pair, terms.search, Some(&mut self.warm)) {
                         Some(normal) => self.adopt(
-                            Fresh { points: &builder.points, normal, pose: &first.pose, swapped },
+                            Fresh { points: &builder.points, normal, pose: Some(&first.pose), swapped },
                             &terms,
                         ),
                         None => {

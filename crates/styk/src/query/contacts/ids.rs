@@ -65,8 +65,14 @@ impl ContactId {
     #[inline(always)]
     pub(super) fn digest(&self) -> u64 {
         let [a, b] = self.key();
-        let mixed = |(high, low): (u64, u64)| high.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ low;
-        mixed(a).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(29) ^ mixed(b)
+        let side = |(high, low): (u64, u64)| Feature::digest(high as u32, (low >> 32) as u32, low as u32);
+        Self::digest_of([side(a), side(b)])
+    }
+
+    /// The same from those of its features, if it has no parts.
+    #[inline(always)]
+    pub(super) fn digest_of([a, b]: [u32; 2]) -> u64 {
+        u64::from(a) << 32 | u64::from(b)
     }
 }
 

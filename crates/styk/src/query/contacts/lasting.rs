@@ -7,14 +7,18 @@ use std::ops::Deref;
 
 pub(super) use heritage::Heritage;
 
-use heritage::{Estate, OldManifold, OldPoint};
+use heritage::{OldPoint, SAME_PLACE};
 
 use super::{Contact, ContactId, Manifold};
-use crate::convex::ContactPoint;
+use crate::convex::{ContactPoint, Footprint};
+use crate::math::simd::*;
 use crate::math::{Isometry, Vec3, lift, lower, prefetch};
 
 /// Ids are from 1 to this.
 const LAST_ID: u32 = (1 << 30) - 1;
+
+/// A bit that the name of every point has.
+const NAMED: u64 = 1 << 63;
 
 /// Normals with a lesser cosine belong to different contacts.
 const SAME_WAY: f64 = 0.9;
@@ -75,7 +79,8 @@ impl Seat<'_> {
 pub(super) struct Fresh<'p> {
     pub points: &'p [ContactPoint],
     pub normal: Vec3,
-    pub pose: &'p Isometry,
+    /// `None` for the world.
+    pub pose: Option<&'p Isometry>,
     pub swapped: bool,
 }
 
@@ -84,7 +89,7 @@ pub(super) struct Fresh<'p> {
 fn names_of(ids: impl Iterator<Item = ContactId>) -> [u64; 4] {
     let mut names = [0; 4];
     for (name, id) in names.iter_mut().zip(ids) {
-        *name = id.digest() | 1 << 63;
+        *name = id.digest() | NAMED;
     }
     names
 }
@@ -92,7 +97,7 @@ fn names_of(ids: impl Iterator<Item = ContactId>) -> [u64; 4] {
 /// The id after the last that was `drawn`.
 #[inline]
 pub(super) fn draw(drawn: &mut u32) -> u32 {
-    *drawn = *drawn % LAST_ID + 1;
+    *drawn = if *drawn < LAST_ID { *drawn + 1 } else { 1 };
     *drawn
 }
 
@@ -166,38 +171,127 @@ impl<const D: usize> LastingManifold<D> {
             ContactId::new([None; 2], if fresh.swapped { [b, a] } else { [a, b] })
         };
         let names = names_of(fresh.points.iter().map(id));
-        let normal = fresh.pose.rotate_in::<D>(fresh.normal) * if fresh.swapped { -1.0 } else { 1.0 };
+        let own = fresh.pose.map_or(fresh.normal, |pose| pose.rotate_in::<D>(fresh.normal));
+        let normal = own * if fresh.swapped { -1.0 } else { 1.0 };
         let mut old = None;
         if !self.is_like(&names, normal, seat) {
             old = Some(self.ties);
         }
-        self.manifold.fill(fresh.points, fresh.normal, fresh.pose, [None; 2]);
+        self.manifold.fill(fresh.points, own, fresh.pose, [None; 2]);
         if fresh.swapped {
             self.manifold.swap_sides();
         }
         self.anchor(seat);
         if let Some(old) = &old {
             self.ties.names = names;
-            self.inherit_from_itself(old, size, drawn);
+            self.inherit_from_itself(old, true, size, drawn);
         }
     }
 
+    /// The same for a footprint in the frame `pose`, which came from the same two shapes as the points that it has.
+    #[inline(always)]
+    pub(super) fn become_footprint<S: Simd>(
+        &mut self,
+        simd: S,
+        (found, pose, swapped): (&Footprint, &Isometry, bool),
+        seat: &Seat,
+        size: f64,
+        drawn: &mut u32,
+    ) {
+        let axes = |pose: &Isometry| {
+            let turn = &pose.rotation;
+            [splat(simd, turn.x_axis), splat(simd, turn.y_axis), splat(simd, turn.z_axis)]
+        };
+        let (normal, distances) = (pose.rotate(found.normal), f64x4::simd_from(simd, found.distances) + 0.0);
+        // No sum with the origin is -0.
+        let first = found.points.load(simd).combine(&axes(pose)) + splat(simd, pose.translation + 0.0);
+        let second = first + splat(simd, normal) * distances;
+        let (on_a, on_b, normal) = if swapped { (second, first, -normal) } else { (first, second, normal) };
+        let (mut names, sides) = ([0; 4], if swapped { [4, 0] } else { [0, 4] });
+        for at in 0..4 {
+            let name =
+                ContactId::digest_of([found.digests[sides[0] + at], found.digests[sides[1] + at]]) | NAMED;
+            names[at] = if at < found.len { name } else { 0 };
+        }
+        let mut old = None;
+        if !self.is_like(&names, normal, seat) {
+            old = Some(self.ties);
+        }
+
+        let up = seat.to_rider(normal);
+        let arms =
+            if seat.is_a { on_a } else { on_b } - splat(simd, seat.rider.translation - up * seat.radius);
+        let heights =
+            arms.dot(splat(simd, up)) + up.dot(seat.rider.translation - seat.base.translation) - distances;
+        let [on_a, on_b, places] =
+            [Quad::store(on_a), Quad::store(on_b), Quad::store(arms.along(&axes(seat.rider)))];
+        let contacts = self.manifold.resize(lower(normal), found.len);
+        let coordinates = |point: Vec3| std::array::from_fn(|axis| point[axis]);
+        for at in 0..4 {
+            let contact = &mut contacts[at];
+            (contact.point_a, contact.point_b) = (coordinates(on_a.get(at)), coordinates(on_b.get(at)));
+            contact.distance = distances[at];
+            self.ties.anchors[at] = Anchor { place: places.get(at), height: heights[at] };
+        }
+        self.ties.normal = seat.base.unrotate(up);
+        if let Some(old) = &old {
+            for at in 0..4 {
+                let [a, b] = found.features(at);
+                contacts[at].id = ContactId::new([None; 2], if swapped { [b, a] } else { [a, b] });
+            }
+            self.ties.names = names;
+            self.inherit_from_itself(old, true, size, drawn);
+        }
+    }
+
+    /// What a [`Heritage`] does, for one manifold. The old points are bits of a word, which spares most branches.
     #[inline(never)]
-    fn inherit_from_itself(&mut self, old: &Ties, size: f64, drawn: &mut u32) {
-        let point = |at: usize| self.old_point(old, at, 0);
-        let mut points = [point(0), point(1), point(2), point(3)];
-        let manifolds = &mut [OldManifold { id: self.id, normal: old.normal, parts: [None; 2] }];
-        self.forget_ids();
-        Estate { points: &mut points[..2 * D - 2], manifolds }.bequeath(
-            std::slice::from_mut(self),
-            size,
-            drawn,
-        );
+    fn inherit_from_itself(&mut self, old: &Ties, has_same_parts: bool, size: f64, drawn: &mut u32) {
+        const NONE: usize = 4;
+        let (most, len) = (2 * D - 2, self.contacts().len());
+        let ([a, b, c, d], [i, j, k, l]) = (self.point_ids, self.impulses);
+        let (ids, impulses) = ([a, b, c, d, 0], [i, j, k, l, [0.0; D]]);
+        let goes_on = self.id != 0 && old.normal.dot(self.ties.normal) > SAME_WAY;
+        let (mut left, mut sources) = (0, [NONE; 4]);
+        for at in 0..most {
+            left |= u32::from(goes_on & (ids[at] != 0)) << at;
+        }
+        let all = left;
+        let take = |left: &mut u32, alike: u32| {
+            let source = (alike & *left | 1 << NONE).trailing_zeros();
+            *left &= !(1 << source);
+            source as usize
+        };
+        let mut nameless = 0;
+        for at in 0..most {
+            let mut alike = 0;
+            for own in 0..most {
+                alike |= u32::from(old.names[own] == self.ties.names[at]) << own;
+            }
+            sources[at] = take(&mut left, alike);
+            nameless |= u32::from((sources[at] == NONE) & (at < len)) << at;
+            (self.point_ids[at], self.impulses[at]) =
+                (ids[sources[at].min(NONE)], impulses[sources[at].min(NONE)]);
+        }
+        let within = SAME_PLACE * size;
+        for at in LaneSet(nameless) {
+            let (at, mut alike) = (at % 4, 0);
+            for own in 0..most {
+                let squared = old.anchors[own].place.distance_squared(self.ties.anchors[at].place);
+                alike |= u32::from(squared <= within * within) << own;
+            }
+            let source = take(&mut left, alike).min(NONE);
+            self.point_ids[at] = if source == NONE { draw(drawn) } else { ids[source] };
+            self.impulses[at] = impulses[source];
+        }
+        if !(goes_on & (has_same_parts | (left != all))) {
+            self.id = draw(drawn);
+        }
     }
 
     #[inline(always)]
-    fn old_point(&self, ties: &Ties, at: usize, manifold: u32) -> OldPoint {
-        let (name, place) = (ties.names[at], ties.anchors[at].place);
+    fn old_point(&self, at: usize, manifold: u32) -> OldPoint {
+        let (name, place) = (self.ties.names[at], self.ties.anchors[at].place);
         OldPoint { name, id: self.point_ids[at], manifold, place, impulse: lift(self.impulses[at]) }
     }
 

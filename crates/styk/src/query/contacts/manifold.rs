@@ -92,7 +92,7 @@ impl<const D: usize> Manifold<D> {
         parts: [Option<u32>; 2],
     ) -> Option<Self> {
         let mut manifold = Self::BLANK;
-        manifold.fill(points, normal, pose, parts);
+        manifold.fill(points, pose.rotate_in::<D>(normal), Some(pose), parts);
         Some(manifold).filter(|it| it.len > 0)
     }
 
@@ -108,7 +108,7 @@ impl<const D: usize> Manifold<D> {
         if !points.is_empty() {
             let at = list.len();
             list.extend_from_slice(&[Self::BLANK]);
-            list[at].fill(points, normal, pose, parts);
+            list[at].fill(points, pose.rotate_in::<D>(normal), Some(pose), parts);
         }
     }
 
@@ -118,21 +118,28 @@ impl<const D: usize> Manifold<D> {
         Self { normal: [0.0; D], contacts: [contact; 4], len: 0 }
     };
 
+    /// The normal is in the world, and so are the points if they have no `pose`.
     #[inline(always)]
     pub(super) fn fill(
         &mut self,
         points: &[ContactPoint],
         normal: Vec3,
-        pose: &Isometry,
+        pose: Option<&Isometry>,
         parts: [Option<u32>; 2],
     ) {
         debug_assert!(points.len() <= 4, "the points were not reduced");
-        let normal = pose.rotate_in::<D>(normal);
         for (contact, it) in self.contacts.iter_mut().zip(points) {
-            let point = pose.rotate_in::<D>(it.point) + pose.translation;
+            let point = pose.map_or(it.point, |pose| pose.rotate_in::<D>(it.point) + pose.translation);
             *contact = Contact::new(&ContactPoint { point, ..*it }, normal, parts);
         }
         (self.normal, self.len) = (lower(normal), points.len().min(4));
+    }
+
+    /// Gives all four places for contacts, of which the first `len` are then in use.
+    #[inline(always)]
+    pub(super) fn resize(&mut self, normal: [f64; D], len: usize) -> &mut [Contact<D>; 4] {
+        (self.normal, self.len) = (normal, len.min(4));
+        &mut self.contacts
     }
 
     /// Copies only the contacts that are in use.

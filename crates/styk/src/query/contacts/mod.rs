@@ -79,6 +79,32 @@ pub(super) fn list<const D: usize>(
     }
 }
 
+/// The same for a solver that keeps a pair's manifold itself. `before` is its normal and its number of points. When
+/// points are chosen, a gap of up to `touching` counts as none.
+pub(super) fn list_for_solver(
+    [a, b]: [&Placed; 2],
+    params: DistanceParams,
+    (touching, before): (f64, Option<(Vec3, usize)>),
+    manifolds: &mut Vec<Manifold<3>>,
+) {
+    ManifoldBuilder::with(|builder| {
+        builder.touching = touching;
+        let (first, second, swapped) = in_order(a, b);
+        let (Class::Convex(own), Class::Convex(other)) = (first.class, second.class) else {
+            return Collector { manifolds, builder, params }.any_order(a, b, Context::default(), None);
+        };
+        let pair = Pair::new(own, &first.pose, other, &second.pose, false);
+        let mut warm = before.and_then(|(normal, points)| {
+            let normal = first.pose.unrotate(if swapped { -normal } else { normal }).try_normalize()?;
+            Some(builder.warm_start_from(&pair, normal, points))
+        });
+        if let Some(normal) = builder.between(&pair, params, warm.as_mut()) {
+            Manifold::push_to(manifolds, &builder.points, normal, &first.pose, [None; 2]);
+        }
+        manifolds.iter_mut().filter(|_| swapped).for_each(Manifold::swap_sides);
+    });
+}
+
 /// The composites that two bodies are parts of.
 #[derive(Clone, Copy, Default)]
 struct Context {
@@ -185,13 +211,14 @@ impl<const D: usize> Collector<'_, D> {
     }
 
     fn parts(&mut self, composite: Composite, [a, b]: [&Placed; 2], context: &Context) {
-        let (parts, inside) = (Parts::new(composite, &a.pose, b, D == 2), context.inside(&a.pose));
+        let (parts, mut inside) = (Parts::new(composite, &a.pose, b, D == 2), None);
         let (limit, start) = (self.params.limit + parts.rounding, self.manifolds.len());
         parts.each_within(limit, |number, part| {
+            let inside = *inside.get_or_insert_with(|| context.inside(&a.pose));
             self.any_order(part, &parts.other, Context { parts: [Some(number), None], ..inside }, None);
         });
-        if let Composite::Compound(compound) = composite {
-            self.hide_seams(compound, &parts, &inside, start);
+        if let (Composite::Compound(compound), Some(inside)) = (composite, &inside) {
+            self.hide_seams(compound, &parts, inside, start);
         }
         if context.parts != [None; 2] {
             for Contact { id, .. } in self.manifolds[start..].iter_mut().flat_map(Manifold::contacts_mut) {
@@ -235,7 +262,7 @@ impl<const D: usize> Collector<'_, D> {
 
     #[inline]
     fn tolerance(&self, places: f64) -> Tolerance {
-        Tolerance { depths: max(places, self.params.accuracy.unwrap_or(0.0)), places }
+        Tolerance::new(max(places, self.params.accuracy.unwrap_or(0.0)), places)
     }
 
     /// The same for points that are reduced.

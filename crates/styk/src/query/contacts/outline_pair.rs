@@ -105,7 +105,7 @@ impl<const D: usize> Collector<'_, D> {
         self.builder.points.clear();
         self.builder.points.extend_from_slice(points);
         let depths = max(seam, self.params.accuracy.unwrap_or(0.0));
-        self.builder.reduce(up, true, Tolerance { depths, places: seam });
+        self.builder.reduce(up, true, Tolerance::new(depths, seam));
         let Some(mut manifold) = Manifold::new(&self.builder.points, up, &frame, context.parts) else {
             return;
         };

@@ -6,7 +6,7 @@ use super::{ContactId, LastingManifold, Manifold, SAME_WAY, Seat, draw, names_of
 use crate::math::{Vec3, lift, lower};
 
 /// A point that has stayed this near its place on the rider, as a fraction of the rider's size, is the same.
-const SAME_PLACE: f64 = 0.02;
+pub(super) const SAME_PLACE: f64 = 0.02;
 
 /// With more points than this, a point is recognised only by its [`ContactId`]. Each is a bit of a word.
 const MOST_TO_COMPARE: usize = u64::BITS as usize;
@@ -19,7 +19,7 @@ pub(in crate::query::contacts) struct Heritage {
 }
 
 /// What the manifolds of the last frame leave. An id is set to 0 once it is taken.
-pub(super) struct Estate<'a> {
+struct Estate<'a> {
     /// Sorted by name if they are more than [`MOST_TO_COMPARE`].
     pub points: &'a mut [OldPoint],
     pub manifolds: &'a mut [OldManifold],
@@ -33,7 +33,7 @@ pub(super) struct OldPoint {
     pub impulse: Vec3,
 }
 
-pub(super) struct OldManifold {
+struct OldManifold {
     pub id: u32,
     pub normal: Vec3,
     pub parts: [Option<u32>; 2],
@@ -49,16 +49,27 @@ impl Heritage {
         size: f64,
         drawn: &mut u32,
     ) {
-        let is_like = |(old, new): (&LastingManifold<D>, &Manifold<D>)| {
-            old.contacts().len() == new.contacts().len()
-                && old.is_like(&names_of(new.contacts().iter().map(|it| it.id)), lift(new.normal), seat)
-        };
-        if manifolds.len() == fresh.len() && manifolds.iter().zip(fresh).all(is_like) {
-            for (old, new) in manifolds.iter_mut().zip(fresh) {
-                old.manifold.copy_from(new);
-                old.anchor(seat);
+        if manifolds.len() == fresh.len() {
+            let mut changed = manifolds.iter().zip(fresh).enumerate().filter_map(|(at, (old, new))| {
+                let names = names_of(new.contacts().iter().map(|it| it.id));
+                (!old.is_like(&names, lift(new.normal), seat)).then_some((at, names))
+            });
+            // If only one has other points, it is the only heir of its own.
+            if let (changed, None) = (changed.next(), changed.next()) {
+                for (at, (old, new)) in manifolds.iter_mut().zip(fresh).enumerate() {
+                    let Some((_, names)) = changed.filter(|it| it.0 == at) else {
+                        old.manifold.copy_from(new);
+                        old.anchor(seat);
+                        continue;
+                    };
+                    let (ties, has_same_parts) = (old.ties, parts_of(old) == parts_of(new));
+                    old.manifold.copy_from(new);
+                    old.anchor(seat);
+                    old.ties.names = names;
+                    old.inherit_from_itself(&ties, has_same_parts, size, drawn);
+                }
+                return;
             }
-            return;
         }
         self.take_from(manifolds);
         manifolds.truncate(fresh.len());
@@ -80,7 +91,7 @@ impl Heritage {
         for (number, old) in (0..).zip(manifolds) {
             self.manifolds.push(OldManifold { id: old.id, normal: old.ties.normal, parts: parts_of(old) });
             for at in 0..old.contacts().len() {
-                self.points.push(old.old_point(&old.ties, at, number));
+                self.points.push(old.old_point(at, number));
             }
         }
         if self.points.len() > MOST_TO_COMPARE {

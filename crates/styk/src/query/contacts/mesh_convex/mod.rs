@@ -119,7 +119,7 @@ impl<const D: usize> Collector<'_, D> {
                 Manifold::push_to(self.manifolds, &[it], normal, &pose, context.parts)
             });
         }
-        let tolerance = Tolerance { depths: max(places, asked), places };
+        let tolerance = Tolerance::new(max(places, asked), places);
         let shapes = Grown::over_flat(convex, &pose, D == 2);
         if let Some(normal) = both.on_flat(tolerance) {
             self.builder.move_to_surfaces(shapes, normal, tolerance.depths);

@@ -172,7 +172,7 @@ impl MeshMesh<'_> {
             if has_any_faces && !has_faces && !has(patch, Kind::Gap) && points.iter().all(is_distant) {
                 continue;
             }
-            to.builder.reduce(normal, false, Tolerance { depths, places: self.seam });
+            to.builder.reduce(normal, false, Tolerance::new(depths, self.seam));
             let Some(mut manifold) = Manifold::new(&to.builder.points, normal, &frame, context.parts) else {
                 continue;
             };
