@@ -178,8 +178,10 @@ fn rocking_faces_keep_manifolds_as_good_as_exact_ones() {
                 let strays = [outside(it.point_a, own), outside(it.point_b, other)];
                 assert!(strays.iter().all(|it| it.abs() <= ACCURACY), "{strays:?} {}", case());
             }
-            // What touches is held as widely.
-            if let [exact] = &fresh[..] {
+            // What touches is held as widely, unless a far end is so high that the margin decides.
+            if let [exact] = &fresh[..]
+                && truth + depth > -0.01
+            {
                 let level = truth.max(0.0);
                 let ([area, long], [full, longest]) = (span(found, level + 0.01), span(exact, level));
                 assert!(area >= 0.6 * full - 0.02 * longest && long >= 0.7 * longest - 0.02, "{}", case());

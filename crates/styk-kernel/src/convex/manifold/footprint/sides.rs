@@ -18,6 +18,9 @@ const BESIDE: [u32; LANES] = [1, 0, 3, 2, 5, 4, 7, 6];
 const OWN: [u32; LANES] = [0, 0, 0, 0, 4, 4, 4, 4];
 const OTHER: [u32; LANES] = [4, 4, 4, 4, 0, 0, 0, 0];
 
+/// A tag on a lesser one could make it subnormal, which is slow to multiply.
+const LEAST_SHARE: f32 = 1e-20;
+
 /// Farther than any place.
 const FAR: f32 = 1e30;
 
@@ -138,7 +141,7 @@ impl<S: Simd> Sides<S> {
             let at_to = moved(at_from, NEXT);
             // If both ends are outside, this is below 0 or above 1.
             let share = at_from / (at_from - at_to);
-            enter = enter.max(at_from.simd_lt(0.0).select(tagged(share.max(zero), side), zero));
+            enter = enter.max(at_from.simd_lt(0.0).select(tagged(share.max(LEAST_SHARE), side), zero));
             leave = leave.min(at_to.simd_lt(0.0).select(share, one));
         }
         let is_found = enter.simd_le(leave) & self.has_length;
