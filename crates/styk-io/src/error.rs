@@ -203,6 +203,10 @@ impl Cause {
         Self::Invalid(printable(&message.to_string()))
     }
 
+    pub(crate) fn io(error: io::Error) -> Self {
+        Self::Io(Arc::new(error))
+    }
+
     pub(crate) fn feature(name: impl Into<String>, advice: &'static str) -> Self {
         Self::Feature { name: name.into(), advice }
     }
@@ -222,7 +226,7 @@ impl From<Cause> for Fault {
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
-        Cause::Io(Arc::new(error)).into()
+        Cause::io(error).into()
     }
 }
 

@@ -97,9 +97,29 @@ impl Budget {
     }
 }
 
+#[inline]
+fn is_in_range(x: f64) -> bool {
+    x.abs() <= MAX_COORDINATE
+}
+
+#[inline]
 pub(crate) fn check_point(point: [f64; 3]) -> Result<[f64; 3], Cause> {
-    match point.iter().find(|x| x.is_nan() || x.abs() > MAX_COORDINATE) {
+    match point.iter().find(|&&x| !is_in_range(x)) {
         Some(&x) => Err(Cause::Coordinate(x)),
         None => Ok(point),
     }
+}
+
+#[inline]
+pub(crate) fn check_points(points: &[[f64; 3]]) -> Result<(), Cause> {
+    if are_in_range(points) {
+        Ok(())
+    } else {
+        points.iter().try_for_each(|&point| check_point(point).map(drop))
+    }
+}
+
+#[inline]
+pub(crate) fn are_in_range(points: &[[f64; 3]]) -> bool {
+    points.as_flattened().iter().fold(true, |all, &x| all & is_in_range(x))
 }

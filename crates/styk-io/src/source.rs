@@ -1,7 +1,7 @@
 //! An open file, and its first bytes.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
@@ -47,12 +47,23 @@ impl Source {
     }
 
     /// The whole file, from its first byte.
-    pub(crate) fn bytes(self) -> impl Read {
-        io::Cursor::new(self.head).chain(self.rest)
+    pub(crate) fn bytes(&self) -> impl Read {
+        self.bytes_from(0)
+    }
+
+    /// The file from this byte on.
+    pub(crate) fn bytes_from(&self, offset: u64) -> impl Read {
+        At(&self.rest, offset)
+    }
+
+    /// Any number of threads may read at once.
+    pub(crate) fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        At(&self.rest, offset).read_exact(buffer)
     }
 
     pub(crate) fn into_vec(self) -> Result<Vec<u8>, Fault> {
         let Self { mut head, mut rest, .. } = self;
+        rest.seek(SeekFrom::Start(head.len() as u64))?;
         rest.read_to_end(&mut head)?;
         Ok(head)
     }
@@ -60,6 +71,25 @@ impl Source {
     /// The file, at no particular position.
     pub(crate) fn into_file(self) -> File {
         self.rest
+    }
+}
+
+/// A file, with a position of its own.
+struct At<'a>(&'a File, u64);
+
+impl Read for At<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        #[cfg(unix)]
+        let count = std::os::unix::fs::FileExt::read_at(self.0, buffer, self.1)?;
+        #[cfg(not(unix))]
+        let count = {
+            static SEEKING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+            let _alone = SEEKING.lock();
+            self.0.seek(SeekFrom::Start(self.1))?;
+            self.0.read(buffer)?
+        };
+        self.1 += count as u64;
+        Ok(count)
     }
 }
 

@@ -81,7 +81,10 @@ impl Graph {
 
     /// The parts in depth-first order, and the name of each one's nearest named ancestor.
     fn place(&self, root: usize) -> (Vec<Part>, Vec<&str>) {
-        let (mut parts, mut parents, file) = (Vec::new(), Vec::new(), Notation::of_file(&self.geometries));
+        let (mut parts, mut parents) = (Vec::new(), Vec::new());
+        // Only a translation needs it, and finding it takes longer than reading a small file.
+        let has_shifts = self.nodes.iter().any(|node| node.transform.translation != DVec3::ZERO);
+        let file = Notation::of_file(if has_shifts { &self.geometries } else { &[] });
         let notation_of = |siblings: &[usize]| {
             rounding::notation_of_shifts(
                 file,

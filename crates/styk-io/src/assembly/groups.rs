@@ -38,6 +38,11 @@ impl Groups {
         groups
     }
 
+    /// Whether any run starts among so many triangles, after the first.
+    pub(super) fn are_several(&self, triangles: usize) -> bool {
+        self.runs.iter().any(|(first, _)| (1..triangles).contains(first))
+    }
+
     /// The triangles of each group, of so many in all.
     pub(super) fn members(&self, triangles: usize) -> Vec<Vec<usize>> {
         let mut members = vec![Vec::new(); self.names.len() + 1];

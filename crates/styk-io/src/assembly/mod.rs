@@ -222,6 +222,15 @@ impl MeshData {
         self.triangles.extend(triangles.map(|triangle| triangle.map(|corner| first + corner)));
     }
 
+    /// As `append`, without a copy if this is empty and the other stays in place.
+    pub(crate) fn take(&mut self, other: Self, transform: DAffine3) {
+        if self.vertices.is_empty() && transform == DAffine3::IDENTITY {
+            *self = Self { metres_per_unit: self.metres_per_unit, ..other };
+        } else {
+            self.append(&other, transform);
+        }
+    }
+
     /// The mesh with its vertices transformed. A mirrored one keeps its front outside.
     pub(crate) fn build(&self, transform: DAffine3, layout: styk::Layout) -> Result<styk::Mesh, styk::Error> {
         let mut baked = Self::EMPTY;
@@ -264,11 +273,17 @@ impl Model {
     pub(crate) fn into_mesh(self) -> MeshData {
         let (mut mesh, groups) = match self {
             Self::Grouped(mesh, groups) => (mesh, groups),
+            Self::Placed(mut assembly) if assembly.parts.len() == 1 => {
+                let mut whole = MeshData { metres_per_unit: assembly.metres_per_unit, ..MeshData::EMPTY };
+                let part = &assembly.parts[0];
+                whole.take(assembly.geometries.swap_remove(part.geometry), part.affine());
+                return whole;
+            }
             Self::Placed(assembly) => (assembly.flatten(), Groups::of_parts(&assembly)),
             #[cfg(feature = "cad")]
             Self::Measured(assembly) => return assembly.flatten(),
         };
-        if !groups.is_empty() {
+        if groups.are_several(mesh.triangles.len()) {
             let members = groups.members(mesh.triangles.len());
             winding::align(&mut mesh, &members);
         }

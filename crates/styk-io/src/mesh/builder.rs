@@ -1,10 +1,6 @@
 //! Collects what a reader finds: checks the vertices, and turns faces into triangles.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
-
-use hashbrown::hash_table::Entry;
-use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::error::Fault;
 use crate::limits::check_point;
@@ -17,18 +13,53 @@ pub(crate) struct Builder {
     triangles: Vec<[u32; 3]>,
     /// Faces of more than three corners. Each is a fan until `finish`, as its vertices may come later.
     fans: Vec<Range<u32>>,
-    welded: HashTable<u32>,
-    hasher: DefaultHashBuilder,
 }
 
+/// How many vertices, triangles and fans a builder had.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mark([usize; 3]);
+
 impl Builder {
-    /// Makes room for a closed surface, which has half as many vertices as triangles.
-    pub(crate) fn for_welding(triangles: usize) -> Self {
-        let mut builder = Self { welded: HashTable::with_capacity(triangles / 2), ..Self::default() };
-        builder.triangles.reserve(triangles);
-        builder
+    pub(crate) fn with_room(vertices: usize, triangles: usize) -> Self {
+        Self {
+            vertices: Vec::with_capacity(vertices),
+            triangles: Vec::with_capacity(triangles),
+            fans: Vec::new(),
+        }
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.vertices.clear();
+        self.triangles.clear();
+        self.fans.clear();
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark([self.vertices.len(), self.triangles.len(), self.fans.len()])
+    }
+
+    pub(crate) fn vertices_in(run: &Range<Mark>) -> usize {
+        run.end.0[0] - run.start.0[0]
+    }
+
+    /// Adds a run of another builder, whose faces number the vertices as this one does.
+    pub(crate) fn append(&mut self, other: &Self, run: Range<Mark>) -> Result<(), Cause> {
+        let (Mark(from), Mark(to)) = (run.start, run.end);
+        let first = number(self.triangles.len())?;
+        self.vertices.extend_from_slice(&other.vertices[from[0]..to[0]]);
+        self.triangles.extend_from_slice(&other.triangles[from[1]..to[1]]);
+        number(self.vertices.len().max(self.triangles.len()))?;
+        let moved = |triangle: u32| first + (triangle - from[1] as u32);
+        self.fans.extend(other.fans[from[2]..to[2]].iter().map(|fan| moved(fan.start)..moved(fan.end)));
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn points(&self) -> &[[f64; 3]] {
+        &self.vertices
+    }
+
+    #[inline]
     pub(crate) fn vertex_count(&self) -> usize {
         self.vertices.len()
     }
@@ -38,20 +69,15 @@ impl Builder {
     }
 
     /// Adds a vertex under the next number.
+    #[inline(always)]
     pub(crate) fn vertex(&mut self, point: [f64; 3]) -> Result<u32, Cause> {
-        push_checked(&mut self.vertices, point)
+        self.vertices.push(check_point(point)?);
+        number(self.vertices.len() - 1)
     }
 
-    /// The number of the welded vertex at `point`, which is added if it is the first there.
-    pub(crate) fn welded_vertex(&mut self, point: [f64; 3]) -> Result<u32, Cause> {
-        // Adding zero turns -0 into +0, so that equal points have equal bits.
-        let point = point.map(|x| x + 0.0);
-        let hash = |point: [f64; 3]| self.hasher.hash_one(point.map(f64::to_bits));
-        let at = |&vertex: &u32| self.vertices[vertex as usize];
-        match self.welded.entry(hash(point), |vertex| at(vertex) == point, |vertex| hash(at(vertex))) {
-            Entry::Occupied(entry) => Ok(*entry.get()),
-            Entry::Vacant(entry) => Ok(*entry.insert(push_checked(&mut self.vertices, point)?).get()),
-        }
+    #[inline(always)]
+    pub(crate) fn triangle(&mut self, corners: [u32; 3]) {
+        self.triangles.push(corners);
     }
 
     /// Adds a face. The reader sees to it that its vertices exist by the time of `finish`.
@@ -68,8 +94,14 @@ impl Builder {
     }
 
     /// Adds a face, unless it is a point or a line.
+    #[inline]
     pub(crate) fn face_or_line(&mut self, corners: &[u32]) -> Result<(), Cause> {
-        if corners.len() < 3 { Ok(()) } else { self.face(corners) }
+        match *corners {
+            [] | [_] | [_, _] => {}
+            [a, b, c] => self.triangle([a, b, c]),
+            _ => self.face(corners)?,
+        }
+        Ok(())
     }
 
     /// Adds a face whose vertices have all been added.
@@ -86,7 +118,7 @@ impl Builder {
     }
 
     pub(crate) fn finish_even_if_empty(self) -> Result<MeshData, Fault> {
-        let Self { mut vertices, mut triangles, fans, .. } = self;
+        let Self { mut vertices, mut triangles, fans } = self;
         let mut triangulator = Triangulator::default();
         for fan in fans {
             triangulator
@@ -99,12 +131,8 @@ impl Builder {
     }
 }
 
-fn push_checked(vertices: &mut Vec<[f64; 3]>, point: [f64; 3]) -> Result<u32, Cause> {
-    vertices.push(check_point(point)?);
-    number(vertices.len() - 1)
-}
-
 /// An index from the file as the number of one of `count` vertices.
+#[inline]
 pub(crate) fn corner(index: usize, count: usize) -> Result<u32, Cause> {
     if index < count {
         number(index)
@@ -122,6 +150,7 @@ pub(crate) fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
     corners.windows(2).skip(1).map(|side| [corners[0], side[0], side[1]])
 }
 
+#[inline]
 fn number(count: usize) -> Result<u32, Cause> {
     u32::try_from(count).map_err(|_| Cause::TooLarge)
 }

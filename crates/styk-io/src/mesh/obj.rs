@@ -1,12 +1,16 @@
 //! Wavefront OBJ. The crates that read it split a face as a fan, which is wrong for a concave one.
 
 use std::collections::HashMap;
+use std::ops::Range;
+
+use styk_kernel::math::simd::{Simd, vectorized};
 
 use crate::assembly::{Groups, Model};
 use crate::error::Fault;
-use crate::mesh::builder::Builder;
+use crate::mesh::builder::{Builder, Mark};
+use crate::mesh::pieces::{self, Parse, Plain, next_line, plain_number, plain_point, skip_blanks};
 use crate::source::Source;
-use crate::text::{Line, Lines, Words};
+use crate::text::{Line, ShortLine, Words, leading_digits};
 use crate::{Cause, Place};
 
 /// Statements that hold no surface. Any other unknown word might hide one, so it is an error.
@@ -22,7 +26,7 @@ const IGNORED: &[&[&str]] = &[
 
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {
     let mut parser = Parser::default();
-    let end = Lines::new(source.bytes()).for_each(|line| parser.line(line))?;
+    let end = pieces::parse(&source, &mut parser)?;
     if !parser.unfinished.is_empty() {
         return Err(Cause::Truncated("the line that `\\` promises").at(end));
     }
@@ -45,7 +49,23 @@ struct Parser {
     forward_references: Vec<(i64, u64)>,
 }
 
-impl Parser {
+impl Parse for Parser {
+    type Plain = PlainLines;
+
+    fn take(&mut self, plain: &mut PlainLines, run: Range<(Mark, u32)>) -> Result<bool, Cause> {
+        let (marks, highest) = (run.start.0..run.end.0, run.end.1 as usize);
+        let vertices = Builder::vertices_in(&marks);
+        // A reference forward must be noted with its line.
+        if !self.unfinished.is_empty() || highest > self.mesh.vertex_count() + vertices {
+            return Ok(false);
+        }
+        if vertices > 0 {
+            self.close_groups();
+        }
+        self.in_ignored = false;
+        self.mesh.append(&plain.mesh, marks).map(|()| true)
+    }
+
     fn line(&mut self, Line { number, text, .. }: Line) -> Result<(), Cause> {
         let text = without_comment(text).trim_ascii();
         let (text, continues) = text.strip_suffix(b"\\").map_or((text, false), |text| (text, true));
@@ -64,7 +84,9 @@ impl Parser {
         let whole = std::mem::take(&mut self.unfinished);
         self.statement(&whole, number)
     }
+}
 
+impl Parser {
     fn statement(&mut self, text: &[u8], line: u64) -> Result<(), Cause> {
         let mut words = Words(text);
         match words.next() {
@@ -96,10 +118,14 @@ impl Parser {
         }
     }
 
-    fn vertex(&mut self, mut words: Words) -> Result<(), Cause> {
+    fn close_groups(&mut self) {
         if !self.open_groups.is_empty() {
             self.open_groups = HashMap::new();
         }
+    }
+
+    fn vertex(&mut self, mut words: Words) -> Result<(), Cause> {
+        self.close_groups();
         self.mesh.vertex(words.point()?)?;
         // A weight or a colour may follow.
         while !words.is_empty() {
@@ -138,6 +164,122 @@ impl Parser {
             }
         }
     }
+}
+
+/// Vertices, faces of positive indices, normals and texture coordinates, with no comment.
+#[derive(Default)]
+struct PlainLines {
+    mesh: Builder,
+    highest_index: u32,
+    corners: Vec<u32>,
+}
+
+impl Plain for PlainLines {
+    type Mark = (Mark, u32);
+
+    fn start(&mut self, _: usize) {
+        self.mesh.clear();
+        self.highest_index = 0;
+    }
+
+    fn scan<'a>(&mut self, text: &'a [u8]) -> (u64, &'a [u8]) {
+        vectorized!(simd => self.lines(simd, text))
+    }
+
+    fn mark(&self) -> Self::Mark {
+        (self.mesh.mark(), self.highest_index)
+    }
+}
+
+impl PlainLines {
+    #[inline(always)]
+    fn lines<'a>(&mut self, simd: impl Simd, mut text: &'a [u8]) -> (u64, &'a [u8]) {
+        let mut lines = 0;
+        loop {
+            text = match self.short_line(simd, text) {
+                Some(rest) => rest,
+                None => match self.line(text) {
+                    Some(rest) => rest,
+                    None => return (lines, text),
+                },
+            };
+            lines += 1;
+        }
+    }
+
+    /// A triangle, or a vertex of three decimals, with single spaces.
+    #[inline(always)]
+    fn short_line<'a>(&mut self, simd: impl Simd, text: &'a [u8]) -> Option<&'a [u8]> {
+        let [keyword @ (b'f' | b'v'), rest @ ..] = text else { return None };
+        let mut line = ShortLine::new(simd, rest)?;
+        if *keyword == b'v' {
+            let (point, end) = (line.point()?, line.end()?);
+            self.mesh.vertex(point).ok()?;
+            return rest.get(end..);
+        }
+        let ([a, b, c], end) = (line.indices()?, line.end()?);
+        self.mesh.triangle([a.checked_sub(1)?, b.checked_sub(1)?, c.checked_sub(1)?]);
+        self.highest_index = self.highest_index.max(a.max(b).max(c));
+        rest.get(end..)
+    }
+
+    /// Adds nothing unless the whole line is plain.
+    #[inline(never)]
+    fn line<'a>(&mut self, text: &'a [u8]) -> Option<&'a [u8]> {
+        match text {
+            [b'f', rest @ ..] => self.face(rest),
+            [b'v', b'n' | b't', b' ', rest @ ..] => {
+                next_line(&rest[memchr::memchr3(b'\n', b'\r', b'\\', rest)?..])
+            }
+            [b'v', rest @ ..] => self.vertex(rest),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn vertex<'a>(&mut self, mut text: &'a [u8]) -> Option<&'a [u8]> {
+        let point = plain_point(&mut text)?;
+        loop {
+            match next_line(text) {
+                Some(rest) => return self.mesh.vertex(point).ok().map(|_| rest),
+                None => _ = plain_number(&mut text)?,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn face<'a>(&mut self, mut text: &'a [u8]) -> Option<&'a [u8]> {
+        let [a, b, c] = [plain_corner(&mut text)?, plain_corner(&mut text)?, plain_corner(&mut text)?];
+        self.highest_index = self.highest_index.max(a.max(b).max(c) + 1);
+        if let Some(rest) = next_line(text) {
+            self.mesh.triangle([a, b, c]);
+            return Some(rest);
+        }
+        self.corners.clear();
+        self.corners.extend([a, b, c]);
+        loop {
+            if let Some(rest) = next_line(text) {
+                return self.mesh.face(&self.corners).ok().map(|()| rest);
+            }
+            let corner = plain_corner(&mut text)?;
+            self.highest_index = self.highest_index.max(corner + 1);
+            self.corners.push(corner);
+        }
+    }
+}
+
+/// Takes blanks and a corner, and gives its vertex from 0. The caller sees to it that blanks or a line end follow.
+#[inline(always)]
+fn plain_corner(text: &mut &[u8]) -> Option<u32> {
+    let [b' ', rest @ ..] = *text else { return None };
+    let mut rest = skip_blanks(rest);
+    let (index, length) = leading_digits(rest.first_chunk()?);
+    rest = &rest[length..];
+    while let [b'/', after @ ..] = rest {
+        rest = &after[leading_digits(after.first_chunk()?).1..];
+    }
+    *text = rest;
+    (index as u32).checked_sub(1)
 }
 
 /// The `#` in `1.#INF`, which is how Windows writes infinity, starts no comment, nor one in a name.

@@ -17,10 +17,11 @@ impl Scalar {
         }
     }
 
-    /// The number whose bytes are given from the most significant on.
+    /// The number that has just these bytes.
     #[inline]
-    pub(crate) fn value<'a>(self, bytes: impl Iterator<Item = &'a u8>) -> f64 {
-        let bits = bytes.fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    pub(crate) fn value(self, bytes: &[u8], is_big_endian: bool) -> f64 {
+        let next = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        let bits = if is_big_endian { bytes.iter().fold(0, next) } else { bytes.iter().rfold(0, next) };
         match self {
             Self::Signed(bytes) => ((bits << (64 - 8 * bytes)) as i64 >> (64 - 8 * bytes)) as f64,
             Self::Unsigned(_) => bits as f64,

@@ -9,7 +9,7 @@ use crate::error::Fault;
 use crate::{Cause, Place};
 
 /// The longest line that is read, in bytes of UTF-8.
-const MAX_LINE_BYTES: usize = 256 << 20;
+pub(crate) const MAX_LINE_BYTES: usize = 256 << 20;
 
 /// One line of text.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,22 @@ pub struct Line<'a> {
     pub number: u64,
     /// Without its line end. UTF-16 arrives as UTF-8; other bytes arrive as they are.
     pub text: &'a [u8],
+}
+
+impl<'a> Line<'a> {
+    /// Files joined end to end have the end-of-file mark of DOS, or a byte-order mark, on any line.
+    pub(crate) fn new(number: u64, text: &'a [u8]) -> Self {
+        let text = text.strip_prefix(b"\x1A").unwrap_or(text);
+        Self { number, text: text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text) }
+    }
+}
+
+pub(crate) fn check_length(number: u64, line: &[u8]) -> io::Result<()> {
+    if line.len() <= MAX_LINE_BYTES {
+        return Ok(());
+    }
+    let message = format!("line {number} is longer than {} MiB", MAX_LINE_BYTES >> 20);
+    Err(io::Error::new(io::ErrorKind::InvalidData, message))
 }
 
 /// The lines of a file or pipe, ended by LF, CRLF or CR.
@@ -55,17 +71,13 @@ impl<R: Read> Lines<R> {
             self.line.extend_from_slice(&self.source.buffer()[start..end.unwrap_or(used)]);
             self.source.consume(used);
             self.after_cr = after_cr;
-            if self.line.len() > MAX_LINE_BYTES {
-                let message = format!("line {} is longer than {} MiB", self.number + 1, MAX_LINE_BYTES >> 20);
-                return Err(io::Error::new(io::ErrorKind::InvalidData, message));
-            } else if end.is_some() {
+            check_length(self.number + 1, &self.line)?;
+            if end.is_some() {
                 break;
             }
         }
         self.number += 1;
-        // Files joined end to end have the end-of-file mark of DOS, or a byte-order mark, on any line.
-        let text = self.line.strip_prefix(b"\x1A").unwrap_or(&self.line);
-        Ok(Some(Line { number: self.number, text: text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text) }))
+        Ok(Some(Line::new(self.number, &self.line)))
     }
 
     /// Whether a whole line has arrived, so that [`next_line`](Self::next_line) will not wait for the source.

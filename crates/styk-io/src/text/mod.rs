@@ -4,6 +4,8 @@
 //! Two names can then look alike, so a reader that matches names compares their bytes or refuses U+FFFD.
 
 mod lines;
+mod number;
+mod short_line;
 mod words;
 
 use std::borrow::Cow;
@@ -15,7 +17,10 @@ pub use crate::wording::{counted, figure, printable, quoted};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 pub use lines::{Line, Lines};
-pub(crate) use words::{Words, whole_number};
+pub(crate) use lines::{MAX_LINE_BYTES, check_length};
+pub(crate) use number::{leading_digits, leading_number};
+pub(crate) use short_line::ShortLine;
+pub(crate) use words::{Words, first_word_number, whole_number};
 
 use crate::error::Fault;
 use crate::source::Source;

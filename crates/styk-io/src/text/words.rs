@@ -1,6 +1,6 @@
 //! The words and numbers of one line.
 
-use super::quoted;
+use super::{leading_number, quoted};
 use crate::Cause;
 
 /// The words of a line.
@@ -33,12 +33,12 @@ impl Words<'_> {
     #[inline]
     pub(crate) fn number(&mut self) -> Result<f64, Cause> {
         let text = self.0.trim_ascii_start();
-        match fast_float2::parse_partial(text) {
-            Ok((number, length)) if text.get(length).is_none_or(u8::is_ascii_whitespace) => {
+        match first_word_number(text) {
+            Some((number, length)) => {
                 self.0 = &text[length..];
                 Ok(number)
             }
-            _ => unusual_number(self.next()),
+            None => unusual_number(self.next()),
         }
     }
 
@@ -65,6 +65,12 @@ impl Words<'_> {
     pub(crate) fn is_empty(&self) -> bool {
         self.0.trim_ascii_start().is_empty()
     }
+}
+
+/// The number that is all of the text's first word, and its length.
+#[inline(always)]
+pub(crate) fn first_word_number(text: &[u8]) -> Option<(f64, usize)> {
+    leading_number(text).filter(|&(_, length)| text.get(length).is_none_or(u8::is_ascii_whitespace))
 }
 
 #[inline]

@@ -12,6 +12,7 @@ mod faces;
 mod gltf;
 #[cfg(feature = "cad")]
 mod ifc;
+mod large_files;
 mod mjcf;
 mod obj;
 mod off;

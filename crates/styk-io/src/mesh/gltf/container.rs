@@ -2,6 +2,8 @@
 
 use super::schema::{Asset, Document, Versioned};
 use crate::error::Fault;
+use crate::mesh::span::Span;
+use crate::source::Source;
 use crate::text::{self, quoted};
 use crate::{Cause, Place};
 
@@ -22,9 +24,11 @@ const HARMLESS_EXTENSIONS: &[&str] = &[
 ];
 
 /// The document, and the binary chunk if there is one. The content decides, whatever the extension.
-pub(super) fn open(file: &[u8]) -> Result<(Document, Option<&[u8]>), Fault> {
-    let (json, binary) = if file.starts_with(b"glTF") { split_chunks(file)? } else { (file, None) };
-    let json = text::decode(json, encoding_rs::UTF_8)?;
+pub(super) fn open(source: &Source) -> Result<(Document, Option<Span<'_>>), Fault> {
+    let file = Span::of(source);
+    let (json, binary) = if source.head.starts_with(b"glTF") { split_chunks(file)? } else { (file, None) };
+    let json = json.load()?;
+    let json = text::decode(&json, encoding_rs::UTF_8)?;
     let json = json.trim_end_matches(text::PADDING);
     let document: Document = serde_json::from_str(json).map_err(|error| {
         let version = serde_json::from_str(json).map(|Versioned { asset }| check_version(&asset));
@@ -65,29 +69,29 @@ fn refuse_extension(name: &str) -> Cause {
     Cause::feature(format!("the extension {}", quoted(name.as_bytes())), "export the model without it")
 }
 
-fn split_chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {
+fn split_chunks(file: Span) -> Result<(Span, Option<Span>), Fault> {
     let version = word_at(file, 4)?;
     if version != 2 {
-        return Err(other_version(&version.to_string()));
+        return Err(other_version(&version.to_string()).into());
     }
-    let length = word_at(file, 8)?;
-    let mut rest =
-        file.get(HEADER_BYTES..length).ok_or(Cause::Truncated("the length that its header claims"))?;
-    let (mut json, mut binary) = (None, None);
-    while !text::is_padding(rest) {
-        let length = word_at(rest, 0)?.saturating_add(8);
-        let chunk = rest.split_off(..length).ok_or(Cause::Truncated("the end of a chunk"))?;
-        match chunk[4..].split_at(4) {
-            (b"JSON", content) => json = json.or(Some(content)),
-            (b"BIN\0", content) => binary = binary.or(Some(content)),
+    let chunks =
+        word_at(file, 8)?.checked_sub(HEADER_BYTES).and_then(|length| file.get(HEADER_BYTES, length));
+    let chunks = chunks.ok_or(Cause::Truncated("the length that its header claims"))?;
+    let (mut json, mut binary, mut at, end) = (None, None, 0, chunks.end_of_content()?);
+    while at < end {
+        let content =
+            chunks.get(at + 8, word_at(chunks, at)?).ok_or(Cause::Truncated("the end of a chunk"))?;
+        match &(word_at(chunks, at + 4)? as u32).to_le_bytes() {
+            b"JSON" => json = json.or(Some(content)),
+            b"BIN\0" => binary = binary.or(Some(content)),
             _ => {}
         }
+        at += 8 + content.len();
     }
     Ok((json.ok_or(Cause::Truncated("its JSON chunk"))?, binary))
 }
 
-fn word_at(bytes: &[u8], offset: usize) -> Result<usize, Cause> {
-    let word =
-        bytes.get(offset..).and_then(<[u8]>::first_chunk).ok_or(Cause::Truncated("the end of a header"))?;
-    Ok(u32::from_le_bytes(*word) as usize)
+fn word_at(bytes: Span, offset: usize) -> Result<usize, Fault> {
+    let word = bytes.get(offset, 4).ok_or(Cause::Truncated("the end of a header"))?.load()?;
+    Ok(word.iter().rfold(0, |value, &byte| value << 8 | usize::from(byte)))
 }

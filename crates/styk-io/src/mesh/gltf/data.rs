@@ -1,6 +1,5 @@
 //! The numbers of a glTF file: accessors into views of buffers, which are loaded when first needed.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -15,6 +14,7 @@ use crate::Cause;
 use crate::error::{Fault, entry};
 use crate::limits::{self, Budget};
 use crate::mesh::scalar::Scalar;
+use crate::mesh::span::{Records, Span};
 use crate::source::Source;
 use crate::text::{quoted, whole_number};
 
@@ -22,7 +22,9 @@ pub(super) struct Data<'a> {
     pub(super) document: &'a Document,
     pub(super) budget: Budget,
     folder: &'a Path,
-    buffers: HashMap<usize, Cow<'a, [u8]>>,
+    /// The first buffer, if it is the chunk of a GLB file.
+    binary: Option<Span<'a>>,
+    buffers: HashMap<usize, Vec<u8>>,
     /// The views that were compressed.
     unpacked: HashMap<usize, Vec<u8>>,
     loaded_bytes: u64,
@@ -31,17 +33,17 @@ pub(super) struct Data<'a> {
 impl<'a> Data<'a> {
     pub(super) fn new(
         document: &'a Document,
-        binary: Option<&'a [u8]>,
+        binary: Option<Span<'a>>,
         folder: &'a Path,
         bytes: u64,
     ) -> Self {
         let binary = binary.filter(|_| document.buffers.first().is_some_and(|first| first.uri.is_none()));
-        let buffers = binary.map(|binary| (0, binary.into())).into_iter().collect();
         Self {
             document,
             budget: Budget::for_values(bytes),
             folder,
-            buffers,
+            binary,
+            buffers: HashMap::new(),
             unpacked: HashMap::new(),
             loaded_bytes: 0,
         }
@@ -70,7 +72,21 @@ impl<'a> Data<'a> {
     pub(super) fn decompress(&mut self, draco: &Draco) -> Result<Decoded, Cause> {
         let (bytes, budget) = self.view(draco.buffer_view.0)?;
         budget.spend(bytes.len())?;
-        Decoded::new(bytes, budget)
+        Decoded::new(&bytes.load().map_err(Cause::io)?, budget)
+    }
+
+    /// The triangles of an accessor that is a packed array of valid corners. Any other must be [`read`](Self::read).
+    pub(super) fn plain_triangles(&mut self, Whole(index): Whole, vertices: usize) -> Option<Vec<[u32; 3]>> {
+        let accessor = self.document.accessors.get(index)?;
+        let (scalar, Whole(count)) = (scalar(accessor.component_type).ok()?, accessor.count);
+        let is_plain = accessor.shape == "SCALAR" && accessor.sparse.is_none() && !accessor.normalized;
+        let view = accessor.buffer_view.filter(|_| is_plain && count % 3 == 0)?;
+        let (corners, budget) = self.records(view, accessor.byte_offset, count, scalar.bytes()).ok()?;
+        (corners.stride == corners.size && count as u64 <= budget.left()).then_some(())?;
+        let records =
+            Records { count: count / 3, size: 3 * corners.size, stride: 3 * corners.size, ..corners };
+        let triangles = records.triangles(0, scalar, vertices, &[]).ok()??;
+        budget.spend(count).ok().map(|()| triangles)
     }
 
     /// The step between the values that an accessor can hold, or 0 if it holds floats.
@@ -129,43 +145,48 @@ impl<'a> Data<'a> {
 
     fn array<const N: usize>(
         &mut self,
-        Whole(view): Whole,
-        Whole(offset): Whole,
+        view: Whole,
+        offset: Whole,
         count: usize,
         scalar: Scalar,
     ) -> Result<Vec<[f64; N]>, Cause> {
+        let (records, budget) = self.records(view, offset, count, N * scalar.bytes())?;
+        budget.spend(count * N)?;
+        records.numbers(0, scalar).map_err(Cause::io)
+    }
+
+    fn records(
+        &mut self,
+        Whole(view): Whole,
+        Whole(offset): Whole,
+        count: usize,
+        size: usize,
+    ) -> Result<(Records<'_>, &mut Budget), Cause> {
         let Whole(stride) = entry(&self.document.buffer_views, "buffer view", view)?.byte_stride;
         let (bytes, budget) = self.view(view)?;
-        let size = scalar.bytes();
-        let stride = if stride == 0 { N * size } else { stride };
-        if stride < N * size {
+        let (bytes, stride) = (bytes.after(offset), if stride == 0 { size } else { stride });
+        if stride < size {
             return Err(Cause::invalid("the stride of its view is shorter than an element"));
         }
-        let records = bytes.get(offset..).unwrap_or_default().windows(N * size).step_by(stride);
-        if records.len() < count {
-            return Err(Cause::invalid(format_args!(
-                "it claims {count} elements but holds {}",
-                records.len()
-            )));
+        let held = bytes.len().checked_sub(size).map_or(0, |rest| rest / stride + 1);
+        if held < count {
+            return Err(Cause::invalid(format_args!("it claims {count} elements but holds {held}")));
         }
-        budget.spend(count * N)?;
-        let element =
-            |record: &[u8]| std::array::from_fn(|n| scalar.value(record[n * size..][..size].iter().rev()));
-        Ok(records.take(count).map(element).collect())
+        Ok((Records { bytes, count, size, stride, is_big_endian: false }, budget))
     }
 
     /// The bytes of a view, and the budget, which is needed while they are borrowed.
-    fn view(&mut self, index: usize) -> Result<(&[u8], &mut Budget), Cause> {
+    fn view(&mut self, index: usize) -> Result<(Span<'_>, &mut Budget), Cause> {
         let view = entry(&self.document.buffer_views, "buffer view", index)?;
         let Some(packed) = view.extensions.as_ref().and_then(|all| all.meshopt.as_ref()) else {
             return self.range(view.buffer, view.byte_offset, view.byte_length);
         };
         if !self.unpacked.contains_key(&index) {
             let (bytes, budget) = self.range(packed.buffer, packed.byte_offset, packed.byte_length)?;
-            let bytes = meshopt::decode(packed, bytes, budget)?;
+            let bytes = meshopt::decode(packed, &bytes.load().map_err(Cause::io)?, budget)?;
             self.unpacked.insert(index, bytes);
         }
-        Ok((&self.unpacked[&index], &mut self.budget))
+        Ok((Span::Memory(&self.unpacked[&index]), &mut self.budget))
     }
 
     fn range(
@@ -173,9 +194,15 @@ impl<'a> Data<'a> {
         Whole(buffer): Whole,
         offset: Whole,
         length: Whole,
-    ) -> Result<(&[u8], &mut Budget), Cause> {
-        self.load(buffer)?;
-        match self.buffers[&buffer].get(offset.0..).and_then(|bytes| bytes.get(..length.0)) {
+    ) -> Result<(Span<'_>, &mut Budget), Cause> {
+        let bytes = match self.binary.filter(|_| buffer == 0) {
+            Some(binary) => binary,
+            None => {
+                self.load(buffer)?;
+                Span::Memory(&self.buffers[&buffer])
+            }
+        };
+        match bytes.get(offset.0, length.0) {
             Some(bytes) => Ok((bytes, &mut self.budget)),
             None => Err(Cause::invalid("its view runs past the end of the buffer, which may be cut short")),
         }
@@ -191,7 +218,7 @@ impl<'a> Data<'a> {
             Some(data) => embedded(data)?,
             None => self.external(uri)?,
         };
-        self.buffers.insert(index, bytes.into());
+        self.buffers.insert(index, bytes);
         Ok(())
     }
 

@@ -10,8 +10,9 @@ use super::schema::{Mesh, Primitive, Whole};
 use super::source::{Source, draco_of};
 use crate::assembly::{Graph, Selector};
 use crate::error::entry;
-use crate::limits::check_point;
+use crate::limits::check_points;
 use crate::mesh::builder::{fan, strip};
+use crate::mesh::relay::BYTES_WORTH_THREADS;
 use crate::text::whole_number;
 use crate::{Cause, MeshData};
 
@@ -81,10 +82,10 @@ impl Meshes {
             let is_skinned = primitive.attributes.contains_key("JOINTS_0");
             let transform = if is_skinned { DAffine3::IDENTITY } else { deformation.unskinned };
             let (piece, step) = self.primitive(primitive, deformation, data)?;
-            whole.append(&piece, transform);
+            whole.take(piece, transform);
             grid_step = grid_step.max(step);
         }
-        whole.vertices.iter().try_for_each(|&vertex| check_point(vertex).map(drop))?;
+        check_points(&whole.vertices)?;
         let geometry = graph.add_geometry(whole);
         self.by_primitives.extend(key.map(|key| (key, geometry)));
         self.grid_steps.push(grid_step);
@@ -111,17 +112,46 @@ impl Meshes {
             (self.positions, self.accessor) = (positions(&source, deformation, data)?, shared);
         }
         let mode = if source.draco.is_some() { TRIANGLES } else { mode };
-        let piece = self
-            .selector
-            .select(&self.positions, triangles(mode, &source.corners(self.positions.len(), data)?)?);
+        let count = self.positions.len();
+        let triangles = match (mode == TRIANGLES).then(|| source.plain_triangles(count, data)).flatten() {
+            Some(triangles) => triangles,
+            None => triangles(mode, &source.corners(count, data)?)?,
+        };
+        let draco_step = source.draco.as_ref().map(|_| draco::grid_step(&self.positions));
+        let piece = if uses_all(&triangles, count) {
+            self.accessor = None;
+            MeshData { vertices: std::mem::take(&mut self.positions), triangles, ..MeshData::EMPTY }
+        } else {
+            self.selector.select(&self.positions, triangles)
+        };
         let step = match data.step(accessor)? {
             _ if !deformation.is_none() => 0.0,
-            0.0 if source.draco.is_some() => draco::grid_step(&self.positions),
+            0.0 => draco_step.unwrap_or(0.0),
             step if step > 0.0 && longest_side(&piece.vertices) >= FEWEST_STEPS * step => step,
             _ => 0.0,
         };
         Ok((piece, step))
     }
+}
+
+fn uses_all(triangles: &[[u32; 3]], vertices: usize) -> bool {
+    if 3 * triangles.len() < vertices {
+        return false;
+    }
+    let used_by = |triangles: &[[u32; 3]]| {
+        let mut is_used = vec![false; vertices];
+        triangles.as_flattened().iter().for_each(|&corner| is_used[corner as usize] = true);
+        is_used
+    };
+    let is_used = if (size_of_val(triangles) as u64) < BYTES_WORTH_THREADS {
+        used_by(triangles)
+    } else {
+        let (first, second) = triangles.split_at(triangles.len() / 2);
+        let (mut is_used, by_second) = rayon::join(|| used_by(first), || used_by(second));
+        is_used.iter_mut().zip(by_second).for_each(|(used, other)| *used |= other);
+        is_used
+    };
+    is_used.iter().fold(true, |all, &used| all & used)
 }
 
 fn longest_side(points: &[[f64; 3]]) -> f64 {

@@ -26,16 +26,14 @@ use crate::{Cause, limits};
 const NO_ROTATION: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
 
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {
-    let (path, bytes) = (source.path.clone(), source.length);
-    let file = source.into_vec()?;
-    let (mut document, binary) = container::open(&file)?;
+    let (mut document, binary) = container::open(&source)?;
     if document.nodes.is_empty() && document.scenes.is_empty() {
         let holder = |mesh| schema::Node { mesh: Some(Whole(mesh)), ..Default::default() };
         document.nodes = (0..document.meshes.len()).map(holder).collect();
     }
     let scene = Scene {
         document: &document,
-        data: Data::new(&document, binary, path.parent().unwrap_or(Path::new("")), bytes),
+        data: Data::new(&document, binary, source.path.parent().unwrap_or(Path::new("")), source.length),
         graph: Graph { nodes: vec![Node::default(); document.nodes.len()], ..Graph::default() },
         meshes: Meshes::default(),
         parents: parents(&document)?,

@@ -41,6 +41,10 @@ impl<'a> Source<'a> {
         self.primitive.attributes.get(name).map(|&accessor| data.read_from(accessor, draco)).transpose()
     }
 
+    pub(super) fn plain_triangles(&self, vertices: usize, data: &mut Data) -> Option<Vec<[u32; 3]>> {
+        data.plain_triangles(self.primitive.indices.filter(|_| self.draco.is_none())?, vertices)
+    }
+
     pub(super) fn corners(&self, vertices: usize, data: &mut Data) -> Result<Vec<u32>, Cause> {
         let checked = |index| corner(index, vertices);
         match (&self.draco, self.primitive.indices) {

@@ -69,6 +69,12 @@ impl Header {
         }
     }
 
+    pub(super) fn vertices(&self) -> usize {
+        let counts =
+            self.elements.iter().filter(|element| element.roles == AXES).map(|element| element.count);
+        counts.fold(0, usize::saturating_add)
+    }
+
     fn line(&mut self, mut words: Words) -> Result<(), Cause> {
         let Some(word) = words.next() else { return Ok(()) };
         match word.split(|byte| !byte.is_ascii()).next().unwrap_or(word) {

@@ -4,6 +4,7 @@
 //! refuses a comment that is not UTF-8, a remark without a keyword, and a normal of `-1.#IND`.
 
 mod header;
+mod plain;
 
 use std::io::Read;
 
@@ -23,12 +24,14 @@ const RESTART: f64 = -1.0;
 const CUT_SHORT: Cause = Cause::Truncated("the last element that its header counts");
 
 pub(crate) fn read(source: Source) -> Result<Model, Fault> {
+    if let Some(mesh) = plain::read(&source) {
+        return Ok(mesh.into());
+    }
     let mut file = Vec::with_capacity(source.length as usize);
     text::decoding(source.bytes()).read_to_end(&mut file)?;
     text::check_start(&file)?;
-    let Header { encoding, elements, bytes } = Header::read(&file)?;
-    let counts = elements.iter().filter(|element| element.roles == AXES).map(|element| element.count);
-    let vertices = counts.fold(0, usize::saturating_add);
+    let header = Header::read(&file)?;
+    let (vertices, Header { encoding, elements, bytes }) = (header.vertices(), header);
     let mut body = Body { encoding, rest: &file[bytes..], vertices, ..Body::default() };
     let line =
         |rest: &[u8]| (encoding == Encoding::Text).then(|| text::line_at(&file, file.len() - rest.len()));
@@ -84,6 +87,9 @@ impl<'a> Body<'a> {
     /// Exporters put colours after a face without listing them, and its count tells where its corners end.
     /// Nothing tells which numbers of any other line the header has left out.
     fn end_line(&mut self, is_polygon: bool) -> Result<(), Cause> {
+        if self.rest.starts_with(b"\n") {
+            return Ok(());
+        }
         let length = self.rest.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(self.rest.len());
         let (line, rest) = self.rest.split_at(length);
         if line.iter().all(|&byte| byte <= b' ') {
@@ -96,6 +102,7 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
+    #[inline]
     fn add_corners(&mut self, role: Role) -> Result<(), Cause> {
         match role {
             Role::Strips => self.mesh.triangles(strip(&self.corners)),
@@ -105,14 +112,18 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, scalar: Scalar) -> Result<f64, Cause> {
         if self.encoding == Encoding::Text {
+            let text = self.rest.trim_ascii_start();
+            if let Some((number, length)) = text::first_word_number(text) {
+                self.rest = &text[length..];
+                return Ok(number);
+            }
             return self.word(Words::number);
         }
         let Some(bytes) = self.rest.split_off(..scalar.bytes()) else { return Err(CUT_SHORT) };
-        let is_big_endian = self.encoding == Encoding::BigEndian;
-        Ok(if is_big_endian { scalar.value(bytes.iter()) } else { scalar.value(bytes.iter().rev()) })
+        Ok(scalar.value(bytes, self.encoding == Encoding::BigEndian))
     }
 
     fn word<T>(&mut self, read: impl Fn(&mut Words<'a>) -> Result<T, Cause>) -> Result<T, Cause> {

@@ -1,17 +1,27 @@
 //! Text STL: any number of solids, with keywords in any case.
 
+use std::ops::Range;
+
 use crate::Cause;
 use crate::assembly::{Groups, Model};
 use crate::error::Fault;
-use crate::mesh::builder::Builder;
+use crate::limits::are_in_range;
+use crate::mesh::pieces::{self, Parse, Plain, next_line, plain_point, skip_blanks};
+use crate::mesh::weld::{Mark, Patch, Welded};
 use crate::source::Source;
-use crate::text::{Lines, Words};
+use crate::text::{Line, Words};
+
+/// About the length of a facet's text.
+const FACET_BYTES: usize = 250;
 
 pub(super) fn read(source: Source) -> Result<Model, Fault> {
-    let mut parser = Parser::default();
-    let end = Lines::new(source.bytes()).for_each(|line| parser.line(Words(line.text)))?;
+    let mut parser = Parser {
+        welded: Welded::for_triangles((source.length / FACET_BYTES as u64) as usize),
+        ..Parser::default()
+    };
+    let end = pieces::parse(&source, &mut parser)?;
     match parser.within {
-        Within::File => Ok(Model::Grouped(parser.mesh.finish()?, parser.solids)),
+        Within::File => Ok(Model::Grouped(parser.welded.mesh.finish()?, parser.solids)),
         Within::Solid | Within::Facet => Err(Cause::Truncated("`endsolid`").at(end)),
     }
 }
@@ -26,14 +36,24 @@ enum Within {
 
 #[derive(Default)]
 struct Parser {
-    mesh: Builder,
+    welded: Welded,
     solids: Groups,
     within: Within,
     corners: Vec<u32>,
 }
 
-impl Parser {
-    fn line(&mut self, mut words: Words) -> Result<(), Cause> {
+impl Parse for Parser {
+    type Plain = Patch;
+
+    fn take(&mut self, patch: &mut Patch, run: Range<Mark>) -> Result<bool, Cause> {
+        match self.within {
+            Within::Solid => self.welded.join(patch, run).map(|()| true),
+            Within::File | Within::Facet => Ok(false),
+        }
+    }
+
+    fn line(&mut self, line: Line) -> Result<(), Cause> {
+        let mut words = Words(line.text);
         // Comments are no part of STL, but people add them.
         while let Some(word) = words.next().filter(|word| !word.starts_with(b"#")) {
             self.within = match self.within {
@@ -44,11 +64,13 @@ impl Parser {
         }
         Ok(())
     }
+}
 
+impl Parser {
     fn in_file(&mut self, word: &[u8], words: &mut Words) -> Result<Within, Cause> {
         // Without a line break, the start of this solid passed for the name at the end of the last.
         if is(word, "facet") {
-            self.solids.start(b"", self.mesh.triangle_count());
+            self.solids.start(b"", self.welded.mesh.triangle_count());
             return Ok(Within::Facet);
         }
         if !word.get(..5).is_some_and(|start| is(start, "solid")) {
@@ -56,18 +78,18 @@ impl Parser {
         }
         let rest = words.0;
         skip_name(words);
-        self.solids.start(&rest[..rest.len() - words.0.len()], self.mesh.triangle_count());
+        self.solids.start(&rest[..rest.len() - words.0.len()], self.welded.mesh.triangle_count());
         Ok(Within::Solid)
     }
 
     fn in_facet(&mut self, word: &[u8], words: &mut Words) -> Result<Within, Cause> {
         if is(word, "vertex") {
-            self.corners.push(self.mesh.welded_vertex(words.point()?)?);
+            self.corners.push(self.welded.vertex(words.point()?)?);
         } else if is(word, "normal") {
             // Normals are not used, and those of thin triangles are often `nan` or `-1.#IND`.
             words.nth(2);
         } else if is_end_of("facet", word, words) {
-            self.mesh.face(&self.corners)?;
+            self.welded.mesh.face(&self.corners)?;
             self.corners.clear();
             return Ok(Within::Solid);
         } else {
@@ -79,6 +101,43 @@ impl Parser {
         }
         Ok(Within::Facet)
     }
+}
+
+/// Whole facets of seven lines, in lower case.
+impl Plain for Patch {
+    type Mark = Mark;
+
+    fn start(&mut self, bytes: usize) {
+        self.empty_for(2 * bytes / FACET_BYTES);
+    }
+
+    fn scan<'a>(&mut self, mut text: &'a [u8]) -> (u64, &'a [u8]) {
+        let mut lines = 0;
+        while let Some((corners, rest)) = plain_facet(text) {
+            self.triangle(corners);
+            (lines, text) = (lines + 7, rest);
+        }
+        (lines, text)
+    }
+
+    fn mark(&self) -> Mark {
+        Patch::mark(self)
+    }
+}
+
+#[inline(always)]
+fn plain_facet(text: &[u8]) -> Option<([[f64; 3]; 3], &[u8])> {
+    let mut text = skip_blanks(text).strip_prefix(b"facet normal")?;
+    plain_point(&mut text)?;
+    text = next_line(skip_blanks(next_line(text)?).strip_prefix(b"outer loop")?)?;
+    let mut corners = [[0.0; 3]; 3];
+    for corner in &mut corners {
+        text = skip_blanks(text).strip_prefix(b"vertex")?;
+        *corner = plain_point(&mut text)?;
+        text = next_line(text)?;
+    }
+    text = next_line(skip_blanks(text).strip_prefix(b"endloop")?)?;
+    are_in_range(&corners).then_some((corners, next_line(skip_blanks(text).strip_prefix(b"endfacet")?)?))
 }
 
 fn in_solid(word: &[u8], words: &mut Words) -> Result<Within, Cause> {
