@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any, NoReturn, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, NoReturn, Self, TypeVar, dataclass_transform
 
 import numpy as np
 
 from ._arrays import Floats, Integers, Stacked
-from ._native import Distance
+from ._native import Distance, Form
 
 #: In the axes of a column, the dimension of space.
 SPACE = 0
@@ -25,7 +25,13 @@ def column(kind: type = float, *axes: int) -> Any:
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(column,))
 def answer(cls: type[T]) -> type[T]:
     """Its attributes have no places that users can rely on, so that it can gain more."""
-    return dataclass(frozen=True, eq=False, kw_only=True)(cls)
+    made: Any = dataclass(frozen=True, eq=False, kw_only=True)(cls)
+    layouts = [
+        [(name, kind, columns.start, axes) for name, kind, columns, axes in _layout(made, dimension)]
+        for dimension in (2, 3)
+    ]
+    made._form = Form(made, layouts)
+    return cls
 
 
 @cache
@@ -40,15 +46,15 @@ def _layout(cls: Any, dimension: int) -> list[tuple[str, type, slice, tuple[int,
 
 
 def _values(
-    cls: type, table: Floats, shape: tuple[int, ...], dimension: int, names: Sequence[str]
+    cls: Any, table: Floats, shape: tuple[int, ...], dimension: int, names: Sequence[str]
 ) -> dict[str, Any]:
-    values = {}
+    values: dict[str, Any] = {} if shape else cls._form.attributes(table, dimension)
     for name, kind, columns, axes in _layout(cls, dimension):
-        if not shape and not axes:
-            values[name] = kind(table[0, columns.start])
-            continue
-        numbers = table[:, columns].reshape(shape + axes)
-        values[name] = named(numbers, names) if kind is str else numbers.astype(kind, copy=False)
+        if shape:
+            numbers = table[:, columns].reshape(shape + axes)
+            values[name] = numbers if kind is str else numbers.astype(kind, copy=False)
+        if kind is str:
+            values[name] = named(values[name], names)
     return values
 
 
@@ -63,6 +69,8 @@ def named(numbers: Floats, names: Sequence[str]) -> Stacked:
 class Answer:
     """For a batch, each attribute has the batch's shape in front."""
 
+    _form: ClassVar[Form[Self]]
+
     @classmethod
     def _read(
         cls, table: Floats, shape: tuple[int, ...], dimension: int = 3, names: Sequence[str] = (), **rest: Any
@@ -75,6 +83,8 @@ class Answer:
 
 class Listing:
     """Any number of findings. Each attribute has a row for each."""
+
+    _form: ClassVar[Form[Self]]
 
     @classmethod
     def _read(cls, table: Floats, dimension: int = 3, names: Sequence[str] = (), **rest: Any) -> Self:
@@ -143,16 +153,9 @@ class SeparatingAxis(Answer):
 
 
 @answer
-class Contacts(Listing):
-    """Contact points, a row for each: `point_b` is `point_a + distance * normal`, and a depth is negative.
+class ContactColumns(Listing):
+    """Those of a contact point. The columns of a later base class come before them."""
 
-    `query` is the place in the batch of `batch_shape`, flattened. The points of one of its `manifold`s
-    share a normal. Parts and features name a contact from frame to frame; a feature is `[0, vertex, -1]`,
-    `[1, vertex, vertex]` for an edge, or `[2, face, -1]`.
-    """
-
-    query: Integers = column(int)
-    manifold: Integers = column(int)
     distance: Floats = column()
     point_a: Floats = column(float, SPACE)
     point_b: Floats = column(float, SPACE)
@@ -161,4 +164,21 @@ class Contacts(Listing):
     part_b: Integers = column(int)
     feature_a: Integers = column(int, 3)
     feature_b: Integers = column(int, 3)
+
+
+@answer
+class _InBatch:
+    query: Integers = column(int)
+    manifold: Integers = column(int)
+
+
+@answer
+class Contacts(ContactColumns, _InBatch):
+    """Contact points, a row for each: `point_b` is `point_a + distance * normal`, and a depth is negative.
+
+    `query` is the place in the batch of `batch_shape`, flattened. The points of one of its `manifold`s
+    share a normal. Parts and features name a contact from frame to frame; a feature is `[0, vertex, -1]`,
+    `[1, vertex, vertex]` for an edge, or `[2, face, -1]`.
+    """
+
     batch_shape: tuple[int, ...]

@@ -115,6 +115,12 @@ def dimension_of(name: str, points: Floats) -> int:
     return int(points.shape[-1])
 
 
+def vector(name: str, value: object) -> Floats:
+    """One of 2 or 3 finite coordinates."""
+    dimension_of(name, array := finite(name, value, None))
+    return array
+
+
 class Argument(NamedTuple):
     """An array whose last `rank` axes belong to one query."""
 

@@ -58,6 +58,8 @@ class Field(Shape):
 
     def lookup(self, points: ArrayLike) -> Lookup:
         """The distance at any points of the mesh's frame."""
+        if (found := _native.plain_lookup(Lookup._form, self, points)) is not None:
+            return found
         batch = Batch(argument("points", points, 3))
         return Lookup._read(_native.lookup(batch.count, self, batch.stacks[0]), batch.shape)
 

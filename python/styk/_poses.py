@@ -8,7 +8,9 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _native
 from ._arrays import Argument, Floats, argument, common_shape, dimension_of, finite, floats, kept, read_only
+from ._native import pose as pose
 
 
 class HasMatrix(Protocol):
@@ -23,21 +25,15 @@ PoseLike: TypeAlias = ArrayLike | HasMatrix | Sequence[HasMatrix] | None
 _IDENTITY = {dimension: read_only(np.eye(dimension + 1)) for dimension in (2, 3)}
 
 
-def pose(
-    position: ArrayLike | None = None,
-    *,
-    xyzw: ArrayLike | None = None,
-    wxyz: ArrayLike | None = None,
-    rotation: ArrayLike | HasMatrix | None = None,
-    rpy: ArrayLike | None = None,
-    angle: ArrayLike | None = None,
+def stacked_pose(
+    position: ArrayLike | None,
+    xyzw: ArrayLike | None,
+    wxyz: ArrayLike | None,
+    rotation: ArrayLike | HasMatrix | None,
+    rpy: ArrayLike | None,
+    angle: ArrayLike | None,
 ) -> Floats:
-    """The matrix that turns and then moves to `position`. Stacks broadcast, and give a stack of matrices.
-
-    The turn is at most one of: a quaternion of any length but zero, as `xyzw` or `wxyz`; a `rotation`, as a
-    matrix or from scipy; `rpy` about the fixed axes, as in URDF; or in the plane an `angle`. Angles are
-    radians.
-    """
+    """What `styk.pose` hands on when an argument needs converting."""
     turns = {"xyzw": xyzw, "wxyz": wxyz, "rotation": rotation, "rpy": rpy, "angle": angle}
     given = [Argument(name, _rotations(name, turn), 2) for name, turn in turns.items() if turn is not None]
     if len(given) > 1:
@@ -58,36 +54,11 @@ def _rotations(name: str, turn: Any) -> Floats:
             name, turn.as_matrix() if hasattr(turn, "as_matrix") else turn, None, None, stacked=True
         )
         return floats(name, matrix, *[dimension_of(name, matrix)] * 2, stacked=True)
-    if name == "angle":
-        angle = finite(name, turn, stacked=True)
-        return _matrices([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    if name == "rpy":
-        angles = np.moveaxis(finite(name, turn, 3, stacked=True), -1, 0)
-        (cr, cp, cy), (sr, sp, sy) = np.cos(angles), np.sin(angles)
-        return _matrices(
-            [
-                [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr],
-                [sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr],
-                [-sp, cp * sr, cp * cr],
-            ]
-        )
-    parts = np.moveaxis(finite(name, turn, 4, stacked=True), -1, 0)
-    largest = np.abs(parts).max(axis=0)
-    if not largest.all():
+    axes, size = {"angle": ((), 2), "rpy": ((3,), 3)}.get(name, ((4,), 3))
+    turns = Argument(name, finite(name, turn, *axes, stacked=True), len(axes))
+    if axes == (4,) and not turns.array.any(axis=-1).all():
         raise ValueError(f"{name} is zero, so it is no rotation")
-    x, y, z, w = (parts[name.index(letter)] / largest for letter in "xyzw")
-    s = 2 / (x * x + y * y + z * z + w * w)
-    return _matrices(
-        [
-            [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)],
-            [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)],
-            [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)],
-        ]
-    )
-
-
-def _matrices(entries: list[list[Any]]) -> Floats:
-    return np.moveaxis(np.array(entries), (0, 1), (-2, -1))
+    return _native.rotations(name, turns.stack(turns.batch_shape)).reshape(*turns.batch_shape, size, size)
 
 
 def poses(name: str, value: PoseLike, dimension: int = 3) -> Argument:

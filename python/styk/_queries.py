@@ -79,6 +79,9 @@ def contacts(
 
     Points whose depths differ by less than `accuracy` count as equally deep.
     """
+    found = _native.plain_contacts(Contacts._form, a, b, pose_a, pose_b, accuracy, max_distance)
+    if found is not None:
+        return found
     pairs = _Pairs(a, b, pose_a, pose_b)
     options = number("accuracy", accuracy), number("max_distance", max_distance)
     return Contacts._read(_native.contacts(pairs.native, options), pairs.dimension, batch_shape=pairs.shape)
@@ -103,12 +106,16 @@ def _at_points(given: ShapeLike, name: str, points: ArrayLike, pose: PoseLike) -
 
 def project(shape: ShapeLike, points: ArrayLike, pose: PoseLike = None) -> Projection:
     """The nearest point of a body's boundary to each point, with the signed distance."""
+    if (found := _native.plain_project(Projection._form, shape, points, pose)) is not None:
+        return found
     shape, batch = _at_points(shape, "points", points, pose)
     return Projection._read(_native.project(batch.count, shape, *batch.stacks), batch.shape, shape.dimension)
 
 
 def contains(shape: ShapeLike, points: ArrayLike, pose: PoseLike = None) -> Stacked:
     """Whether each point is in or on a body. A mesh has an inside only if it is solid."""
+    if (found := _native.plain_contains(shape, points, pose)) is not None:
+        return found
     shape, batch = _at_points(shape, "points", points, pose)
     return batch.flags(_native.contains(batch.count, shape, *batch.stacks))
 
@@ -137,6 +144,9 @@ def raycast(
 
     With `faces="front"` it stops only where it enters the body, and with `"back"` only where it leaves.
     """
+    hit = _native.plain_raycast(RayHit._form, shape, pose, origins, directions, max_time, faces)
+    if hit is not None:
+        return hit
     shape = as_shape("shape", shape)
     batch = Batch(poses("pose", pose, shape.dimension), *rays(origins, directions, max_time, shape.dimension))
     table = _native.raycast(batch.count, shape, batch.stacks[0], batch.stacks[1:], faces)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._answers import SPACE, DistanceColumns, Listing, answer, column
+from ._answers import SPACE, ContactColumns, DistanceColumns, answer, column
 from ._arrays import Batch, Floats, Integers, Stacked, finite, floats, integers, native, number
 from ._grids import HeightField, Voxels, as_edited, flags, for_each, rows
 from ._mesh import ShapeLike, as_shape
@@ -41,25 +41,21 @@ class Step:
 
 
 @answer
-class LastingContacts(Listing):
+class _InScene:
+    body_a: Integers = column(int)
+    body_b: Integers = column(int)
+    manifold: Integers = column(int)
+    id: Integers = column(int)
+
+
+@answer
+class LastingContacts(ContactColumns, _InScene):
     """Contact points as in `Contacts`, a row for each, with the normal from `body_a` to `body_b`.
 
     Within a pair, `manifold` and `id` last as long as the manifold and the point do. `impulse` is what
     `Scene.set_impulses` stored for the point, and zero for a new one.
     """
 
-    body_a: Integers = column(int)
-    body_b: Integers = column(int)
-    manifold: Integers = column(int)
-    id: Integers = column(int)
-    distance: Floats = column()
-    point_a: Floats = column(float, SPACE)
-    point_b: Floats = column(float, SPACE)
-    normal: Floats = column(float, SPACE)
-    part_a: Integers = column(int)
-    part_b: Integers = column(int)
-    feature_a: Integers = column(int, 3)
-    feature_b: Integers = column(int, 3)
     impulse: Floats = column(float, SPACE)
 
 
@@ -88,13 +84,14 @@ class Scene(View, Saved):
     Lists of pairs are sorted rows. Any number of threads can query at once, but none may edit meanwhile.
     """
 
-    __slots__ = ("_native", "_next", "_shapes")
+    __slots__ = ("_native", "_next", "_shapes", "_whole")
 
     def __init__(self, *, dimension: int = 3) -> None:
         if dimension not in (2, 3):
             raise ValueError(f"dimension must be 2 or 3, not {dimension}")
         self._dimension = operator.index(dimension)
         self._native = _native.Scene(dimension == 2)
+        self._whole = _native.Probe(self._native)
         #: `None` for a grid that has been edited since its shape was last asked for.
         self._shapes: dict[int, Shape | None] = {}
         self._next = 0
@@ -124,6 +121,8 @@ class Scene(View, Saved):
 
     def set_pose(self, body: ArrayLike, pose: PoseLike) -> None:
         """Moves a body, or an array of them to as many poses. After an error none has moved."""
+        if self._native.plain_set_pose(body, pose):
+            return
         bodies, matrices = integers("body", body, np.uintp, stacked=True), poses("pose", pose, self.dimension)
         if matrices.batch_shape not in ((), bodies.shape):
             raise ValueError(
@@ -183,7 +182,7 @@ class Scene(View, Saved):
         return Filtered(self, _bits("groups", groups), excluded)
 
     def _probe(self) -> _native.Probe:
-        return _native.Probe(self._native)
+        return self._whole
 
     def refresh(self) -> None:
         """Updates the tree now, on all cores. Otherwise the next query does, on one."""

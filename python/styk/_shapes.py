@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats, dimension_of, floats, kept, number
+from ._arrays import Floats, dimension_of, floats, kept, number, read_only
 from ._shape import Shape
 
 
@@ -28,27 +28,33 @@ class _Sized(Shape):
         )
 
 
-class _InEither(_Sized):
+class _Primitive(Shape):
+    """Its native base class makes it, and holds its sizes."""
+
+    _SIZES: tuple[str, ...] = ("radius", "half_height")
+
+    def _state(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._SIZES}
+
+
+class _InEither(Shape):
     """A shape whose sizes do not tell its dimension."""
 
     def _state(self) -> dict[str, object]:
         return super()._state() | ({"dimension": 2} if self.dimension == 2 else {})
 
 
-class Point(_InEither):
+class Point(_InEither, _Sized):
     """The origin."""
 
     def __new__(cls, *, dimension: int = 3) -> Self:
         return cls._from_sizes("point", dimension)
 
 
-class Sphere(_Sized):
+class Sphere(_native.Sphere, _Primitive):
     """A solid ball."""
 
-    radius: float
-
-    def __new__(cls, radius: float) -> Self:
-        return cls._from_sizes("ball", 3, radius=radius)
+    _SIZES = ("radius",)
 
 
 class Circle(_Sized):
@@ -60,43 +66,27 @@ class Circle(_Sized):
         return cls._from_sizes("ball", 2, radius=radius)
 
 
-class Capsule(_InEither):
+class Capsule(_native.Capsule, _InEither, _Primitive):
     """All points within `radius` of a segment that reaches `half_height` each way along z (in 2D, y)."""
 
-    radius: float
-    half_height: float
 
-    def __new__(cls, radius: float, *, half_height: float, dimension: int = 3) -> Self:
-        return cls._from_sizes("capsule", dimension, radius=radius, half_height=half_height)
-
-
-class Cylinder(_Sized):
+class Cylinder(_native.Cylinder, _Primitive):
     """A solid cylinder that reaches `half_height` each way along z."""
 
-    radius: float
-    half_height: float
 
-    def __new__(cls, radius: float, *, half_height: float) -> Self:
-        return cls._from_sizes("cylinder", 3, radius=radius, half_height=half_height)
-
-
-class Cone(_Sized):
+class Cone(_native.Cone, _Primitive):
     """A solid cone with its base at z = -`half_height` and its apex at z = `half_height`."""
 
-    radius: float
-    half_height: float
 
-    def __new__(cls, radius: float, *, half_height: float) -> Self:
-        return cls._from_sizes("cone", 3, radius=radius, half_height=half_height)
-
-
-class Box(_Sized):
+class Box(_native.Box, _Primitive):
     """A solid box, or in the plane a rectangle, that reaches `half_extents` each way."""
 
-    half_extents: Floats
+    _SIZES = ("half_extents",)
 
-    def __new__(cls, *, half_extents: ArrayLike) -> Self:
-        return cls._from_points("box", "half_extents", half_extents, None)
+    @property
+    def half_extents(self) -> Floats:
+        """As given."""
+        return read_only(np.array(self._half_extents[: self.dimension]))
 
 
 class Ellipsoid(_Sized):

@@ -107,6 +107,9 @@ def sweep(
     a contact at the start that gets no deeper does not count. A stack of poses is at rest, so it is refused
     unless the other body moves.
     """
+    given = a, b, motion_a, motion_b, clearance, tolerance, ignore_parting, max_steps
+    if (found := _native.plain_sweep(Impact._form, Motion, given)) is not None:
+        return found
     a, b = two_shapes(a, b)
     own = motion_arguments("motion_a", motion_a, a.dimension)
     batch = Batch(*own, *motion_arguments("motion_b", motion_b, a.dimension))

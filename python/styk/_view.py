@@ -99,6 +99,10 @@ class View:
         self, origins: ArrayLike, directions: ArrayLike, *, max_time: ArrayLike = math.inf, faces: str = "any"
     ) -> SceneHit:
         """The first body that each ray hits."""
+        if (
+            hit := self._probe().plain_raycast(SceneHit._form, origins, directions, max_time, faces)
+        ) is not None:
+            return hit
         batch = Batch(*rays(origins, directions, max_time, self.dimension))
         return SceneHit._read(
             self._probe().raycast(batch.count, batch.stacks, faces), batch.shape, self.dimension
@@ -120,16 +124,22 @@ class View:
 
     def intersects(self, shape: ShapeLike, pose: PoseLike = None, *, distance: float = 0.0) -> Stacked:
         """Whether any body meets this one, or is within `distance` of it. It stops at the first."""
+        if (found := self._probe().plain_any_within(shape, pose, distance)) is not None:
+            return found
         shape, batch = self._bodies(shape, pose)
         return batch.flags(self._probe().any_within(batch.count, shape, batch.stacks[0], distance))
 
     def intersecting(self, shape: ShapeLike, pose: PoseLike = None, *, distance: float = 0.0) -> Stacked:
         """The bodies that meet this one, or are within `distance` of it. A batch gives an array of arrays."""
+        if (found := self._probe().plain_within(shape, pose, distance)) is not None:
+            return found
         shape, batch = self._bodies(shape, pose)
         return batch.lists(self._probe().within(batch.count, shape, batch.stacks[0], distance))
 
     def nearest(self, shape: ShapeLike, pose: PoseLike = None, *, max_distance: float = math.inf) -> Nearest:
         """The body at the least distance from this one, which is side a. Of overlaps, the deepest wins."""
+        if (found := self._probe().plain_nearest(Nearest._form, shape, pose, max_distance)) is not None:
+            return found
         shape, batch = self._bodies(shape, pose)
         if not number("max_distance", max_distance) >= 0:
             raise ValueError(f"max_distance must be at least 0, not {max_distance}")

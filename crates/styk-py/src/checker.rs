@@ -10,8 +10,9 @@ use styk_robot::{Distances, LeastClearance, Outcome};
 use crate::batch::{collect, table};
 use crate::error::{Error, Result, named};
 use crate::files::matrix_of;
-use crate::input::{Rows, Stack, plain_row, rows_of};
+use crate::input::{Rows, Stack, rows_of};
 use crate::output::{Columns, Table, listed, table_of};
+use crate::plain;
 use crate::robot::Robot;
 use crate::shape::Shape;
 use crate::threads::{abandonable, detached};
@@ -259,13 +260,14 @@ impl Checker {
 
     /// `None` unless the argument is one valid configuration that needs no converting.
     fn plain_collides(&self, configuration: &Bound<PyAny>) -> Option<bool> {
-        let values = plain_row(configuration)?;
+        let values = plain::row(configuration, self.0.variables().len())?;
         detached(configuration.py(), || Ok(self.0.collides(&values)?)).ok()
     }
 
     /// Likewise.
     fn plain_is_motion_free(&self, start: &Bound<PyAny>, end: &Bound<PyAny>) -> Option<bool> {
-        let (from, to) = (plain_row(start)?, plain_row(end)?);
+        let width = self.0.variables().len();
+        let (from, to) = (plain::row(start, width)?, plain::row(end, width)?);
         detached(start.py(), || Ok(self.0.is_motion_free(&from, &to)?)).ok()
     }
 

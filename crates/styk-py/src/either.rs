@@ -22,12 +22,13 @@ macro_rules! either {
 
 impl<A: Any, B: Any> Either<A, B> {
     /// From an `A` or a `B`, in code that is generic over the dimension.
+    #[inline]
     pub fn of<T: Any>(value: T) -> Self {
-        let value: Box<dyn Any> = Box::new(value);
-        match value.downcast() {
-            Ok(plane) => Self::Plane(*plane),
-            Err(value) => Self::Space(*value.downcast().expect("one of the two types")),
-        }
+        let value: &mut dyn Any = &mut Some(value);
+        let plane = value.downcast_mut().and_then(Option::take).map(Self::Plane);
+        plane
+            .or_else(|| value.downcast_mut().and_then(Option::take).map(Self::Space))
+            .expect("one of the two types")
     }
 
     /// The argument called `name`, in the dimension that another has set.

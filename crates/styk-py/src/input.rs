@@ -2,12 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use numpy::{
-    Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
-};
+use numpy::{Element, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyFloat, PyList};
 use styk::{MAX_COORDINATE, Pose};
 
 use crate::error::{Error, Result, named};
@@ -125,32 +122,6 @@ pub fn pose_of<const D: usize>(matrix: &[f64]) -> std::result::Result<Pose<D>, B
     } else {
         Err("the matrix is not a rigid motion: its last row is not zeros and a 1; is it transposed?".into())
     }
-}
-
-/// The pose, if the argument is `None` or one contiguous matrix of doubles, by rows or by columns.
-#[inline]
-pub fn plain_pose<const D: usize>(name: &str, argument: Option<&Bound<PyAny>>) -> Result<Option<Pose<D>>> {
-    let Some(argument) = argument else { return Ok(Some(Pose::IDENTITY)) };
-    let Ok(array) = argument.cast_exact::<PyArray2<f64>>() else { return Ok(None) };
-    if array.shape() != [D + 1; 2] {
-        return Ok(None);
-    }
-    // Asking numpy's wrapper for each entry costs as much as a query on two boxes.
-    let Ok(mut matrix) = array.to_vec() else { return Ok(None) };
-    if !array.is_c_contiguous() {
-        for row in 0..=D {
-            (0..row).for_each(|column| matrix.swap(row * (D + 1) + column, column * (D + 1) + row));
-        }
-    }
-    pose_of(&matrix).map(Some).map_err(named(name))
-}
-
-/// The numbers, if the argument is one contiguous row of doubles or a list of floats.
-pub fn plain_row(argument: &Bound<PyAny>) -> Option<Vec<f64>> {
-    if let Ok(array) = argument.cast_exact::<PyArray1<f64>>() {
-        return array.to_vec().ok();
-    }
-    argument.cast_exact::<PyList>().ok()?.iter().map(|it| Some(it.cast::<PyFloat>().ok()?.value())).collect()
 }
 
 /// The rows of an array of `N` columns.

@@ -19,6 +19,10 @@ mod either;
 
 mod shape;
 
+mod plain;
+
+mod form;
+
 mod approximate;
 mod budget;
 mod character;
@@ -30,6 +34,8 @@ mod files;
 mod grids;
 mod mesh;
 mod points;
+mod poses;
+mod primitives;
 mod properties;
 mod queries;
 mod sweeps;
@@ -76,20 +82,26 @@ mod _native {
         distance::Distance,
         field::{build_field, field_bytes, field_facts, field_from_bytes, lookup},
         files::{load_assembly, load_field, load_mesh, save_field, set_step_converter},
+        form::Form,
         grids::{height_field, height_field_facts, voxel_facts, voxels},
         mesh::{
-            mesh, mesh_arrays, mesh_facts, mesh_report, moved_mesh, self_pairs, solid_mesh, true_surfaces,
-            with_true_surfaces,
+            mesh, mesh_arrays, mesh_facts, mesh_is_convex, mesh_report, moved_mesh, self_pairs, solid_mesh,
+            true_surfaces, with_true_surfaces,
         },
         path::{check_path, load_scene},
         points::{contains, project, raycast, support},
+        poses::{pose, rotations},
+        primitives::{Capsule, Cone, Cuboid, Cylinder, Sphere},
         properties::{mass_properties, one_sided, scaled, shape_kind, world_bounds},
         queries::{are_within, contacts, crossing_pairs, deepest_points, distances, separating_axes},
         robot::{Robot, read_urdf},
         scene::{Probe, Scene},
         shape::{Shape, compound, grown, minkowski, shape},
         simd_level,
-        single::{distance, intersects, within},
+        single::{
+            distance, intersects, plain_contacts, plain_contains, plain_lookup, plain_project, plain_raycast,
+            plain_sweep, within,
+        },
         sweeps::sweep,
         threads::after_fork,
         trajectory::Trajectory,

@@ -45,6 +45,12 @@ pub fn solid_mesh(py: Python, shape: &Shape, solid: bool) -> Result<Shape> {
 }
 
 #[pyfunction]
+pub fn mesh_is_convex(py: Python, shape: &Shape) -> Result<bool> {
+    let mesh = shape.mesh()?.clone();
+    abandonable(py, mesh.triangles().len(), move || Ok(mesh.is_convex()))
+}
+
+#[pyfunction]
 pub fn moved_mesh(py: Python, shape: &Shape, vertices: PyReadonlyArray2<f64>) -> Result<Shape> {
     let (mut mesh, vertices) = (shape.mesh()?.clone(), rows_of(&vertices)?);
     detached(py, || {

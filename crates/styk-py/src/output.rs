@@ -13,13 +13,17 @@ pub fn table_of<T: Element>(py: Python, width: usize, values: Vec<T>) -> Table<T
 
 /// A table with a row for each item.
 pub fn listed<C: Columns>(py: Python, items: impl IntoIterator<Item = C>) -> Table {
+    table_of(py, C::WIDTH, flattened(items))
+}
+
+pub fn flattened<C: Columns>(items: impl IntoIterator<Item = C>) -> Vec<f64> {
     let mut values = Vec::new();
     for item in items {
         let start = values.len();
         values.resize(start + C::WIDTH, 0.0);
         item.write(&mut values[start..]);
     }
-    table_of(py, C::WIDTH, values)
+    values
 }
 
 /// Pairs of part numbers, in numpy's usual integers.

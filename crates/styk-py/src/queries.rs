@@ -1,12 +1,12 @@
 //! Queries between two bodies.
 
 use pyo3::prelude::*;
-use styk::Query;
+use styk::{Body, Query};
 
 use crate::batch::{ragged, table};
 use crate::error::Result;
 use crate::input::Stack;
-use crate::output::{Table, contact_row, distance_row, feature_row};
+use crate::output::{Columns, Table, contact_row, distance_row, feature_row};
 use crate::shape::{Bodies, Shape};
 
 /// `accuracy` and `max_distance`.
@@ -82,12 +82,19 @@ pub fn crossing_pairs<'py>(py: Python<'py>, pairs: Pairs) -> Result<Table<'py>> 
 
 #[pyfunction]
 pub fn contacts<'py>(py: Python<'py>, pairs: Pairs, options: Options) -> Result<Table<'py>> {
-    each_pair!(ragged, py, pairs, |query, a, b| {
-        let (mut manifolds, mut rows) = (Vec::new(), Vec::new());
-        options.query().contacts_into(a, b, &mut manifolds)?;
-        for (number, manifold) in manifolds.iter().enumerate() {
-            rows.extend(manifold.contacts().iter().map(|it| (number, contact_row(it, manifold.normal))));
-        }
-        rows
-    })
+    each_pair!(ragged, py, pairs, |query, a, b| contact_rows(options, a, b)?)
+}
+
+/// Each is led by the number of its manifold.
+pub fn contact_rows<const D: usize>(
+    options: Options,
+    a: Body<D>,
+    b: Body<D>,
+) -> Result<Vec<impl Columns + Send + use<D>>> {
+    let (mut manifolds, mut rows) = (Vec::new(), Vec::new());
+    options.query().contacts_into(a, b, &mut manifolds)?;
+    for (number, manifold) in manifolds.iter().enumerate() {
+        rows.extend(manifold.contacts().iter().map(|it| (number, contact_row(it, manifold.normal))));
+    }
+    Ok(rows)
 }

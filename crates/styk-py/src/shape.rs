@@ -40,6 +40,11 @@ impl From<Field> for Shape {
 
 impl Shape {
     #[inline]
+    pub fn convex<const D: usize>(shape: styk::Shape<D>) -> Self {
+        Self { inner: Either::of(shape), field: None, is_convex: true }
+    }
+
+    #[inline]
     pub fn get<const D: usize>(&self, name: &str) -> Result<&styk::Shape<D>> {
         self.inner.get(name)
     }
@@ -125,8 +130,6 @@ fn in_plane(kind: &str, points: &[[f64; 2]], sizes: &[f64]) -> Result<styk::Shap
 
 fn in_space(kind: &str, points: &[[f64; 3]], sizes: &[f64]) -> Result<styk::Shape<3>> {
     Ok(match (kind, points, sizes) {
-        ("cylinder", _, &[radius, half_height]) => styk::Shape::cylinder(radius, half_height)?,
-        ("cone", _, &[radius, half_height]) => styk::Shape::cone(radius, half_height)?,
         ("ellipsoid", &[radii], _) => styk::Shape::ellipsoid(radii)?,
         ("point cloud", _, &[radius]) => styk::Shape::point_cloud(points.iter().copied(), radius)?,
         _ => in_any(kind, points, sizes)?,
@@ -139,8 +142,6 @@ fn in_any<const D: usize>(kind: &str, points: &[[f64; D]], sizes: &[f64]) -> Res
         ("segment", &[a, b], _) => styk::Shape::segment(a, b)?,
         ("triangle", &[a, b, c], _) => styk::Shape::triangle(a, b, c)?,
         ("ball", _, &[radius]) => styk::Shape::ball(radius)?,
-        ("box", &[half_extents], _) => styk::Shape::cuboid(half_extents)?,
-        ("capsule", _, &[radius, half_height]) => styk::Shape::capsule(radius, half_height)?,
         ("hull", ..) => styk::Shape::hull(points.iter().copied())?,
         ("half-space", &[normal], _) => styk::Shape::half_space(normal)?,
         _ => return Err(Error::value(format_args!("there is no {kind} in {D} dimensions"))),

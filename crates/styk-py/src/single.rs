@@ -1,21 +1,23 @@
-//! The queries whose commonest call, on two shapes and two plain matrices, runs no Python code.
-//! Any other call is handed on to `python/styk/_queries.py`.
+//! Single calls on [plain](crate::plain) arguments, which need no arrays of rows.
+//!
+//! `distance`, `intersects` and `within` run no Python code, and hand any other call on to `python/styk/_queries.py`.
+//! The package tries each of the others first, and goes on if it gives `None`.
 
 use pyo3::IntoPyObjectExt;
-use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
-use pyo3::types::PyFloat;
 use styk::Body;
 
 use crate::distance::Distance;
 use crate::error::Result;
-use crate::input::plain_pose;
-use crate::output::distance_row;
-use crate::queries::Options;
+use crate::form::Form;
+use crate::output::{Columns, distance_row, flattened, hit_row, lookup_row, projection_row};
+use crate::plain::{self, Any, general};
+use crate::queries::{Options, contact_rows};
 use crate::shape::Shape;
-use crate::threads::detached;
+use crate::sweeps::{self, impact_row, plain_motion};
+use crate::threads::{detached, detached_unless};
 
-type Any<'py> = Bound<'py, PyAny>;
+const QUERIES: &str = "styk._queries";
 
 /// The distance between two shapes at their poses, with closest points and bounds that hold.
 ///
@@ -33,9 +35,9 @@ pub fn distance<'py>(
     max_distance: Option<f64>,
     signed: bool,
 ) -> PyResult<Any<'py>> {
-    match plain((Options(accuracy, max_distance), signed), [a, b], [pose_a, pose_b])? {
+    match pair((Options(accuracy, max_distance), signed), [a, b], [pose_a, pose_b]) {
         Some(found) => found.into_bound_py_any(a.py()),
-        None => general(a.py(), "distances", (a, b, pose_a, pose_b, accuracy, max_distance, signed)),
+        None => general(a.py(), QUERIES, "distances", (a, b, pose_a, pose_b, accuracy, max_distance, signed)),
     }
 }
 
@@ -48,9 +50,9 @@ pub fn intersects<'py>(
     pose_a: Option<&Any<'py>>,
     pose_b: Option<&Any<'py>>,
 ) -> PyResult<Any<'py>> {
-    match plain(Within(0.0), [a, b], [pose_a, pose_b])? {
+    match pair(Within(0.0), [a, b], [pose_a, pose_b]) {
         Some(is_hit) => is_hit.into_bound_py_any(a.py()),
-        None => general(a.py(), "are_within", (a, b, pose_a, pose_b, 0.0)),
+        None => general(a.py(), QUERIES, "are_within", (a, b, pose_a, pose_b, 0.0)),
     }
 }
 
@@ -64,12 +66,112 @@ pub fn within<'py>(
     pose_b: Option<&Any<'py>>,
     distance: &Any<'py>,
 ) -> PyResult<Any<'py>> {
-    if let Ok(number) = distance.cast::<PyFloat>()
-        && let Some(is_within) = plain(Within(number.value()), [a, b], [pose_a, pose_b])?
+    if let Some(number) = plain::number(distance)
+        && let Some(is_within) = pair(Within(number), [a, b], [pose_a, pose_b])
     {
         return is_within.into_bound_py_any(a.py());
     }
-    general(a.py(), "are_within", (a, b, pose_a, pose_b, distance))
+    general(a.py(), QUERIES, "are_within", (a, b, pose_a, pose_b, distance))
+}
+
+#[pyfunction]
+pub fn plain_contacts<'py>(
+    form: &Form,
+    a: &Any<'py>,
+    b: &Any<'py>,
+    pose_a: Option<&Any<'py>>,
+    pose_b: Option<&Any<'py>>,
+    accuracy: &Any,
+    max_distance: &Any,
+) -> Option<Any<'py>> {
+    let options =
+        Options(plain::optional(accuracy, plain::number)?, plain::optional(max_distance, plain::number)?);
+    let (dimension, width, table) = pair(Contacts(options), [a, b], [pose_a, pose_b])?;
+    form.many(a.py(), dimension, width, &table).ok()
+}
+
+#[pyfunction]
+pub fn plain_project<'py>(
+    form: &Form,
+    shape: &Any<'py>,
+    point: &Any,
+    pose: Option<&Any>,
+) -> Option<Any<'py>> {
+    let (py, shape) = (shape.py(), plain::shape(shape)?);
+    either!(&shape.inner, inner => {
+        let (body, point) = at_point(inner, pose, point)?;
+        let found = detached_unless(py, shape.is_convex, || Ok(styk::project(body, point)?)).ok()?;
+        form.one(py, point.len(), projection_row(found))
+    })
+}
+
+#[pyfunction]
+pub fn plain_contains(shape: &Any, point: &Any, pose: Option<&Any>) -> Option<bool> {
+    let (py, shape) = (shape.py(), plain::shape(shape)?);
+    either!(&shape.inner, inner => {
+        let (body, point) = at_point(inner, pose, point)?;
+        detached_unless(py, shape.is_convex, || Ok(styk::contains(body, point)?)).ok()
+    })
+}
+
+#[inline]
+fn at_point<'a, const D: usize>(
+    shape: &'a styk::Shape<D>,
+    pose: Option<&Any>,
+    point: &Any,
+) -> Option<(Body<'a, D>, [f64; D])> {
+    Some((shape.at(plain::pose(pose)?), plain::point(point)?))
+}
+
+#[pyfunction]
+pub fn plain_raycast<'py>(
+    form: &Form,
+    shape: &Any<'py>,
+    pose: Option<&Any>,
+    origin: &Any<'py>,
+    direction: &Any<'py>,
+    max_time: &Any<'py>,
+    faces: &Any<'py>,
+) -> Option<Any<'py>> {
+    let (py, shape) = (shape.py(), plain::shape(shape)?);
+    either!(&shape.inner, inner => {
+        let (ray, body) = (plain::ray([origin, direction, max_time, faces])?, inner.at(plain::pose(pose)?));
+        let hit = detached_unless(py, shape.is_convex, || Ok(styk::raycast(body, &ray))).ok()?;
+        form.one(py, shape.inner.dimension(), hit_row(hit))
+    })
+}
+
+#[pyfunction]
+pub fn plain_lookup<'py>(form: &Form, shape: &Shape, point: &Any<'py>) -> Option<Any<'py>> {
+    let (py, field, point) = (point.py(), shape.field().ok()?, plain::point::<3>(point)?);
+    form.one(py, 3, lookup_row(detached(py, || Ok(field.lookup(point)?)).ok()?))
+}
+
+/// `class` is `styk.Motion`. The tuple holds two shapes, their motions, and the four options.
+#[pyfunction]
+pub fn plain_sweep<'py>(form: &Form, class: &Any<'py>, arguments: &Any<'py>) -> Option<Any<'py>> {
+    let (a, b, motion_a, motion_b, clearance, tolerance, parting, steps): (
+        Any,
+        Any,
+        Any,
+        Any,
+        Any,
+        Any,
+        Any,
+        Any,
+    ) = arguments.extract().ok()?;
+    let (py, options) = (class.py(), sweeps::Options::plain([&clearance, &tolerance, &parting, &steps])?);
+    let (a, b) = (plain::shape(&a)?, plain::shape(&b)?);
+    either!(&a.inner, inner => {
+        let moving = [plain_motion(inner, &motion_a, class)?, plain_motion(alike(inner, b)?, &motion_b, class)?];
+        let swept = detached(py, || Ok(options.sweep().run(moving[0], moving[1])?)).ok()?;
+        form.one(py, a.inner.dimension(), impact_row(swept))
+    })
+}
+
+#[inline]
+fn alike<'a, const D: usize>(_: &styk::Shape<D>, shape: &'a Shape) -> Option<&'a styk::Shape<D>> {
+    shape.get("b").ok()
 }
 
 trait Ask: Copy + Send {
@@ -100,21 +202,27 @@ impl Ask for Within {
     }
 }
 
-/// The answer, unless an argument needs converting.
-#[inline]
-fn plain<A: Ask>(query: A, [a, b]: [&Any; 2], poses: [Option<&Any>; 2]) -> Result<Option<A::Answer>> {
-    let (py, Ok(a), Ok(b)) = (a.py(), a.cast::<Shape>(), b.cast::<Shape>()) else { return Ok(None) };
-    let (a, b) = (a.get(), b.get());
-    let is_quick = a.is_convex && b.is_convex;
-    either!(&a.inner, a => {
-        let b = b.get("b")?;
-        let Some(pose_a) = plain_pose("pose_a", poses[0])? else { return Ok(None) };
-        let Some(pose_b) = plain_pose("pose_b", poses[1])? else { return Ok(None) };
-        let (a, b) = (a.at(pose_a), b.at(pose_b));
-        if is_quick { query.ask(a, b) } else { detached(py, move || query.ask(a, b)) }.map(Some)
-    })
+#[derive(Clone, Copy)]
+struct Contacts(Options);
+
+impl Ask for Contacts {
+    /// The dimension, the width of a row, and the rows.
+    type Answer = (usize, usize, Vec<f64>);
+
+    fn ask<const D: usize>(self, a: Body<D>, b: Body<D>) -> Result<Self::Answer> {
+        fn table<C: Columns>(dimension: usize, rows: impl Iterator<Item = C>) -> (usize, usize, Vec<f64>) {
+            (dimension, C::WIDTH, flattened(rows))
+        }
+        Ok(table(D, contact_rows(self.0, a, b)?.into_iter().map(|row| (0_usize, row))))
+    }
 }
 
-fn general<'py>(py: Python<'py>, name: &str, arguments: impl PyCallArgs<'py>) -> PyResult<Any<'py>> {
-    py.import("styk._queries")?.call_method1(name, arguments)
+#[inline]
+fn pair<A: Ask>(query: A, [a, b]: [&Any; 2], poses: [Option<&Any>; 2]) -> Option<A::Answer> {
+    let (py, a, b) = (a.py(), plain::shape(a)?, plain::shape(b)?);
+    let is_quick = a.is_convex && b.is_convex;
+    either!(&a.inner, a => {
+        let (a, b) = (a.at(plain::pose(poses[0])?), alike(a, b)?.at(plain::pose(poses[1])?));
+        detached_unless(py, is_quick, move || query.ask(a, b)).ok()
+    })
 }

@@ -1,5 +1,6 @@
 //! The first contact of moving bodies.
 
+use pyo3::intern;
 use pyo3::prelude::*;
 use styk::{Impact, Moving, Sweep, Swept};
 
@@ -7,6 +8,7 @@ use crate::batch::table;
 use crate::error::{Error, Result, named};
 use crate::input::{Poses, Rows, Stack};
 use crate::output::{Columns, Table};
+use crate::plain::{self, Any};
 use crate::shape::{Bodies, Shape};
 
 /// `clearance`, `tolerance`, `ignore_parting` and `max_steps`.
@@ -14,6 +16,12 @@ use crate::shape::{Bodies, Shape};
 pub struct Options(f64, Option<f64>, bool, Option<u64>);
 
 impl Options {
+    pub fn plain([clearance, tolerance, ignore_parting, max_steps]: [&Any; 4]) -> Option<Self> {
+        let steps = plain::optional(max_steps, |it| plain::integer(it)?.try_into().ok())?;
+        let (clearance, tolerance) = (plain::number(clearance)?, plain::optional(tolerance, plain::number)?);
+        Some(Self(clearance, tolerance, ignore_parting.extract().ok()?, steps))
+    }
+
     pub fn sweep(&self) -> Sweep {
         let sweep = Sweep::new().clearance(self.0).ignore_parting(self.2);
         let sweep = self.1.map_or(sweep, |tolerance| sweep.tolerance(tolerance));
@@ -23,16 +31,27 @@ impl Options {
 
 /// A turn is an angle in the plane and a vector in space.
 pub trait Turn: Sized {
+    /// From a plain argument, with zeros after an angle.
+    fn plain(turn: &Any) -> Option<[f64; 3]>;
+
     fn turned(self, turn: &[f64], pivot: &[f64]) -> styk::Result<Self>;
 }
 
 impl Turn for Moving<'_, 2> {
+    fn plain(turn: &Any) -> Option<[f64; 3]> {
+        Some([plain::number(turn)?, 0.0, 0.0]).filter(|turn| plain::is_in_range(turn))
+    }
+
     fn turned(self, turn: &[f64], pivot: &[f64]) -> styk::Result<Self> {
         self.turning(turn[0], [pivot[0], pivot[1]])
     }
 }
 
 impl Turn for Moving<'_, 3> {
+    fn plain(turn: &Any) -> Option<[f64; 3]> {
+        plain::point(turn)
+    }
+
     fn turned(self, turn: &[f64], pivot: &[f64]) -> styk::Result<Self> {
         self.turning([turn[0], turn[1], turn[2]], [pivot[0], pivot[1], pivot[2]])
     }
@@ -71,6 +90,33 @@ where
                 let moving = body.moving_by(by.point::<D>(query)?).map_err(named(by.place(query)))?;
                 moving.turned(turns.finite(query)?, pivots.finite(query)?).map_err(named(turns.place(query)))
             }
+        }
+    }
+}
+
+/// A shape with a plain pose, or with an instance of `class`, which is `styk.Motion`, whose parts are plain.
+pub fn plain_motion<'a, const D: usize>(
+    shape: &'a styk::Shape<D>,
+    motion: &Any,
+    class: &Any,
+) -> Option<Moving<'a, D>>
+where
+    Moving<'a, D>: Turn,
+{
+    let (py, pose) = (motion.py(), |it: &Any| plain::pose::<D>(Some(it).filter(|it| !it.is_none())));
+    if !motion.is_exact_instance(class) {
+        return Some(shape.at(pose(motion)?).into());
+    }
+    let part = |name| motion.getattr(name).ok();
+    let (start, end) = (pose(&part(intern!(py, "start"))?)?, part(intern!(py, "end"))?);
+    let by = plain::optional(&part(intern!(py, "displacement"))?, plain::point::<D>)?;
+    let turn = plain::optional(&part(intern!(py, "turn"))?, Moving::<D>::plain)?;
+    match (by, turn, plain::optional(&part(intern!(py, "pivot"))?, plain::point::<D>)?) {
+        (None, None, None) if end.is_none() => Some(shape.at(start).into()),
+        (None, None, None) => Some(shape.at(start).moving_to(pose(&end)?)),
+        (by, turn, pivot) => {
+            let moving = shape.at(start).moving_by(by.unwrap_or([0.0; D])).ok().filter(|_| end.is_none())?;
+            moving.turned(&turn.unwrap_or_default(), &pivot.unwrap_or(start.position())).ok()
         }
     }
 }

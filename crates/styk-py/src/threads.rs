@@ -49,6 +49,16 @@ pub fn detached<T: Send>(py: Python, work: impl FnOnce() -> Result<T> + Send) ->
     answer.expect("the work has run")
 }
 
+/// As [`detached`], unless the work is so quick that handing over the GIL is not worth it.
+#[inline]
+pub fn detached_unless<T: Send>(
+    py: Python,
+    is_quick: bool,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    if is_quick { work() } else { detached(py, work) }
+}
+
 fn run_in(py: Python, pool: Option<&ThreadPool>, work: &mut (dyn FnMut() + Send)) {
     py.detach(|| match pool {
         Some(pool) => pool.install(work),

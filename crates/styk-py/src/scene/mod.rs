@@ -10,8 +10,9 @@ use styk::{Against, BodyId, Groups, HeightField};
 use crate::either::Either;
 use crate::error::{Error, Result};
 use crate::grids;
-use crate::input::{Stack, rows_of};
+use crate::input::{Stack, pose_of, rows_of};
 use crate::output::{Table, contact_row, distance_row, listed, table_of};
+use crate::plain::{self, Any};
 use crate::queries::Options;
 use crate::shape::Shape;
 use crate::threads::{detached, interruptible};
@@ -85,6 +86,18 @@ impl Scene {
             }
         });
         Ok(())
+    }
+
+    /// Whether the arguments were plain, so that the body has moved.
+    fn plain_set_pose(&mut self, body: &Any, pose: &Any) -> bool {
+        let mut moved = || {
+            let id = self.numbers.id(plain::integer(body)?.try_into().ok()?).ok()?;
+            let matrix = plain::matrix(pose, self.inner.dimension() + 1)?;
+            either!(&mut self.inner, scene => scene.set_pose(id, pose_of(&matrix).ok()?).ok()?);
+            self.numbers.set_matrix(id, &matrix);
+            Some(())
+        };
+        moved().is_some()
     }
 
     fn set_shape(&mut self, body: usize, shape: &Shape) -> Result<()> {
