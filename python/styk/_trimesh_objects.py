@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, kept
+from ._arrays import Floats, floats, kept
 from ._mesh import Mesh
-from ._native import distance
+from ._native import distance, mesh_is_convex
 from ._poses import pose
 from ._queries import crossing_pairs
 from ._shape import Shape
@@ -25,17 +24,16 @@ class Geometry:
     """A copy of a trimesh object, which its instances share."""
 
     def __init__(self, mesh: Any) -> None:
-        if not hasattr(mesh, "faces") or not hasattr(mesh, "is_convex"):
+        if not hasattr(mesh, "faces") or not hasattr(mesh, "vertices"):
             raise TypeError(f"mesh must be a trimesh.Trimesh, not {type(mesh).__name__}")
         self.vertices, self.faces = kept("mesh.vertices", mesh.vertices, None, 3), np.array(mesh.faces)
-        self.is_convex = bool(mesh.is_convex)
+        surface = Mesh(self.vertices, self.faces)
+        # trimesh's own test needs scipy.
+        self.is_convex = mesh_is_convex(surface)
+        self.unscaled: Shape = Hull(surface) if self.is_convex else surface
 
     def on(self, vertices: Floats) -> Shape:
         return Hull(vertices[np.unique(self.faces)]) if self.is_convex else Mesh(vertices, self.faces)
-
-    @cached_property
-    def unscaled(self) -> Shape:
-        return self.on(self.vertices)
 
 
 class CollisionObject:
@@ -46,7 +44,8 @@ class CollisionObject:
         self._place(np.eye(4) if transform is None else transform)
 
     def _place(self, transform: ArrayLike) -> None:
-        matrix = kept("transform", transform, 4, 4)
+        given = floats("transform", transform, None, 4)
+        matrix = kept("transform", np.vstack([given, [0, 0, 0, 1]]) if len(given) == 3 else given, 4, 4)
         if np.abs(matrix[3] - (0, 0, 0, 1)).max() > _RIGID_WITHIN:
             raise ValueError("transform must have the last row 0, 0, 0, 1; is it transposed?")
         linear = matrix[:3, :3]

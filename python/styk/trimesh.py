@@ -12,10 +12,20 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ._answers import DistanceColumns
+from ._mesh import Mesh
 from ._scene import Scene
+from ._shapes import Hull
 from ._trimesh_objects import CollisionObject, ContactData, DistanceData, Geometry, contact_data
 
-__all__ = ["CollisionManager", "CollisionObject", "ContactData", "DistanceData", "scene_to_collision"]
+__all__ = [
+    "CollisionManager",
+    "CollisionObject",
+    "ContactData",
+    "DistanceData",
+    "mesh_to_BVH",
+    "mesh_to_convex",
+    "scene_to_collision",
+]
 
 #: What trimesh calls a mesh that is not in the manager.
 _EXTERNAL = "__external"
@@ -52,7 +62,7 @@ class CollisionManager:
         return f"<CollisionManager: {len(self._bodies)} objects>"
 
     def add_object(self, name: Hashable, mesh: Any, transform: ArrayLike | None = None) -> CollisionObject:
-        """Adds a copy of a trimesh object at a (4, 4) transform. It replaces any object of that name."""
+        """Adds a copy of a trimesh object at a (4, 4) or (3, 4) transform. It replaces one of that name."""
         return self._add(CollisionObject(name, Geometry(mesh), transform))
 
     def _add(self, added: CollisionObject) -> CollisionObject:
@@ -166,6 +176,16 @@ class CollisionManager:
         names = pair[0].name, pair[1].name
         shown = _sorted(pair) if return_names and other is None else names
         return _returned(found.distance, (return_names, shown), (return_data, DistanceData(names, found)))
+
+
+def mesh_to_BVH(mesh: Any) -> Mesh:
+    """The surface of a trimesh object, with its tree. It is a styk shape, where trimesh gives FCL's."""
+    return Mesh(mesh)
+
+
+def mesh_to_convex(mesh: Any) -> Hull:
+    """The solid hull of a trimesh object. It is a styk shape, where trimesh gives FCL's."""
+    return Hull(mesh)
 
 
 def scene_to_collision(scene: Any) -> tuple[CollisionManager, dict[Hashable, CollisionObject]]:

@@ -1,6 +1,7 @@
 """Every method beside that of trimesh.collision on python-fcl, over random scenes."""
 
 import inspect
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from conftest import random_poses
 from pytest import approx
 from trimesh import collision as theirs
 
+import styk
 from styk import trimesh as ours
 
 #: FCL's GJK and EPA stop at about 1e-6, and trimesh rounds transforms to single precision.
@@ -172,3 +174,30 @@ def test_the_differences_on_purpose():
     manager.add_object("a", cube, move([1e6 + 0.01, 0, 0]))
     assert not manager.in_collision_single(cube)
     assert manager.min_distance_single(cube, move([1e6 + 1.02, 0, 0])) == approx(0.01, abs=1e-8)
+
+
+def test_convexity_is_judged_without_trimesh():
+    """Its `is_convex` needs scipy."""
+    for mesh in MESHES:
+        added = ours.CollisionManager().add_object(
+            "a", SimpleNamespace(vertices=mesh.vertices, faces=mesh.faces)
+        )
+        assert isinstance(added.shape, styk.Hull if mesh.is_convex else styk.Mesh)
+
+
+def test_transforms_of_three_rows(random):
+    own, other = managers({"a": (MESHES[0], np.eye(4)), "b": (MESHES[4], np.eye(4))})
+    moved, probe = random_poses(random, 2, reach=9)[:, :3]
+    for manager in own, other:
+        manager.set_transform("b", moved)
+    expected = other.min_distance_single(MESHES[1], probe), other.min_distance_internal()
+    assert (own.min_distance_single(MESHES[1], probe), own.min_distance_internal()) == approx(
+        expected, abs=CLOSE
+    )
+
+
+def test_meshes_as_shapes():
+    ring, dot = MESHES[4], styk.Point()
+    nearest = trimesh.triangles.closest_point(ring.triangles, np.zeros((len(ring.faces), 3)))
+    assert styk.distance(ours.mesh_to_BVH(ring), dot).distance == approx(min(map(np.linalg.norm, nearest)))
+    assert styk.intersects(ours.mesh_to_convex(ring), dot)
