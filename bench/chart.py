@@ -21,6 +21,7 @@ JOBS = {
     "mesh-intersect": "two meshes: do they touch?",
     "mesh-pairs": "two meshes: crossing triangles",
     "mesh-distance": "two meshes: distance",
+    "load": "reading a mesh file",
     "build": "building a tree",
     "refit": "refitting a tree",
     "broad-phase": "100,000 moving boxes",
@@ -37,7 +38,7 @@ JOBS = {
     "robot-distances": "a robot's distances and gradients",
     "self-pairs": "self-intersection",
     "cloth-step": "a cloth's safe step",
-    "python-call/box-box/distance": "one call from Python",
+    "python-call": "one call from Python",
 }
 TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
 WIDTH, LEFT, TOP, ROW, OCTAVE = 720, 220, 44, 24, 58

@@ -42,14 +42,14 @@ cxx_peer() {
     "${CXX:-g++}" -std=c++17 "${best_flags[@]}" -I "$bench/contenders/common" "$here/main.cpp" -o "$@"
 }
 
-# python_peer OUTPUT SCRIPT PACKAGE...: a zip of the script and the protocol, which runs in its own environment.
+# python_peer OUTPUT SCRIPT PACKAGE...: a zip of the scripts and the protocol, which runs in its own environment.
 python_peer() {
     local sources=$cache/venv-$name/sources
     python3 -m venv "$cache/venv-$name" || missing "Python 3 with venv"
     pip_install "${@:3}"
     mkdir -p "$sources"
-    cp "$here/$2" "$sources/__main__.py"
-    cp "$bench/contenders/common/protocol.py" "$sources"
+    cp "$here"/*.py "$bench/contenders/common/protocol.py" "$sources"
+    mv "$sources/$2" "$sources/__main__.py"
     python3 -m zipapp "$sources" --python "$cache/venv-$name/bin/python" --output "$1"
 }
 

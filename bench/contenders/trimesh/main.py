@@ -7,7 +7,7 @@ The job and the answer are described in contenders/styk/src/clash.rs.
 import sys
 from typing import Any
 
-from protocol import Job, modules, read_job, serve
+from protocol import Job, digest_mesh, modules, read_job, serve, text
 
 fcl, manifold3d, np, trimesh = modules("fcl", "manifold3d", "numpy", "trimesh")
 
@@ -60,10 +60,22 @@ def count_overlaps(path: str) -> int:
     return sum((parts[a] ^ parts[b]).volume() > 0 for a, b in pairs)
 
 
+def load(path: str) -> tuple[Any, Any]:
+    """Only STL needs welding."""
+    (mesh,) = trimesh.load_scene(path, process=False).geometry.values()
+    if path.endswith(".stl"):
+        mesh.merge_vertices()
+    return mesh.vertices, mesh.faces
+
+
 def main() -> None:
     job = read_job(sys.argv[2])
+    if sys.argv[1] == "load":
+        path = text(job, "file")
+        serve(lambda _: load(path), after=lambda mesh: digest_mesh(*mesh))
+        return
     if sys.argv[1] == "clash-fits":
-        path = job["files"].astype("u1").tobytes().decode()
+        path = text(job, "files")
         serve(lambda _: [count_overlaps(path)])
         return
     clearance = job["clearance"][0]

@@ -20,6 +20,9 @@ use clap::Parser;
 use session::Session;
 use workloads::{WORKLOADS, Workload};
 
+/// Their licences allow only non-commercial use, so they run only if `--peers` names them.
+const OPTIONAL: &[&str] = &["trueform"];
+
 /// Times styk beside its peers on the same inputs, compares the answers and prints the ratios.
 #[derive(Parser)]
 #[command(name = "bench/run", bin_name = "bench/run", after_help = format!("Workloads: {}", workloads::names()))]
@@ -36,7 +39,7 @@ struct Options {
     /// Use this mesh in place of the bunny
     #[arg(long, value_name = "FILE")]
     mesh: Option<PathBuf>,
-    /// Build and run only these peers
+    /// Build and run only these peers [default: all but trueform, which is for non-commercial use]
     #[arg(long, value_name = "LIST", value_delimiter = ',', conflicts_with = "styk_only")]
     peers: Option<Vec<String>>,
     /// Run styk alone, and take the peers' times and answers from their last run on the same inputs
@@ -62,7 +65,10 @@ impl Options {
 
     fn runs(&self, contender: &str) -> bool {
         let library = contender::library(contender);
-        let listed = self.peers.as_ref().is_none_or(|peers| peers.iter().any(|peer| peer == library));
+        let listed = self
+            .peers
+            .as_ref()
+            .map_or(!OPTIONAL.contains(&library), |peers| peers.iter().any(|peer| peer == library));
         library == "styk" || contender.contains(":styk") || (listed && !self.styk_only)
     }
 

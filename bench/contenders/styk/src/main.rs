@@ -7,6 +7,7 @@ mod clash;
 mod contacts;
 mod deform;
 mod grids;
+mod load;
 mod matrices;
 mod robot;
 mod robot_edits;
@@ -40,6 +41,8 @@ fn main() -> ExitCode {
         single::serve(&request.task, job);
     } else if request.task.starts_with("call-") {
         calls::serve(&request, &["a", "b"].map(|body| convex(job, body)), &build_mesh(mesh_input(job)));
+    } else if request.task == "load" {
+        load::serve(job);
     } else if request.task == "cast" {
         casts::serve(job);
     } else if request.task == "contacts" {

@@ -7,7 +7,7 @@ use crate::session::{Outcome, Part, Session};
 
 pub const BUILD: Workload = Workload {
     most_bytes: Some(120.0),
-    ..Workload::new("build", &["embree", "parry", "coal", "fcl"], run).floor_and_goal(1.0, 2.0)
+    ..Workload::new("build", &["embree", "parry", "coal", "fcl", "trueform"], run).floor_and_goal(1.0, 2.0)
 };
 
 fn run(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {

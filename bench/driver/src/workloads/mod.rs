@@ -13,6 +13,7 @@ mod convex_2d;
 mod decompose;
 mod deform;
 mod grids;
+mod load;
 mod mesh;
 mod piles;
 mod python;
@@ -42,6 +43,7 @@ pub const WORKLOADS: &[Workload] = &[
     mesh::PAIRS,
     mesh::DISTANCE,
     mesh::DEPTH,
+    load::LOAD,
     build::BUILD,
     single::RAYS,
     single::RAYS_MESH,

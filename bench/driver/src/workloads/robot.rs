@@ -89,7 +89,7 @@ pub fn run_part(
 }
 
 /// The scene with motions between free configurations, and how many there are.
-fn motions(session: &Session) -> Result<(Arrays, usize)> {
+pub fn motions(session: &Session) -> Result<(Arrays, usize)> {
     let (scene, configurations) = scene(session)?;
     motions_in(session, scene, configurations, MOTIONS)
 }

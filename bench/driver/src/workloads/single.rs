@@ -17,6 +17,9 @@ const PARRY: &[&str] = &["parry-f32"];
 const SCIPY: &[&str] = &["scipy"];
 const BOTH: &[&str] = &["parry-f32", "scipy"];
 
+const ON_MESHES: &[&str] = &["parry-f32", "trueform"];
+const ON_CLOUDS: &[&str] = &["scipy", "trueform"];
+
 const fn workload(
     name: &'static str,
     peers: &'static [&str],
@@ -31,7 +34,8 @@ pub const RAYS: Workload = workload("rays", PARRY, rays, [1.5, 3.0]);
 pub const RAYS_MESH: Workload = workload("rays-mesh", &["embree", "embree:packets"], mesh_rays, [0.8, 1.5]);
 pub const PROJECT: Workload = workload("project", BOTH, project, [1.5, 3.0]);
 pub const HULL: Workload = workload("hull", BOTH, hulls, [1.5, 3.0]);
-pub const CONSTRUCT: Workload = workload("construct", BOTH, construct, [1.2, 2.5]);
+pub const CONSTRUCT: Workload =
+    workload("construct", &["parry-f32", "scipy", "trueform"], construct, [1.2, 2.5]);
 
 type Row = (String, Arrays, &'static [&'static str]);
 
@@ -81,7 +85,7 @@ fn mesh(session: &Session) -> Result<Arrays> {
 }
 
 /// A closed mesh of twice the square of `side` triangles.
-fn torus(side: usize) -> Arrays {
+pub fn torus(side: usize) -> Arrays {
     let angle = |step: usize| (std::f64::consts::TAU * step as f64 / side as f64).sin_cos();
     let vertex = |at: usize| {
         let ((y, x), (z, r)) = (angle(at / side), angle(at % side));
@@ -176,10 +180,14 @@ fn construct(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     let mut rows = Vec::new();
     for (name, side) in [("32", 4), ("2k", 32), ("130k", 256)] {
         let size = 2 * side * side;
-        rows.push((format!("mesh-{name}"), repeated(torus(side), size), PARRY));
-        rows.push((format!("solid-{name}"), repeated(torus(side), size).with("is-solid", []), PARRY));
+        rows.push((format!("mesh-{name}"), repeated(torus(side), size), ON_MESHES));
+        rows.push((format!("solid-{name}"), repeated(torus(side), size).with("is-solid", []), ON_MESHES));
         rows.push((format!("compound-{name}"), repeated(shape("boxes", boxes(size)), size), PARRY));
-        rows.push((format!("cloud-{name}"), repeated(shape("cloud", points(size, in_ball)), size), SCIPY));
+        rows.push((
+            format!("cloud-{name}"),
+            repeated(shape("cloud", points(size, in_ball)), size),
+            ON_CLOUDS,
+        ));
     }
     rows.iter_mut().for_each(|row| row.1 = row.1.clone().with("points", [0.9, 0.5, 0.1]));
     run(session, workload, "single-construct", rows)
