@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use parry3d::math::{Pose, Rotation, Vector};
 use parry3d::query::Ray;
-use parry3d::shape::{SharedShape, TriMeshFlags};
+use parry3d::shape::{Shape, SharedShape, TriMeshFlags};
 use protocol::{Arrays, serve_queries};
 
 use crate::{shapes, vector};
@@ -27,7 +27,7 @@ pub fn serve(task: &str, job: &Arrays) {
         (vectors("points"), Vec::from_iter(vectors("rays").chunks(2).map(|it| Ray::new(it[0], it[1]))));
     // As in styk, a point inside a convex shape goes to the boundary, and one inside a compound stays.
     let is_solid = shape.as_compound().is_some();
-    let distance = |shape: &SharedShape, &point: &Vector| {
+    let distance = |shape: &dyn Shape, &point: &Vector| {
         let found = *black_box(&shape.project_point(&pose, point, is_solid));
         if found.is_inside { 0.0 } else { f64::from(found.point.distance(point)) }
     };
@@ -36,8 +36,18 @@ pub fn serve(task: &str, job: &Arrays) {
             let hit = shape.cast_ray_and_get_normal(&pose, ray, f32::MAX, true);
             black_box(&hit).as_ref().map_or(-1.0, |hit| hit.time_of_impact.into())
         }),
-        "single-project" => serve_queries(&points, |point| distance(&shape, point)),
-        "single-construct" => serve_queries(&builds, |()| distance(&build(job).0, &points[0])),
+        "single-project" => serve_queries(&points, |point| distance(&*shape, point)),
+        "single-construct" => serve_queries(&builds, |()| distance(&*build(job).0, &points[0])),
+        "single-mass" => serve_queries(&builds, |()| {
+            let found = *black_box(&black_box(&shape).mass_properties(1.0));
+            (found.mass() + found.principal_inertia().element_sum()).into()
+        }),
+        "single-scale" => {
+            let factors = vectors("factors")[0];
+            serve_queries(&builds, |()| {
+                distance(&*black_box(&shape).scale_dyn(factors, 0).expect("a shape"), &points[0])
+            })
+        }
         _ => serve_queries(&builds, |()| build(job).0.compute_local_aabb().extents().x.into()),
     }
 }

@@ -26,6 +26,17 @@ pub fn serve(task: &str, job: &Arrays) {
         ("single-ray", shape) => serve_rays(job, &shape, pose),
         ("single-project", shape) => serve_queries(points, |point| distance(&shape, point)),
         ("single-construct", _) => serve_queries(&builds, |()| distance(&build(job), &points[0])),
+        ("single-mass", shape) => serve_queries(&builds, |()| {
+            let found = black_box(&shape).mass_properties(1.0).expect("a mass");
+            let inertia = *black_box(&found.inertia());
+            found.mass + inertia[0][0] + inertia[1][1] + inertia[2][2]
+        }),
+        ("single-scale", shape) => {
+            let factors = job.rows::<3>("factors").expect("factors")[0];
+            serve_queries(&builds, |()| {
+                distance(&black_box(&shape).scaled(factors).expect("a shape"), &points[0])
+            })
+        }
         _ => serve_queries(&builds, |()| {
             build(job).local_bounds().map_or(f64::NAN, |[low, high]| high[0] - low[0])
         }),

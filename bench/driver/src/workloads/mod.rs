@@ -50,6 +50,8 @@ pub const WORKLOADS: &[Workload] = &[
     single::PROJECT,
     single::HULL,
     single::CONSTRUCT,
+    single::MASS,
+    single::SCALE,
     grids::RAYS_ON_GRIDS,
     grids::BUILD,
     grids::EDITS,

@@ -36,6 +36,8 @@ pub const PROJECT: Workload = workload("project", BOTH, project, [1.5, 3.0]);
 pub const HULL: Workload = workload("hull", BOTH, hulls, [1.5, 3.0]);
 pub const CONSTRUCT: Workload =
     workload("construct", &["parry-f32", "scipy", "trueform"], construct, [1.2, 2.5]);
+pub const MASS: Workload = Workload::new("mass", PARRY, mass);
+pub const SCALE: Workload = Workload::new("scale", PARRY, scale);
 
 type Row = (String, Arrays, &'static [&'static str]);
 
@@ -191,4 +193,26 @@ fn construct(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     }
     rows.iter_mut().for_each(|row| row.1 = row.1.clone().with("points", [0.9, 0.5, 0.1]));
     run(session, workload, "single-construct", rows)
+}
+
+/// The bodies and a closed mesh, each to be asked about as often as its size allows.
+fn repeated_bodies() -> impl Iterator<Item = Row> {
+    let size = |name: &str| if name.ends_with('k') { 1024 } else { 16 };
+    let all = bodies().into_iter().chain([("mesh-2k".into(), torus(32), PARRY)]);
+    all.map(move |(name, job, peers)| (name.clone(), repeated(job, size(&name)), peers))
+}
+
+/// An answer is the mass plus the trace of the inertia.
+fn mass(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
+    run(session, workload, "single-mass", repeated_bodies().collect())
+}
+
+/// From a shape to the distance of one point from its scaled copy. parry keeps a round shape only under even factors.
+fn scale(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
+    let row = |(name, job, peers): Row| {
+        let is_round = ["ball", "capsule", "cylinder", "cone"].contains(&name.as_str());
+        let factors = if is_round { [1.5; 3] } else { [1.5, 1.0, 0.5] };
+        (name, job.with("factors", factors).with("points", [0.9, 0.5, 0.1]), peers)
+    };
+    run(session, workload, "single-scale", repeated_bodies().map(row).collect())
 }
