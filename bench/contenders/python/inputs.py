@@ -73,16 +73,15 @@ def random_poses(seed: int) -> list[Any]:
 
 
 def scene_poses() -> list[Any]:
-    return random_poses(3)[:1000]
+    return random_poses(3)[:1024]
 
 
 def moves() -> list[tuple[int, Any, Any]]:
-    """A body, a pose near its first, and the pose of a query."""
-    first, shifts, probes = scene_poses(), points(4), random_poses(5)
-    bodies = [at % len(first) for at in range(COUNT)]
-    return [
-        (body, styk.pose(0.02 * shifts[body]) @ first[body], probes[at]) for at, body in enumerate(bodies)
-    ]
+    """A body, its new pose, and the pose of a query. Each body goes to and fro, and ends where it began."""
+    homes, shifts = scene_poses(), points(4)
+    away = [styk.pose(0.02 * shift) @ home for shift, home in zip(shifts, homes, strict=False)]
+    steps = [*enumerate(away), *enumerate(homes)] * (COUNT // len(homes) // 2)
+    return [(*step, probe) for step, probe in zip(steps, random_poses(5), strict=True)]
 
 
 def sizes() -> list[Any]:
