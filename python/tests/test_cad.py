@@ -15,7 +15,7 @@ ROOM = ROOT / "examples/plant-room.ifc"
 CORNERS = [(0.0, 0.0, 0.0), (10.0, 0.0, 0.0), (0.0, 20.0, 0.0), (0.0, 0.0, 30.0)]
 FACES = [(0, 2, 1), (0, 1, 3), (1, 2, 3), (0, 3, 2)]
 PRODUCT = """
-#50=CLOSED_SHELL('',(#15,#21,#27,#33));#51=FACETED_BREP('',#50);
+#51=FACETED_BREP('',#50);
 #52=(LENGTH_UNIT()NAMED_UNIT(*)SI_UNIT(.MILLI.,.METRE.));#53=LENGTH_MEASURE_WITH_UNIT(LENGTH_MEASURE(25.4),#52);
 #54=(CONVERSION_BASED_UNIT('INCH',#53)LENGTH_UNIT()NAMED_UNIT(#66));
 #55=(GEOMETRIC_REPRESENTATION_CONTEXT(3)GLOBAL_UNIT_ASSIGNED_CONTEXT((#54))REPRESENTATION_CONTEXT('',''));
@@ -27,16 +27,23 @@ PRODUCT = """
 """
 
 
-def faceted_step():
-    records = [f"#{n + 1}=CARTESIAN_POINT('',{corner});" for n, corner in enumerate(CORNERS)]
-    for n, (a, b, c) in zip(range(10, 34, 6), FACES, strict=True):
-        normal = np.cross(np.subtract(CORNERS[b], CORNERS[a]), np.subtract(CORNERS[c], CORNERS[a]))
+def point(numbers):
+    return f"({','.join(f'{each:.15f}' for each in numbers)})"
+
+
+def faceted_step(corners=CORNERS, faces=FACES):
+    records = [f"#{n + 100}=CARTESIAN_POINT('',{point(corner)});" for n, corner in enumerate(corners)]
+    starts = range(1000, 1000 + 6 * len(faces), 6)
+    for n, face in zip(starts, faces, strict=True):
+        a, b, c = (corners[each] for each in face[:3])
+        loop = ",".join(f"#{each + 100}" for each in face)
         records += [
-            f"#{n}=POLY_LOOP('',(#{a + 1},#{b + 1},#{c + 1}));#{n + 1}=FACE_OUTER_BOUND('',#{n},.T.);",
-            f"#{n + 2}=DIRECTION('',{tuple(normal.tolist())});",
-            f"#{n + 3}=AXIS2_PLACEMENT_3D('',#{a + 1},#{n + 2},$);",
+            f"#{n}=POLY_LOOP('',({loop}));#{n + 1}=FACE_OUTER_BOUND('',#{n},.T.);",
+            f"#{n + 2}=DIRECTION('',{point(np.cross(np.subtract(b, a), np.subtract(c, a)))});",
+            f"#{n + 3}=AXIS2_PLACEMENT_3D('',#{face[0] + 100},#{n + 2},$);",
             f"#{n + 4}=PLANE('',#{n + 3});#{n + 5}=FACE_SURFACE('',(#{n + 1}),#{n + 4},.T.);",
         ]
+    records.append(f"#50=CLOSED_SHELL('',({','.join(f'#{n + 5}' for n in starts)}));")
     header = (
         "FILE_DESCRIPTION((''),'2;1');FILE_NAME('','',(''),(''),'','','');FILE_SCHEMA(('AUTOMOTIVE_DESIGN'));"
     )
@@ -93,6 +100,24 @@ def test_the_extra_reads_what_the_built_in_reader_cannot(tmp_path, capfd):
 
 def test_a_face_that_the_extra_leaves_out_is_an_error(tmp_path):
     path = tmp_path / "wedge.step"
-    path.write_text(faceted_step().replace("(#15,#21,#27,#33)", "(#15,#21,#27)"))
+    path.write_text(faceted_step().replace("#1017,#1023)", "#1017)"))
     with pytest.raises(ValueError, match="only 3 of its 4 faces"):
         styk.load_mesh(path)
+
+
+@pytest.mark.parametrize("sides", [16, 24, 30])
+def test_the_extra_keeps_the_surfaces_of_its_file(tmp_path, sides):
+    """Its facets cannot tell a bore of so many planes from a round one, in which the pin would be free."""
+    angles = np.arange(sides) * 2 * np.pi / sides
+    rings = [(1, 0), (3, 0), (3, 2), (1, 2)]
+    corners = [(float(r * np.cos(a)), float(r * np.sin(a)), float(z)) for r, z in rings for a in angles]
+    steps = [(0, 0), (1, 0), (1, 1), (0, 1)]
+    faces = [
+        [(i + a) % sides + (j + b) % 4 * sides for a, b in steps] for i in range(sides) for j in range(4)
+    ]
+    path = tmp_path / "bush.step"
+    path.write_text(faceted_step(corners, faces))
+    (finding,) = styk.clash(
+        {"bush": styk.load_mesh(path), "pin": styk.Cylinder(0.999 * 25.4, half_height=99)}
+    )
+    assert finding.depth == pytest.approx(25.4 * (0.999 - np.cos(np.pi / sides)), rel=0.06)

@@ -4,6 +4,7 @@ mod conics;
 mod digits;
 mod products;
 mod records;
+mod relief;
 pub(crate) mod shells;
 mod tolerances;
 mod units;

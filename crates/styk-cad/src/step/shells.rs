@@ -128,11 +128,12 @@ impl<'a> Mesher<'a> {
         if !(diagonal > 0.0 && diagonal.is_finite()) {
             return Err(Error::unsupported("it has no edge that gives its size"));
         }
-        let (mut deflections, mut steps) = (Vec::new(), BTreeMap::new());
-        for face in &faces {
+        let deflections = Vec::from_par_iter(faces.par_iter().map(|face| {
             let boundary = edges_of(face).flat_map(|edge| &polylines[&edge]).map(|&point| point.into());
-            let deflection = tolerances::deflection(face, boundary, diagonal);
-            deflections.push(deflection);
+            tolerances::deflection(face, boundary, diagonal)
+        }));
+        let mut steps = BTreeMap::new();
+        for (face, deflection) in faces.iter().zip(&deflections) {
             // A face cannot refine its edges, so they leave it half of its deflection.
             for edge in edges_of(face) {
                 let (least, _) = steps.entry(edge).or_insert((f64::INFINITY, 0));

@@ -1,10 +1,13 @@
 //! How finely faces are tessellated.
 //!
 //! The clash check is told the cylinders, cones, spheres and tori, so these need no small steps.
-//! A free-form face is known only by its triangles.
+//! A free-form face is known only by its triangles, so they are fine enough to show its [relief].
 
 use glam::DVec3;
 use stepmesh::internals::{Face, Surface};
+
+use super::relief;
+use crate::mesh;
 
 /// The step along an edge: 10°, and a little more so that a quarter circle takes nine.
 pub(super) const EDGE_ANGLE: f64 = 10.001_f64.to_radians();
@@ -33,7 +36,7 @@ pub(super) fn deflection(face: &Face, boundary: impl Iterator<Item = DVec3>, dia
             SAGITTA * boundary.map(radius).fold(0.0, f64::max)
         }
         Surface::Torus { major, minor, .. } => (SAGITTA * (major.abs() + minor)).min(SHARE_OF_TUBE * minor),
-        _ => FREE_FORM_SHARE * diagonal,
+        _ => relief::deflection(&face.surface, mesh::bounds(boundary), FREE_FORM_SHARE * diagonal),
     };
     own.min(ANALYTIC_SHARE * diagonal).max(f64::EPSILON.sqrt() * diagonal)
 }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use styk::{Mesh, MeshBody, MeshReport, Pose};
 
-use super::{Assembly, Selector};
+use super::Assembly;
 
 /// The parts of an assembly, ready for a [clash check](styk::clash).
 #[derive(Clone, Debug)]
@@ -74,13 +74,20 @@ struct Faces {
 impl Faces {
     fn new(all: &Joined, parts: Vec<usize>) -> Result<Self, styk::Error> {
         let (mut vertices, mut triangles, mut starts) = (Vec::new(), Vec::new(), Vec::new());
+        let mut runs = Vec::new();
         for (mesh, pose) in parts.iter().map(|&part| &all.meshes[part]) {
-            let first = vertices.len() as u32;
-            starts.push(triangles.len() as u32);
+            let (first, start) = (vertices.len() as u32, triangles.len() as u32);
+            starts.push(start);
+            for (run, surface) in mesh.true_surfaces() {
+                runs.push((
+                    start + run.start..start + run.end,
+                    surface.moved(&|point| pose.transform(point)),
+                ));
+            }
             triangles.extend(mesh.triangles().iter().map(|corners| corners.map(|corner| first + corner)));
             vertices.extend(mesh.vertices().iter().map(|&vertex| pose.transform(vertex)));
         }
-        Ok(Self { mesh: Mesh::new(vertices, triangles)?, parts, starts })
+        Ok(Self { mesh: Mesh::new(vertices, triangles)?.with_true_surfaces(runs)?, parts, starts })
     }
 
     fn part_of(&self, triangle: u32) -> usize {
@@ -128,19 +135,16 @@ impl Faces {
                 voids.extend(own_voids);
                 bodies.push((first, name, (body.mesh, Pose::IDENTITY)));
             } else {
-                body.triangles
-                    .iter()
-                    .for_each(|&it| rests[self.part_of(it)].push(self.mesh.triangles()[it as usize]));
+                body.triangles.iter().for_each(|&it| rests[self.part_of(it)].push((it, false)));
             }
         }
-        let mut selector = Selector::default();
+
         for (part, ((name, whole), rest)) in names.into_iter().zip(meshes).zip(rests).enumerate() {
             unjoined.extend(is_in_doubt[part].then(|| name.clone()));
             if !is_drawn_on[part] {
                 bodies.push((part, name, whole));
             } else if !rest.is_empty() {
-                let rest = selector.select(self.mesh.vertices(), rest);
-                bodies.push((part, name, (Mesh::new(rest.vertices, rest.triangles)?, Pose::IDENTITY)));
+                bodies.push((part, name, (self.mesh.selected(&rest)?, Pose::IDENTITY)));
             }
         }
         bodies.sort_by_key(|body| body.0);

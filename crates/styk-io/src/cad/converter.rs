@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-use super::MILLIMETRE;
+use super::{MILLIMETRE, brep_faces};
 use crate::Cause;
 use crate::assembly::Model;
 use crate::error::Fault;
@@ -19,8 +19,9 @@ static CONVERTER: Mutex<Vec<OsString>> = Mutex::new(Vec::new());
 
 /// Names a program, with its first arguments, for the STEP files that the built-in reader cannot take.
 ///
-/// It is given the paths of the STEP file and of a GLB file to write, in metres. If it fails, the last line of
-/// its standard error is the cause. The setting is for the whole process, and an empty list removes it.
+/// It is given the paths of the STEP file and of a GLB file to write, in metres. It may state the faces' surfaces
+/// by the extension `TM_brep_faces`. If it fails, the last line of its standard error is the cause. The setting is for
+/// the whole process, and an empty list removes it.
 pub fn set_step_converter(command: Vec<OsString>) {
     *CONVERTER.lock().unwrap_or_else(PoisonError::into_inner) = command;
 }
@@ -44,6 +45,7 @@ pub(super) fn read(path: &Path, cause: &str) -> Result<Model, Fault> {
         return Err(refusal(&format!("Nor can the converter: {last}")).into());
     }
     let mut assembly = gltf::read(Source::open(&converted)?)?.into_assembly("");
+    brep_faces::apply(&std::fs::read(&converted)?, &mut assembly);
     assembly.convert_to(MILLIMETRE);
     Ok(Model::Measured(assembly))
 }

@@ -1,6 +1,7 @@
 //! STEP and IFC, which `styk-cad` turns into triangles.
 
 mod archive;
+mod brep_faces;
 mod converter;
 
 use std::io::Read;

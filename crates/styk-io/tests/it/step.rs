@@ -73,6 +73,17 @@ impl Step {
 
     /// A solid of plane faces, each counter-clockwise from outside.
     fn polyhedron(&mut self, points: &[[f64; 3]], faces: &[Vec<usize>]) -> String {
+        let faces = self.polygons(points, faces, None);
+        self.solid("", &faces)
+    }
+
+    /// The first may lie on another surface than its plane.
+    fn polygons(
+        &mut self,
+        points: &[[f64; 3]],
+        faces: &[Vec<usize>],
+        mut first: Option<String>,
+    ) -> Vec<String> {
         let places = Vec::from_iter(points.iter().map(|&it| self.point(it)));
         let vertices = Vec::from_iter(places.iter().map(|it| self.add(format!("VERTEX_POINT('',{it})"))));
         let step = |from: usize, to: usize| glam::DVec3::from(points[to]) - glam::DVec3::from(points[from]);
@@ -102,9 +113,10 @@ impl Step {
             let ring = self.add(format!("EDGE_LOOP('',({}))", ring.join(",")));
             let (bound, plane) =
                 (self.add(format!("FACE_BOUND('',{ring},.T.)")), self.add(format!("PLANE('',{frame})")));
-            made.push(self.add(format!("ADVANCED_FACE('',({bound}),{plane},.T.)")));
+            let surface = first.take().unwrap_or(plane);
+            made.push(self.add(format!("ADVANCED_FACE('',({bound}),{surface},.T.)")));
         }
-        self.solid("", &made)
+        made
     }
 
     fn product(&mut self, name: &str, items: &[String]) -> Product {
@@ -458,5 +470,93 @@ fn an_edge_may_be_a_hyperbola_or_a_parabola() {
         let area = corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum::<f64>();
         let exact = if is_parabola { 4.0 * span.powi(3) / 3.0 } else { 3.0 * (span.sinh() - span) };
         assert!((0.9..1.0).contains(&(area / exact)), "{area} {exact}");
+    }
+}
+
+/// A box on the origin, with its top first.
+fn slab([x, y, z]: [f64; 3]) -> (Vec<[f64; 3]>, Vec<Vec<usize>>) {
+    let corners = [0.0, z].into_iter().flat_map(|z| [[0.0, 0.0, z], [x, 0.0, z], [x, y, z], [0.0, y, z]]);
+    let faces = [[4, 5, 6, 7], [3, 2, 1, 0], [0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7]];
+    (corners.collect(), faces.map(Vec::from).into())
+}
+
+/// The kind and the depth of the one finding.
+fn finding(step: &Step) -> (String, f64) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.step");
+    std::fs::write(&path, step.text()).unwrap();
+    let parts = Parts::read(&Inputs::list(&[&path], &[]).unwrap(), &[]).unwrap();
+    let report: serde_json::Value =
+        serde_json::from_str(&Check::default().run(parts).unwrap().to_json()).unwrap();
+    let [found] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
+    (found["kind"].as_str().unwrap().into(), found["depth"].as_f64().unwrap_or(0.0))
+}
+
+/// Its facets cannot tell the bore of 24 planes from a round one, in which the pin would be free.
+#[test]
+fn faces_that_are_joined_keep_their_surfaces() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for sides in [16, 24, 30] {
+        let corner = |at: usize| {
+            let (sine, cosine) = (2.0 * PI * (at % sides) as f64 / sides as f64).sin_cos();
+            let [radius, z] = [[1.0, 0.0], [3.0, 0.0], [3.0, 2.0], [1.0, 2.0]][at / sides];
+            [radius * cosine, radius * sine, z]
+        };
+        let quad = |at: usize| {
+            let number = |side: usize, ring: usize| (at + side) % sides + (at / sides + ring) % 4 * sides;
+            vec![number(0, 0), number(1, 0), number(1, 1), number(0, 1)]
+        };
+        let (corners, quads) =
+            (0..4 * sides).map(|at| (corner(at), quad(at))).unzip::<_, _, Vec<_>, Vec<_>>();
+        let mut step = Step::new(1.0);
+        let (mut faces, top) = (step.polygons(&corners, &quads, None), step.product("top", &[]));
+        let place = [0; 3].map(|_| f64::from(random.i32(-20..20)));
+        faces.rotate_left(random.usize(..4 * sides));
+        for (number, some) in faces.chunks(random.usize(sides..2 * sides)).enumerate() {
+            let open = step.add(format!("OPEN_SHELL('',({}))", some.join(",")));
+            let sheet = step.add(format!("SHELL_BASED_SURFACE_MODEL('',({open}))"));
+            let patch = step.product(&format!("patch {number}"), &[sheet]);
+            step.place("", &top, &patch, place);
+        }
+        let solid = step.cylinder(0.999, 2.0);
+        let pin = step.product("pin", &[solid]);
+        step.place("", &top, &pin, place);
+        let ((kind, depth), expected) = (finding(&step), 0.999 - (PI / sides as f64).cos());
+        assert!(kind == "clash" && (depth / expected - 1.0).abs() < 0.06, "{sides}: {kind} {depth}");
+    }
+}
+
+/// One control point of a uniform bicubic spline lifts it by 4/9 of its own height.
+#[test]
+fn a_low_bump_of_a_spline_face_clashes() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for height in [0.001, 0.004, 0.015, 0.0, -0.004] {
+        let (count, mut step) = (random.usize(9..20), Step::new(1.0));
+        let (bump, pitch) = ([0; 2].map(|_| random.usize(3..count - 3)), 100.0 / (count - 3) as f64);
+        let mut row = |i: usize| {
+            let lift = |j: usize| if [i, j] == bump { 2.25 * height } else { 0.0 };
+            let at = |j: usize| [pitch * (i as f64 - 1.0), pitch * (j as f64 - 1.0), 10.0 + lift(j)];
+            format!("({})", Vec::from_iter((0..count).map(|j| step.point(at(j)))).join(","))
+        };
+        let net = Vec::from_iter((0..count).map(&mut row)).join(",");
+        let ones = format!("({})", vec!["1"; count + 4].join(","));
+        let knots = numbers(&Vec::from_iter((0..count + 4).map(|it| it as f64)));
+        let spline = step.add(format!(
+            "B_SPLINE_SURFACE_WITH_KNOTS('',3,3,({net}),.UNSPECIFIED.,.F.,.F.,.F.,{ones},{ones},{knots},{knots},.UNSPECIFIED.)"
+        ));
+        let ((corners, quads), top) = (slab([100.0, 100.0, 10.0]), step.product("top", &[]));
+        for (name, surface, z) in [("base", Some(spline), 0.0), ("lid", None, 10.0)] {
+            let faces = step.polygons(&corners, &quads, surface);
+            let solid = step.solid("", &faces);
+            let part = step.product(name, &[solid]);
+            step.place("", &top, &part, [0.0, 0.0, z]);
+        }
+        let (kind, depth) = finding(&step);
+        match height > 0.0 {
+            true => {
+                assert!(kind == "clash" && (depth / height - 1.0).abs() < 0.12, "{height}: {kind} {depth}")
+            }
+            false => assert_eq!(kind, "touch"),
+        }
     }
 }

@@ -94,8 +94,10 @@ impl Mesh {
         bodies.collect()
     }
 
-    /// These triangles, each perhaps reversed.
-    fn selected(&self, triangles: &[(u32, bool)]) -> Result<Self> {
+    /// These triangles, each perhaps reversed, with their true surfaces.
+    // For `styk-io`. It is no part of the API.
+    #[doc(hidden)]
+    pub fn selected(&self, triangles: &[(u32, bool)]) -> Result<Self> {
         let (mut vertices, mut numbers) = (Vec::new(), HashMap::new());
         let mut number = |vertex: u32| {
             *numbers.entry(vertex).or_insert_with(|| {
