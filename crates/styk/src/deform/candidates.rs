@@ -6,6 +6,7 @@ use super::filter::stay_apart;
 use super::items::Items;
 use super::jobs::Job;
 use super::search::PairSearch;
+use super::window::Window;
 use crate::convex::Feature;
 use crate::math::simd::*;
 use crate::math::{Triple, Vec3};
@@ -20,13 +21,21 @@ pub(super) struct Bodies<'a> {
 }
 
 impl<'a> Bodies<'a> {
-    pub fn streams(self) -> Vec<Stream<'a>> {
-        let (a, b) = (self.first, self.second.unwrap_or(self.first));
-        let stream = |bodies: [Moving<'a>; 2], classes: [Class; 2], is_swapped| {
+    /// For the whole step, or for a window of it.
+    pub fn streams(self, window: Option<&'a Window>) -> Vec<Stream<'a>> {
+        let (both, a, b) =
+            ([self.first, self.second.unwrap_or(self.first)], 0, usize::from(self.second.is_some()));
+        let stream = |numbers: [usize; 2], classes: [Class; 2], is_swapped| {
             let (is_within, are_edges) = (self.second.is_none(), classes[0] == Class::Edges);
-            let trees = [0, 1].map(|side| bodies[side].tree(classes[side]));
+            let bodies = numbers.map(|number| both[number]);
+            let trees = [0, 1].map(|side| match window {
+                Some(window) => window.tree(numbers[side], classes[side]),
+                None => bodies[side].tree(classes[side]),
+            });
+            let (end, rounding) = window.map_or((1.0, 0.0), |window| (window.end, window.rounding));
             Stream {
-                search: PairSearch::new(trees, self.reach, is_within && are_edges),
+                search: PairSearch::new(trees, self.reach + rounding, is_within && are_edges),
+                end,
                 items: [0, 1].map(|side| bodies[side].body.items(classes[side])),
                 vertices: bodies.map(Moving::vertices),
                 reach: self.reach,
@@ -57,6 +66,8 @@ pub(super) fn jobs<'a>(streams: &'a [Stream<'a>]) -> Vec<(&'a Stream<'a>, Job)> 
 /// Vertices against faces, or edges against edges.
 pub(super) struct Stream<'a> {
     search: PairSearch<'a>,
+    /// The time of the search's later instant.
+    end: f64,
     items: [&'a Items; 2],
     /// By side, at the start and at the end.
     vertices: [[&'a [[f64; 3]]; 2]; 2],
@@ -75,7 +86,7 @@ pub(super) type NarrowPhase<'a> = &'a mut dyn FnMut([u32; 2], &mut f64);
 impl Stream<'_> {
     /// Hands on every pair of the job that may come within reach by `horizon`. A negative one ends the job.
     pub fn run(&self, job: Job, mut horizon: f64, narrow_phase: NarrowPhase) {
-        self.search.until(job, horizon, self.is_within.then_some(self.items), &mut |batch| {
+        self.search.until(job, horizon / self.end, self.is_within.then_some(self.items), &mut |batch| {
             vectorized!(simd => for pairs in batch.chunks(4) {
                 let apart = stay_apart(self.gather(simd, pairs), self.are_edges, horizon, self.reach);
                 for lane in LaneSet(LaneSet::first(pairs.len()).0 & !apart.0) {
@@ -84,7 +95,7 @@ impl Stream<'_> {
                     }
                 }
             });
-            horizon
+            horizon / self.end
         });
     }
 
@@ -109,6 +120,16 @@ impl Stream<'_> {
             Vec3::from(self.vertices[side][instant][self.items[side].vertex(slots[side], corner) as usize])
         };
         self.layout().map(point)
+    }
+
+    /// Where a pair's second element is at a time, if it has shrunk to next to nothing.
+    pub fn collapse(&self, slots: [u32; 2], time: f64) -> Option<Vec3> {
+        const SHRUNK: f64 = 1.0 / 256.0;
+        let ([start, end], first) =
+            ([0, 1].map(|instant| self.points(slots, instant)), 1 + usize::from(self.are_edges));
+        let now = [0, 1, 2, 3].map(|corner| start[corner].lerp(end[corner], time));
+        let size = |points: [Vec3; 4]| points[first..].iter().map(|it| it.distance(points[3])).sum::<f64>();
+        (size(now) < SHRUNK * size(start)).then_some(now[3])
     }
 
     pub fn difference(&self, slots: [u32; 2]) -> Difference {

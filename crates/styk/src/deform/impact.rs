@@ -2,7 +2,9 @@
 
 use super::candidates::{Bodies, Stream, jobs};
 use super::jobs::{Job, each_job};
+use super::window::Window;
 use crate::convex::Feature;
+use crate::math::Vec3;
 
 /// Two elements that touch during a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,7 +31,7 @@ pub(super) struct Impacts<'a> {
 impl Impacts<'_> {
     /// Sorted by time.
     pub fn all(&self) -> Vec<Impact> {
-        let streams = self.bodies.streams();
+        let streams = self.bodies.streams(None);
         let mut impacts = each_job(&jobs(&streams), self.bodies.faces(), |&(stream, job)| {
             let mut found = Vec::new();
             stream.run(job, 1.0, &mut |slots, _| found.extend(self.impact(stream, slots, 1.0)));
@@ -39,28 +41,47 @@ impl Impacts<'_> {
         impacts
     }
 
-    /// Jobs run in rounds that double in size, and each starts from the best time of the rounds before. So
-    /// what a job finds depends on no other thread's progress.
+    /// A search that finds an element shrunk to a point starts again, in a [`Window`] that ends there.
     pub fn first(&self) -> Option<Impact> {
-        let streams = self.bodies.streams();
-        let jobs = scattered(&jobs(&streams));
-        let (mut first, mut done): (Option<Impact>, _) = (None, 0);
-        while done < jobs.len() && first.is_none_or(|first| first.time > 0.0) {
-            let (round, horizon) =
-                (&jobs[done..jobs.len().min(2 * done + 2)], first.map_or(1.0, |first| first.time));
-            let found = each_job(round, self.bodies.faces(), |&(stream, job)| {
-                Vec::from_iter(self.first_of(stream, job, horizon))
-            });
-            (first, done) = (found.into_iter().chain(first).min_by(Impact::order), done + round.len());
-        }
-        first
+        let streams = self.bodies.streams(None);
+        let (known, collapse) = self.earliest(&streams, 1.0, true)?;
+        let Some(point) = collapse.filter(|_| known.time > 0.0) else { return Some(known) };
+        let window = Window::new(self.bodies, known.time, point);
+        let found = self.earliest(&self.bodies.streams(Some(&window)), known.time, false);
+        Some(found.map_or(known, |it| it.0))
     }
 
-    fn first_of(&self, stream: &Stream, job: Job, horizon: f64) -> Option<Impact> {
+    /// Jobs run in rounds that double in size, and each starts from the best time of the rounds before. So
+    /// what a job finds depends on no other thread's progress. It gives the place of a collapse that has stopped it.
+    fn earliest(&self, streams: &[Stream], until: f64, stops: bool) -> Option<(Impact, Option<Vec3>)> {
+        let jobs = scattered(&jobs(streams));
+        let (mut first, mut collapse, mut done): (Option<Impact>, _, _) = (None, None, 0);
+        while done < jobs.len() && collapse.is_none() && first.is_none_or(|first| first.time > 0.0) {
+            let (round, horizon) =
+                (&jobs[done..jobs.len().min(2 * done + 2)], first.map_or(until, |first| first.time));
+            let found = each_job(round, self.bodies.faces(), |&(stream, job)| {
+                Vec::from_iter(self.first_of(stream, job, horizon, stops))
+            });
+            collapse = found.iter().find_map(|it| it.1);
+            (first, done) =
+                (found.into_iter().map(|it| it.0).chain(first).min_by(Impact::order), done + round.len());
+        }
+        Some((first?, collapse))
+    }
+
+    fn first_of(
+        &self,
+        stream: &Stream,
+        job: Job,
+        horizon: f64,
+        stops: bool,
+    ) -> Option<(Impact, Option<Vec3>)> {
         let mut first = None;
         stream.run(job, horizon, &mut |slots, horizon| {
             if let Some(impact) = self.impact(stream, slots, *horizon) {
-                (first, *horizon) = (Some(impact), if impact.time > 0.0 { impact.time } else { -1.0 });
+                let collapse = stream.collapse(slots, impact.time).filter(|_| stops);
+                *horizon = if impact.time > 0.0 && collapse.is_none() { impact.time } else { -1.0 };
+                first = Some((impact, collapse));
             }
         });
         first

@@ -38,6 +38,7 @@ mod one_ring;
 mod passing;
 mod search;
 mod track;
+mod window;
 
 pub use crossing::{self_pairs, try_self_pairs};
 pub use deformable::{Deformable, Motion};

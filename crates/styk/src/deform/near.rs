@@ -25,7 +25,7 @@ pub struct NearPair<const D: usize = 3> {
 
 /// Sorted by elements.
 pub(super) fn near(bodies: Bodies, is_planar: bool) -> Vec<NearPair> {
-    let streams = bodies.streams();
+    let streams = bodies.streams(None);
     let mut pairs = each_job(&jobs(&streams), bodies.faces(), |&(stream, job)| {
         let mut found = Vec::new();
         stream.run(job, 0.0, &mut |slots, _| found.extend(measure(stream, slots, bodies.reach, is_planar)));

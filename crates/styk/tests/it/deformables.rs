@@ -290,3 +290,44 @@ fn bad_input_is_named_and_changes_nothing() {
         .for_each(|(error, text): &(Error, _)| assert!(error.to_string().starts_with(text), "{error}"));
     assert!(rod.vertices().eq(ends));
 }
+
+#[test]
+fn a_body_that_passes_through_one_point_is_not_tested_all_against_all() {
+    for_seeds(6, |rng| {
+        let (vertices, triangles) = meshes::bumpy_sphere(rng, 30, 0.01);
+        let (point, time, is_alone) = (rng.point::<3>(3.0), rng.between(0.05, 0.95), rng.below(2) == 0);
+        let through = |shift: f64| {
+            let start = Vec::from_iter(vertices.iter().map(|&[x, y, z]| [x + shift, y, z]));
+            let beyond =
+                |from: &[f64; 3]| [0, 1, 2].map(|axis| from[axis] + (point[axis] - from[axis]) / time);
+            let end = Vec::from_iter(start.iter().map(beyond));
+            Deformable::surface(&start, &triangles).unwrap().moving_to(&end).unwrap()
+        };
+        let (a, b) = (through(0.0), through(2.5));
+        let (first, work) = styk::Counts::of(|| match is_alone {
+            true => Detector::new().first(&a),
+            false => Detector::new().first_between(&a, &b),
+        });
+        assert!((0.999 * time..=time).contains(&first.unwrap().time), "{first:?}, not {time}");
+        assert!(work.primitive_tests < 200 * triangles.len() as u64, "{work:?}");
+    });
+}
+
+#[test]
+fn a_contact_just_before_a_collapse_is_the_first() {
+    for_seeds(30, |rng| {
+        let (mut start, mut triangles) = meshes::bumpy_sphere(rng, 5, 0.1);
+        let mut end = Vec::from_iter(start.iter().map(|vertex| vertex.map(|x| -x)));
+        let (time, first) = (0.5 - rng.pick(&[0.1, 1e-3, 4e-4, 1e-4]), start.len() as u32);
+        // Far from the ball, a dart meets a floor.
+        let pair = |z: f64| {
+            let floor = [[8.0, -1.0, 0.0], [10.0, -1.0, 0.0], [9.0, 1.0, 0.0]];
+            floor.into_iter().chain([[9.0, 0.0, z], [9.1, 0.0, z + 1.0], [9.0, 0.1, z + 1.0]])
+        };
+        start.extend(pair(time));
+        end.extend(pair(time - 1.0));
+        triangles.extend([[0, 1, 2], [3, 4, 5]].map(|corners| corners.map(|it| first + it)));
+        let motion = Deformable::surface(&start, &triangles).unwrap().moving_to(&end).unwrap();
+        assert!((0.999 * time..=time).contains(&Detector::new().first(&motion).unwrap().time));
+    });
+}
