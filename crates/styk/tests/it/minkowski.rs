@@ -122,3 +122,26 @@ fn a_trace_brackets_the_distance_with_true_support_points() {
     let floor = Shape::half_space([0.0, 1.0]).unwrap();
     assert!(styk::trace_gjk(floor.at(Pose::IDENTITY), &Shape::point()).is_err());
 }
+
+/// The edges of two arcs that bend across each other all give faces.
+#[test]
+fn an_explicit_sum_that_is_too_large_is_refused_before_it_is_built() {
+    for_seeds(3, |rng| {
+        let (count, thickness) = (1100 + rng.below(900), rng.pick(&[0.0, 0.1]));
+        let arc = |axis: usize| {
+            let point = |at: usize| {
+                let (sine, cosine) = (at as f64 / count as f64 - 0.5).sin_cos();
+                [[sine, 0.0, cosine], [0.0, sine, cosine]][axis]
+            };
+            Shape::hull((0..count).map(point).chain([[thickness, thickness, 0.0]])).unwrap()
+        };
+        let pose = Pose::from_rpy(rng.point::<3>(9.0), rng.point::<3>(0.01)).unwrap();
+        let (a, b) = (arc(0), arc(1));
+        let built = allocation_counter::measure(|| {
+            assert!(matches!(minkowski::explicit_sum(&a, b.at(pose)), Err(Error::TooMany { .. })));
+        });
+        assert!(built.bytes_max < 8 << 20, "{built:?}");
+        let twice = minkowski::explicit_sum(&a, &a).unwrap();
+        assert!(twice.polytope().unwrap().vertices.len() < 10 * count);
+    });
+}

@@ -41,7 +41,12 @@ pub(super) fn merge_edges(a: &[Vec3], b: &[Vec3]) -> Vec<Vec3> {
 /// In space, a hull of support points of the sum takes in the support point beyond each of its faces,
 /// until none is new. Only points on the sum's boundary are ever formed.
 pub(super) fn grow(a: &[Vec3], b: &[Vec3]) -> Result<Vec<Vec3>> {
-    let [a, b] = [a, b].map(|points| Core::Hull(Arc::new(Hull::bare(points))));
+    let hulls = [a, b].map(|points| Arc::new(Hull::bare(points)));
+    let [a, b] = hulls.clone().map(Core::Hull);
+    if hulls[0].polytope.vertices().len().saturating_mul(hulls[1].polytope.vertices().len()) > MAX_VERTICES {
+        let least = crossings(&hulls[0].polytope, &hulls[1].polytope, &b);
+        check_count("vertices of a Minkowski sum", least, 0, MAX_VERTICES)?;
+    }
     let (mut seen, mut points) = (BTreeSet::new(), Vec::new());
     let mut directions: Vec<Vec3> = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).collect();
     loop {
@@ -61,6 +66,50 @@ pub(super) fn grow(a: &[Vec3], b: &[Vec3]) -> Result<Vec<Vec3>> {
     }
 }
 
+/// How often the arcs of two Gauss maps clearly cross, up to just past the limit. Each crossing is a face of the sum with
+/// four sides or more, so by Euler's formula the sum has more vertices than that. `core` is that of `b`.
+fn crossings(a: &Polytope, b: &Polytope, core: &Core) -> usize {
+    /// Crossings that are nearer than this along an arc count once, and a flatter one not at all.
+    const CLEAR: f64 = 1e-9;
+    let along = |from: Vec3, to: Vec3| {
+        let (mut vertex, mut share, mut count) = (core.farthest(from).1, 0.0, 0);
+        let (turn, place) = (to - from, |vertex: u32| b.vertices()[vertex as usize]);
+        loop {
+            // The share of the arc at which a neighbour takes over. Each step climbs along `turn`, so the walk ends.
+            let takes_over = |&next: &u32| {
+                let edge = place(next) - place(vertex);
+                let rise = edge.dot(turn);
+                (rise > CLEAR * edge.length() && place(next).dot(turn) > place(vertex).dot(turn))
+                    .then(|| (-edge.dot(from) / rise, next))
+            };
+            match b.neighbours(vertex).iter().filter_map(takes_over).min_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((at, next)) if at < 1.0 - CLEAR => {
+                    count += usize::from(at > share + CLEAR);
+                    (vertex, share) = (next, at.max(share));
+                }
+                _ => return count,
+            }
+        }
+    };
+    let mut count = 0;
+    for edge in a.edges().iter().filter(|_| a.dimension() > 1) {
+        let [left, right] = edge.faces.map(|face| a.face_normal(face));
+        count += across_sharp(a, edge)
+            .map_or_else(|| along(left, right), |middle| along(left, middle) + along(middle, right));
+        if count > MAX_VERTICES {
+            break;
+        }
+    }
+    count
+}
+
+/// The direction out of an edge whose faces meet at an acute angle.
+fn across_sharp(hull: &Polytope, &Edge { vertices, faces }: &Edge) -> Option<Vec3> {
+    let [from, to] = vertices.map(|vertex| hull.vertices()[vertex as usize]);
+    let [left, right] = faces.map(|face| hull.face_normal(face));
+    if left.dot(right) < 0.0 { unit((to - from).cross(left - right)) } else { None }
+}
+
 /// Directions whose support planes close in on the hull. Beside the face normals, a hull that is flat
 /// or nearly so needs one across each sharp edge, and a segment some around it.
 fn ways_out(hull: &Polytope) -> Vec<Vec3> {
@@ -68,11 +117,6 @@ fn ways_out(hull: &Polytope) -> Vec<Vec3> {
         let (x, y) = unit(to - from).unwrap_or(Vec3::X).any_orthonormal_pair();
         return vec![x, y, -x, -y];
     }
-    let across_sharp = |&Edge { vertices, faces }: &Edge| {
-        let [from, to] = vertices.map(|vertex| hull.vertices()[vertex as usize]);
-        let [left, right] = faces.map(|face| hull.face_normal(face));
-        if left.dot(right) < 0.0 { unit((to - from).cross(left - right)) } else { None }
-    };
     let normals = (0..hull.face_count() as u32).map(|face| hull.face_normal(face));
-    normals.chain(hull.edges().iter().filter_map(across_sharp)).collect()
+    normals.chain(hull.edges().iter().filter_map(|edge| across_sharp(hull, edge))).collect()
 }
