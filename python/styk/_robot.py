@@ -256,7 +256,7 @@ class Robot(Saved):
         """The robot on its SRDF's planar or floating virtual joint, if it has one. Its values come first."""
         return _robot_of(self._native.on_virtual_joint())
 
-    def srdf(self, *, samples: int = 10_000, proven_only: bool = False, allow_at_zero: bool = False) -> str:
+    def srdf(self, *, samples: int = 10_000, proven_only: bool = True, allow_at_zero: bool = False) -> str:
         """The text that `styk srdf` writes. Its warnings are issued."""
         text, messages = self._native.srdf(samples, proven_only, allow_at_zero)
         for message in messages:

@@ -11,12 +11,11 @@ use super::robot_options::RobotOptions;
 use crate::error::{Error, Result, warn};
 
 const HELP: &str = "\
-The SRDF disables the pairs of links that are adjacent, always in contact or never in contact.
-A pair that is never in contact has proven=\"true\" if that holds for all values within the joint limits,
-and proven=\"false\" if it only holds for the samples.
+The SRDF disables the pairs of links that are adjacent, always in contact, or proven not to touch
+for any values within the joint limits.
 
 Example:
-  styk srdf examples/arm/arm.urdf --proven-only";
+  styk srdf examples/arm/arm.urdf -o arm.srdf";
 
 /// Write an SRDF with the pairs of a robot's links that need no test
 #[derive(clap::Args)]
@@ -33,9 +32,9 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = SrdfWriter::default().samples)]
     samples: usize,
 
-    /// Keep testing the pairs that touch in no sample, unless they are proven never to
+    /// Also disable the pairs that touch in no sample, without a proof, as MoveIt's Setup Assistant does
     #[arg(long)]
-    proven_only: bool,
+    allow_unproven: bool,
 
     /// Also disable the pairs that touch with all joints at zero, though they can part
     #[arg(long)]
@@ -52,7 +51,7 @@ impl Arguments {
         robot.warnings().iter().map(ToString::to_string).for_each(warn);
         let mut writer = SrdfWriter::default();
         (writer.samples, writer.proven_only, writer.allow_at_zero) =
-            (self.samples, self.proven_only, self.allow_at_zero);
+            (self.samples, !self.allow_unproven, self.allow_at_zero);
         let (text, warnings) = writer.write(&robot)?;
         warnings.iter().for_each(warn);
         match &self.output {

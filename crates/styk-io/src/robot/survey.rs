@@ -9,7 +9,7 @@ use styk_robot::{Relation, Robot, SurveyedPair};
 use crate::Error;
 use crate::text::{counted, listed};
 
-/// Writes an SRDF that disables the pairs of links that are adjacent, always in contact or never in contact.
+/// Writes an SRDF that disables the pairs of links that are adjacent, always in contact or proven never to be.
 ///
 /// ```no_run
 /// let robot = styk_io::Urdf::new("arm.urdf").load()?;
@@ -21,7 +21,7 @@ use crate::text::{counted, listed};
 pub struct SrdfWriter {
     /// How many random configurations are tried. It starts as 10,000.
     pub samples: usize,
-    /// Keeps testing the pairs that touch in no sample, unless they are proven never to.
+    /// Keeps testing the pairs that touch in no sample, unless they are proven never to. It starts as `true`.
     pub proven_only: bool,
     /// Also disables the pairs that touch when all values are 0, though they can part.
     pub allow_at_zero: bool,
@@ -29,7 +29,7 @@ pub struct SrdfWriter {
 
 impl Default for SrdfWriter {
     fn default() -> Self {
-        Self { samples: 10_000, proven_only: false, allow_at_zero: false }
+        Self { samples: 10_000, proven_only: true, allow_at_zero: false }
     }
 }
 
@@ -94,7 +94,7 @@ impl SrdfWriter {
         };
         let sampled = about(
             &|pair| pair.relation == Relation::NeverSampled && self.disables(pair),
-            "these pairs touch in no sample and are disabled without a proof (--proven-only keeps them tested)",
+            "these pairs touch in no sample and are disabled without a proof, so \"free\" is no proof for them",
         );
         let at_zero = about(
             &|pair| pair.touches_at_zero && !self.disables(pair),

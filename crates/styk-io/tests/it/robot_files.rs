@@ -311,3 +311,13 @@ fn a_written_srdf_keeps_the_walls_of_a_world_that_is_always_touched() {
     let (text, _) = SrdfWriter::default().write(&robot).unwrap();
     assert!(!text.contains("<disable_collisions"), "{text}");
 }
+
+#[test]
+fn a_written_srdf_keeps_the_pairs_that_it_cannot_prove() {
+    let (robot, mut writer) =
+        (arm(0.0, 2.0 * (0.1_f64 + 1e-5).acos()).load().unwrap(), SrdfWriter::default());
+    writer.samples = 100;
+    assert!(!writer.write(&robot).unwrap().0.contains("Never"));
+    writer.proven_only = false;
+    assert!(writer.write(&robot).unwrap().0.contains(r#"proven="false""#));
+}
