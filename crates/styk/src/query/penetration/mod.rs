@@ -9,6 +9,7 @@ mod program;
 mod search;
 mod sheets;
 mod sides;
+mod tips;
 mod touch;
 
 use super::distance::{Separation, in_any_order, in_fixed_order};

@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 use super::pairs::{Pieces, each_pair};
 use super::probe::{OBLIQUE, Probe, corners, directions, highest, nudges, shifted};
 use super::sheets::Sheets;
+use super::tips::Tips;
 use crate::math::{Vec3, min, unit};
 use crate::query::{in_order, interior};
 use crate::shape::{Class, Placed};
@@ -22,14 +23,20 @@ const PROBED: usize = 1024;
 /// `margin` is more than rounding, and `way_out` the length of a translation that parts the bodies.
 pub(super) fn overlaps([a, b]: &[Placed; 2], planar: bool, margin: f64, way_out: f64) -> bool {
     let probe = Probe { planar, seam: SEAM * margin, step: min(STEP * margin, way_out / 8.0) };
-    let mut sheets = Sheets::new(probe);
+    let (mut sheets, mut tips) = (Sheets::new(probe), Tips::new(margin));
     let mut probed = Probed { seam: probe.seam, hashes: [0; PROBED] };
     let has_inside = [a, b].map(|it| has_inside(probe, it));
     let mut shows_overlap = |pieces: Pieces| {
         if pieces.has_interior {
             return has_buried_component(&pieces, margin);
         }
+        if !planar && tips.are_known([pieces.a, pieces.b]) {
+            return false;
+        }
         let Some(gap) = probe.gap(pieces.a, pieces.b, 0.0) else { return false };
+        if !planar {
+            tips.note([pieces.a, pieces.b]);
+        }
         let is_inner = |point: Vec3| {
             probe.holds(a, point, 0.0)
                 && probe.holds(b, point, 0.0)
