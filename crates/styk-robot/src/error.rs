@@ -127,7 +127,7 @@ pub enum Warning {
     /// Allowed pairs name these links, which the robot lacks.
     #[non_exhaustive]
     UnknownInAllowed { links: Vec<String> },
-    /// These obstacles or attached objects are meshes with holes, and so enclose nothing.
+    /// These obstacles or attached objects are meshes with large holes, and so enclose nothing.
     #[non_exhaustive]
     OpenMeshes { obstacles: Vec<String> },
     /// One of the description's [notes](crate::Description::notes).

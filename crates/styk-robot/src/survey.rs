@@ -88,7 +88,7 @@ struct Placed {
 }
 
 impl Placed {
-    /// `false` is proven.
+    /// `false` is proven, and so is that neither gets in through a hole by nearing the other that much.
     fn are_within(&self, pair: [&PreparedCollider; 2], distance: f64) -> bool {
         let poses = pair.map(|it| self.frames[it.placement.frame] * it.placement.offset);
         let [a, b] = pair.map(|it| it.proxy.sphere());
@@ -96,7 +96,12 @@ impl Placed {
         let limit = distance + self.rounding;
         gap <= limit && {
             let posed = Posed { proxies: pair.map(|it| &*it.proxy), poses: &poses.map(|pose| pose.pose()) };
-            posed.are_within(limit, ACCURACY.max(PROOF_ACCURACY * distance))
+            let accuracy = ACCURACY.max(PROOF_ACCURACY * distance);
+            let bodies = [0, 1].map(|side| posed.proxies[side].shape().at(posed.poses[side]));
+            posed.are_within(limit, accuracy)
+                || (distance > 0.0
+                    && styk::holes::may_enter(bodies, limit)
+                    && posed.hulls_are_within(limit, accuracy))
         }
     }
 }

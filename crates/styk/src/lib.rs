@@ -86,6 +86,9 @@ pub use mesh::{MAX_TRIANGLES, TrueSurface};
 pub use primitive::{Closest, Region, closest_on_segment, closest_on_tetrahedron, closest_on_triangle};
 pub use query::budget;
 pub use query::deepest_point;
+// For `styk-robot`. It is no part of the API.
+#[doc(hidden)]
+pub use query::holes;
 pub use query::{Contact, ContactId, Manifold, SeparatingAxis, contacts, separating_axis};
 pub use query::{ContactCache, LastingManifold};
 pub use query::{Distance, Query, batch, crossing_pairs, crossing_pairs_into, distance, intersects, within};

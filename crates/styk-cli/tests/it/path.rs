@@ -149,7 +149,11 @@ fn obstacle_meshes_are_solid_and_brought_to_metres() {
     rig.write("block.obj", format!("{corners}o a\nf 1 3 2\nf 1 2 4\no b\nf 1 4 3\nf 2 3 4\n"));
     assert_eq!(rig.report("turn\n0", &options)["between"], json!(["ball", "a and 1 more"]));
     rig.write("block.obj", format!("{corners}f 1 3 2\nf 1 2 4\nf 1 4 3\n"));
-    assert!(rig.check("turn\n0", &options).stderr.contains("`block` is not closed"));
+    assert!(rig.check("turn\n3", &options).stderr.contains("`block` is not closed"));
+    rig.write("block.obj", "v -9 -9 -9\nv 9 -9 -9\nv 0 9 -9\nv 0 0 90\nf 1 2 4\nf 2 3 4\nf 3 1 4\n");
+    let tent = ["--obstacles", "block.obj", "--unit", "m", "--fixed", "reach_out=0"];
+    rig.assert_refused("turn\n0\n1", &tent, "`block` starts inside the other, which is not closed");
+    assert_eq!(rig.report("turn\n0\n1", &[&tent[..], &["--surface", "block"]].concat())["verdict"], "free");
     let mixed = rig.check(HIT, &["--obstacles", "block.obj", "cell.json", "--unit", "mm"]);
     assert!(mixed.stderr.contains("cell.json states no unit and is taken in metres"));
     rig.write("cell.json", r#"{"unit": "mm", "parts": []}"#);
@@ -170,8 +174,8 @@ fn the_narrowest_pattern_holds_a_joint() {
 fn what_is_odd_is_warned_of() {
     let rig = Rig::new();
     let warnings = |path: &str| rig.check(path, &["--fixed", "*=0"]).stderr;
-    assert!(warnings("turn\n0\n90\n45").contains("line 3: joint `turn` is at 90, beyond its limits"));
-    assert!(warnings("turn\n0\n90").contains("--degrees"));
+    assert!(warnings("turn (rad)\n0\n90\n45").contains("line 3: joint `turn` is at 90, beyond its limits"));
+    assert!(warnings("turn\n0\n900").contains("--degrees"));
     assert_eq!(warnings("turn,twin\n1,-1"), "");
     assert!(warnings("turn,twin\n1,1").contains("follows `turn`, so it is checked at -1 and not at 1"));
     rig.write("robot.urdf", ROBOT.replace("revolute", "continuous").replace("collision", "visual"));
@@ -217,5 +221,21 @@ fn the_library_gives_the_report_of_the_command() {
         assert_eq!((report.verdict.name(), report.warnings.len()), (verdict, warnings));
         report.sources = ["robot.urdf", "path.txt", "cell.json"].map(String::from).into();
         assert_eq!(serde_json::from_str::<Value>(&report.to_json()).unwrap(), printed);
+    }
+}
+
+/// In radians the first path stays off the wall, and in degrees it meets it.
+#[test]
+fn values_that_fit_their_limits_only_in_another_unit_are_refused() {
+    let rig = Rig::new();
+    for path in ["turn\n150\n150.5", "turn\n0\n-7", r#"{"joint_names": ["turn"], "points": [[45]]}"#] {
+        rig.assert_refused(path, &["--fixed", "*=0"], "for degrees, add --degrees");
+    }
+    assert_eq!(rig.report("turn\n150\n150.5", &["--fixed", "*=0", "--degrees"])["verdict"], "contact");
+    assert_eq!(rig.report("turn (rad)\n150\n150.5", &["--fixed", "*=0"])["verdict"], "free");
+    rig.write("robot.urdf", ROBOT.replace(r#"<origin xyz="1 0 0"/>"#, r#"<limit lower="0" upper="0.4"/>"#));
+    rig.assert_refused("reach_out\n0\n300", &["--fixed", "*=0"], "put `(mm)` after its name");
+    for path in ["reach_out (mm)\n0\n300", "reach_out (m)\n0\n300", "reach_out\n0\n0.5"] {
+        assert_eq!(rig.report(path, &["--fixed", "*=0"])["verdict"], "free");
     }
 }

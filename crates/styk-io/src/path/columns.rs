@@ -1,9 +1,11 @@
 //! From the columns of a path file to configurations of a robot.
 
-use styk_robot::{Error as RobotError, JointKind, Robot};
+use std::f64::consts::TAU;
+
+use styk_robot::{Error as RobotError, JointKind, Robot, Variable};
 
 use super::file::heading::{Quantity, factor, is_alike, is_time, split_unit};
-use super::file::{Row, Table};
+use super::file::{Curve, Row, Table};
 use super::interpolation::State;
 use crate::text::quoted;
 
@@ -36,6 +38,10 @@ impl Columns {
                 let [first, second] = [&table.headings[twin], heading].map(|it| quoted(it.as_bytes()));
                 return Err(format!("the columns {first} and {second} are for the same thing; keep one"));
             }
+            if let (Role::Variable(at), Curve::Waypoints) = (column.0, &table.curve) {
+                let values = table.rows.iter().map(|row| row.values[all.len()] * column.1);
+                check_unit(heading, &robot.variables()[at], values, degrees)?;
+            }
             all.push(column);
         }
         let column_of = |at| all.iter().position(|column| column.0 == Role::Variable(at));
@@ -64,6 +70,34 @@ impl Columns {
         others.map(|(at, &(role, factor))| {
             (role, table.rows.iter().map(|row| row.values[at] * factor).collect())
         })
+    }
+}
+
+/// Refuses values without a unit that are far beyond their joint's limits, but within them as degrees or millimetres.
+fn check_unit(
+    heading: &str,
+    joint: &Variable,
+    mut values: impl Iterator<Item = f64> + Clone,
+    degrees: bool,
+) -> Result<(), String> {
+    let has_unit = heading != &*joint.name && split_unit(heading).1.is_some();
+    let Some([lower, upper]) = joint.limits.filter(|_| !(has_unit || (degrees && joint.is_angle))) else {
+        return Ok(());
+    };
+    let widest = lower.abs().max(upper.abs());
+    let (factor, far, advice, own) = match joint.is_angle {
+        true => (1_f64.to_radians(), TAU.max(2.0 * widest), "for degrees, add --degrees", "rad"),
+        false => (1e-3, 10.0 * widest, "for millimetres, put `(mm)` after its name", "m"),
+    };
+    let slack = 0.01 * (upper - lower);
+    let fits = values.clone().all(|value| (lower - slack..=upper + slack).contains(&(value * factor)));
+    match values.find(|value| fits && value.abs() > far) {
+        Some(value) => Err(format!(
+            "{} goes to {value}, far beyond its limits of {lower} to {upper}: {advice}; if that is meant, put `({own})` \
+             after its name",
+            quoted(heading.as_bytes())
+        )),
+        None => Ok(()),
     }
 }
 

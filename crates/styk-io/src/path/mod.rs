@@ -53,7 +53,7 @@ pub struct Options {
     pub units: Vec<UnitRule>,
     /// The up-axes of mesh files. One that states another axis than z, as glTF does, needs one.
     pub up: Vec<UpRule>,
-    /// Patterns for the closed meshes that are surfaces, and not solid.
+    /// Patterns for the meshes that are surfaces, and not solid.
     pub surfaces: Vec<String>,
     /// Links, each with a file or a folder of the bodies that it carries, in its frame.
     pub attached: Vec<(String, PathBuf)>,
@@ -112,6 +112,9 @@ pub fn check_with(
     early.iter().for_each(|warning| warn(warning));
     let required = pairs::least_clearance(options, clearance)?;
     let (verdict, path) = Verdict::of_all(&checker, readings, required, accuracy).map_err(Error::invalid)?;
+    if matches!(verdict, Verdict::Free(..)) {
+        obstacles.check_start(&checker, &path.trajectory.configuration(0, 0.0))?;
+    }
     let warnings = all_warnings(&path);
     warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| warn(warning));
     let least = match &verdict {

@@ -107,6 +107,25 @@ impl Obstacles {
         Ok(checker)
     }
 
+    /// A mesh with large holes may be a room, or a block that lacks a face. It matters if something starts in it.
+    pub(super) fn check_start(&self, checker: &Checker, start: &[f64]) -> Result<()> {
+        let obstacles = self.names.iter().zip(self.bodies.iter().map(|(shape, _)| shape));
+        let all = obstacles.chain(self.loads.iter().map(|load| (&load.name, &load.shape)));
+        let open = all.filter(|(name, _)| checker.obstacle_warning([name.as_str()]).is_some());
+        let mut filled = None;
+        for (name, mesh) in open.filter_map(|(name, shape)| Some((name, shape.as_mesh()?))) {
+            let filled = filled.get_or_insert_with(|| checker.clone());
+            filled.set_shape(name, mesh.clone().solid()).map_err(Error::invalid)?;
+        }
+        let buried = filled.map(|it| it.colliding_pair(start)).transpose().map_err(Error::invalid)?;
+        buried.flatten().map_or(Ok(()), |[a, b]| {
+Err(Error::invalid(format_args!(
+"one of `{}` and `{}` starts inside the other, which is not closed. If that is a surface, such as a \
+                 room, name it with --surface; if it is solid, say `\"solid\":true` in a scene",
+a.escape_debug(), b.escape_debug())))
+})
+    }
+
     /// A body's number, and the same body in a frame that was stood upright with it, so that a new pose cannot
     /// undo that turn.
     fn upright(&self, name: &str) -> Option<(usize, (Shape, Pose))> {

@@ -116,7 +116,8 @@ impl Preparer {
 }
 
 impl Checker {
-    /// Adds a body of any kind that stands still. A closed mesh is solid unless it is [hollow](styk::Mesh::hollow).
+    /// Adds a body of any kind that stands still. A mesh is solid unless it is [hollow](styk::Mesh::hollow), or its
+    /// holes have a twentieth of its area or more.
     pub fn add_obstacle(&mut self, name: &str, shape: impl Into<Shape>, pose: Pose) -> Result<()> {
         self.check_unused(name)?;
         let object = Preparer::default().obstacle(shape.into(), pose)?;
@@ -125,7 +126,7 @@ impl Checker {
     }
 
     /// What a user should be told about the obstacles and attached objects with these names: which are meshes with
-    /// holes, and were made neither solid nor hollow.
+    /// large holes, and were made neither solid nor hollow.
     pub fn obstacle_warning<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Option<Warning> {
         let is_open = |object: &Object| object.parts.iter().any(|it| it.proxy.is_open());
         let open = names.into_iter().filter(|&name| self.objects.get(name).is_some_and(is_open));

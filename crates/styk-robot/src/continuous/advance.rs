@@ -8,10 +8,12 @@
 //! - the line that falls from the distance at the start by the largest displacement. It needs no convexity.
 //!
 //! A step goes as far as the better line, less that parabola, stays above zero. A pair that makes only tiny steps
-//! this way goes on by [shape casts](super::shape_cast).
+//! this way goes on by [shape casts](super::shape_cast). Within the outer hulls the gap is that of the triangles, so a
+//! step there also looks out for [holes](super::holes).
 
 use glam::DVec3;
 
+use super::holes::Entry;
 use super::pair::{Moment, Pair};
 use crate::discrete::Margin;
 
@@ -76,6 +78,8 @@ pub(super) struct Advancer {
     /// How many steps were cut short while the outer hulls were near, not counting those that a sweep made much
     /// longer.
     short_steps: u32,
+    /// If the last step ended at a hole.
+    pub entry: Option<Entry>,
 }
 
 impl Advancer {
@@ -90,6 +94,7 @@ impl Advancer {
             gap,
             hulls_were_near: false,
             short_steps: 0,
+            entry: None,
         }
     }
 
@@ -97,7 +102,28 @@ impl Advancer {
         self.now.time
     }
 
-    pub fn step(&mut self, pair: &Pair, params: AdvanceParams) -> Step {
+    /// After a [`Step::Touch`], a time at which the distance shows it.
+    pub fn time_of_touch(&self) -> f64 {
+        self.entry.map_or(self.now.time, |entry| entry.inside)
+    }
+
+    /// Work on holes is taken off the `steps` that are left.
+    pub fn step(&mut self, pair: &Pair, params: AdvanceParams, steps: &mut u64) -> Step {
+        let (start, is_measured) = (self.now.time, self.slab.is_none());
+        let step = self.step_by_gap(pair, params);
+        self.entry = None;
+        if is_measured
+            && self.hulls_were_near
+            && self.now.time > start
+            && let Some((time, entry)) = pair.entry([start, self.now.time], FINEST * params.tolerance, steps)
+        {
+            (self.now, self.slab, self.entry) = (pair.at(time), None, entry);
+            return if entry.is_some() { Step::Touch } else { Step::Moved };
+        }
+        step
+    }
+
+    fn step_by_gap(&mut self, pair: &Pair, params: AdvanceParams) -> Step {
         let aim = pair.margin(params.margin) + pair.rounding() + AIM * params.tolerance;
         let is_measured = self.slab.is_none();
         let slab = match self.slab.take() {

@@ -19,7 +19,7 @@ const DEPTH_SAMPLES: u32 = 16;
 
 /// Their way out is then lengthened by this share, and followed for at most so many steps.
 const ROOM: f64 = 0.1;
-const MOST_SHIFTED_STEPS: u32 = 400;
+const MOST_SHIFTED_STEPS: u64 = 400;
 
 /// A pair, and the times between which it may be within the margin.
 pub(super) type Visit = ([usize; 2], [f64; 2]);
@@ -114,7 +114,7 @@ impl PairSearch<'_, '_> {
                     Step::Done => break,
                     Step::Touch => {}
                 }
-                let start = self.sample(advancer.time());
+                let start = self.sample(advancer.time_of_touch());
                 let valley = self.descend(start).or_lower(best);
                 let valley = best.insert(valley);
                 let lower = valley.bottom.gap.lower;
@@ -159,10 +159,10 @@ impl PairSearch<'_, '_> {
     /// and advanced. Nothing is deeper while they stay apart, and where they touch the depth is measured again.
     fn deepest_obstruction(&mut self, mut best: Valley, start: f64, visits: &[Visit]) -> Valley {
         let params = AdvanceParams { margin: Margin::Same(0.0), tolerance: self.slack, looks_ahead: false };
-        let (motion, mut steps) = (self.search.motion, 0);
+        let (motion, mut left) = (self.search.motion, MOST_SHIFTED_STEPS);
         for (mut time, end) in visits.iter().map(|&(_, [from, to])| (from.max(start), to)) {
             let mut stride = 0.0;
-            while time < end && steps < MOST_SHIFTED_STEPS {
+            while time < end && left > 0 {
                 let here = self.sample(time);
                 let own = self.search.space.poses(motion.model, self.numbers)[0].isometry();
                 if here.gap.distance < best.bottom.gap.distance - self.slack {
@@ -173,8 +173,9 @@ impl PairSearch<'_, '_> {
                 let pair = Pair::new(&motion, self.numbers).shifted(shift, time);
                 let mut advancer = Advancer::new(self.numbers, &pair, [time, end]);
                 let mut step = Step::Moved;
-                while matches!(step, Step::Moved) && steps < MOST_SHIFTED_STEPS {
-                    (step, steps) = (advancer.step(&pair, params), steps + 1);
+                while matches!(step, Step::Moved) && left > 0 {
+                    left -= 1;
+                    step = advancer.step(&pair, params, &mut left);
                 }
                 if !matches!(step, Step::Touch) {
                     break;

@@ -147,9 +147,11 @@ impl MotionSearch<'_> {
                     match self.step(&mut advancer, &pair, params) {
                         Some(Step::Moved) => {}
                         Some(Step::Done) => break,
-                        Some(Step::Touch) => descend(&pair, advancer.time(), lowest.accuracy, |time, gap| {
-                            lowest.offer(advancer.pair, segment, time, gap);
-                        }),
+                        Some(Step::Touch) => {
+                            descend(&pair, advancer.time_of_touch(), lowest.accuracy, |time, gap| {
+                                lowest.offer(advancer.pair, segment, time, gap);
+                            })
+                        }
                         None => lowest.give_up(),
                     }
                 }

@@ -9,6 +9,7 @@ mod answers;
 mod cull;
 mod curve;
 mod distances;
+mod holes;
 mod intervals;
 mod joint_motion;
 mod least;
@@ -123,8 +124,9 @@ impl MotionSearch<'_> {
         match self.run(Wanted::First) {
             End::Free => Outcome::Free,
             End::OutOfWork { time } => Outcome::Undecided { segment, time, short_way },
-            End::Touch { pair, time } => {
-                let gap = self.gap_in_world(pair, time);
+            End::Touch { pair, time, entry } => {
+                let mut gap = self.gap_in_world(pair, time);
+                entry.inspect(|entry| entry.replace(&mut gap, self.space.poses(self.motion.model, pair)[0]));
                 let (points, between) = ([gap.point_a, gap.point_b], self.motion.model.names(pair));
                 Outcome::Contact(Contact {
                     segment,

@@ -1,7 +1,7 @@
 //! Two pieces in motion, in the frame of their common ancestor, so that the joints above it do not count.
 
 use glam::DVec3;
-use styk::{Distance, Pose};
+use styk::{Distance, Pose, Shape};
 
 use super::joint_motion::JointMotion;
 use crate::checker::compiled::Piece;
@@ -61,6 +61,15 @@ impl<'a> Pair<'a> {
     /// The radius of the first piece, which is never an obstacle.
     pub fn size(&self) -> f64 {
         self.pieces[0].sphere.radius
+    }
+
+    pub fn shapes(&self) -> [&'a Shape; 2] {
+        self.pieces.map(|piece| piece.proxy.shape())
+    }
+
+    /// A bound on the relative speed of any two points of the pieces.
+    pub fn speed(&self) -> f64 {
+        self.pieces.iter().map(|piece| self.motion.rates(piece, self.top).speed).sum()
     }
 
     /// A bound on the relative acceleration of any two points of the pieces.

@@ -9,6 +9,7 @@ use super::Effort;
 use super::advance::{AdvanceParams, Advancer, Step};
 use super::cull::Suspect;
 use super::distances::Visit;
+use super::holes::Entry;
 use super::joint_motion::{Curves, JointMotion, Segment};
 use super::pair::Pair;
 use super::spans::Spans;
@@ -43,11 +44,15 @@ pub(super) enum Wanted {
 #[derive(Clone, Copy)]
 pub(super) enum End {
     Free,
-    Touch { pair: [usize; 2], time: f64 },
+    Touch { pair: [usize; 2], time: f64, entry: Option<Entry> },
     OutOfWork { time: f64 },
 }
 
 impl End {
+    fn touch(advancer: &Advancer) -> Self {
+        Self::Touch { pair: advancer.pair, time: advancer.time(), entry: advancer.entry }
+    }
+
     fn time(&self) -> f64 {
         match *self {
             Self::Free => f64::INFINITY,
@@ -124,10 +129,10 @@ impl<'a> MotionSearch<'a> {
 
     /// `None` at the work limit.
     pub fn step(&mut self, advancer: &mut Advancer, pair: &Pair, params: AdvanceParams) -> Option<Step> {
-        (self.steps < self.settings.work_limit).then(|| {
-            self.steps += 1;
-            advancer.step(pair, params)
-        })
+        let mut left = self.settings.work_limit.checked_sub(self.steps + 1)?;
+        let step = advancer.step(pair, params, &mut left);
+        self.steps = self.settings.work_limit - left;
+        Some(step)
     }
 
     fn advance_alone(&mut self, interval: usize, params: AdvanceParams) -> End {
@@ -136,7 +141,7 @@ impl<'a> MotionSearch<'a> {
             match self.step(&mut advancer, &pair, params) {
                 Some(Step::Moved) => {}
                 Some(Step::Done) => return End::Free,
-                Some(Step::Touch) => return End::Touch { pair: advancer.pair, time: advancer.time() },
+                Some(Step::Touch) => return End::touch(&advancer),
                 None => return End::OutOfWork { time: advancer.time() },
             }
         }
@@ -164,7 +169,7 @@ impl<'a> MotionSearch<'a> {
             match self.step(advancer, &Pair::new(&self.motion, advancer.pair), params) {
                 Some(Step::Moved) => self.lists.queue.push(Reverse((advancer.time().to_bits(), number))),
                 Some(Step::Done) => {}
-                Some(Step::Touch) => break End::Touch { pair: advancer.pair, time: advancer.time() },
+                Some(Step::Touch) => break End::touch(advancer),
                 None => break End::OutOfWork { time: advancer.time() },
             }
         };

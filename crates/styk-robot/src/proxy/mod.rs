@@ -166,7 +166,7 @@ impl LinkProxy {
         matches!(self.form, Form::Cluster(_))
     }
 
-    /// Whether an obstacle or an attached shape is a surface only because it has holes.
+    /// Whether an obstacle or an attached shape is a surface only because it has large holes.
     pub fn is_open(&self) -> bool {
         !self.is_cluster() && self.shape().as_mesh().is_some_and(is_unspecified)
     }
@@ -290,10 +290,14 @@ fn is_unspecified(mesh: &Mesh) -> bool {
     !mesh.is_solid() && !mesh.is_hollow()
 }
 
-/// Otherwise a link that is buried in it would count as free.
+/// Otherwise a link that is buried in it would count as free. Cracks and small holes make no difference.
 fn solid_if_closed(shape: Shape) -> Shape {
     match shape.as_mesh() {
-        Some(mesh) if is_unspecified(mesh) && mesh.report().closed => mesh.clone().solid().into(),
+        Some(mesh)
+            if is_unspecified(mesh) && (mesh.report().closed || styk::holes::is_nearly_closed(mesh)) =>
+        {
+            mesh.clone().solid().into()
+        }
         _ => shape,
     }
 }

@@ -5,6 +5,7 @@ mod closed_forms;
 mod configurations;
 mod distances;
 mod golden;
+mod holes;
 mod motions;
 mod sensors;
 mod trajectories;

@@ -14,6 +14,7 @@
 
 mod depth;
 mod finding;
+mod holes;
 mod motion;
 mod overlap;
 mod pair;

@@ -1,6 +1,7 @@
 //! How two pieces stand to each other, short of measuring an overlap.
 
 use super::depth::{HALVING_PERIOD, MAX_CELLS, Side, has_many_planes};
+use super::holes::{held_corner, witnesses};
 use crate::convex::{Convex, Gap};
 use crate::math::{Isometry, Vec3, max_norm, rounding};
 use crate::mesh::Surface;
@@ -8,9 +9,6 @@ use crate::primitive::ConvexCell;
 use crate::query::between_boundaries;
 use crate::shape::{Class, Placed};
 use crate::solid::SolidMesh;
-
-/// How many triangles of a mesh are asked whether an open one holds them.
-const WITNESSES: usize = 16;
 
 pub(super) enum Relation {
     /// They share no volume, or are known to overlap by at most `touch`.
@@ -37,8 +35,11 @@ pub(super) fn relation(pieces: [&Placed; 2], touch: f64, limit: f64) -> Option<R
         };
         return inside(0).or_else(|| inside(1)).or(Some(Relation::Meeting(middle(&gap))));
     }
-    // The surfaces are apart, so each shell of one is wholly in the other piece or wholly out of it.
-    let buried = [0, 1].map(|inner| buried(pieces[inner], pieces[1 - inner], touch));
+    // The surfaces are apart, so each shell of one is wholly in the other piece or wholly out of it, but for holes.
+    let buried = [[0, 1], [1, 0]].map(|sides| {
+        let [inner, outer] = sides.map(|side| pieces[side]);
+        buried(inner, outer, touch).or_else(|| Some((held_corner(inner, outer, touch, 0.0)?.1, false)))
+    });
     let is_clear = gap.is_none_or(|gap| gap.distance > touch);
     match buried {
         [None, None] => gap.map(Relation::Apart),
@@ -77,9 +78,7 @@ fn buried_in_open(
         let depth = if outer.contains(outer_pose, point) { holder.sample(point).depth } else { 0.0 };
         depth > 0.0 && !holder.is_at_hole(point, depth, touch)
     };
-    let count = inner.triangles.len();
-    let corners = (0..count as u32).step_by(count.div_ceil(WITNESSES)).flat_map(|at| inner.triangle(at));
-    let mut points = corners.map(|corner| inner_pose.apply(corner));
+    let mut points = witnesses(inner).map(|vertex| inner_pose.apply(inner.vertices[vertex as usize].into()));
     let anchors = Vec::from_iter(outer.anchors_inside(outer_pose, (inner, inner_pose)).map(|it| it.0));
     let point = anchors.iter().copied().chain(points.clone()).find(is_held)?;
     Some((point, anchors.len() == inner.anchors().count() && points.all(|point| is_held(&point))))

@@ -24,6 +24,8 @@ pub(super) struct Interior {
     /// If the rim is long: the open shells as dipoles, and the weights of the closed ones alone.
     pub estimate: Option<(Dipoles, Vec<i8>)>,
     pub report: MeshReport,
+    /// The greatest of any shell that has an inside.
+    pub openness: Option<f64>,
     pub rule: Rule,
     /// The patch of each triangle, if the mesh is closed and has several.
     pub patches: Option<Vec<u32>>,
@@ -45,12 +47,14 @@ impl Interior {
             (Dipoles::new(surface, open), shells.weights(|shell| shell.is_closed))
         });
         let report = MeshReport::of(&edges, &shells, &weights, unmatched.first().copied());
+        let openness = shells.list.iter().filter(|it| !it.is_sheet).map(|it| it.openness).reduce(f64::max);
         let patches = (report.closed && shells.patches.list.len() > 1).then_some(shells.patches.of);
         Self {
             weights,
             rim,
             estimate,
             report,
+            openness,
             rule,
             patches,
             lattice: LazyLattice::default(),

@@ -129,6 +129,11 @@ impl Solid<'_> {
         self.interior.report.closed
     }
 
+    /// The largest share of a shell's area that its holes have, of those with an inside.
+    pub fn openness(&self) -> Option<f64> {
+        self.interior.openness
+    }
+
     pub fn report(&self) -> MeshReport {
         self.interior.report
     }

@@ -21,6 +21,8 @@ pub(super) struct Shell {
     pub outwardness: f64,
     pub is_closed: bool,
     pub is_sheet: bool,
+    /// The area of its holes, as a share of its own.
+    pub openness: f64,
     /// Whether it holds bodies that overlap, and that could not be told apart.
     pub is_in_doubt: bool,
     /// How often it is given.
@@ -65,6 +67,7 @@ impl Shells {
                 outwardness: outwardness(&patches, &own),
                 is_closed: !is_open[name] && has_inside,
                 is_sheet: !has_inside && rule == Rule::Winding,
+                openness: if is_open[name] { holes[name] / moments.area } else { 0.0 },
                 is_in_doubt: is_in_doubt[name],
                 repeats: repeats[own[0].0 as usize],
                 holder: None,

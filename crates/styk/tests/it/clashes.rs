@@ -387,3 +387,30 @@ fn a_bar_that_is_flush_at_both_ends_clashes_with_a_block_that_has_a_t_junction()
         assert_eq!(found.map(|found| found.kind), Some(Kind::Clash), "{step}");
     }
 }
+
+/// A cube of side 10 without its top.
+pub fn cup() -> Mesh {
+    let cube = block([5.0; 3]);
+    let is_kept = |corners: &[u32; 3]| corners.iter().any(|&it| cube.vertices()[it as usize][2] < 0.0);
+    Mesh::new(cube.vertices().to_vec(), cube.triangles().iter().copied().filter(is_kept).collect()).unwrap()
+}
+
+#[test]
+fn what_reaches_through_a_hole_clashes_and_what_lies_over_it_does_not() {
+    for_seeds(24, |rng| {
+        let (turn, [x, y], depth) =
+            (random_pose(rng, 9.0), rng.point::<2>(2.0), rng.pick(&[-0.1, 0.0, 0.01, 0.3, 1.0]));
+        let (vertices, triangles) = styk_oracle::meshes::bumpy_sphere(rng, 20, 0.0);
+        let shapes = [
+            block([1.0; 3]).into(),
+            Mesh::new(vertices, triangles).unwrap().into(),
+            Shape::cylinder(0.5, 1.0).unwrap(),
+        ];
+        let (shape, cup): (Shape, _) = (rng.pick(&shapes), crate::fits::moved(&cup(), turn));
+        let mut parts =
+            [(cup.into(), Pose::IDENTITY), (shape, turn.compose(&at([x, y, 6.0 - depth])).unwrap())];
+        parts.swap(0, rng.below(2));
+        let found = Check::new().run(&parts).unwrap();
+        assert_eq!(found.iter().any(|it| it.kind.is_fault()), depth > 0.0, "{depth}: {found:?}");
+    });
+}

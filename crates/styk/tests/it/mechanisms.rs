@@ -7,7 +7,7 @@ use styk::{Mesh, Pose, Shape};
 use styk_oracle::Rng;
 
 use crate::checks::{assert_near, for_seeds};
-use crate::clashes::{at, block, random_pose};
+use crate::clashes::{at, block, cup, random_pose};
 use crate::cut_fits::pierced;
 use crate::fits::{angles, any_fit, arc, hub, joined, moved, shaft, swept};
 use crate::rims::grooved;
@@ -327,5 +327,24 @@ fn a_ball_of_nominal_size_goes_round_its_raceway() {
         assert_eq!(stop(rng, &[ball.clone(), race.clone()], Along::Turn(TAU)), None);
         let meshes = [moved(&ball, at([0.0, 0.0, 0.2])), moved(&race, at([0.0, 1.5, 0.0]))];
         assert!(stop(rng, &meshes, Along::Turn(TAU)).unwrap().clash.is_some());
+    });
+}
+
+#[test]
+fn a_part_enters_no_open_mesh_unseen() {
+    for_seeds(12, |rng| {
+        let ([x, y], height, half) = (rng.point::<2>(2.0), rng.between(1.0, 3.0), rng.between(0.1, 1.0));
+        let (cup, grain) = (cup(), moved(&block([half; 3]), at([x, y, 5.0 + half + height])));
+        let travel = height + rng.between(0.1, 5.0);
+        let (parts, way) = match rng.below(2) {
+            0 => ([grain, cup.clone()], -1.0),
+            _ => ([cup.clone(), grain], 1.0),
+        };
+        let found = stop(rng, &parts, Along::Slide([0.0, 0.0, way * travel])).expect("it ends inside");
+        assert_near(found.free_until * travel, height, 1e-3, &found);
+        assert!(found.clash.is_some(), "{found:?}");
+        assert_eq!(stop(rng, &parts, Along::Slide([0.0, 0.0, way * 0.99 * height])), None);
+        let lid = moved(&block([6.0, 6.0, half]), at([9.0, y, 5.0 + half]));
+        assert_eq!(stop(rng, &[lid, cup], Along::Slide([-9.0, 0.0, 0.0])), None);
     });
 }

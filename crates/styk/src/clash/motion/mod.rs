@@ -2,6 +2,7 @@
 //! confirms what stops them.
 
 mod axis;
+mod holes;
 mod patch;
 mod path;
 mod pieces;
@@ -210,6 +211,7 @@ impl<'a> Mechanism<'a> {
         let reach = 2.0 * (reach + self.upright.speed(Vec3::X * reach));
         // A thin wall cannot take its half of a given `touch`, so each piece is also tried with all of it.
         let shares: &[f64] = if exact < depth { &[0.5, 1.0, 0.0] } else { &[0.5] };
+        let entry = holes::entry(pair, &self.frame, &self.upright, depth);
         let mut latest = None::<Contact>;
         for share in shares {
             let [a, b] = [(pair[0], *share), (pair[1], 1.0 - share)].map(|(piece, share)| {
@@ -217,11 +219,11 @@ impl<'a> Mechanism<'a> {
                 pieces::patches(piece, self.frame.relative(&piece.pose), depths, reach)
             });
             let Some(contact) = Search::new(&self.upright, depth, self.cancel).run([a?, b?])? else {
-                return Ok(None);
+                return Ok(entry);
             };
             latest = latest.filter(|it| it.time >= contact.time).or(Some(contact));
         }
-        Ok(latest)
+        Ok(latest.into_iter().chain(entry).min_by(|a, b| a.time.total_cmp(&b.time)))
     }
 
     fn stop(&mut self, mut contacts: Vec<(Contact, &Encounter)>) -> Result<Option<Stop>> {

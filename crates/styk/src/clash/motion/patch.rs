@@ -206,3 +206,8 @@ fn within_plane(excess: Vec3, normal: Vec3) -> Vec3 {
     // If the faces' normals are φ apart, `along` is tan(φ/2) times the chord error, and 1/sin φ of it is needed.
     along * min(max(excess.length_squared() / (2.0 * along.length_squared()), 1.0), SHALLOWEST)
 }
+
+/// The same for equal points.
+pub(super) fn vertex_key(point: Vec3) -> [u64; 3] {
+    (point + 0.0).to_array().map(f64::to_bits)
+}

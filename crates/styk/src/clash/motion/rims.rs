@@ -6,12 +6,12 @@ use std::rc::Rc;
 
 use super::Motion;
 use super::patch::Patch;
+use super::patch::vertex_key;
 use crate::clash::surfaces::Posed;
 use crate::math::Vec3;
 
 /// Gives the patches at rims their [caps](Patch::caps). `patches` has one for each triangle.
 pub(super) fn cap(patches: &mut [Patch], mesh: &Posed) {
-    let key = |point: Vec3| (point + 0.0).to_array().map(f64::to_bits);
     let surface_of = |patch: &Patch| patch.surface.map(|it| it.key());
     let faces = || (0..mesh.solid.surface.triangles.len() as u32).filter_map(|it| Some((it, mesh.face(it)?)));
     // At each vertex: the surfaces that end there, each with a patch of the cylinder that ends it.
@@ -22,7 +22,7 @@ pub(super) fn cap(patches: &mut [Patch], mesh: &Posed) {
             if beyond.surface.is_some_and(|it| it.is_cylinder()) {
                 let rim = (face.curved.map(|it| it.key()), Rc::new(beyond.clone()));
                 for at in [corner, (corner + 1) % 3] {
-                    rims.entry(key(face.corners[at])).or_default().push(rim.clone());
+                    rims.entry(vertex_key(face.corners[at])).or_default().push(rim.clone());
                 }
             }
         }
@@ -36,7 +36,7 @@ pub(super) fn cap(patches: &mut [Patch], mesh: &Posed) {
             let ends = move |(ended, cap): &&(_, Rc<Patch>)| {
                 cap.surface.is_some_and(|it| it.sign > 0.0) || own.is_some() && own == *ended
             };
-            rims.get(&key(corner)).into_iter().flatten().filter(ends).map(|it| &it.1)
+            rims.get(&vertex_key(corner)).into_iter().flatten().filter(ends).map(|it| &it.1)
         };
         let between = [a.midpoint(b), b.midpoint(c), c.midpoint(a), (a + b + c) / 3.0];
         for cap in face.corners.into_iter().flat_map(at) {

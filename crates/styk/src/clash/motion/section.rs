@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use super::Motion;
 use super::patch::Patch;
+use super::patch::vertex_key;
 use crate::clash::surfaces::{PARALLEL, Posed, Revolved};
 use crate::math::{Vec2, Vec3, max, min, min_max};
 use crate::primitive::ClosestPoint;
@@ -122,13 +123,12 @@ pub(super) fn trim(patches: &mut [Patch], mesh: &Posed) {
 
 /// A level triangle with a corner between two chords of a bore enters its circle only beside those chords.
 fn trim_at_bores(patches: &mut [Patch], mesh: &Posed) {
-    let key = |point: Vec3| (point + 0.0).to_array().map(f64::to_bits);
     let turns = |[a, b, c]: [Vec3; 3]| [[a, b, c], [b, c, a], [c, a, b]];
     let (mut chords, mut level) = (HashMap::new(), Vec::new());
     for (triangle, patch) in patches.iter().enumerate() {
         let Some(face) = mesh.face(triangle as u32) else { continue };
         if let Trim::Zone(zone) = &patch.trim {
-            chords.extend(turns(face.corners).map(|[a, b, _]| ([key(b), key(a)], zone.clone())));
+            chords.extend(turns(face.corners).map(|[a, b, _]| ([b, a].map(vertex_key), zone.clone())));
         } else if !patch.is_curved() && face.doubt == 0.0 && face.plane.normal.truncate().length() <= PARALLEL
         {
             level.push((triangle, face.corners));
@@ -136,15 +136,15 @@ fn trim_at_bores(patches: &mut [Patch], mesh: &Posed) {
     }
     let mut rims = HashMap::<_, Vec<&Zone>>::new();
     for [a, b, c] in level.iter().flat_map(|it| turns(it.1)) {
-        let Some(zone) = chords.get(&[key(a), key(b)]) else { continue };
+        let Some(zone) = chords.get(&[a, b].map(vertex_key)) else { continue };
         let side = |point: Vec2| (b - a).truncate().perp_dot(point - a.truncate());
         if side(c.truncate()) * side(zone.foot(a).truncate()) < 0.0 {
-            [a, b].into_iter().for_each(|end| rims.entry(key(end)).or_default().push(zone));
+            [a, b].into_iter().for_each(|end| rims.entry(vertex_key(end)).or_default().push(zone));
         }
     }
     for (triangle, corners) in level {
         let bore = corners.into_iter().find_map(|corner| {
-            let [zone, other] = rims.get(&key(corner))?[..] else { return None };
+            let [zone, other] = rims.get(&vertex_key(corner))?[..] else { return None };
             let center = zone.foot(corner).truncate();
             std::ptr::eq(zone, other)
                 .then(|| Trim::Bore { center, radius: center.distance(corner.truncate()) })

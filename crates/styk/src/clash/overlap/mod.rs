@@ -14,6 +14,7 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::depth::{GAIN, Limits, overlap};
+use super::holes::held_corner;
 use super::pieces::Piece;
 use super::relation::Relation;
 use super::surfaces::Reading;
@@ -189,6 +190,9 @@ fn measure_as_read(mut pieces: [&Piece; 2], relation: &Relation, touch: f64, can
         [Some(design), None] => convex::judge(&job, design, apart),
         _ => job.search(touch).map(|witness| job.overlap_at(witness)),
     };
+    let is_settled = faceted.is_some() || matches!(found, Some(Outcome::Overlap { .. }));
+    let chord_error = pieces[0].deviation() + pieces[1].deviation();
+    let found = (!is_settled).then(|| job.through_hole(chord_error)).flatten().or(found);
     let mut outcome = found.unwrap_or(Outcome::Apart { distance: 0.0, points: [frame.unapply(common); 2] });
     if let Outcome::Apart { distance, points } = &mut outcome {
         // Where the facets' gap is the design's to within `touch`, it stands: it is exact for the meshes.
@@ -221,7 +225,16 @@ impl<'a> Job<'a> {
             .map(|(depth, point)| Witness { depth, point })
     }
 
-    /// The same within a box.
+    /// The search drops a cell that no triangle enters if its middle is outside, so it can miss what a hole lets in.
+    fn through_hole(&self, chord_error: f64) -> Option<Outcome> {
+        let [a, b] = self.placed();
+        let held = |(inner, outer)| held_corner(inner, outer, self.touch, self.touch + chord_error);
+        let (depth, point) = [(&a, &b), (&b, &a)].into_iter().find_map(held)?;
+        self.is_shallow.set(false);
+        Some(self.overlap_at(Witness { depth, point }))
+    }
+
+    /// The same as [`Self::search`], within a box.
     fn search_within(&self, bounds: Aabb, least: f64) -> Option<Witness> {
         let found =
             overlap(self.placed(), Limits { least, is_exact: false, within: Some(bounds) }, self.cancel);

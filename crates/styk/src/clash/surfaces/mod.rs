@@ -188,12 +188,14 @@ impl Design {
         is_found
     }
 
+    /// Where a vertex is once its facets are taken back by `depth`.
+    pub fn inset(&self, vertex: usize, depth: f64) -> Vec3 {
+        Vec3::from(self.mesh.vertices()[vertex]) + widen(self.vertices[vertex].inwards) * depth
+    }
+
     /// The mesh with its facets taken back by `depth`.
     pub fn shrunk(&self, depth: f64) -> Option<Mesh> {
-        let moved = |(&place, vertex): (&[f64; 3], &Vertex)| {
-            (Vec3::from(place) + widen(vertex.inwards) * depth).to_array()
-        };
-        let vertices = self.mesh.vertices().iter().zip(&self.vertices).map(moved).collect();
+        let vertices = (0..self.vertices.len()).map(|vertex| self.inset(vertex, depth).to_array()).collect();
         Some(Mesh::new(vertices, self.mesh.triangles().to_vec()).ok()?.solid())
     }
 

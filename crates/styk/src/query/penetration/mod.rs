@@ -18,6 +18,7 @@ use crate::convex::{Convex, Core, Gap, WarmStart};
 use crate::math::{max, max_norm, min, rounding};
 use crate::shape::{Class, Placed};
 use overlap::overlaps;
+pub(crate) use probe::directions;
 use search::WayOutSearch;
 use touch::{for_shallow, may_touch, parting_normal, settled, with_sure_sign};
 

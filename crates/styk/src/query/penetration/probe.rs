@@ -56,7 +56,7 @@ pub(super) fn with_point<T>(point: Vec3, query: impl FnOnce(&Placed) -> T) -> T 
 }
 
 /// Towards the faces, edges and corners of a cube.
-pub(super) fn directions(planar: bool) -> impl Iterator<Item = Vec3> + Clone {
+pub(crate) fn directions(planar: bool) -> impl Iterator<Item = Vec3> + Clone {
     let cube = |number: i32| Vec3::from([1, 3, 9].map(|step| f64::from(number / step % 3 - 1)));
     (0..27).map(cube).filter(move |it| !planar || it.z == 0.0).filter_map(unit)
 }

@@ -32,7 +32,7 @@ use crate::convex::Gap;
 use crate::error::{Result, check_length};
 use crate::math::{Isometry, Vec3};
 use crate::shape::Placed;
-use holes::HoleSearch;
+use holes::SweptPassage;
 use relative_motion::{Margins, RelativeMotion};
 use search::{STEPS_IN_A_ROW, ToiSearch};
 
@@ -201,10 +201,8 @@ impl Sweep {
         let mut swept = search.run(&motion, pivoted, end);
         if bodies.iter().any(|body| body.class.may_hold_solid()) {
             let (until, steps) = (swept.time_or(end, |&(time, _)| time), search.steps_left());
-            let (motion, margins) = (&motion, &margins);
-            swept =
-                HoleSearch { motion, margins, spares_surfaces: surfaces_touch, steps, until, found: swept }
-                    .run(&pivoted);
+            let passage = SweptPassage { motion: &motion, margins: &margins, surfaces_touch };
+            swept = passage.entry(pivoted, until, steps).unwrap_or(swept);
         }
         // One that starts on a solid's surface may have parted from it inwards.
         let halfway = 0.5 * swept.time_or(end, |&(time, _)| time);
