@@ -16,6 +16,7 @@ pub(super) struct Cell {
     pub corners: Vec<Vec3>,
     pub radius: f64,
     pub depth: u32,
+    pub is_cuboid: bool,
     /// Empty in an octree.
     incidences: Incidences,
 }
@@ -24,7 +25,7 @@ impl Cell {
     /// Bit `axis` of a corner's number is set on the upper side.
     pub fn cuboid(half: Vec3) -> Self {
         let (corners, incidences) = Incidences::cuboid(half);
-        Self { center: Vec3::ZERO, corners, radius: half.length(), depth: 0, incidences }
+        Self { center: Vec3::ZERO, corners, radius: half.length(), depth: 0, is_cuboid: true, incidences }
     }
 
     /// The eighths of a cuboid, in the order of its corners.
@@ -35,6 +36,7 @@ impl Cell {
             corners: corners.clone(),
             radius: 0.5 * self.radius,
             depth: self.depth + 1,
+            is_cuboid: true,
             incidences: Incidences::default(),
         };
         corners.iter().map(octant).collect()
@@ -48,13 +50,21 @@ impl Cell {
     fn clipped(&self, plane: Plane, sign: f64) -> Option<Self> {
         debug_assert!(self.depth < MAX_CUTS, "OVERLAP covers the rounding of so many cuts");
         let height = |corner| sign * plane.height(self.center + corner) - OVERLAP;
-        let (mut corners, mut incidences) = (Vec::new(), Incidences::default());
+        let (mut corners, mut incidences) =
+            (Vec::with_capacity(self.corners.len() + 4), Incidences::default());
         let cut = Clip { number: 6 + self.depth, height, rounding: 0.0 };
         self.incidences.clip(&self.corners, cut, &mut corners, &mut incidences);
         let mean = corners.iter().copied().reduce(|a, b| a + b)? / corners.len() as f64;
         corners.iter_mut().for_each(|corner| *corner -= mean);
         let radius = corners.iter().map(|corner| corner.length_squared()).fold(0.0, max).sqrt();
-        Some(Self { center: self.center + mean, corners, radius, depth: self.depth + 1, incidences })
+        Some(Self {
+            center: self.center + mean,
+            corners,
+            radius,
+            depth: self.depth + 1,
+            is_cuboid: false,
+            incidences,
+        })
     }
 
     /// The plane that halves the longest side of the cell's box.
@@ -67,6 +77,10 @@ impl Cell {
     /// The least and the greatest of `direction`·corner.
     #[inline]
     pub fn span(&self, direction: Vec3) -> (f64, f64) {
+        if self.is_cuboid {
+            let reach = direction.abs().dot(self.corners[7]);
+            return (-reach, reach);
+        }
         min_max(self.corners.iter().map(|corner| corner.dot(direction)))
     }
 

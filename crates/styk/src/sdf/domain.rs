@@ -1,7 +1,6 @@
 //! The box that a field samples, and the unit coordinates that its cells are stored in.
 
 use super::FieldLayout;
-use super::cell::Cell;
 use crate::bvh::Extent;
 use crate::math::{MAX_COORDINATE, Vec3, rounding};
 
@@ -60,9 +59,9 @@ impl Domain {
         (point - self.center).abs().cmple(self.half).all()
     }
 
-    /// Whether a cube of an octree reaches into the box.
-    pub(super) fn meets(&self, cube: &Cell) -> bool {
-        (cube.center.abs() - cube.corners[0].abs()).cmple(self.unit_half()).all()
+    /// Whether a cube in unit coordinates reaches into the box.
+    pub(super) fn meets(&self, center: Vec3, half: f64) -> bool {
+        (center.abs() - half).cmple(self.unit_half()).all()
     }
 
     #[inline(always)]

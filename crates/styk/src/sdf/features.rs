@@ -3,156 +3,163 @@
 //! From the nearest point no step along the mesh leads nearer. So a face can hold it only for points
 //! in the prism over it, an edge in a wedge and a vertex in a cone (Lin and Canny, 1991). This needs
 //! neither a manifold nor a convex one, and it rules out the neighbours that distances alone cannot.
+//! Leaving out a wall of a region only makes it larger.
 
-use std::ops::Range;
+use rayon::prelude::*;
 
-use super::cell::Cell;
 use super::domain::Domain;
-use crate::math::simd::LaneSet;
-use crate::math::{ABOVE_UNDERFLOW, Vec3, max_norm};
+use crate::math::simd::narrow;
+use crate::math::{Plane, Vec3, triangle_normal, unit};
 use crate::mesh::Surface;
-use crate::primitive::Triangle;
-use crate::topology::weld;
+use crate::topology::{Rows, weld};
 
-/// Fewer neighbours only make a region larger. This bounds the work at the hub of a fan.
-const MOST_NEIGHBOURS: usize = 16;
+/// A vertex keeps so many of its edges and triangles. This bounds the work at the hub of a fan.
+pub(super) const VALENCE: usize = 8;
 
-struct Feature {
-    /// Welded vertices. An edge repeats its second, and a vertex itself.
-    corners: [u32; 3],
-    /// One that it is part of.
-    triangle: u32,
-    /// The vertices at the far ends of a vertex's edges, or across an edge's triangles.
-    neighbours: Range<usize>,
+/// A plane with a region behind it: a normal and an offset. The sizes of the normal's coordinates sum to 1, so a
+/// cube is all in front if the height of its centre is above half its side. A wall of zeros has nothing in front.
+pub(super) type Wall = [f32; 4];
+
+pub(super) struct Vertex {
+    pub point: [f32; 3],
+    /// The normals of the walls through it.
+    pub normals: [[f32; 3]; VALENCE],
+    pub triangles: [u32; VALENCE],
 }
 
-/// The faces under their triangles' numbers, then the edges, then the vertices.
+pub(super) struct Edge {
+    pub start: [f32; 3],
+    pub direction: [f32; 3],
+    pub length: f32,
+    pub walls: [Wall; 2],
+    pub triangles: [u32; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Face {
+    /// Its normal has unit length, or none if the corners are in line. Then the edges hold all its points.
+    pub plane: [f32; 4],
+    /// Through the edge from each corner to the next.
+    pub sides: [Wall; 3],
+    /// Through the ends of the longest edge. Without them a needle's prism would seem to go far past its tip.
+    pub ends: [Wall; 2],
+}
+
+/// In unit coordinates. They are numbered in this order: vertices, edges, faces.
 pub(super) struct Features {
-    all: Vec<Feature>,
-    faces: usize,
-    neighbours: Vec<u32>,
-    points: Vec<Vec3>,
-    slack: f64,
+    pub vertices: Vec<Vertex>,
+    pub edges: Vec<Edge>,
+    /// By triangle.
+    pub faces: Vec<Face>,
 }
 
 impl Features {
     pub fn new(surface: &Surface, domain: &Domain) -> Self {
-        let welded = weld(&surface.vertices);
-        let faces = Vec::from_iter(surface.triangles.iter().map(|t| t.map(|vertex| welded[vertex as usize])));
-        let (mut edges, mut vertices) = (Vec::new(), Vec::new());
-        for (triangle, &[a, b, c]) in (0u32..).zip(&faces) {
-            for (from, to, across) in [(a, b, c), (b, c, a), (c, a, b)].into_iter().filter(|e| e.0 != e.1) {
-                edges.push(([from.min(to), from.max(to)], across, triangle));
-                vertices.extend([([from, from], to, triangle), ([to, to], from, triangle)]);
+        let point = |vertex: u32| domain.in_units(surface.vertices[vertex as usize].into());
+        let ((corners, uses), faces): (_, Vec<_>) = rayon::join(
+            || welded_corners(surface),
+            || surface.triangles.par_iter().map(|corners| Face::new(corners.map(point))).collect(),
+        );
+        let (stars, ends): (Vec<Vec<_>>, Vec<Vec<_>>) = (0..surface.vertices.len().div_ceil(RUN))
+            .into_par_iter()
+            .map(|run| stars_and_edges(run, surface.vertices.len(), &corners, &uses))
+            .unzip();
+        let vertex = |&(vertex, spokes): &Star| Vertex {
+            point: narrow(point(vertex)),
+            normals: spokes.map(|other| narrow(wall_normal(point(other) - point(vertex)))),
+            triangles: spread(uses.row(vertex)).map(|corner| corner / 3),
+        };
+        let edge = |&([from, to], sides): &Ends| {
+            let (start, along) = (point(from), point(to) - point(from));
+            Edge {
+                start: narrow(start),
+                direction: narrow(unit(along).unwrap_or(Vec3::ZERO)),
+                length: along.length() as f32,
+                walls: sides.map(|side| faces[side as usize / 3].sides[side as usize % 3].map(|x| -x)),
+                triangles: sides.map(|side| side / 3),
             }
-        }
-        let face = |(triangle, &corners)| Feature { corners, triangle, neighbours: 0..0 };
-        let (mut all, mut neighbours) = (Vec::from_iter((0..).zip(&faces).map(face)), Vec::new());
-        for mut uses in [edges, vertices] {
-            uses.sort_unstable();
-            uses.dedup_by_key(|&mut (ends, neighbour, _)| (ends, neighbour));
-            for around in uses.chunk_by(|a, b| a.0 == b.0) {
-                let (([a, b], _, triangle), start) = (around[0], neighbours.len());
-                neighbours.extend(around.iter().step_by(around.len().div_ceil(MOST_NEIGHBOURS)).map(|u| u.1));
-                all.push(Feature { corners: [a, b, b], triangle, neighbours: start..neighbours.len() });
-            }
-        }
-        let points = surface.vertices.iter().map(|&vertex| domain.in_units(vertex.into())).collect();
-        Self { all, faces: faces.len(), neighbours, points, slack: domain.slack }
+        };
+        let vertices = stars.concat().par_iter().map(vertex).collect();
+        let edges = ends.concat().par_iter().map(edge).collect();
+        Self { vertices, edges, faces }
     }
 
-    /// Each feature as a triangle, which has no area unless it is a face.
-    pub fn shapes(&self) -> Vec<Triangle> {
-        self.all.iter().map(|feature| Triangle(feature.corners.map(|at| self.points[at as usize]))).collect()
-    }
-
-    /// For each octant of a cube, the features whose regions may reach into it. That of a face which
-    /// meets the octant does.
-    pub fn by_octant(&self, numbers: impl Iterator<Item = u32>, cube: &Cell) -> [Vec<u32>; 8] {
-        let half = 0.5 * cube.corners[0].x.abs();
-        let octants = Octants { center: cube.center, half, grown: half + 2.0 * self.slack };
-        let mut lists = [(); 8].map(|()| Vec::with_capacity(numbers.size_hint().0.min(64)));
-        for number in numbers {
-            LaneSet(!self.ruled_out(number, &octants) & 0xff).for_each(|octant| lists[octant].push(number));
-        }
-        lists
-    }
-
+    /// The numbers of the first edge and of the first face.
     #[inline(always)]
-    fn ruled_out(&self, number: u32, octants: &Octants) -> u32 {
-        let feature = &self.all[number as usize];
-        let [a, b, c] = feature.corners.map(|at| self.points[at as usize]);
-        let neighbours =
-            self.neighbours[feature.neighbours.clone()].iter().map(|&at| self.points[at as usize]);
-        if (number as usize) < self.faces {
-            octants.beside(a, b, a - c) | octants.beside(b, c, b - a) | octants.beside(c, a, c - b)
-        } else if feature.corners[0] == feature.corners[1] {
-            neighbours.fold(0, |set, other| set | octants.ahead(a, other - a))
-        } else {
-            let past_ends = octants.ahead(a, a - b) | octants.ahead(b, b - a);
-            neighbours.fold(past_ends, |set, across| set | octants.beside(a, b, across - a))
-        }
+    pub fn starts(&self) -> [u32; 2] {
+        [self.vertices.len() as u32, (self.vertices.len() + self.edges.len()) as u32]
     }
 
-    /// Triangles that have among them all these features, which come in rising order; `None` if
-    /// that takes more than `most`. An edge or a vertex gets one of the `preferred` if it can.
-    pub fn cover(
-        &self,
-        numbers: impl Iterator<Item = u32>,
-        preferred: &[u32],
-        most: usize,
-    ) -> Option<Vec<u32>> {
-        let mut triangles: Vec<u32> = Vec::new();
-        for number in numbers {
-            let Feature { corners: [a, b, _], triangle, .. } = self.all[number as usize];
-            let has_it = |chosen: &&u32| {
-                let corners = &self.all[**chosen as usize].corners;
-                corners.contains(&a) && corners.contains(&b)
-            };
-            let triangle = match (number as usize) < self.faces {
-                true => triangle,
-                false if triangles.iter().any(|chosen| has_it(&chosen)) => continue,
-                false => *preferred.iter().find(has_it).unwrap_or(&triangle),
-            };
-            (triangles.len() < most).then(|| triangles.push(triangle))?;
-        }
-        Some(triangles)
+    pub fn all(&self) -> Vec<u32> {
+        let first = self.starts()[1];
+        let faces = (first..).zip(&self.faces).filter(|(_, face)| face.plane[..3] != [0.0; 3]);
+        (0..first).chain(faces.map(|(number, _)| number)).collect()
     }
 }
 
-/// The eighths of a cube, tested against the planes that bound the regions.
-struct Octants {
-    center: Vec3,
-    /// Half the side of one, without and with room for rounding.
-    half: f64,
-    grown: f64,
+impl Face {
+    fn new(corners @ [a, b, c]: [Vec3; 3]) -> Self {
+        let Some(normal) = triangle_normal(a, b, c) else { return Self::default() };
+        let edges = [b - a, c - b, a - c];
+        let longest = Vec3::from(edges.map(Vec3::length_squared)).max_position();
+        let wall = |point: Vec3, normal: Vec3| Plane::through(point, wall_normal(normal)).to_f32();
+        let across = |at: usize| unit(edges[at]).unwrap_or(Vec3::ZERO).cross(normal);
+        Self {
+            plane: Plane::through(a, normal).to_f32(),
+            sides: [0, 1, 2].map(|at| wall(corners[at], across(at))),
+            ends: [wall(corners[longest], -edges[longest]), wall(corners[(longest + 1) % 3], edges[longest])],
+        }
+    }
 }
 
-impl Octants {
-    /// Those that a step from `origin` leads nearer to, at every point.
-    #[inline(always)]
-    fn ahead(&self, origin: Vec3, step: Vec3) -> u32 {
-        self.above(origin, step, max_norm(step))
-    }
+fn wall_normal(normal: Vec3) -> Vec3 {
+    let size = normal.abs().element_sum();
+    if size >= f64::MIN_POSITIVE { normal * (1.0 / size) } else { Vec3::ZERO }
+}
 
-    /// The same for the part of the step that is perpendicular to an edge.
-    #[inline(always)]
-    fn beside(&self, from: Vec3, to: Vec3, step: Vec3) -> u32 {
-        let edge = to - from;
-        let square = step * edge.length_squared() - edge * edge.dot(step);
-        self.above(from, square, max_norm(step) * edge.length_squared())
-    }
+/// The vertices that one job takes.
+const RUN: usize = 2048;
 
-    /// `size` is that of the terms that the normal was made of.
-    #[inline(always)]
-    fn above(&self, origin: Vec3, normal: Vec3, size: f64) -> u32 {
-        /// More than rounding does to a height in the unit box, as a share of that size.
-        const DOUBT: f64 = 1024.0 * f64::EPSILON;
-        let room = normal.abs().element_sum() * self.grown + DOUBT * size + ABOVE_UNDERFLOW;
-        let (needed, Vec3 { x, y, z }) = (room - normal.dot(self.center - origin), normal * self.half);
-        let level = [-x - y, x - y, y - x, x + y];
-        (0..4).fold(0, |set, at| {
-            set | u32::from(level[at] > needed + z) << at | u32::from(level[at] > needed - z) << (4 + at)
-        })
+/// A vertex, with the far ends of its edges.
+type Star = (u32, [u32; VALENCE]);
+
+/// An edge's vertices, and two of the sides along it. Side `3t + i` starts at corner `i` of triangle `t`.
+type Ends = ([u32; 2], [u32; 2]);
+
+/// The welded vertex at each corner, and the corners at each vertex.
+fn welded_corners(surface: &Surface) -> (Vec<u32>, Rows) {
+    let welded = weld(&surface.vertices);
+    let corners = Vec::from_iter(surface.triangles.as_flattened().iter().map(|&at| welded[at as usize]));
+    let uses = Rows::grouped(welded.len(), corners.iter().copied().zip(0..));
+    (corners, uses)
+}
+
+/// Those of a run of vertices. An edge belongs to its lower vertex.
+fn stars_and_edges(run: usize, count: usize, corners: &[u32], uses: &Rows) -> (Vec<Star>, Vec<Ends>) {
+    let (mut stars, mut edges, mut sides, mut spokes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for vertex in (run * RUN..count.min((run + 1) * RUN)).map(|vertex| vertex as u32) {
+        sides.clear();
+        spokes.clear();
+        for &corner in uses.row(vertex) {
+            let [next, last] = [1, 2].map(|turn| corner / 3 * 3 + (corner + turn) % 3);
+            let key = |other: u32, side: u32| u64::from(corners[other as usize]) << 32 | u64::from(side);
+            sides.extend([key(next, corner), key(last, last)]);
+        }
+        sides.sort_unstable();
+        for along in sides.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let (other, [first, last]) =
+                ((along[0] >> 32) as u32, [along[0] as u32, along[along.len() - 1] as u32]);
+            spokes.push(other);
+            edges.extend((other > vertex).then_some(([vertex, other], [first, last])));
+        }
+        if !spokes.is_empty() {
+            stars.push((vertex, spread(&spokes)));
+        }
     }
+    (stars, edges)
+}
+
+/// All of a short list, with repeats, or an even choice from a long one.
+fn spread(list: &[u32]) -> [u32; VALENCE] {
+    std::array::from_fn(|at| list[at * list.len() / VALENCE])
 }

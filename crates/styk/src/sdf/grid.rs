@@ -4,20 +4,14 @@
 //! at x is at most Σ w|x − v| ≤ √(Σ w|x − v|²) = h √(Σ t(1 − t)), where h is the step and t is x's
 //! fraction along each axis. That is at most h√3/2.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use rayon::prelude::*;
-
 use super::domain::Domain;
-use super::options::Progress;
 use super::records::LARGEST;
 use crate::math::Vec3;
-use crate::solid::Solid;
 
 /// Stands for a sample near which the sign may jump. It is a NaN.
-const NEAR_HOLE: u32 = u32::MAX;
+pub(super) const NEAR_HOLE: u32 = u32::MAX;
 
-const HALF_DIAGONAL: f64 = 0.866_025_403_784_438_7;
+pub(super) const HALF_DIAGONAL: f64 = 0.866_025_403_784_438_7;
 
 /// Samples are under 4 unit lengths, where single precision rounds by at most this.
 const SAMPLE_ROUNDING: f64 = f32::EPSILON as f64;
@@ -26,8 +20,8 @@ const SAMPLE_ROUNDING: f64 = f32::EPSILON as f64;
 #[derive(Clone, Copy)]
 pub(super) struct Grid {
     first: Vec3,
-    step: f64,
-    counts: [usize; 3],
+    pub step: f64,
+    pub counts: [usize; 3],
 }
 
 impl Grid {
@@ -42,23 +36,14 @@ impl Grid {
         self.counts.iter().map(|&count| count as f64).product()
     }
 
-    pub fn words(&self, solid: Solid, domain: &Domain, progress: Progress) -> Vec<u32> {
-        let [width, height, depth] = self.counts;
-        let (mut words, done) = (vec![0; width * height * depth], AtomicUsize::new(0));
-        // A ball of twice this radius about a corner holds every cell that has that corner.
-        let radius = (HALF_DIAGONAL * self.step + domain.slack) * domain.scale;
-        words.par_chunks_mut(width).enumerate().for_each(|(row, words)| {
-            for (column, word) in words.iter_mut().enumerate() {
-                let steps = Vec3::new(column as f64, (row % height) as f64, (row / height) as f64);
-                let point = domain.in_mesh(self.first + steps * self.step);
-                *word = match solid.is_continuous(point, 2.0 * radius) {
-                    true => ((solid.signed_distance(point).distance / domain.scale) as f32).to_bits(),
-                    false => NEAR_HOLE,
-                };
-            }
-            progress((done.fetch_add(1, Relaxed) + 1) as f64 / (height * depth) as f64);
-        });
-        words
+    #[inline(always)]
+    pub fn point(&self, [x, y, z]: [usize; 3]) -> Vec3 {
+        self.first + Vec3::new(x as f64, y as f64, z as f64) * self.step
+    }
+
+    #[inline(always)]
+    pub fn has(&self, [x, y, z]: [usize; 3]) -> bool {
+        x < self.counts[0] && y < self.counts[1] && z < self.counts[2]
     }
 
     pub fn accepts(&self, words: &[u32]) -> bool {

@@ -1,17 +1,17 @@
 //! When a cube of a Voronoi field becomes a leaf, and what it lists.
 
-use super::candidates::Candidates;
+use super::candidates::{Candidates, Marked, Octants};
 use super::cell::Cell;
 use super::domain::Domain;
 use super::features::Features;
 use super::list::{self, MAX_LISTED, Side};
 use super::records::MESH;
 use super::subdivide::HOLE_SIZE;
-use crate::primitive::Triangle;
+use crate::math::Vec3;
 use crate::solid::Solid;
 
-/// A list that is read at once. Shorter ones lose more in waits for memory than they save in arithmetic.
-const SHORT: usize = list::GROUP;
+/// Shorter lists lose more in waits for memory than they save in arithmetic.
+const SHORT: usize = 22;
 
 /// A cube is not split once its octants are this small, in unit lengths: about a triangle of an even mesh.
 pub(super) fn finest_side(triangles: usize) -> f64 {
@@ -22,56 +22,64 @@ pub(super) struct Listing<'a> {
     pub solid: Solid<'a>,
     pub domain: &'a Domain,
     pub features: &'a Features,
-    pub shapes: &'a [Triangle],
     pub allowance: f64,
 }
 
 impl Listing<'_> {
-    /// The record of a cube, once its list is short or further splits would gain too little.
+    /// The record of a cube, once its list is short or further splits would gain too little. Until then, the
+    /// candidates of its octants. `numbers` holds the cube's.
     pub fn leaf(
         &self,
         cube: &Cell,
-        candidates: &Candidates,
+        numbers: &[u32],
         sign: Option<f64>,
         continuous: bool,
-    ) -> Option<Vec<u32>> {
-        let side = 2.0 * cube.corners[0].x.abs();
+    ) -> Result<Vec<u32>, Candidates> {
+        let half = 0.5 * cube.corners[0].x.abs();
         let finest = self.allowance.max(finest_side(self.solid.surface.triangles.len()));
-        if !continuous {
-            return (side <= finest.max(HOLE_SIZE)).then(|| vec![MESH]);
+        if !continuous && 4.0 * half <= finest.max(HOLE_SIZE) {
+            return Ok(vec![MESH]);
         }
-        let is_finest = 0.5 * side <= finest;
-        match self.features.cover(candidates.numbers(), &[], if is_finest { MAX_LISTED } else { SHORT }) {
-            Some(triangles) => Some(self.record(cube, candidates, triangles, sign)),
-            None => is_finest.then(|| vec![MESH]),
+        let (octants, is_finest) =
+            (Octants { center: cube.center, offset: half, half }, 2.0 * half <= finest);
+        let candidates = Candidates::among(numbers, self.features, octants, self.domain.slack);
+        let most = if is_finest { MAX_LISTED } else { SHORT };
+        match continuous.then(|| candidates.cover(self.features, most)) {
+            Some(Some(listed)) => Ok(self.record(cube.depth, octants, &candidates, listed, sign)),
+            Some(None) if is_finest => Ok(vec![MESH]),
+            _ => Err(candidates),
         }
     }
 
-    /// `triangles` cover the cube's candidates, and so those of each octant.
-    fn record(&self, cube: &Cell, all: &Candidates, triangles: Vec<u32>, sign: Option<f64>) -> Vec<u32> {
-        let mut listed = Vec::from_iter(triangles.iter().map(|&triangle| (triangle, 0)));
-        let (mut sides, inherited) = ([Side::UNKNOWN; 8], self.features.by_octant(all.numbers(), cube));
-        for (octant, cell) in cube.octants().iter().enumerate().filter(|(_, cell)| self.domain.meets(cell)) {
-            let Some(own) = Candidates::among(&inherited[octant], self.shapes, cell, self.domain.slack)
-            else {
+    fn record(
+        &self,
+        level: u32,
+        octants: Octants,
+        candidates: &Candidates,
+        mut listed: Vec<Marked>,
+        sign: Option<f64>,
+    ) -> Vec<u32> {
+        let (mut sides, mut used) = ([Side::UNKNOWN; 8], 0);
+        // A lookup counts every listed triangle that it crosses, once.
+        let is_uneven = |entry: &&Marked| sign.is_none() && self.solid.weight(entry.0).abs() != 1;
+        let uncounted = listed.iter().filter(is_uneven).fold(0, |set, entry| set | entry.1);
+        for octant in 0..8 {
+            let center = octants.center_of(octant);
+            if !self.domain.meets(center, octants.half) {
                 continue;
+            }
+            let is_free = candidates.clearances[octant] > Vec3::splat(octants.half).length();
+            let center = self.domain.in_mesh(center);
+            sides[octant] = match sign {
+                Some(sign) => Side::throughout(sign),
+                None if is_free => Side::throughout(self.solid.sign(center)),
+                None if uncounted >> octant & 1 == 1 => Side::UNKNOWN,
+                None => self.solid.turns(center).map_or(Side::UNKNOWN, Side::of_turns),
             };
-            let cover = self.features.cover(own.numbers(), &triangles, usize::MAX).unwrap_or_default();
-            listed.iter_mut().for_each(|entry| entry.1 |= u8::from(cover.contains(&entry.0)) << octant);
-            sides[octant] = self.side(cell, &own, &cover, sign);
+            used |= 1 << octant;
         }
+        listed.iter_mut().for_each(|entry| entry.1 &= used);
         listed.retain(|entry| entry.1 != 0);
-        list::record(cube.depth, sides, &listed)
-    }
-
-    fn side(&self, cell: &Cell, candidates: &Candidates, listed: &[u32], sign: Option<f64>) -> Side {
-        let center = self.domain.in_mesh(cell.center);
-        match sign {
-            Some(sign) => Side::throughout(sign),
-            None if candidates.clearance > cell.radius => Side::throughout(self.solid.sign(center)),
-            // A lookup counts every listed triangle that it crosses, once.
-            None if listed.iter().any(|&triangle| self.solid.weight(triangle).abs() != 1) => Side::UNKNOWN,
-            None => self.solid.turns(center).map_or(Side::UNKNOWN, Side::of_turns),
-        }
+        list::record(level, sides, &listed)
     }
 }

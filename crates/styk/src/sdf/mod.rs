@@ -15,8 +15,10 @@ mod listing;
 mod options;
 mod piece;
 mod records;
+mod sampling;
 mod shortcuts;
 mod subdivide;
+mod tangent;
 mod voronoi;
 
 use std::sync::Arc;

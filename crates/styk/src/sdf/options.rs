@@ -3,6 +3,7 @@
 use super::domain::{Domain, TOLERANCE_SHARE};
 use super::grid::Grid;
 use super::listing::finest_side;
+use super::sampling::samples;
 use super::subdivide::Subdivision;
 use crate::choice;
 use crate::error::{self, Error, Result, check_length};
@@ -68,7 +69,7 @@ impl<'a> Plan<'a> {
             }
         }
         if layout == FieldLayout::Grid {
-            return Ok(Grid::new(&self.domain, tolerance).words(self.solid, &self.domain, progress));
+            return Ok(samples(&Grid::new(&self.domain, tolerance), self.solid, &self.domain, progress));
         }
         let words = self.subdivision(tolerance).words(self.limit / 4, progress);
         words.ok_or_else(|| self.refusal(self.limit as f64))

@@ -1,17 +1,19 @@
 //! A linear function with a proven bound on its difference from the signed distance D in a cell.
 //!
-//! There are two proofs. In a cell that holds no triangle, |D| is the least of the candidates'
+//! There are two proofs. In a cell that holds no triangle, |D| is the least of the triangles'
 //! distances: at least the least of their tangents, and at most any weighted mean of two of them,
 //! which is convex. Near the surface D(a) − |x − a| ≤ D(x) ≤ D(a) + |x − a| for any anchor a, and an
 //! anchor at s along or against the gradient makes one side tight to r²/2s in a cell of radius r.
 
-use super::candidates::{Candidates, Tangent};
 use super::cell::Cell;
 use super::domain::Domain;
+use super::tangent::{Tangent, Wanted, floor};
 use crate::math::simd::{narrow, widen};
 use crate::math::{Plane, Vec3, max};
-use crate::primitive::Triangle;
 use crate::solid::Solid;
+
+/// Tilting a piece across a crease at best halves its error, and a floor can be a quarter too low.
+const TILTABLE: f64 = 2.5;
 
 /// D − `slope`·(offset from the centre) is between `low` and `high` throughout a cell.
 #[derive(Clone, Copy)]
@@ -41,26 +43,31 @@ pub(super) struct Piece {
 pub(super) struct Fit<'a> {
     pub solid: Solid<'a>,
     pub domain: &'a Domain,
-    pub triangles: &'a [Triangle],
     pub cell: &'a Cell,
-    pub candidates: &'a Candidates,
+    /// That of the triangle nearest to the centre.
+    pub nearest: Tangent,
+    /// D at the centre, and its gradient.
+    pub central: (f64, Vec3),
+    /// Whether a cell that fails is cut along its crease.
+    pub wants_crease: bool,
     pub allowance: f64,
 }
 
 impl Fit<'_> {
     /// A piece within the allowance, or else perhaps the plane on which the nearest triangle changes.
-    /// `sign` is that of D in a cell that holds no triangle. D must be continuous in the cell's ball.
-    pub fn piece(&self, sign: Option<f64>) -> Result<Piece, Option<Plane>> {
-        let Some(sign) = sign else { return self.anchored(None).ok_or(None) };
-        let (band, rival) = self.band(self.candidates.nearest, 0.0);
+    /// D must be continuous in the cell's ball. A free cell holds no triangle.
+    pub fn piece(&self, is_free: bool) -> Result<Piece, Option<Plane>> {
+        if !is_free {
+            return self.anchored(None).ok_or(None);
+        }
+        let (sign, (band, rival)) = (self.central.0.signum(), self.band(self.nearest, 0.0));
         let Some((weight, crease)) = self.crease(rival).filter(|_| band.error() > self.allowance) else {
             return self
                 .stored(band.times(sign))
                 .or_else(|| self.anchored(Some(band.times(sign))))
                 .ok_or(None);
         };
-        // Tilting a piece across a crease at best halves its error.
-        let tilted = (band.error() <= 2.0 * self.allowance).then(|| self.band(rival, weight).0);
+        let tilted = (band.error() <= TILTABLE * self.allowance).then(|| self.band(rival, weight).0);
         let piece = tilted.and_then(|band| self.stored(band.times(sign)));
         piece.or_else(|| self.anchored(Some(band.times(sign)))).ok_or(crease)
     }
@@ -75,29 +82,25 @@ impl Fit<'_> {
     }
 
     /// The band of |D| whose slope is that of the nearest triangle, mixed with a `weight` of another's,
-    /// and the candidate that sets its lower side.
+    /// and the tangent that sets its lower side.
     fn band(&self, other: Tangent, weight: f64) -> (Band, Tangent) {
-        let (cell, nearest) = (self.cell, self.candidates.nearest);
+        let (cell, nearest) = (self.cell, self.nearest);
         let slope = widen(narrow(nearest.slope.lerp(other.slope, weight)));
-        let distance =
-            |to: Tangent, corner| self.triangles[to.triangle as usize].distance(cell.center + corner);
+        let distance = |to: Tangent, corner| to.triangle.distance(cell.center + corner);
         let high = cell.greatest(|corner| {
             let own = distance(nearest, corner);
             let mean = if weight > 0.0 { own + weight * (distance(other, corner) - own) } else { own };
             mean - slope.dot(corner)
         });
-        let level = slope / max(slope.length(), 1.0);
-        let tilt = cell.radius * (slope - level).length();
-        let (mut low, mut rival) = (f64::INFINITY, nearest);
-        for &tangent in &self.candidates.tangents {
-            let by_support = self.triangles[tangent.triangle as usize].clearance(cell.center, level) - tilt;
-            if by_support < low {
-                let least = max(by_support, tangent.height + cell.span(tangent.slope - slope).0);
-                if least < low {
-                    (low, rival) = (least, tangent);
-                }
-            }
-        }
+        // A little of the allowance is left for storing the piece.
+        let enough = high - 1.98 * self.allowance;
+        let hopeless = match (weight > 0.0, self.wants_crease) {
+            (true, _) => enough,
+            (_, true) => f64::NEG_INFINITY,
+            _ => high - 4.0 * self.allowance,
+        };
+        let (low, rival) =
+            floor(self.solid.surface, self.domain, cell, nearest, Wanted { slope, high, enough, hopeless });
         (Band { slope, low, high }, rival)
     }
 
@@ -107,7 +110,7 @@ impl Fit<'_> {
         /// Slopes that differ by less belong to one smooth sheet of the surface.
         const LEAST_KINK: f64 = 0.4;
         const THINNEST_CUT: f64 = 0.05;
-        let nearest = self.candidates.nearest;
+        let nearest = self.nearest;
         let (kink, rise) = (rival.slope - nearest.slope, rival.height - nearest.height);
         let (low, high) = self.cell.span(kink);
         let share = -(low + rise) / (high - low);
@@ -124,7 +127,7 @@ impl Fit<'_> {
         const FARTHEST_ANCHOR: f64 = 0.5;
         let radius = self.cell.radius;
         let reach = radius * max(radius / self.allowance, 1.0);
-        let hopeless = reach > FARTHEST_ANCHOR || reach < self.candidates.clearance;
+        let hopeless = reach > FARTHEST_ANCHOR || reach < self.central.0.abs();
         if hopeless && 2.0 * radius > self.allowance {
             return None;
         }
@@ -134,11 +137,11 @@ impl Fit<'_> {
             && self.solid.is_continuous(in_mesh, (reach + radius) * self.domain.scale)
         {
             // The anchor across the surface comes first, as it is the one that mostly fails.
-            let first = if band.low + band.high > 0.0 { -1.0 } else { 1.0 };
-            let middle = self.candidates.nearest.height * -first;
+            let middle = self.central.0;
+            let first = if middle > 0.0 { -1.0 } else { 1.0 };
             for side in [first, -first] {
                 let anchor = band.slope * (side * reach);
-                band = self.narrowed(band, anchor, self.exact(anchor).0);
+                band = self.narrowed(band, anchor, self.exact(anchor));
                 let excess = if side < 0.0 { band.high - middle } else { middle - band.low };
                 if band.error() <= self.allowance || excess > 2.0 * self.allowance {
                     break;
@@ -150,7 +153,7 @@ impl Fit<'_> {
     }
 
     fn central_band(&self) -> Band {
-        let (value, gradient) = self.exact(Vec3::ZERO);
+        let (value, gradient) = self.central;
         let unbounded = Band { slope: widen(narrow(gradient)), low: f64::NEG_INFINITY, high: f64::INFINITY };
         self.narrowed(unbounded, Vec3::ZERO, value)
     }
@@ -162,8 +165,8 @@ impl Fit<'_> {
         Band { low: band.low.max(value - reach(1.0)), high: band.high.min(value + reach(-1.0)), ..band }
     }
 
-    fn exact(&self, offset: Vec3) -> (f64, Vec3) {
-        let found = self.solid.signed_distance(self.domain.in_mesh(self.cell.center + offset));
-        (found.distance / self.domain.scale, found.gradient)
+    fn exact(&self, offset: Vec3) -> f64 {
+        self.solid.signed_distance(self.domain.in_mesh(self.cell.center + offset)).distance
+            / self.domain.scale
     }
 }

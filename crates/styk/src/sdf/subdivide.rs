@@ -1,22 +1,20 @@
 //! Builds the three adaptive layouts: a cell is split until it can be a leaf.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use super::FieldLayout;
-use super::candidates::Candidates;
 use super::cell::{Cell, MAX_CUTS};
 use super::domain::Domain;
 use super::features::Features;
 use super::listing::Listing;
 use super::options::Progress;
-use super::piece::Fit;
+use super::piece::{Fit, Piece};
 use super::records::{self, MAX_LEVELS, MESH};
+use super::tangent::Tangent;
 use crate::math::{Plane, Vec3};
-use crate::primitive::Triangle;
-use crate::solid::Solid;
+use crate::solid::{Solid, nearest};
 
 /// A cell in which the sign may jump is left to the mesh once its radius, or a Voronoi cube's side, is this small.
 pub(super) const HOLE_SIZE: f64 = 1.0 / 32.0;
@@ -32,15 +30,16 @@ pub(super) struct Subdivision<'a> {
     domain: &'a Domain,
     layout: FieldLayout,
     allowance: f64,
-    /// The candidates: the mesh's triangles or, for a Voronoi field, its features.
-    triangles: Vec<Triangle>,
+    /// Only a Voronoi field has them.
     features: Option<Features>,
 }
 
 /// A cell, and what is known of its parent.
 struct Job {
     cell: Cell,
-    candidates: Arc<[u32]>,
+    /// In a Voronoi field, the features that can be nearest, and a lower bound on the distance from the centre.
+    candidates: Vec<u32>,
+    clearance: f64,
     /// The sign of the distance throughout.
     sign: Option<f64>,
     /// The cut that made it followed a crease, and so need not have made it narrower.
@@ -52,14 +51,8 @@ type Step = (Vec<u32>, Vec<Job>);
 
 impl<'a> Subdivision<'a> {
     pub fn new(solid: Solid<'a>, domain: &'a Domain, layout: FieldLayout, tolerance: f64) -> Self {
-        let surface = solid.surface;
-        let in_units = |number| Triangle(surface.triangle(number).map(|corner| domain.in_units(corner)));
-        let features = (layout == FieldLayout::Voronoi).then(|| Features::new(surface, domain));
-        let triangles = match &features {
-            Some(features) => features.shapes(),
-            None => (0..surface.triangles.len() as u32).map(in_units).collect(),
-        };
-        Self { solid, domain, layout, allowance: domain.allowance(tolerance), triangles, features }
+        let features = (layout == FieldLayout::Voronoi).then(|| Features::new(solid.surface, domain));
+        Self { solid, domain, layout, allowance: domain.allowance(tolerance), features }
     }
 
     /// `None` as soon as there are more than `limit` words.
@@ -91,8 +84,8 @@ impl<'a> Subdivision<'a> {
 
     fn root(&self) -> Job {
         let half = if self.layout == FieldLayout::Bsp { self.domain.unit_half() } else { Vec3::ONE };
-        let candidates = (0..self.triangles.len() as u32).collect();
-        Job { cell: Cell::cuboid(half), candidates, sign: None, on_crease: false }
+        let candidates = self.features.as_ref().map_or(Vec::new(), Features::all);
+        Job { cell: Cell::cuboid(half), candidates, clearance: 0.0, sign: None, on_crease: false }
     }
 
     fn step(&self, job: &Job) -> Step {
@@ -102,44 +95,68 @@ impl<'a> Subdivision<'a> {
     /// `None` leaves the cell to the mesh.
     fn try_step(&self, job: &Job) -> Option<Step> {
         let (cell, domain) = (&job.cell, self.domain);
-        if self.layout != FieldLayout::Bsp && !domain.meets(cell) {
+        if self.layout != FieldLayout::Bsp && !domain.meets(cell.center, cell.corners[7].x) {
             return None;
         }
-        let candidates = Candidates::among(&job.candidates, &self.triangles, cell, domain.slack)?;
         let (center, radius) = (domain.in_mesh(cell.center), (cell.radius + domain.slack) * domain.scale);
         let continuous = job.sign.is_some() || self.solid.is_continuous(center, radius);
-        let is_free = continuous && candidates.clearance > cell.radius;
-        let sign = job.sign.or_else(|| is_free.then(|| self.solid.sign(center)));
-        let leaf = match &self.features {
-            Some(features) => self.listing(features).leaf(cell, &candidates, sign, continuous).ok_or(None),
-            _ if continuous => self.fit(cell, &candidates).piece(sign).map(records::piece),
-            _ if cell.radius <= HOLE_SIZE.max(self.allowance) => return None,
-            _ => Err(None),
+        if let Some(features) = &self.features {
+            return self.list(features, job, continuous);
+        }
+        let (piece, sign) = match continuous {
+            true => self.fit(job),
+            false if cell.radius <= HOLE_SIZE.max(self.allowance) => return None,
+            false => (Err(None), None),
         };
-        let crease = match leaf {
-            Ok(record) => return Some((record, Vec::new())),
+        let crease = match piece {
+            Ok(piece) => return Some((records::piece(piece), Vec::new())),
             Err(crease) => crease.filter(|_| !job.on_crease),
         };
         let (plane, cells) = self.split(cell, crease)?;
-        let inherited: [Arc<[u32]>; 8] = match &self.features {
-            Some(features) => features.by_octant(candidates.numbers(), cell).map(Arc::from),
+        let child =
+            |cell| Job { cell, candidates: Vec::new(), clearance: 0.0, sign, on_crease: crease.is_some() };
+        Some((records::split(plane), cells.into_iter().map(child).collect()))
+    }
+
+    /// As [`Fit::piece`], and the sign if it is the same throughout.
+    fn fit(&self, job: &Job) -> (Result<Piece, Option<Plane>>, Option<f64>) {
+        let (&Self { solid, domain, allowance, .. }, cell) = (self, &job.cell);
+        let center = domain.in_mesh(cell.center);
+        let (distance, gradient, triangle) = match job.sign {
+            Some(sign) => {
+                let (foot, triangle) = nearest(solid.surface, center, f64::INFINITY);
+                (sign * foot.distance, None, triangle)
+            }
             None => {
-                let all: Arc<[u32]> = candidates.numbers().collect();
-                [(); 8].map(|()| all.clone())
+                let found = solid.signed_distance(center);
+                (found.distance, Some(found.gradient), found.triangle)
             }
         };
-        let child = |(cell, candidates)| Job { cell, candidates, sign, on_crease: crease.is_some() };
-        Some((records::split(plane), cells.into_iter().zip(inherited).map(child).collect()))
+        let nearest = Tangent::new(solid.surface, domain, triangle, cell.center);
+        let central = (distance / domain.scale, gradient.unwrap_or(nearest.slope * distance.signum()));
+        let is_free = distance.abs() - solid.face_error() > (cell.radius + 2.0 * domain.slack) * domain.scale;
+        let sign = job.sign.or(is_free.then_some(distance.signum()));
+        let wants_crease = self.layout == FieldLayout::Bsp && !job.on_crease;
+        (Fit { solid, domain, cell, nearest, central, wants_crease, allowance }.piece(sign.is_some()), sign)
     }
 
-    fn fit<'f>(&'f self, cell: &'f Cell, candidates: &'f Candidates) -> Fit<'f> {
-        let &Self { solid, domain, allowance, .. } = self;
-        Fit { solid, domain, triangles: &self.triangles, cell, candidates, allowance }
-    }
-
-    fn listing<'f>(&'f self, features: &'f Features) -> Listing<'f> {
-        let &Self { solid, domain, allowance, .. } = self;
-        Listing { solid, domain, features, shapes: &self.triangles, allowance }
+    fn list(&self, features: &Features, job: &Job, continuous: bool) -> Option<Step> {
+        let (&Self { solid, domain, allowance, .. }, cube) = (self, &job.cell);
+        let is_free = continuous && job.clearance > cube.radius;
+        let sign = job.sign.or_else(|| is_free.then(|| solid.sign(domain.in_mesh(cube.center))));
+        let listing = Listing { solid, domain, features, allowance };
+        let candidates = match listing.leaf(cube, &job.candidates, sign, continuous) {
+            Ok(record) => return Some((record, Vec::new())),
+            Err(candidates) => candidates,
+        };
+        let child = |(octant, cell)| Job {
+            cell,
+            candidates: candidates.of_octant(octant),
+            clearance: candidates.clearances[octant],
+            sign,
+            on_crease: false,
+        };
+        Some((records::split(None), self.split(cube, None)?.1.into_iter().enumerate().map(child).collect()))
     }
 
     fn split(&self, cell: &Cell, crease: Option<Plane>) -> Option<(Option<Plane>, Vec<Cell>)> {

@@ -112,6 +112,40 @@ fn a_voronoi_field_is_exact_on_fans_books_slivers_and_soups() {
     }
 }
 
+/// A lookup at a sample has no error of interpolation. Meshes with more triangles than samples take another way.
+#[test]
+fn a_grids_samples_are_exact_whatever_the_mesh() {
+    let rng = &mut Rng::new(11);
+    let (fine, brick) = (meshes::bumpy_sphere(rng, 40, 0.01), brick_triangles(HALF));
+    let (slivers, soup) = (meshes::slivers(rng, 40, 1e-6), meshes::soup(rng, 60, 0.4));
+    for (input, tolerance) in [(fine.clone(), 0.1), (fine, 0.2), (brick, 0.05), (slivers, 0.1), (soup, 0.1)] {
+        let solid = mesh(input);
+        let field = Field::builder(tolerance).layout(FieldLayout::Grid).build(&solid).unwrap();
+        let ([low, high], step) = (field.sampled_box(), 0.97 * tolerance * 2.0 / 3f64.sqrt());
+        for _ in 0..3000 {
+            let point = [0, 1, 2].map(|axis| {
+                let steps = ((high[axis] - low[axis]) / step).ceil();
+                low[axis].midpoint(high[axis]) + step * (rng.below(steps as usize + 1) as f64 - 0.5 * steps)
+            });
+            let (found, truth) = (field.lookup(point).unwrap(), styk::project(&solid, point).unwrap());
+            assert!((found.value - truth.distance).abs() < 2e-7, "{point:?} {truth:?} {found:?}");
+        }
+    }
+}
+
+/// Triangles far smaller than the cells are skipped many at a time.
+#[test]
+fn bounds_hold_on_a_fine_mesh_whatever_its_tree() {
+    let solid = mesh(meshes::bumpy_sphere(&mut Rng::new(12), 70, 0.01));
+    let mut tree = styk::Layout::new();
+    (tree.volume, tree.arity) = (styk::Volume::Sphere, styk::Arity::Two);
+    for layout in [FieldLayout::Octree, FieldLayout::Bsp] {
+        assert_eq!(count_wide(&solid, layout, 0.08), 0);
+        let bytes = |mesh: &Mesh| Field::builder(0.2).layout(layout).build(mesh).unwrap().to_bytes();
+        assert!(bytes(&solid) == bytes(&solid.rebuilt(tree)));
+    }
+}
+
 #[test]
 fn bounds_widen_across_a_hole_and_hold_around_it() {
     let (vertices, triangles) = brick_triangles([1.0; 3]);
