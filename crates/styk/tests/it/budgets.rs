@@ -192,6 +192,38 @@ fn a_threshold_or_the_clock_stops_a_search_that_then_goes_on() {
     assert!(calls > Some(2), "{calls:?}");
 }
 
+/// Its boxes overlap deeply all over, whether or not it touches.
+#[test]
+fn a_ball_in_its_socket_is_not_taken_for_a_hit() {
+    let rng = &mut Rng::new(2);
+    let ((vertices, triangles), ball) =
+        (meshes::bumpy_sphere(rng, 70, 0.0), mesh(meshes::bumpy_sphere(rng, 64, 0.0)));
+    let socket = mesh((vertices.iter().map(|vertex| vertex.map(|x| 1.003 * x)).collect(), triangles));
+    for (shift, hit) in [(0.001, false), (0.006, true)].repeat(10) {
+        let pose = Pose::from_rpy(rng.direction::<3>().map(|x| x * shift), rng.point::<3>(3.0)).unwrap();
+        let verdict =
+            HitSearch::new(socket.clone(), Pose::IDENTITY, ball.clone(), pose).resume(Budget::tests(30_000));
+        assert!(verdict.is_likely_hit() == hit && verdict != Verdict::Free, "{shift} {verdict:?}");
+    }
+}
+
+#[test]
+fn with_no_limit_a_search_makes_the_tests_of_the_ordinary_query() {
+    let figures = figures(&mut Rng::new(7));
+    for_seeds(20, |rng| {
+        let Some(([a, b], pose)) = near_figures(rng, &figures) else { return };
+        let total = |counts: Counts| counts.volume_tests + counts.primitive_tests;
+        let (hit, counts) = Counts::of(|| styk::intersects(&a, b.at(pose)));
+        let mut search = HitSearch::new(a.clone(), Pose::IDENTITY, b.clone(), pose);
+        assert_eq!((search.resume(Budget::UNLIMITED).proven(), search.tests()), (Some(hit), total(counts)));
+        let exact = styk::distance(&a, b.at(pose));
+        let mut search = DistanceSearch::new(a, Pose::IDENTITY, b, pose);
+        let (rough, found) = (search.resume(Budget::tests(50)), search.resume(Budget::UNLIMITED));
+        assert!(search.is_finished() && rough.lower <= found.lower && found.upper <= rough.upper);
+        assert_near(found.distance, exact.distance, 1e-9, &found);
+    });
+}
+
 #[test]
 fn flat_sheets_are_ranked_and_far_ones_finish() {
     let sheet = Shape::from(mesh(meshes::grid(24)));

@@ -26,7 +26,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// Lets the search finish.
+    /// Lets the search finish. Unless it has a threshold to watch, the ordinary query then answers.
     pub const UNLIMITED: Self = Self::tests(u64::MAX);
 
     /// This many more tests. They are made up to 64 at a time, and those left over are kept for the
@@ -57,6 +57,14 @@ pub(super) struct TestCount {
 impl TestCount {
     pub fn with_samples() -> Self {
         Self { next_sample: Some(0), ..Self::default() }
+    }
+
+    /// Runs the ordinary query, which is quicker than a search that can stop.
+    pub fn finish<T>(&mut self, query: impl FnOnce() -> T) -> T {
+        let meter = Meter::new(self.spent, u64::MAX);
+        let answer = meter.overdraw(query);
+        self.spent = meter.spent();
+        answer
     }
 
     /// Calls `advance` with one slice of the budget after another, until it breaks. `slice` is the

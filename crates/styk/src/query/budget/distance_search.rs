@@ -9,7 +9,7 @@ use super::{Budget, placed};
 use crate::convex::DistanceParams;
 use crate::error::{Result, check_length};
 use crate::math::{Pose, max, min};
-use crate::query::{Distance, QueryParams, in_order};
+use crate::query::{Distance, QueryParams, in_order, options};
 use crate::shape::Shape;
 
 /// A search for the distance between two bodies, whose bounds narrow each time it is resumed.
@@ -56,23 +56,20 @@ impl<const D: usize> DistanceSearch<D> {
     /// `lower` and `upper` always hold the true distance. The rest of the answer is about the nearest
     /// pair of points found so far.
     pub fn resume(&mut self, budget: Budget) -> Distance<D> {
-        let ([a, b], params) = (
-            placed(&self.bodies),
-            QueryParams::new::<D>(DistanceParams { accuracy: self.accuracy, ..DistanceParams::FULL }),
-        );
+        let wanted = DistanceParams { accuracy: self.accuracy, ..DistanceParams::FULL };
+        let ([a, b], params) = (placed(&self.bodies), QueryParams::new::<D>(wanted));
         let (first, second, swapped) = in_order(&a, &b);
+        if budget == Budget::UNLIMITED && self.task.take().is_some() {
+            let found = self.count.finish(|| options::distance(&a, &b, wanted, None));
+            self.best = found.map(|found| narrowed(found, self.best));
+        }
         self.count.spend(budget, SLICE, |meter| {
             let Some(task) = &mut self.task else { return ControlFlow::Break(()) };
             let Progress { best, rest } = task.advance_in_order(first, second, params, meter);
             let mut found =
                 best.map_or_else(|| Distance::of_nothing(&a, &b), |it| Distance::new(it, swapped));
             found.lower = rest.map_or(found.lower, |rest| min(found.lower, max(rest, 0.0)));
-            if let Some(earlier) = self.best {
-                (found.lower, found.upper) =
-                    (max(found.lower, earlier.lower), min(found.upper, earlier.upper));
-                found.distance = min(max(found.distance, found.lower), found.upper);
-            }
-            self.best = Some(found);
+            self.best = Some(narrowed(found, self.best));
             self.task
                 .take_if(|_| rest.is_none())
                 .map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
@@ -89,6 +86,15 @@ impl<const D: usize> DistanceSearch<D> {
     pub fn tests(&self) -> u64 {
         self.count.spent
     }
+}
+
+/// An answer with bounds that are no wider than the last one's.
+fn narrowed<const D: usize>(mut found: Distance<D>, last: Option<Distance<D>>) -> Distance<D> {
+    if let Some(last) = last {
+        (found.lower, found.upper) = (max(found.lower, last.lower), min(found.upper, last.upper));
+        found.distance = min(max(found.distance, found.lower), found.upper);
+    }
+    found
 }
 
 impl<const D: usize> fmt::Debug for DistanceSearch<D> {

@@ -6,14 +6,19 @@ use std::ops::ControlFlow;
 use super::allowance::{SLICE, TestCount};
 use super::hit_task::HitTask;
 use super::{Budget, Estimator, placed};
+use crate::bvh::Counts;
 use crate::bvh::likelihood::Evidence;
 use crate::error::{self, Result};
 use crate::math::Pose;
 use crate::query::QueryParams;
-use crate::shape::{Placed, Shape};
+use crate::query::intersect::is_within;
+use crate::shape::Shape;
 
 /// With a threshold, the first estimates are made after every node.
 const WATCHED_SLICE: u64 = 8;
+
+/// Where bodies meet as the estimator expects, a search proves it within about this many tests of triangles.
+const USUAL_MISSES: f64 = 1024.0;
 
 /// What is known about whether two bodies meet.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +70,8 @@ pub struct HitSearch<const D: usize = 3> {
     thresholds: [f64; 2],
     task: HitTask,
     count: TestCount,
+    /// The tests of triangles or parts so far, none of which found a hit.
+    misses: u64,
     proven: Option<bool>,
 }
 
@@ -77,13 +84,14 @@ impl<const D: usize> HitSearch<D> {
             thresholds: [0.0, 1.0],
             task: HitTask::new(),
             count: TestCount::default(),
+            misses: 0,
             proven: None,
         }
     }
 
     /// The same question with another estimator. The search starts again.
     pub fn estimator(self, estimator: Estimator) -> Self {
-        Self { estimator, task: HitTask::new(), count: TestCount::default(), proven: None, ..self }
+        Self { estimator, task: HitTask::new(), count: TestCount::default(), misses: 0, proven: None, ..self }
     }
 
     /// Makes [`Self::resume`] stop once the estimate is at least this. The next call goes on from there.
@@ -100,15 +108,15 @@ impl<const D: usize> HitSearch<D> {
 
     /// Searches until there is a proof, the budget is spent or a threshold is passed.
     pub fn resume(&mut self, budget: Budget) -> Verdict {
-        let Self { bodies, estimator, thresholds, task, count, proven } = self;
-        if proven.is_none() {
-            let ([a, b], params) = (placed(bodies), QueryParams::touching::<D>());
-            *proven = task.resume([&a, &b], params, (count, budget), *estimator, *thresholds);
+        if self.proven.is_none() {
+            self.search(budget);
         }
-        match *proven {
+        match self.proven {
             Some(true) => Verdict::Hit,
             Some(false) => Verdict::Free,
-            None => Verdict::Estimate { probability: task.probability(*estimator, count.spent) },
+            None => Verdict::Estimate {
+                probability: self.task.probability(self.estimator, self.count.spent, self.misses),
+            },
         }
     }
 
@@ -116,36 +124,38 @@ impl<const D: usize> HitSearch<D> {
     pub fn tests(&self) -> u64 {
         self.count.spent
     }
-}
 
-impl HitTask {
-    fn resume(
-        &mut self,
-        bodies: [&Placed; 2],
-        params: QueryParams,
-        (count, budget): (&mut TestCount, Budget),
-        estimator: Estimator,
-        [low, high]: [f64; 2],
-    ) -> Option<bool> {
-        let (is_watched, mut proven, mut look_at) = (low > 0.0 || high < 1.0, None, count.spent + 1);
+    fn search(&mut self, budget: Budget) {
+        let Self { bodies, estimator, thresholds: [low, high], task, count, misses, proven } = self;
+        let ([a, b], params) = (placed(bodies), QueryParams::touching::<D>());
+        let (is_watched, mut look_at) = (*low > 0.0 || *high < 1.0, count.spent + 1);
+        if budget == Budget::UNLIMITED && !is_watched {
+            *proven = Some(count.finish(|| is_within(&a, &b, params, None)));
+            return;
+        }
         count.spend(budget, if is_watched { WATCHED_SLICE } else { SLICE }, |meter| {
-            proven = self.advance(bodies, params, (meter, estimator));
+            let (verdict, counts) = Counts::of(|| task.advance([&a, &b], params, (meter, *estimator)));
+            (*proven, *misses) = (verdict, *misses + counts.primitive_tests);
             let mut stops = proven.is_some();
             if !stops && is_watched && meter.spent() >= look_at {
-                let probability = self.probability(estimator, meter.spent());
-                // An estimate reads the whole queue, so they get rarer as that grows.
+                let probability = task.probability(*estimator, meter.spent(), *misses);
+                // An estimate reads many pairs, so they get rarer as the queue grows.
                 (stops, look_at) =
-                    (probability <= low || probability >= high, meter.spent() + 1 + meter.spent() / 16);
+                    (probability <= *low || probability >= *high, meter.spent() + 1 + meter.spent() / 16);
             }
             if stops { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        proven
     }
+}
 
-    fn probability(&self, estimator: Estimator, tests: u64) -> f64 {
+impl HitTask {
+    /// In a close fit the boxes overlap deeply whether or not the surfaces meet, so they promise a hit that may
+    /// never come. The share of true hits that are still unfound falls about as one over the misses.
+    fn probability(&self, estimator: Estimator, tests: u64, misses: u64) -> f64 {
         let mut evidence = Evidence::new(estimator);
         self.add_to(&mut evidence);
-        evidence.probability(tests)
+        let overdue = if estimator == Estimator::Overlap { misses as f64 / USUAL_MISSES } else { 0.0 };
+        evidence.probability(tests) / (1.0 + overdue * overdue).sqrt()
     }
 }
 

@@ -11,6 +11,10 @@ use crate::query::parts::Parts;
 use crate::query::{QueryParams, Route, in_order, route, sdf};
 use crate::shape::Placed;
 
+/// An estimate weighs so many pairs from the top of a queue, where the likeliest are. Weighing all of a long one
+/// would take much of the time that the search did.
+const MOST_WEIGHED: usize = 256;
+
 /// How far the search on two bodies has got.
 #[derive(Clone)]
 pub(super) struct HitTask {
@@ -94,7 +98,7 @@ impl HitTask {
     }
 
     pub fn add_to(&self, evidence: &mut Evidence) {
-        self.queue.keys().for_each(|key| evidence.add(key));
+        self.queue.keys().take(MOST_WEIGHED).for_each(|key| evidence.add(key));
         self.parts.iter().for_each(|(_, task)| task.add_to(evidence));
     }
 }
