@@ -318,7 +318,7 @@ class Tracker:
         cls,
         own: tuple[Floats, _Cells],
         other: tuple[Floats, _Cells] | None,
-        options: tuple[int | None, int | None, float],
+        options: tuple[int | None, int | None, int | None, float],
     ) -> Self: ...
     def update(self, frames: Sequence[Floats]) -> Integers: ...
 

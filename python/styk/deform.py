@@ -181,7 +181,7 @@ class Tracker:
     """Follows the contacts of a surface with itself, or with another, from frame to frame. **It can miss.**
 
     Each surface is `(vertices, triangles)` in a typical frame. `samples` random pairs are tried in each
-    frame.
+    frame. The first frame, and one in `refresh` after it, is an exact query; with 0 none is.
     """
 
     __slots__ = ("__weakref__", "_native")
@@ -192,6 +192,7 @@ class Tracker:
         other: tuple[ArrayLike, ArrayLike] | None = None,
         *,
         samples: int | None = None,
+        refresh: int | None = None,
         seed: int | None = None,
         thickness: float = 0.0,
     ) -> None:
@@ -199,8 +200,9 @@ class Tracker:
             return finite("vertices", vertices, None, 3), integers("triangles", triangles, np.uint32, None, 3)
 
         tries = None if samples is None else int(integers("samples", samples, np.uint32))
+        period = None if refresh is None else int(integers("refresh", refresh, np.uint32))
         second = None if other is None else checked(*other)
-        options = tries, count("seed", seed), number("thickness", thickness)
+        options = tries, period, count("seed", seed), number("thickness", thickness)
         self._native = _native.Tracker(checked(*surface), second, options)
 
     def update(self, *vertices: ArrayLike) -> Integers:

@@ -26,6 +26,14 @@ def test_a_dart_falls_through_its_own_floor():
     assert cloth.self_pairs().tolist() == deform.Tracker((end, TWO)).update(end).tolist() == [[0, 1]]
 
 
+def test_a_tracker_without_samples_finds_contacts_by_its_refresh():
+    def found(refresh):
+        tracker = deform.Tracker((dart(1), ONE), (FLOOR, ONE), samples=0, refresh=refresh)
+        return [len(tracker.update(dart(height), FLOOR)) for height in (1, -0.25, -0.25)]
+
+    assert [found(0), found(1), found(2)] == [[0, 0, 0], [0, 1, 1], [0, 0, 1]]
+
+
 def test_two_bodies():
     floor, falling = deform.Deformable(FLOOR, ONE), deform.Deformable(dart(1), ONE)
     assert falling.safe_step(dart(0.5), floor) == 1

@@ -156,9 +156,9 @@ impl Tracker {
         py: Python,
         own: (Vertices, Cells),
         other: Option<(Vertices, Cells)>,
-        options: (Option<u32>, Option<u64>, f64),
+        options: (Option<u32>, Option<u32>, Option<u64>, f64),
     ) -> Result<Self> {
-        let (samples, seed, thickness) = options;
+        let (samples, refresh, seed, thickness) = options;
         let (vertices, triangles) = (rows_of(&own.0)?, rows_of(&own.1)?);
         let other =
             other.as_ref().map(|it| Ok::<_, Error>((rows_of(&it.0)?, rows_of(&it.1)?))).transpose()?;
@@ -172,6 +172,9 @@ impl Tracker {
             Ok(Self(either!(tracker, mut tracker => {
                 if let Some(samples) = samples {
                     tracker = tracker.samples(samples);
+                }
+                if let Some(frames) = refresh {
+                    tracker = tracker.refresh(frames);
                 }
                 if let Some(seed) = seed {
                     tracker = tracker.seed(seed);

@@ -11,7 +11,8 @@ use std::time::Instant;
 
 use styk::deform::{Deformable, Tracker};
 use styk::{Mesh, Pose, Ray};
-use styk_oracle::meshes::{Triangles, grid};
+use styk_oracle::Rng;
+use styk_oracle::meshes::{Triangles, bumpy_sphere, grid};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Points = Vec<[f64; 3]>;
@@ -36,7 +37,9 @@ fn main() -> Result<()> {
     println!(
         "| scene | regions, pairs a frame | exact, µs | regions, pairs found and time for {SAMPLES:?} samples |"
     );
-    measure(&pleats())?;
+    for scene in [pleats, wrung, rolling] {
+        measure(&scene())?;
+    }
     for path in std::env::args().skip(1) {
         let name = path.rsplit('/').next().unwrap_or_default();
         if let Some((from, to)) = path.split_once(',') {
@@ -142,6 +145,42 @@ fn pleats() -> Scene {
             let height = 0.12 * u + 0.01 * (4.0 * PI * u).sin() + 0.045 * wrinkles(0.93 * u, 0.5 * y, phase);
             [0.35 * (2.0 * PI * u).cos(), 0.6 * y, height]
         })]
+    })
+}
+
+/// A cloth is rolled up loosely, and wrung: its ends turn against each other, and its middle tightens and creases.
+fn wrung() -> Scene {
+    let (cloth, triangles) = grid(CLOTH_SIDE);
+    Scene::new("wrung".into(), &[&triangles], |phase| {
+        let twist = 0.5 * (1.0 - phase.cos());
+        vec![mapped(&cloth, |[u, y, _]| {
+            let (angle, waist) = (2.5 * PI * u + 2.0 * twist * y, 1.0 - 0.7 * twist * (-2.0 * y * y).exp());
+            let radius = (0.25 + 0.08 * u) * waist + 0.03 * twist * (20.0 * u + 7.0 * y).sin();
+            [radius * angle.cos(), y, radius * angle.sin()]
+        })]
+    })
+}
+
+/// 25 loose balls, in one list of 28,900 triangles, spin and bounce on a cloth that waves.
+fn rolling() -> Scene {
+    let (rng, (cloth, faces)) = (&mut Rng::new(1), grid(CLOTH_SIDE));
+    let (ball, ball_faces) = bumpy_sphere(rng, 17, 0.02);
+    let starts = Vec::from_iter((0..25).map(|_| rng.between(0.0, TAU)));
+    let shifted = |first: u32| ball_faces.iter().map(move |face| face.map(|at| at + first));
+    let triangles = Vec::from_iter((0..25).flat_map(|number| shifted(number * ball.len() as u32)));
+    Scene::new("rolling".into(), &[&triangles, &faces], |phase| {
+        let height = |x: f64, y: f64| 0.08 * (3.0 * x + phase).sin() * (2.0 * y).cos();
+        let place = |(number, &start): (usize, &f64)| {
+            let [x, y] = [number % 5, number / 5].map(|at| 0.36 * (at as f64 - 2.0));
+            let (x, y) = (x + 0.05 * (phase + start).cos(), y + 0.05 * (phase + start).sin());
+            let z = height(x, y) + 0.11 + 0.05 * (2.0 * phase + start).sin();
+            let pose = Pose::from_rpy([x, y, z], [phase, start, 0.0]).expect("a finite pose");
+            mapped(&ball, |p| pose.transform(p.map(|x| 0.12 * x)))
+        };
+        vec![
+            starts.iter().enumerate().flat_map(place).collect(),
+            mapped(&cloth, |[x, y, _]| [x, y, height(x, y)]),
+        ]
     })
 }
 

@@ -29,13 +29,18 @@ fn a_sheet_is_followed_onto_a_floor_of_any_fineness_and_let_go() {
     let (grid, triangles) = meshes::grid(32);
     for (floor, faces) in [1, 45].map(meshes::grid) {
         let exact = Deformable::surface(&floor, &faces).unwrap();
-        let mut tracker = Tracker::between(&wavy(&grid, 1.0, 0.0), &triangles, &floor, &faces).unwrap();
+        let mut tracker = Tracker::between(&wavy(&grid, 1.0, 0.0), &triangles, &floor, &faces)
+            .unwrap()
+            .refresh(0)
+            .samples(16);
+        let mut most_tracked = 0;
         assert_most_found((0..40).map(|frame| {
+            most_tracked = tracker.tracked_pairs().max(most_tracked);
             let sheet = wavy(&grid, 0.2 - 0.004 * f64::from(frame), 0.05 * f64::from(frame));
             let truth = Deformable::surface(&sheet, &triangles).unwrap().crossing_pairs(&exact);
             count_found(tracker.update([&sheet, &floor]).unwrap(), &truth)
         }));
-        assert!(tracker.tracked_pairs() > 5);
+        assert!(most_tracked > 5);
         let far = wavy(&grid, 50.0, 0.0);
         (0..10).for_each(|_| assert!(tracker.update([&far, &floor]).unwrap().is_empty()));
         assert_eq!(tracker.tracked_pairs(), 0);
@@ -51,7 +56,8 @@ fn a_folded_sheet_is_followed_through_itself_the_same_way_for_a_seed() {
         };
         wavy(&grid, 0.0, time).into_iter().map(fold).collect()
     };
-    let mut twins = [(); 2].map(|()| Tracker::within(&folded(0.0), &triangles).unwrap().seed(5));
+    let mut twins =
+        [(); 2].map(|()| Tracker::within(&folded(0.0), &triangles).unwrap().refresh(0).samples(50).seed(5));
     assert_most_found((0..30).map(|frame| {
         let (sheet, [tracker, twin]) = (folded(0.05 * f64::from(frame)), &mut twins);
         let found = tracker.update([&sheet]).unwrap();
@@ -63,7 +69,7 @@ fn a_folded_sheet_is_followed_through_itself_the_same_way_for_a_seed() {
 #[test]
 fn one_vertex_pushed_through_its_neighbours_is_found() {
     let (mut grid, triangles) = meshes::grid(16);
-    let mut tracker = Tracker::within(&grid, &triangles).unwrap();
+    let mut tracker = Tracker::within(&grid, &triangles).unwrap().refresh(0).samples(16);
     grid[8 * 17 + 8] = [0.15, 0.06, 0.0];
     let truth = self_pairs(&grid, &triangles).unwrap();
     let found = (0..5).map(|_| count_found(tracker.update([&grid]).unwrap(), &truth)[0]).max();
@@ -82,9 +88,31 @@ fn surfaces_in_many_pieces_are_found_piece_by_piece() {
         )
     });
     let [a, b] = [&lower, &upper].map(|vertices| Deformable::surface(vertices, &triangles).unwrap());
-    let mut tracker = Tracker::between(&lower, &triangles, &upper, &triangles).unwrap();
+    let mut tracker =
+        Tracker::between(&lower, &triangles, &upper, &triangles).unwrap().refresh(0).samples(16);
     let last = (0..60).map(|_| tracker.update([&lower, &upper]).unwrap().to_vec()).reduce(|_, next| next);
     assert_most_found([count_found(&last.unwrap(), &a.crossing_pairs(&b))].into_iter());
+}
+
+/// Walks find little among loose triangles that jump about.
+#[test]
+fn a_refresh_finds_every_crossing() {
+    for_seeds(20, |rng| {
+        let ((vertices, triangles), period) = (meshes::soup(rng, 80, 0.3), 1 + rng.below(4));
+        let mut own = Tracker::within(&vertices, &triangles).unwrap().refresh(period as u32);
+        let mut two =
+            Tracker::between(&vertices, &triangles, &vertices, &triangles).unwrap().refresh(period as u32);
+        for frame in 0..6 {
+            let moved = meshes::soup(rng, 80, 0.3).0;
+            let [a, b] =
+                [&moved, &vertices].map(|vertices| Deformable::surface(vertices, &triangles).unwrap());
+            let counts = [
+                count_found(own.update([&moved]).unwrap(), &self_pairs(&moved, &triangles).unwrap()),
+                count_found(two.update([&moved, &vertices]).unwrap(), &a.crossing_pairs(&b)),
+            ];
+            assert!(frame % period != 0 || counts.iter().all(|&[found, all]| found == all), "{counts:?}");
+        }
+    });
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The pairs of triangles found in contact in one frame, and the flood fill from each over its neighbours.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
 
 use super::hierarchy::BOUNDARY;
@@ -8,7 +9,7 @@ use super::surface::Surface;
 use crate::convex::{Convex, DistanceParams, Pair};
 use crate::deform::neighbours::meet_beyond_shared;
 use crate::math::simd::LaneSet;
-use crate::math::{Random, Vec3, max, min};
+use crate::math::{Vec3, max, min, prefetch};
 use crate::primitive::{piercing_edges, triangles_meet};
 
 const ALL_EDGES: u32 = 0b111_111;
@@ -29,7 +30,8 @@ impl Hasher for KeyHasher {
 
     #[inline]
     fn write_u64(&mut self, key: u64) {
-        self.0 = Random::new(self.0 ^ key).bits();
+        let product = u128::from(self.0 ^ key) * 0x9e37_79b9_7f4a_7c15;
+        self.0 = product as u64 ^ (product >> 64) as u64;
     }
 
     fn finish(&self) -> u64 {
@@ -45,22 +47,49 @@ pub(super) struct SurfacePair<'a> {
     pub thickness: f64,
 }
 
+/// Contacts in the order found, so those of one region are in a row.
+#[derive(Clone, Default)]
+pub(super) struct Regions {
+    pub pairs: Vec<[u32; 2]>,
+    starts: Vec<usize>,
+}
+
+impl Regions {
+    pub fn iter(&self) -> impl Iterator<Item = &[[u32; 2]]> {
+        let ends = self.starts.iter().skip(1).copied().chain([self.pairs.len()]);
+        self.starts.iter().zip(ends).map(|(&start, end)| &self.pairs[start..end])
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Contacts {
-    /// In the order found, so those of one region are in a row.
-    pub found: Vec<[u32; 2]>,
-    /// Where in `found` each region starts.
-    pub regions: Vec<usize>,
-    known: Keys,
-    /// Contacts whose neighbours have yet to be tested, each with the edges across which to go on.
-    ends: Vec<([u32; 2], u32)>,
+    pub found: Regions,
+    /// Whether each pair that was tested in this frame is in contact.
+    tested: HashMap<u64, bool, BuildHasherDefault<KeyHasher>>,
+    /// For each contact of the region that is being filled, the edges across which to go on, and the
+    /// pair that led to it.
+    exits: Vec<(u32, [u32; 2])>,
 }
 
 impl Contacts {
-    pub fn clear(&mut self) {
-        self.found.clear();
-        self.regions.clear();
-        self.known.clear();
+    /// Starts a frame, and leaves the last one's contacts in `last`.
+    pub fn restart(&mut self, last: &mut Regions) {
+        std::mem::swap(&mut self.found, last);
+        self.found.pairs.clear();
+        self.found.starts.clear();
+        self.tested.clear();
+    }
+
+    /// Fills from a region of the last frame, and says whether any of it is left. Once some is, the rest
+    /// matters only if the region has split, so a long one is sampled.
+    pub fn refill(&mut self, both: &SurfacePair, region: &[[u32; 2]]) -> bool {
+        const SHORT: usize = 16;
+        const STRIDE: usize = 4;
+        both.fetch(region);
+        let Some(first) = region.iter().position(|&pair| self.flood_fill(both, pair)) else { return false };
+        let stride = if region.len() > SHORT { STRIDE } else { 1 };
+        region[first..].iter().step_by(stride).for_each(|&pair| _ = self.flood_fill(both, pair));
+        true
     }
 
     /// Tries the triangles about a point of each surface. Says whether any are in contact.
@@ -82,38 +111,56 @@ impl Contacts {
     /// Says whether a pair is in contact. If it is a new one, it adds every contact that is connected to it through
     /// neighbouring triangles.
     pub fn flood_fill(&mut self, both: &SurfacePair, seed: [u32; 2]) -> bool {
-        let start = self.found.len();
-        if !self.add(both, seed) {
-            return self.known.contains(&both.key(seed));
-        }
-        self.regions.push(start);
-        while let Some((pair, exits)) = self.ends.pop() {
+        let start = self.found.pairs.len();
+        self.exits.clear();
+        let is_contact = self.test(both, seed, seed);
+        self.found.starts.extend((!self.exits.is_empty()).then_some(start));
+        // The two ends of a curve take turns, so that one's reads overlap the other's arithmetic.
+        let mut at = 0;
+        while let Some(&(exits, source)) = self.exits.get(at) {
+            let pair = self.found.pairs[start + at];
             for edge in LaneSet(exits) {
                 let (side, mut next) = (edge / 3, pair);
                 next[side] = both.surfaces[side].mesh.across[pair[side] as usize][edge % 3];
-                if next[side] != BOUNDARY {
-                    self.add(both, next);
+                if next[side] != BOUNDARY && next != source {
+                    self.test(both, next, pair);
                 }
             }
+            at += 1;
         }
-        true
+        is_contact
     }
 
-    /// Whether the pair is a new contact.
+    /// Whether the pair is in contact. A new contact is noted.
     #[inline]
-    fn add(&mut self, both: &SurfacePair, pair: [u32; 2]) -> bool {
-        let key = both.key(pair);
-        let Some(exits) = (!self.known.contains(&key)).then(|| both.exits(pair)).flatten() else {
-            return false;
-        };
-        self.known.insert(key);
-        self.found.push(pair);
-        self.ends.push((pair, exits));
-        true
+    fn test(&mut self, both: &SurfacePair, pair: [u32; 2], source: [u32; 2]) -> bool {
+        match self.tested.entry(both.key(pair)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(unknown) => {
+                let exits = both.exits(pair);
+                if let Some(exits) = exits {
+                    self.found.pairs.push(pair);
+                    self.exits.push((exits, source));
+                }
+                *unknown.insert(exits.is_some())
+            }
+        }
     }
 }
 
 impl SurfacePair<'_> {
+    /// Starts to load what a fill near these pairs reads. The fill itself would wait for each in turn.
+    pub fn fetch(&self, pairs: &[[u32; 2]]) {
+        for (side, Surface { mesh, vertices }) in self.surfaces.into_iter().enumerate() {
+            for pair in pairs {
+                prefetch(&mesh.across[pair[side] as usize]);
+                mesh.triangles[pair[side] as usize]
+                    .iter()
+                    .for_each(|&at| prefetch(&vertices[at as usize][1]));
+            }
+        }
+    }
+
     /// As it is reported: of a surface's own triangles, the lower number comes first.
     #[inline]
     pub fn ordered(&self, [i, j]: [u32; 2]) -> [u32; 2] {

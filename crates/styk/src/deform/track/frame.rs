@@ -2,7 +2,7 @@
 
 use super::contacts::{Contacts, Keys, SurfacePair};
 use super::surface::{Point, Projection, Surface};
-use crate::math::Random;
+use crate::math::{Random, Vec3};
 
 /// A pair is refined within its summed reaches, and coarsened beyond this many. Reaches more than
 /// double from level to level, so a pair does not go to and fro.
@@ -14,7 +14,11 @@ const NEAR: f64 = 1.5;
 /// Triangles are tried where a vertex comes within this share of its reach of the other surface.
 const PROBE: f64 = 0.5;
 
-/// One contact in this many becomes a pair for the next frame.
+/// A pair sleeps until its points have moved against each other by this share of their gap, or for so many frames.
+const WAKING: f64 = 0.33;
+const LONGEST_SLEEP: u32 = 8;
+
+/// So many contacts count as one pair: in a region that is lost, and as places to sample near.
 const CONTACTS_PER_PAIR: usize = 32;
 
 /// Of a new pair's second point, the nearest of this many draws is taken.
@@ -32,6 +36,15 @@ pub(super) struct Tracked {
     points: [Point; 2],
     /// How far apart the surfaces were there.
     pub gap: f64,
+    /// From the first point to the second, when it was last walked, and the frames since.
+    offset: Vec3,
+    age: u32,
+}
+
+impl Tracked {
+    fn new(side: usize, points: [Point; 2], gap: f64) -> Self {
+        Self { side, points, gap, offset: Vec3::ZERO, age: 0 }
+    }
 }
 
 pub(super) struct Frame<'a> {
@@ -44,8 +57,22 @@ pub(super) struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
+    /// Walks the last frame's pairs, but for those that sleep.
+    pub fn advance(&mut self, pairs: &mut Vec<Tracked>) {
+        pairs.retain(|&tracked| {
+            let leeway = WAKING * (tracked.gap - self.both.thickness);
+            let sleeps =
+                tracked.age < LONGEST_SLEEP && self.offset(&tracked).distance(tracked.offset) < leeway;
+            if sleeps && self.is_first_at(tracked.side, tracked.points) {
+                self.kept.push(Tracked { age: tracked.age + 1, ..tracked });
+            }
+            !sleeps
+        });
+        pairs.drain(..).for_each(|tracked| self.follow(tracked.side, tracked.points));
+    }
+
     /// Walks a pair to a local minimum of distance, on the levels that suit that distance.
-    pub fn follow(&mut self, Tracked { side, mut points, .. }: Tracked) {
+    fn follow(&mut self, side: usize, mut points: [Point; 2]) {
         let surfaces = self.surfaces(side);
         while points[0].level + points[1].level > 0 {
             let Some(minimum) =
@@ -55,7 +82,7 @@ impl<'a> Frame<'a> {
             };
             let gap = surfaces[0].place(minimum[0]).distance(surfaces[1].place(minimum[1]));
             if gap > reach(surfaces, minimum) + self.both.thickness {
-                return self.keep(Tracked { side, points: minimum, gap });
+                return self.keep(Tracked::new(side, minimum, gap));
             }
             points = self.changed(surfaces, minimum, Surface::finer, 1.0).unwrap_or(minimum);
         }
@@ -77,8 +104,18 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Starts a pair near a tracked one, since one minimum of a coarse level can hide many of a fine one.
-    pub fn sample_near(&mut self, tracked: Tracked) {
+    /// Starts a pair near a kept one or a contact, since one minimum of a coarse level can hide many of a fine one.
+    pub fn sample_near(&mut self) {
+        let contacts = &self.contacts.found.pairs;
+        let at = self.random.below(self.kept.len() + contacts.len().div_ceil(CONTACTS_PER_PAIR));
+        let tracked = match at.checked_sub(self.kept.len()) {
+            None => self.kept[at],
+            Some(_) if contacts.is_empty() => return self.sample(),
+            Some(_) => {
+                let contact = contacts[self.random.below(contacts.len())];
+                Tracked::new(0, self.points_at(0, contact), 0.0)
+            }
+        };
         let (turn, lift) = (self.random.below(2), self.random.below(3) as u32);
         let (side, level) = (tracked.side ^ turn, |at: usize| tracked.points[at].level + lift);
         let [own, other] = self.surfaces(side);
@@ -92,17 +129,20 @@ impl<'a> Frame<'a> {
         self.approach(side, [point, other.on_level(tracked.points[1 - turn], level(1 - turn))]);
     }
 
-    /// Keeps some of each region's contacts as pairs, to find it again however it moves.
-    pub fn keep_contacts(&mut self) {
-        let Contacts { found, regions, .. } = &*self.contacts;
-        for (at, &start) in regions.iter().enumerate() {
-            let region = &found[start..regions.get(at + 1).copied().unwrap_or(found.len())];
-            for (pair, side) in region.iter().step_by(CONTACTS_PER_PAIR).zip([0, 1].into_iter().cycle()) {
-                let points = [side, 1 - side]
-                    .map(|side| Point::finest(self.both.surfaces[side].mesh.corners[pair[side] as usize][0]));
-                self.kept.push(Tracked { side, points, gap: 0.0 });
-            }
+    /// Walks from some contacts of a region that is lost, to find it again however it has moved.
+    pub fn pursue(&mut self, region: &[[u32; 2]]) {
+        for (&contact, side) in region.iter().step_by(CONTACTS_PER_PAIR).zip([0, 1].into_iter().cycle()) {
+            self.follow(side, self.points_at(side, contact));
         }
+    }
+
+    fn points_at(&self, side: usize, contact: [u32; 2]) -> [Point; 2] {
+        [side, 1 - side]
+            .map(|side| Point::finest(self.both.surfaces[side].mesh.corners[contact[side] as usize][0]))
+    }
+
+    fn offset(&self, &Tracked { side, points: [a, b], .. }: &Tracked) -> Vec3 {
+        self.both.surfaces[1 - side].place(b) - self.both.surfaces[side].place(a)
     }
 
     /// Walks the second point towards a fixed vertex, and refines it while the surface that it represents may be
@@ -125,11 +165,7 @@ impl<'a> Frame<'a> {
                 Some(finer) if !is_far || is_blocked => point = finer,
                 _ if is_blocked => return,
                 _ => {
-                    return self.follow(Tracked {
-                        side,
-                        points: [own.on_level(vertex, point.level), point],
-                        gap: 0.0,
-                    });
+                    return self.follow(side, [own.on_level(vertex, point.level), point]);
                 }
             }
         }
@@ -181,7 +217,7 @@ impl<'a> Frame<'a> {
             && self.is_first_at(side, points)
             && !(is_near && self.probe(side, points))
         {
-            self.keep(Tracked { side, points, gap });
+            self.keep(Tracked::new(side, points, gap));
         }
     }
 
@@ -204,7 +240,7 @@ impl<'a> Frame<'a> {
             let Some(points) = self.changed(surfaces, tracked.points, Surface::coarser, -1.0) else { return };
             tracked.points = points;
         }
-        self.kept.push(tracked);
+        self.kept.push(Tracked { offset: self.offset(&tracked), ..tracked });
     }
 
     /// Changes the level of the point whose reach times `sign` is greater, or else the other's. Points
