@@ -1,7 +1,7 @@
 //! What one update and one test cost.
 
 use super::trial::{Workload, seconds};
-use super::{DEFAULT_SAMPLES, MotionKind, QueryKind, samples};
+use super::{DEFAULT_SAMPLES, MotionKind, QueryKind, fitted, samples};
 use crate::{Build, Counts, Layout};
 
 const NANOSECOND: f64 = 1e-9;
@@ -21,23 +21,7 @@ pub struct UnitCosts {
 
 impl Default for UnitCosts {
     fn default() -> Self {
-        Self {
-            volumes: [
-                [[49.2, 7.09, 16.8, 41.9], [48.3, 12.7, 24.6, 59.0], [43.1, 23.2, 37.2, 76.3]],
-                [[31.0, 7.13, 16.1, 38.5], [29.9, 11.6, 24.9, 53.4], [23.9, 19.8, 36.2, 70.7]],
-                [[66.7, 7.59, 15.5, 37.3], [66.3, 9.16, 26.1, 50.7], [68.7, 18.4, 30.4, 63.6]],
-                [[83.3, 13.4, 23.2, 53.5], [74.3, 26.7, 38.6, 62.8], [56.4, 40.3, 53.5, 78.4]],
-                [[97.4, 19.6, 22.5, 49.6], [89.4, 33.0, 37.2, 68.7], [75.1, 49.6, 59.4, 85.4]],
-                [[132.0, 29.1, 32.3, 58.4], [114.0, 46.4, 50.1, 76.6], [102.0, 68.4, 65.1, 120.0]],
-                [[199.0, 8.21, 16.7, 39.5], [213.0, 15.3, 28.6, 55.6], [253.0, 28.8, 44.4, 74.2]],
-                [
-                    [19800.0, 195.0, 289.0, 306.0],
-                    [21100.0, 284.0, 560.0, 384.0],
-                    [32700.0, 409.0, 827.0, 547.0],
-                ],
-            ],
-            primitives: [0.5, 0.5, 1.4],
-        }
+        Self { volumes: fitted::VOLUMES, primitives: fitted::PRIMITIVES }
     }
 }
 

@@ -17,6 +17,7 @@
 //! ```
 
 mod costs;
+mod fitted;
 mod samples;
 mod trial;
 
