@@ -1,6 +1,7 @@
 //! Times styk beside its peers on the same inputs, compares the answers and prints the ratios.
 
 mod contender;
+mod fits;
 mod judge;
 mod mesh;
 mod poses;
@@ -21,7 +22,7 @@ use session::Session;
 use workloads::{WORKLOADS, Workload};
 
 /// Their licences allow only non-commercial use, so they run only if `--peers` names them.
-const OPTIONAL: &[&str] = &["trueform"];
+const OPTIONAL: &[&str] = &["meshlib", "trueform"];
 
 /// Times styk beside its peers on the same inputs, compares the answers and prints the ratios.
 #[derive(Parser)]
@@ -39,7 +40,7 @@ struct Options {
     /// Use this mesh in place of the bunny
     #[arg(long, value_name = "FILE")]
     mesh: Option<PathBuf>,
-    /// Build and run only these peers [default: all but trueform, which is for non-commercial use]
+    /// Build and run only these peers [default: all but meshlib and trueform, which are for non-commercial use]
     #[arg(long, value_name = "LIST", value_delimiter = ',', conflicts_with = "styk_only")]
     peers: Option<Vec<String>>,
     /// Run styk alone, and take the peers' times and answers from their last run on the same inputs

@@ -148,6 +148,6 @@ pub fn random_direction(random: &mut Rng) -> DVec3 {
 }
 
 /// Box and Muller's transform.
-fn gaussian(random: &mut Rng) -> f64 {
+pub fn gaussian(random: &mut Rng) -> f64 {
     (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (TAU * random.f64()).cos()
 }

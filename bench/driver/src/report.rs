@@ -174,7 +174,7 @@ fn describe(task: &str, outcome: &Outcome) -> String {
             format!("{} triangles, {}", outcome.triangles, if mean > 0.0 { "crossed" } else { "free" })
         }
         "cloth-step" => format!("{} triangles, safe until {mean:.4e}", outcome.triangles),
-        "intersect" => format!("{queries} poses, {} colliding", count(|hit| hit > 0.0)),
+        "intersect" | "budget" => format!("{queries} poses, {} colliding", count(|hit| hit > 0.0)),
         "pairs" => {
             format!("{queries} poses, {} colliding, {mean:.0} pairs on average", count(|pairs| pairs > 0.0))
         }

@@ -86,7 +86,7 @@ impl<'a> Session<'a> {
 
     /// One timed query, for a peer that is too slow to take turns.
     pub fn ask_once(&self, name: &'static str, task: &str, job: &Arrays) -> Result<Entry> {
-        anyhow::ensure!(self.programs.contains_key(name), "{task} needs {name} to run");
+        anyhow::ensure!(self.programs.contains_key(library(name)), "{task} needs {name} to run");
         fs::write(&self.job_file, job.to_bytes())?;
         Entry::new(name, self.start(name, task, None)?.pass(1)?)
     }

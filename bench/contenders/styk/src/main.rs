@@ -1,11 +1,13 @@
 //! styk, through its public API. The variant `warm` carries a warm start from each pose to the next.
 
 mod broad_phase;
+mod budget;
 mod calls;
 mod casts;
 mod clash;
 mod contacts;
 mod deform;
+mod field_build;
 mod grids;
 mod load;
 mod matrices;
@@ -37,6 +39,10 @@ fn main() -> ExitCode {
         serve_builds(mesh_input(job), build_mesh, Mesh::memory_bytes);
     } else if request.task == "signed-distance" {
         signed::serve(&build_mesh(mesh_input(job)).solid(), job, &request.variant);
+    } else if request.task == "field-build" {
+        field_build::serve(job);
+    } else if request.task == "budget" {
+        budget::serve(&request);
     } else if request.task.starts_with("single-") {
         single::serve(&request.task, job);
     } else if request.task.starts_with("call-") {

@@ -20,7 +20,7 @@ const LAYERS: u32 = 4;
 const LAYER: f64 = SQUARES[0] as f64 / LAYERS as f64;
 
 pub const SELF_PAIRS: Workload =
-    Workload::new("self-pairs", &["ipctk", "ipctk:grid"], self_pairs).floor_and_goal(2.5, 8.0);
+    Workload::new("self-pairs", &["ipctk", "ipctk:grid", "meshlib"], self_pairs).floor_and_goal(2.5, 8.0);
 
 pub const CLOTH_STEP: Workload = Workload {
     part_floor: Some(3.0),

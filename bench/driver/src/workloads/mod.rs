@@ -1,6 +1,7 @@
 //! The workloads. A new one is a file here and an entry in [`WORKLOADS`].
 
 mod broad_phase;
+mod budget;
 mod build;
 mod c_calls;
 mod casts;
@@ -12,6 +13,7 @@ mod convex;
 mod convex_2d;
 mod decompose;
 mod deform;
+mod field_build;
 mod grids;
 mod load;
 mod mesh;
@@ -44,6 +46,8 @@ pub const WORKLOADS: &[Workload] = &[
     mesh::DISTANCE,
     mesh::DEPTH,
     load::LOAD,
+    budget::BUDGET,
+    budget::UNLIMITED,
     build::BUILD,
     single::RAYS,
     single::RAYS_MESH,
@@ -60,6 +64,7 @@ pub const WORKLOADS: &[Workload] = &[
     signed_distance::FIELD,
     signed_distance::SIGNED_BATCH,
     signed_distance::FIELD_BATCH,
+    field_build::FIELD_BUILD,
     clash::CLASH,
     clash_fits::CLASH_FITS,
     clash_ifc::CLASH_IFC,
