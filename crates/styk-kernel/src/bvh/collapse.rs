@@ -17,7 +17,8 @@ struct Plan {
 /// What each slot leads to, and the leaves under it. Node `n` has the slots from `n × arity` on.
 pub(super) fn collapse(topology: &Topology, arity: usize) -> Vec<(Child, Span)> {
     let binary = &topology.nodes;
-    let mut collapse = Collapse { binary, plans: plans(binary, arity), arity, slots: Vec::new(), leaves: 0 };
+    let slots = Vec::with_capacity(binary.len() + 2 * LANES);
+    let mut collapse = Collapse { binary, plans: plans(binary, arity), arity, slots, leaves: 0 };
     let mut root = collapse.add_node();
     collapse.place(0, 1, &mut root);
     collapse.slots.resize(collapse.slots.len().next_multiple_of(LANES), UNUSED);
@@ -35,16 +36,16 @@ fn plans(binary: &[BinaryNode], arity: usize) -> Vec<Plan> {
     for node in (0..binary.len()).rev().filter(|&node| binary[node].leaves > 1) {
         let (left, right) = children(binary, node);
         let (left, right) = (plans[left].costs, plans[right].costs);
-        let mut plan = Plan { costs: [f32::INFINITY; LANES], left_lanes: [1; LANES] };
-        for k in 1..LANES {
-            for taken in 0..k {
-                let cost = left[taken] + right[k - 1 - taken];
-                let better = cost < plan.costs[k];
-                plan.left_lanes[k] =
-                    std::hint::select_unpredictable(better, taken as u8 + 1, plan.left_lanes[k]);
-                plan.costs[k] = if better { cost } else { plan.costs[k] };
+        let (mut costs, mut left_lanes) = ([f32::INFINITY; LANES], [1_u32; LANES]);
+        for taken in 0..LANES - 1 {
+            for k in 0..LANES {
+                let cost = left[taken] + if k > taken { right[k - 1 - taken] } else { f32::INFINITY };
+                let is_better = cost < costs[k];
+                left_lanes[k] = std::hint::select_unpredictable(is_better, taken as u32 + 1, left_lanes[k]);
+                costs[k] = if is_better { cost } else { costs[k] };
             }
         }
+        let mut plan = Plan { costs, left_lanes: left_lanes.map(|lanes| lanes as u8) };
         // A floor on each node's cost keeps the nodes full where areas vanish.
         plan.costs[0] = binary[node].area + plan.costs[arity - 1] + binary[0].area / binary.len() as f32;
         plans[node] = plan;

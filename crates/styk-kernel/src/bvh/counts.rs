@@ -48,6 +48,7 @@ impl Counts {
     }
 
     #[doc(hidden)]
+    #[inline(always)]
     pub fn plus(self, other: Self) -> Self {
         self.zip(other, u64::wrapping_add)
     }

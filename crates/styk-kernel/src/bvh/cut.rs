@@ -9,6 +9,9 @@ use crate::math::simd::*;
 /// Up to this many items get eight bins along each axis, and more get sixteen.
 const FEW_ITEMS: usize = 32;
 
+/// So few leaves mostly end in one node, where their order is of no account.
+const FEW_TO_ORDER: usize = 4;
+
 /// A sample has at least this many items, and at least one in so many.
 const LEAST_SAMPLE: usize = 128;
 const LONGEST_STRIDE: usize = 8;
@@ -22,9 +25,13 @@ const TIE_BREAK: f32 = 1e-3;
 /// Reorders the items into two parts. Gives the length of the first, and the area of the whole.
 #[inline(always)]
 pub(super) fn split<S: Simd>(simd: S, items: &mut [Item], recipe: Recipe) -> (usize, f32) {
+    let has_single_leaves = recipe.leaf_bits == 0;
+    if has_single_leaves && items.len() <= FEW_TO_ORDER {
+        return (items.len() / 2, area_of(simd, items));
+    }
     // The whole set has its turn if a sample fails.
     let strides: &[usize] = match (items.len() / LEAST_SAMPLE).min(LONGEST_STRIDE) {
-        _ if recipe.build == Build::Median => &[],
+        _ if recipe.build == Build::Median || has_single_leaves && items.len() <= LANES => &[],
         0 | 1 => &[1],
         stride => &[stride, 1],
     };
@@ -66,11 +73,16 @@ fn halve<S: Simd>(simd: S, items: &mut [Item], leaf_bits: u32) -> (usize, f32) {
     let middle = (items.len() / 2).next_multiple_of(1 << leaf_bits);
     let order = |a: &Item, b: &Item| a.middle_along(axis).total_cmp(&b.middle_along(axis));
     items.select_nth_unstable_by(middle, |a, b| order(a, b).then(a.number().cmp(&b.number())));
+    (middle, area_of(simd, items))
+}
+
+#[inline(always)]
+fn area_of<S: Simd>(simd: S, items: &[Item]) -> f32 {
     let mut merged = items[0].load(simd);
     for item in items {
         merged = merged.min(item.load(simd));
     }
-    (middle, area(merged))
+    area(merged)
 }
 
 /// The low corner and the sides of the box about the items' [`Item::middle`]s.

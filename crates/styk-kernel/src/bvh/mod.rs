@@ -23,8 +23,10 @@ mod refit;
 mod search;
 
 mod split;
+mod trace;
 mod traversals;
 pub mod volume;
+mod waves;
 
 pub use box_tree::{BoxNode, BoxTree};
 pub use counts::Counts;
@@ -37,7 +39,9 @@ pub use queue::{Meter, Metered, Queue};
 pub use refit::{Fit, Points};
 pub use search::{PairVisitor, Visitor, search, search_from, search_pair, search_pair_from};
 pub use split::{Item, Recipe, Topology};
+pub use trace::{Tracer, trace};
 pub use traversals::{BatchedPairs, BestFirst, DepthFirstPairs, Traversal};
+pub use waves::trace_in_waves;
 
 use crate::bvh::volume::{Block, BoxLanes, Precision};
 use crate::math::simd::*;
@@ -110,6 +114,16 @@ impl Child {
     fn is_leaf(self) -> bool {
         self.0 >= Self::LEAF
     }
+
+    #[inline(always)]
+    fn leaf_lanes(self) -> (usize, LaneSet) {
+        (self.0 as usize & ((1 << 28) - 1), LaneSet::first(self.leaf_len() as usize))
+    }
+
+    #[inline(always)]
+    fn leaf_len(self) -> u32 {
+        (self.0 >> 28 & 7) + 1
+    }
 }
 
 /// The leaves under a slot, which are numbered in a row.
@@ -162,12 +176,12 @@ impl<'a, V> Slot<'a, V> {
     /// The number of the leaf that the slot holds, and the lanes of it that are in use.
     #[inline(always)]
     pub fn leaf(self) -> (usize, LaneSet) {
-        (self.child().0 as usize & ((1 << 28) - 1), LaneSet::first(self.leaf_len() as usize))
+        self.child().leaf_lanes()
     }
 
     #[inline(always)]
     fn leaf_len(self) -> u32 {
-        (self.child().0 >> 28 & 7) + 1
+        self.child().leaf_len()
     }
 }
 

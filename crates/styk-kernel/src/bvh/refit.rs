@@ -1,11 +1,11 @@
 //! Fitting a tree's volumes to what its leaves hold.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use rayon::prelude::*;
 
 use super::{Child, Counts, Slots, Span, Tree};
-use crate::bvh::volume::{Block, Family};
+use crate::bvh::volume::{Block, BoxLanes, Cuboid, Family};
 use crate::math::simd::*;
 
 /// Blocks in one job for a thread: about as much work as [`PARALLEL_ITEMS`](super::PARALLEL_ITEMS).
@@ -24,9 +24,14 @@ pub struct Points<'a> {
 }
 
 impl<'a> Points<'a> {
+    /// The points under each slot that has so many leaves.
     #[inline(always)]
-    fn under(self, Span { first, end }: Span) -> &'a [PointLanes] {
-        &self.lanes[first as usize * self.per_leaf..end as usize * self.per_leaf]
+    fn runs(self, spans: &[Span; LANES], leaves: RangeInclusive<u32>) -> [&'a [PointLanes]; LANES] {
+        let mut runs = [&self.lanes[..0]; LANES];
+        for (run, span) in runs.iter_mut().zip(spans).filter(|(_, span)| leaves.contains(&span.len())) {
+            *run = &self.lanes[span.first as usize * self.per_leaf..span.end as usize * self.per_leaf];
+        }
+        runs
     }
 }
 
@@ -51,6 +56,34 @@ impl<V: Block> Tree<V> {
     pub fn record_full_pass(&self) {
         Counts::record_volume_updates(self.volumes);
     }
+
+    fn for_blocks(&mut self, threaded: bool, fit: impl Fn(&mut V, &[Span; LANES]) + Sync) {
+        let fit_blocks = |(blocks, spans): (&mut [Slots<V>], &[[Span; LANES]])| {
+            blocks.iter_mut().zip(spans).for_each(|(block, spans)| fit(&mut block.volumes, spans));
+        };
+        if threaded && self.blocks.len() > BLOCKS_PER_JOB && rayon::current_num_threads() > 1 {
+            let jobs = self.blocks.chunks_mut(BLOCKS_PER_JOB).zip(self.spans.chunks(BLOCKS_PER_JOB));
+            Vec::from_iter(jobs).into_par_iter().for_each(fit_blocks);
+        } else {
+            fit_blocks((&mut self.blocks, &self.spans));
+        }
+    }
+}
+
+impl Tree {
+    /// Gives each leaf its own box, and fits the others to the corners of those.
+    pub fn fit_over_boxes(&mut self, boxes: &[Cuboid]) {
+        let per_scale = self.extent.per_radius();
+        let corners = Vec::from_iter(boxes.iter().map(Cuboid::corners));
+        self.for_blocks(true, |volumes: &mut BoxLanes, spans| {
+            if spans.iter().any(|span| span.len() > 1) {
+                volumes.fit(&Points { lanes: &corners, per_leaf: 1 }.runs(spans, 2..=u32::MAX), per_scale);
+            }
+            for (lane, span) in spans.iter().enumerate().filter(|(_, span)| span.len() == 1) {
+                volumes.set(lane, &boxes[span.first as usize]);
+            }
+        });
+    }
 }
 
 impl<V: Family> Tree<V> {
@@ -63,24 +96,13 @@ impl<V: Family> Tree<V> {
             (_, true) => FEW_LEAVES,
             _ => u32::MAX,
         };
-        let fit_blocks = |(blocks, spans): (&mut [Slots<V>], &[[Span; LANES]])| {
-            for (block, spans) in blocks.iter_mut().zip(spans) {
-                let mut runs = [&points.lanes[..0]; LANES];
-                for (run, &span) in runs.iter_mut().zip(spans).filter(|(_, span)| span.len() <= most_leaves) {
-                    *run = points.under(span);
-                }
-                match fit {
-                    Fit::Fresh => block.volumes.fit(&runs, per_scale),
-                    Fit::Quick => block.volumes.refit(&runs, per_scale),
-                }
+        self.for_blocks(threaded, |volumes, spans| {
+            let runs = points.runs(spans, 1..=most_leaves);
+            match fit {
+                Fit::Fresh => volumes.fit(&runs, per_scale),
+                Fit::Quick => volumes.refit(&runs, per_scale),
             }
-        };
-        if threaded && self.blocks.len() > BLOCKS_PER_JOB {
-            let jobs = self.blocks.chunks_mut(BLOCKS_PER_JOB).zip(self.spans.chunks(BLOCKS_PER_JOB));
-            Vec::from_iter(jobs).into_par_iter().for_each(fit_blocks);
-        } else {
-            fit_blocks((&mut self.blocks, &self.spans));
-        }
+        });
         if V::MERGES {
             self.merge_upwards();
         } else if over_volumes {

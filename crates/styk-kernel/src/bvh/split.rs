@@ -108,6 +108,11 @@ impl Topology {
         let leaves = self.nodes.iter().filter(|node| node.leaves == 1);
         leaves.filter_map(|leaf| rest.split_off(..leaf.items as usize)).collect()
     }
+
+    /// The numbers of all the items, leaf by leaf.
+    pub fn order(&self) -> impl Iterator<Item = u32> {
+        self.items.iter().map(Item::number)
+    }
 }
 
 fn build(items: &mut [Item], mut recipe: Recipe, depth: usize, nodes: &mut Vec<BinaryNode>) {
@@ -120,7 +125,7 @@ fn build(items: &mut [Item], mut recipe: Recipe, depth: usize, nodes: &mut Vec<B
     if depth == DEEPEST_BY_COST {
         recipe.build = Build::Median;
     }
-    let (middle, area) = vectorized!(simd => cut::split(simd, items, recipe));
+    let (middle, area) = vectorized!(wide simd => cut::split(simd, items, recipe));
     debug_assert!(0 < middle && middle < count, "each child has an item");
     let (left, right) = items.split_at_mut(middle);
     if recipe.threaded && count >= PARALLEL_ITEMS {

@@ -212,7 +212,7 @@ impl Convex {
         Self::in_box(Core::Prism { top, axis, depth }, Aabb { low, high })
     }
 
-    #[inline]
+    #[inline(always)]
     fn in_box(core: Core, aabb: Aabb) -> Self {
         let (far_corner, half) = (aabb.high.max(-aabb.low), aabb.half());
         let sized = |kind: u8| Stamp::of_kind(kind).with(half.x, half.y).with(half.z, 0.0);

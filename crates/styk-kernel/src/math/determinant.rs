@@ -14,11 +14,17 @@ pub struct Determinant {
 }
 
 impl Determinant {
+    /// The value in doubles.
+    #[inline(always)]
+    pub fn rough(&self) -> f64 {
+        self.u.dot((self.v[1] - self.v[0]).cross(self.w[1] - self.w[0]))
+    }
+
     /// A value with the exact sign, and a bound on its error beyond the last few bits.
     #[inline(always)]
     pub fn estimate(&self) -> (f64, f64) {
         let (v, w) = (self.v[1] - self.v[0], self.w[1] - self.w[0]);
-        let value = self.u.dot(v.cross(w));
+        let value = self.rough();
         let error = 4.0 * f64::EPSILON * cross_magnitudes(v, w).dot(self.u.abs()) + ABOVE_UNDERFLOW;
         if value.abs() > error { (value, error) } else { (self.precise(), 0.0) }
     }

@@ -16,6 +16,18 @@ impl Isometry {
         Self { rotation: Mat3::IDENTITY, translation }
     }
 
+    /// The same, copied number by number. Where a rare call takes this, the usual path can keep the original in
+    /// registers. A copy in memory is read back across its stores, and the processor stalls on that.
+    #[inline(always)]
+    pub fn unpacked(&self) -> Self {
+        let copy = |v: Vec3| Vec3::new(v.x, v.y, v.z);
+        let Mat3 { x_axis, y_axis, z_axis } = self.rotation;
+        Self {
+            rotation: Mat3::from_cols(copy(x_axis), copy(y_axis), copy(z_axis)),
+            translation: copy(self.translation),
+        }
+    }
+
     /// The order of operations defines the world vertices on which triangle tests are exact.
     #[inline(always)]
     pub fn apply(&self, point: Vec3) -> Vec3 {

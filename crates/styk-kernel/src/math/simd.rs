@@ -21,6 +21,8 @@ pub const LANE_FLAGS: [u32; LANES] = [1, 2, 4, 8, 16, 32, 64, 128];
 
 static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var_os("STYK_SIMD") {
     Some(choice) if choice == "baseline" => Level::baseline(),
+    #[cfg(target_arch = "x86_64")]
+    Some(choice) if choice == "avx2" => Level::new().as_avx2().map_or(Level::baseline(), Level::Avx2),
     _ => Level::new(),
 });
 
@@ -29,14 +31,14 @@ pub fn level() -> Level {
     *LEVEL
 }
 
-/// The vector instructions in use: `avx2`, `sse2`, `neon`, `simd128` or `scalar`.
+/// The vector instructions in use: `avx512`, `avx2`, `sse2`, `neon`, `simd128` or `scalar`.
 ///
 /// They are chosen at run time. Setting the environment variable `STYK_SIMD` to `baseline` keeps to
-/// those that the build may assume. Results are the same either way.
+/// those that the build may assume, and `avx2` to those. Results are the same either way.
 pub fn simd_level() -> &'static str {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     if level().as_avx2().is_some() {
-        return "avx2";
+        return if level().as_avx512().is_some() { "avx512" } else { "avx2" };
     }
     let baselines = [
         (cfg!(target_feature = "sse2"), "sse2"),
@@ -47,9 +49,20 @@ pub fn simd_level() -> &'static str {
 }
 
 /// Evaluates an expression with the best token. On x86-64 that makes two copies, AVX2 and SSE2,
-/// where `fearless_simd::dispatch!` would make four.
+/// where `fearless_simd::dispatch!` would make four. With `wide` it makes a third for AVX-512, whose
+/// 32 registers pay only in kernels that run out of 16.
 #[macro_export]
 macro_rules! vectorized {
+    (wide $simd:ident => $body:expr) => {{
+        #[cfg(target_arch = "x86_64")]
+        let result = match $crate::math::simd::level().as_avx512() {
+            Some($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            None => $crate::vectorized!($simd => $body),
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = $crate::vectorized!($simd => $body);
+        result
+    }};
     ($simd:ident => $body:expr) => {{
         let level = $crate::math::simd::level();
         #[cfg(target_arch = "x86_64")]
@@ -264,6 +277,23 @@ impl LaneSet {
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0 == 0
+    }
+
+    /// The values of its lanes, moved to the first lanes in their order.
+    #[inline(always)]
+    pub fn packed<S: Simd>(self, values: u32x8<S>) -> u32x8<S> {
+        /// For each set, its lanes' numbers in four bits each.
+        static NUMBERS: [u32; 1 << LANES] = {
+            let (mut numbers, mut set) = ([0; 1 << LANES], 1_usize);
+            while set < numbers.len() {
+                numbers[set] = numbers[set & (set - 1)] << 4 | set.trailing_zeros();
+                set += 1;
+            }
+            numbers
+        };
+        let shifts = u32x8::simd_from(values.simd, LANE_NUMBERS) * 4;
+        let lanes = u32x8::splat(values.simd, NUMBERS[self.0 as usize % NUMBERS.len()]) >> shifts;
+        permuted(f32x8::from_bits(values), lanes).to_bits()
     }
 
     /// Removes the lane with the least of the `values`, the lowest of equals.

@@ -139,15 +139,30 @@ pub fn span<S: Simd>(corners: &[Vec3x8<S>; 3], axis: Vec3x8<S>) -> (f32x8<S>, f3
     (a.min(b).min(c), a.max(b).max(c))
 }
 
-/// The least z of each triangle, or infinity if the z axis from `start` on surely misses it. Seen along
-/// the axis, the triangle's box must hold it and no two edges may pass it on opposite sides.
+/// How the z axis, from 0 on, meets eight triangles.
+pub struct AxisCrossings<S: Simd> {
+    /// The least z of each, or infinity if the axis surely misses it.
+    pub least: f32x8<S>,
+    /// The greatest z of each.
+    pub greatest: f32x8<S>,
+    /// Those that it surely passes through.
+    pub sure: LaneSet,
+}
+
+/// Seen along the axis, a triangle's box must hold it and no two edges may pass it on opposite sides.
+/// The corners are known to within `slack` across the axis, and `z_slack` along it.
 #[inline(always)]
-pub fn z_axis_entries<S: Simd>([a, b, c]: [Vec3x8<S>; 3], start: f32, slack: f32) -> f32x8<S> {
+pub fn z_axis_crossings<S: Simd>([a, b, c]: [Vec3x8<S>; 3], z_slack: f32, slack: f32) -> AxisCrossings<S> {
     let (low, high) = (a.min(b).min(c), a.max(b).max(c));
     let beside = low.x.max(low.y).max(-high.x.min(high.y)).simd_gt(slack);
     // Each of an area's four factors is off by at most the slack.
     let doubt = (high.x.max(-low.x) + high.y.max(-low.y) + slack) * (2.0 * slack);
     let (p, q, r) = (a.x * b.y - a.y * b.x, b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x);
-    let outside = p.max(q).max(r).simd_gt(doubt) & p.min(q).min(r).simd_lt(-doubt);
-    (beside | outside | high.z.simd_lt(start)).select(f32x8::splat(a.x.simd, f32::INFINITY), low.z)
+    let agreement = p.min(q).min(r).max(-p.max(q).max(r));
+    let misses = beside | agreement.simd_lt(-doubt) | high.z.simd_lt(-z_slack);
+    AxisCrossings {
+        least: misses.select(f32x8::splat(a.x.simd, f32::INFINITY), low.z),
+        greatest: high.z,
+        sure: LaneSet::of(agreement.simd_gt(doubt) & low.z.simd_gt(z_slack)),
+    }
 }

@@ -43,11 +43,13 @@ fn the_hashes_hold_on_any_number_of_threads() {
 /// The level is chosen once a process. Only on x86 is there more than one.
 #[test]
 #[cfg_attr(not(any(target_arch = "x86", target_arch = "x86_64")), ignore = "there is one SIMD level")]
-fn they_hold_at_the_baseline_level() {
-    let mut command = Command::new(std::env::current_exe().unwrap());
-    let output = command.arg("golden::the_hashes_hold").env("STYK_SIMD", "baseline").output().unwrap();
-    let text = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && text.contains(" 1 passed"), "{text}");
+fn they_hold_at_the_lower_levels() {
+    for level in ["baseline", "avx2"].into_iter().filter(|&level| level != styk::simd_level()) {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        let output = command.arg("golden::the_hashes_hold").env("STYK_SIMD", level).output().unwrap();
+        let text = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.success() && text.contains(" 1 passed"), "{text}");
+    }
 }
 
 /// FNV-1a of the answers' debug text, which gives every double in full.

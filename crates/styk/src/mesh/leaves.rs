@@ -42,7 +42,7 @@ impl Leaves {
     pub(super) fn gather(&mut self, vertices: &[[[u32; LANES]; 3]], local: &[[f32; 4]], threaded: bool) {
         let (corners, vertices) = (self.corners.as_flattened_mut(), vertices.as_flattened());
         let gather = |(corners, vertices): (&mut [PointLanes], &[[u32; LANES]])| {
-            vectorized!(simd => for (points, vertices) in corners.iter_mut().zip(vertices) {
+            vectorized!(wide simd => for (points, vertices) in corners.iter_mut().zip(vertices) {
                 *points = gathered(simd, vertices, local);
             })
         };

@@ -26,6 +26,7 @@ pub(crate) use resume::DistanceState;
 pub use true_surface::TrueSurface;
 pub(crate) use vertices::{check_coordinates, check_mesh};
 
+use crate::bvh::volume::AlignedLanes;
 use crate::bvh::{Extent, Fill, Fit, Item, Layout, MAX_ITEMS, PARALLEL_ITEMS, Recipe, Topology, Tree};
 use crate::error::Result;
 use crate::math::simd::LANES;
@@ -68,6 +69,7 @@ pub(crate) struct Surface {
 struct Caches {
     stamp: Stamp,
     boxes: OnceLock<Tree>,
+    aligned: OnceLock<Option<Tree<AlignedLanes>>>,
     fill: OnceLock<Fill>,
     precise: OnceLock<Arc<PreciseTree>>,
     standard: OnceLock<Arc<Surface>>,
@@ -148,6 +150,26 @@ impl Surface {
         })
     }
 
+    /// Aligned boxes on the same nodes, if they serve a ray better. A mesh that deforms would fit them anew for
+    /// every frame, so it has none.
+    #[inline]
+    pub fn aligned_tree(&self) -> Option<&Tree<AlignedLanes>> {
+        /// A ray meets boxes in proportion to their area, and is tested against an aligned one in half the time.
+        const MOST_AREA: f64 = 2.0;
+        match &self.hierarchy {
+            Hierarchy::Aabb(tree) => Some(tree),
+            Hierarchy::Obb(tree) if !self.upkeep.has_deformed() => {
+                let fit = || {
+                    let mut aligned: Tree<AlignedLanes> = tree.recast();
+                    let area = aligned.fit(self.leaves.points(), Fit::Fresh, false);
+                    (area <= MOST_AREA * self.upkeep.area).then_some(aligned)
+                };
+                self.caches.aligned.get_or_init(fit).as_ref()
+            }
+            _ => None,
+        }
+    }
+
     /// The surface under the default tree, unless it has deformed: it would be built for every frame.
     #[inline]
     pub fn standard(&self) -> &Self {
@@ -183,8 +205,9 @@ impl Surface {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let Caches { boxes, fill, precise, standard, anchors, .. } = &self.caches;
+        let Caches { boxes, aligned, fill, precise, standard, anchors, .. } = &self.caches;
         let caches = boxes.get().map_or(0, Tree::memory_bytes)
+            + aligned.get().and_then(Option::as_ref).map_or(0, Tree::memory_bytes)
             + fill.get().map_or(0, Fill::memory_bytes)
             + precise.get().map_or(0, |tree| tree.memory_bytes())
             + anchors.get().map_or(0, |anchors| anchors.memory_bytes())
@@ -199,11 +222,16 @@ impl Surface {
 
 /// The median of a function over a sample of the triangles.
 fn typical(vertices: &[[f64; 3]], triangles: &[[u32; 3]], f: impl Fn([Vec3; 3]) -> f64) -> f64 {
-    let mut values: [f64; SAMPLE] = std::array::from_fn(|at| {
-        let number = (2 * at as u64 + 1) * triangles.len() as u64 / (2 * SAMPLE as u64);
-        f(triangles[number as usize].map(|vertex| vertices[vertex as usize].into()))
-    });
-    *values.select_nth_unstable_by(SAMPLE / 2, f64::total_cmp).1
+    let (mut values, count) = ([0.0; SAMPLE], triangles.len().min(SAMPLE));
+    for (at, value) in values[..count].iter_mut().enumerate() {
+        let number = if count < SAMPLE {
+            at as u64
+        } else {
+            (2 * at as u64 + 1) * triangles.len() as u64 / (2 * SAMPLE as u64)
+        };
+        *value = f(triangles[number as usize].map(|vertex| vertices[vertex as usize].into()));
+    }
+    *values[..count].select_nth_unstable_by(count / 2, f64::total_cmp).1
 }
 
 fn detail(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> f64 {

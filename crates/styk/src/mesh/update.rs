@@ -30,7 +30,8 @@ const VERTICES_PER_MOVE: usize = 16;
 pub(super) struct Upkeep {
     /// Whether each vertex is the corner of a triangle.
     pub used: Arc<[bool]>,
-    area: f64,
+    /// The summed area of the tree's volumes.
+    pub area: f64,
     built: Measures,
     /// The vertices moved since the last full pass; `None` if none has ever moved.
     moves: Option<usize>,

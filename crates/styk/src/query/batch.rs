@@ -12,6 +12,7 @@
 
 use rayon::prelude::*;
 
+use super::raycast::{PACKET, Packet};
 use crate::bvh::in_space_order;
 use crate::math::check_point;
 use crate::{Body, Distance, Projection, Ray, RayHit, Result};
@@ -38,10 +39,15 @@ pub fn crossing_pairs<const D: usize>(pairs: &[(Body<D>, Body<D>)]) -> Vec<Vec<[
     in_jobs(pairs).map(|&(a, b)| crate::crossing_pairs(a, b)).collect()
 }
 
-/// [`raycast`](crate::raycast) for each ray.
+/// [`raycast`](crate::raycast) for each ray. On a mesh it is quickest if rays that follow one another run side by side.
 pub fn raycast<'a, const D: usize>(body: impl Into<Body<'a, D>>, rays: &[Ray<D>]) -> Vec<Option<RayHit<D>>> {
     let body = body.into();
-    in_jobs(rays).map(|ray| crate::raycast(body, ray)).collect()
+    if body.0.class.surface().is_none() {
+        return in_jobs(rays).map(|ray| crate::raycast(body, ray)).collect();
+    }
+    // A job may cast a whole packet for a few rays at each of its ends.
+    let jobs = in_jobs(rays).with_min_len(8 * PACKET).enumerate();
+    jobs.map_init(Packet::new, |packet, (at, _)| packet.hit(&body, rays, at)).collect()
 }
 
 /// [`project`](crate::project) for each point. An error names the first point that is out of range.

@@ -3,12 +3,12 @@
 use std::sync::OnceLock;
 
 use super::{Bounds, Class, Geometry, Placed};
-use crate::bvh::volume::Boxes;
-use crate::bvh::{Arity, Build, Extent, Fill, Fit, Item, MAX_ITEMS, Points, Recipe, Topology, Tree};
+use crate::bvh::volume::{Boxes, Cuboid};
+use crate::bvh::{Arity, Build, Extent, Fill, Item, MAX_ITEMS, Recipe, Topology, Tree};
 use crate::convex::Convex;
 use crate::error::{Result, check_count, check_length};
 use crate::math::simd::*;
-use crate::math::{Aabb, Isometry, Stamp, Vec3, norm};
+use crate::math::{Aabb, Isometry, Stamp, Vec3, max, max_norm};
 
 /// How deep compounds may lie inside compounds, and Minkowski sums inside sums.
 pub const MAX_NESTING: usize = 32;
@@ -51,23 +51,25 @@ pub(crate) struct Compound {
 impl Compound {
     pub fn new(parts: Vec<(Geometry, Isometry)>) -> Result<Self> {
         check_count("parts", parts.len(), 1, MAX_ITEMS)?;
-        let (mut boxes, mut unbounded, mut reach, mut nesting) = (Vec::new(), Vec::new(), 0.0, 1);
-        for (number, (geometry, pose)) in parts.iter().enumerate() {
+        let (mut boxes, mut unbounded) = (Vec::with_capacity(parts.len()), Vec::new());
+        let (mut reach, mut nesting) = (0.0, 1);
+        for ((geometry, pose), number) in parts.iter().zip(0..) {
             if let Geometry::Compound(inner) = geometry {
                 nesting = nesting.max(inner.nesting + 1);
             }
-            reach = f64::max(reach, norm(pose.translation) + geometry.reach());
+            let place = pose.translation;
+            reach = max(reach, max(place.length(), max_norm(place)) + geometry.reach());
             match geometry.bounds() {
-                Some(bounds) => boxes.push((number, corners(bounds, pose))),
-                None => unbounded.push(number as u32),
+                Some(bounds) => boxes.push((number, aligned(bounds, pose))),
+                None => unbounded.push(number),
             }
         }
         check_count("levels of compounds", nesting, 1, MAX_NESTING)?;
-        let (tree, leaves) = if boxes.is_empty() { (None, Vec::new()) } else { tree_over(&boxes)? };
+        let (tree, leaves) = if boxes.is_empty() { (None, Vec::new()) } else { tree_over(&parts, &boxes)? };
         let reach = tree.as_ref().map_or(reach, |tree| reach.max(tree.extent.reach));
         let scanned = if parts.len() <= MOST_TO_SCAN && unbounded.is_empty() { &boxes[..] } else { &[] };
         Ok(Self {
-            boxes: scanned.iter().map(|it| Aabb::of(it.1)).map(|it| [it.center(), it.half()]).collect(),
+            boxes: scanned.iter().map(|(_, it)| [it.center(), it.half()]).collect(),
             holds_solid: parts.iter().any(|(geometry, _)| geometry.may_hold_solid()),
             parts: Members::Listed(parts),
             tree,
@@ -95,7 +97,7 @@ impl Compound {
         let leaves = topology.leaf_lanes();
         let leaf_box = |numbers: &[u32; LANES]| {
             let Extent { center, half, .. } = Extent::of(numbers.iter().flat_map(|&number| ends(number)));
-            PointLanes::of(corners(Bounds { center, half, radius: 0.0 }, &Isometry::IDENTITY).map(local))
+            oriented(Bounds { center, half, radius: 0.0 }, &Isometry::IDENTITY, &extent)
         };
         let tree = fitted(&topology, extent, &Vec::from_iter(leaves.iter().map(leaf_box)));
         let (parts, leaves) = (Members::Copies(Box::new(shape), places), leaves.into_flattened());
@@ -149,29 +151,43 @@ impl Compound {
     }
 }
 
-fn corners(Bounds { center, half, radius }: Bounds, pose: &Isometry) -> [Vec3; 8] {
-    let sign = |corner: usize, axis: usize| if corner >> axis & 1 == 1 { 1.0 } else { -1.0 };
-    std::array::from_fn(|at| {
-        pose.apply(center + (half + radius) * Vec3::new(sign(at, 0), sign(at, 1), sign(at, 2)))
-    })
+#[inline]
+fn aligned(Bounds { center, half, radius }: Bounds, pose: &Isometry) -> Aabb {
+    Aabb::around(pose.apply(center), pose.rotation.abs() * (half + radius))
 }
 
-fn tree_over(boxes: &[(usize, [Vec3; 8])]) -> Result<(Option<Tree>, Vec<u32>)> {
-    let extent = Extent::of(boxes.iter().flat_map(|(_, corners)| *corners));
+/// In a tree's coordinates. The slack allows for the rounding of one fit, so this pays for that of its corners.
+#[inline]
+fn oriented(Bounds { center, half, radius }: Bounds, pose: &Isometry, extent: &Extent) -> Cuboid {
+    let padding = 6.0 * f64::from(f32::EPSILON) * extent.radius;
+    Cuboid {
+        center: extent.local(pose.apply(center)),
+        axes: [narrow(pose.rotation.x_axis), narrow(pose.rotation.y_axis), narrow(pose.rotation.z_axis)],
+        half: narrow(half + radius + padding),
+    }
+}
+
+/// `boxes` has the numbers of the bounded parts, with their aligned boxes. It gives the part in each leaf too.
+fn tree_over(parts: &[(Geometry, Isometry)], boxes: &[(u32, Aabb)]) -> Result<(Option<Tree>, Vec<u32>)> {
+    let extent = Extent::from(boxes.iter().fold(Aabb::EMPTY, |all, &(_, own)| all.union(own)));
     check_length("half the compound's size", extent.half.max_element())?;
-    let local = |index: usize| boxes[index].1.map(|corner| extent.local(corner));
-    let items = (0..boxes.len()).map(|index| Item::new(index, local(index), extent.per_radius()));
-    let topology =
-        Topology::new(items.collect(), Recipe { build: Build::TopDown, leaf_bits: 0, threaded: true });
-    let order: Vec<usize> = topology.leaves().iter().map(|items| items[0].number() as usize).collect();
-    let in_lanes = |&index: &usize| PointLanes::of(local(index));
-    let tree = fitted(&topology, extent, &Vec::from_iter(order.iter().map(in_lanes)));
-    Ok((Some(tree), order.iter().map(|&index| boxes[index].0 as u32).collect()))
+    let per_radius = extent.per_radius();
+    let item = |&(number, Aabb { low, high }): &(u32, Aabb)| {
+        Item::new(number as usize, [extent.local(low), extent.local(high)], per_radius)
+    };
+    let recipe = Recipe { build: Build::TopDown, leaf_bits: 0, threaded: true };
+    let topology = Topology::new(boxes.iter().map(item).collect(), recipe);
+    // Parts are large, so they are read in their own order.
+    let own = Vec::from_iter(
+        parts.iter().map(|(geometry, pose)| Some(oriented(geometry.bounds()?, pose, &extent))),
+    );
+    let (order, mut leaves) = (Vec::from_iter(topology.order()), Vec::with_capacity(boxes.len()));
+    leaves.extend(order.iter().filter_map(|&number| own[number as usize]));
+    Ok((Some(fitted(&topology, extent, &leaves)), order))
 }
 
-/// The tree over leaves that are each the hull of eight points.
-fn fitted(topology: &Topology, extent: Extent, lanes: &[PointLanes]) -> Tree {
+fn fitted(topology: &Topology, extent: Extent, leaves: &[Cuboid]) -> Tree {
     let mut tree = Tree::unfitted(topology, Arity::Eight, extent);
-    tree.fit(Points { lanes, per_leaf: 1 }, Fit::Fresh, true);
+    tree.fit_over_boxes(leaves);
     tree
 }

@@ -11,7 +11,7 @@ use crate::math::predicates::{orient2d, orient3d, sign};
 use crate::math::simd::*;
 use crate::math::{Aabb, Isometry, Triple, Vec2, Vec3, rounding};
 use crate::mesh::Surface;
-use crate::primitive::triangle_lanes::z_axis_entries;
+use crate::primitive::triangle_lanes::z_axis_crossings;
 use crate::primitive::triangles_meet;
 
 #[derive(Clone, Copy)]
@@ -174,7 +174,7 @@ impl Visitor for Counter<'_> {
         let [a, b, c] = self.surface.leaves.load(simd, leaf);
         let corners = [self.seen(simd, a), self.seen(simd, b), self.seen(simd, c)];
         let slack = self.precision.slack as f32 * self.precision.per_scale;
-        for lane in lanes.and(z_axis_entries(corners, -slack, slack).simd_lt(f32::INFINITY)) {
+        for lane in lanes.and(z_axis_crossings(corners, slack, slack).least.simd_lt(f32::INFINITY)) {
             let number = self.surface.leaves.number(leaf, lane);
             let Some(crossing) = self.ray.crossing(self.surface.triangle(number)) else {
                 return ControlFlow::Break(());

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use styk::{Mesh, Pose, Ray, Shape, raycast};
+use styk::{Arity, Faces, Layout, Mesh, Pose, Ray, Shape, Volume, raycast};
 use styk_oracle::{Rng, meshes, triangles_meet};
 
 use crate::bodies::Setting;
@@ -94,4 +94,51 @@ fn a_ray_all_but_in_a_plane_is_timed_accurately() {
     let mesh = Mesh::new(vec![[0.0; 3], [3.0, 0.0, 3.0], [0.0, 3.0, 0.0]], vec![[0, 1, 2]]).unwrap();
     let hit = cast(&mesh, [-1.0, 0.7, -1.0 + 2.0 * f64::EPSILON], [1.0, 0.1, 1.0 - f64::EPSILON]).unwrap();
     assert_near(hit.time, 2.0, 1e-12, &hit);
+}
+
+/// Layers of triangles make many boxes overlap, so that a walk runs out of room and rays disagree on the order.
+#[test]
+fn rays_of_a_batch_hit_what_each_triangle_alone_gives_first() {
+    for_seeds(40, |rng| {
+        let (vertices, triangles) = match rng.pick(&[0, 1, 2, 3]) {
+            0 => meshes::bumpy_sphere(rng, 16, 0.2),
+            1 => meshes::soup(rng, 1500, 0.1),
+            2 => meshes::soup(rng, 5000, 2.0),
+            _ => meshes::slivers(rng, 800, 1e-4),
+        };
+        let layout = rng.pick(&[Layout::new(), Layout::new().volume(Volume::Aabb).arity(Arity::Four)]);
+        let mesh = Mesh::with_layout(vertices, triangles, layout).unwrap();
+        let (pose, faces) =
+            (Setting::PLAIN.place(rng).pose(), rng.pick(&[Faces::Any, Faces::Any, Faces::Back]));
+        let (eye, speed) =
+            (times(rng.direction::<3>(), rng.pick(&[0.3, 4.0, 1e5])), rng.pick(&[0.3, 1.0, 1e-7]));
+        let is_scattered = rng.pick(&[false, true]);
+        let rays = Vec::from_iter((0..70).map(|_| {
+            let eye = if is_scattered { times(rng.direction(), length(eye)) } else { eye };
+            let origin = pose.transform(plus(eye, rng.point(0.05)));
+            let target = pose.transform(plus(times(eye, -1.0), rng.point(0.6)));
+            let ray = Ray::new(origin, times(minus(target, origin), speed)).unwrap();
+            ray.faces(faces).max_time(rng.pick(&[0.5, 9.0]) / speed).unwrap()
+        }));
+        let hits = styk::batch::raycast(mesh.at(pose), &rays);
+        assert_eq!(hits, Vec::from_iter(rays.iter().map(|ray| raycast(mesh.at(pose), ray))));
+
+        let alone = |corners: &[u32; 3]| {
+            Mesh::new(corners.map(|vertex| mesh.vertices()[vertex as usize]).to_vec(), vec![[0, 1, 2]])
+                .unwrap()
+        };
+        let singles = Vec::from_iter(mesh.triangles().iter().map(alone));
+        for (ray, hit) in rays.iter().zip(&hits).step_by(9) {
+            let times = singles.iter().filter_map(|single| Some(raycast(single.at(pose), ray)?.time));
+            let first = times.reduce(f64::min);
+            assert_eq!(hit.is_some(), first.is_some(), "{ray:?}");
+            assert_near(hit.map_or(0.0, |hit| hit.time * speed), first.unwrap_or(0.0) * speed, 1e-10, ray);
+        }
+
+        let solid = mesh.solid();
+        if solid.triangles().len() < 1200 && faces == Faces::Any {
+            let singly = Vec::from_iter(rays.iter().map(|ray| raycast(solid.at(pose), ray)));
+            assert_eq!(styk::batch::raycast(solid.at(pose), &rays), singly);
+        }
+    });
 }

@@ -9,8 +9,8 @@ use crate::math::simd::*;
 /// Corners, not centres, are kept, so that merging is exact.
 #[derive(Clone, Copy, Default)]
 pub struct AlignedLanes {
-    low: PointLanes,
-    high: PointLanes,
+    pub low: PointLanes,
+    pub high: PointLanes,
 }
 
 impl AlignedLanes {

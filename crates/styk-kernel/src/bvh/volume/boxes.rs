@@ -28,6 +28,13 @@ impl BoxLanes {
         }
     }
 
+    #[inline]
+    pub fn set(&mut self, lane: usize, cuboid: &Cuboid) {
+        self.center.set(lane, cuboid.center);
+        self.half.set(lane, cuboid.half);
+        self.axes.iter_mut().zip(cuboid.axes).for_each(|(axes, axis)| axes.set(lane, axis));
+    }
+
     /// The pose and half extents of one box. Its axes are orthonormal only to single precision.
     pub fn get(&self, lane: usize) -> (Isometry, Vec3) {
         let [x, y, z] = [0, 1, 2].map(|axis| widen(self.axes[axis].get(lane)));
@@ -51,11 +58,11 @@ impl Family for BoxLanes {
     type View = Frame;
 
     fn fit(&mut self, runs: &Runs, per_scale: f32) {
-        *self = vectorized!(simd => fit_boxes(simd, runs, per_scale));
+        *self = vectorized!(wide simd => fit_boxes(simd, runs, per_scale));
     }
 
     fn refit(&mut self, runs: &Runs, _: f32) {
-        vectorized!(simd => refit_boxes(simd, self, runs));
+        vectorized!(wide simd => refit_boxes(simd, self, runs));
     }
 
     fn refit_over<'a>(
@@ -64,7 +71,7 @@ impl Family for BoxLanes {
         others: impl Iterator<Item = (&'a Self, LaneSet)>,
         per_scale: f32,
     ) {
-        vectorized!(simd => refit_over_boxes(simd, self, lane, others, per_scale));
+        vectorized!(wide simd => refit_over_boxes(simd, self, lane, others, per_scale));
     }
 
     fn grow(&mut self, lane: usize, points: &[PointLanes], _: f32) {
@@ -137,6 +144,21 @@ impl Cuboid {
             axes: [Vec3x8::splat(simd, x), Vec3x8::splat(simd, y), Vec3x8::splat(simd, z)],
             half: Vec3x8::splat(simd, self.half),
         }
+    }
+
+    /// Each is within 3ε of its distance from the origin and the box's size together.
+    #[inline]
+    pub fn corners(&self) -> PointLanes {
+        let signed =
+            |axis: usize, lane: usize| if lane >> axis & 1 == 1 { self.half[axis] } else { -self.half[axis] };
+        let mut corners = PointLanes::default();
+        for (axis, coordinates) in corners.0.iter_mut().enumerate() {
+            for lane in 0..LANES {
+                let step = |own: usize| self.axes[own][axis] * signed(own, lane);
+                coordinates[lane] = self.center[axis] + (step(0) + step(1) + step(2));
+            }
+        }
+        corners
     }
 
     /// An eighth of the surface area.

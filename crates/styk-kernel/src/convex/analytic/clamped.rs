@@ -18,9 +18,9 @@ pub fn to_point(pair: &Pair) -> Gap {
 #[inline(always)]
 pub fn cuboid_to_point(half: Vec3, point: Vec3, planar: bool) -> Gap {
     let closest = point.min(half).max(-half);
-    let (offset, distance) = (point - closest, point.distance(closest));
-    if distance > SHORTEST {
-        return Gap::new(distance, 0.0, closest, offset / distance);
+    let (offset, squared) = (point - closest, point.distance_squared(closest));
+    if squared > SHORTEST * SHORTEST {
+        return Gap::new(squared.sqrt(), 0.0, closest, offset / squared.sqrt());
     }
     if offset != Vec3::ZERO
         && let Some(normal) = unit(offset)

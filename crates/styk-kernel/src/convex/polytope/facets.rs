@@ -24,7 +24,7 @@ pub(super) fn merge(points: &[Vec3], triangles: &[Triangle]) -> (Vec<Vec3>, Rows
         corners.extend([turned[0], turned[1], turned[2]]);
         *own = [false; 3];
     }
-    for start in sides(triangles) {
+    for start in sides(if loops.len() < triangles.len() { triangles } else { &[] }) {
         if !unwalked[start.0][start.1] {
             continue;
         }
@@ -68,11 +68,13 @@ fn creases(points: &[Vec3], triangles: &[Triangle]) -> Vec<[bool; 3]> {
     let mut creases = vec![[false; 3]; triangles.len()];
     // One side of each edge, listed with no branch.
     let (mut edges, mut count) = (vec![0; 3 * triangles.len() / 2 + 1], 0);
-    for (near, side) in sides(triangles) {
-        edges[count] = 3 * near + side;
-        count += usize::from(near < triangles[near].across[side] as usize);
+    for (near, triangle) in triangles.iter().enumerate() {
+        for side in 0..3 {
+            edges[count] = 4 * near + side;
+            count += usize::from(near < triangle.across[side] as usize);
+        }
     }
-    for (near, side) in edges[..count].iter().map(|at| (at / 3, at % 3)) {
+    for (near, side) in edges[..count].iter().map(|at| (at / 4, at % 4)) {
         let (far, far_side) = twin(triangles, (near, side));
         let bends =
             triangles[near].side_of(points, points[triangles[far].corners[(far_side + 2) % 3] as usize]) != 0;

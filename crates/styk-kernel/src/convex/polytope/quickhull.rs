@@ -17,7 +17,7 @@ const NONE: u32 = u32::MAX;
 /// A point is tried against each triangle of a cone of up to so many. In a larger one it searches from where it was.
 const SMALL_CONE: usize = 12;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Triangle {
     /// Counter-clockwise from outside.
     pub(super) corners: [u32; 3],
@@ -52,11 +52,14 @@ pub(super) fn hull(points: &[Vec3], tetrahedron: [u32; 4]) -> Vec<Triangle> {
     builder.finish()
 }
 
+#[derive(Clone, Default)]
 struct Slot {
     triangle: Triangle,
-    /// The cross product of the sides at the last corner, and a bound on the error of any point's height along it.
+    /// The last corner, the cross product of the sides there, and a bound on the error of any point's height along it.
+    base: Vec3,
     normal: Vec3,
     doubt: f64,
+    /// The point being added sees it, or it is not in use.
     visible: bool,
     /// The last search that came here.
     visit: u64,
@@ -69,7 +72,7 @@ impl Slot {
     /// The point's height over the plane, if it is strictly outside.
     #[inline(always)]
     fn height(&self, points: &[Vec3], point: Vec3) -> Option<f64> {
-        let height = self.normal.dot(point - points[self.triangle.corners[2] as usize]);
+        let height = self.normal.dot(point - self.base);
         let is_outside =
             if height.abs() > self.doubt { height > 0.0 } else { self.is_barely_below(points, point) };
         is_outside.then_some(height)
@@ -101,6 +104,8 @@ struct Builder<'a> {
     /// For each point on the current horizon, the new triangle whose first side starts there.
     cone_at: Vec<u32>,
     visible: Vec<u32>,
+    /// Visible triangles, each with a side at which it meets one that is not.
+    horizon: Vec<(u32, u32)>,
     cone: Vec<u32>,
     /// The points that saw the removed triangles.
     orphans: Vec<u32>,
@@ -111,13 +116,25 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn new(points: &'a [Vec3], [a, b, c, d]: [u32; 4]) -> Self {
         let Aabb { low, high } = Aabb::of(points.iter().copied());
-        let slots = Vec::with_capacity((2 * points.len() + 8).min(512));
-        let mut builder =
-            Self { points, extent: high - low, slots, cone_at: vec![0; points.len()], ..Self::default() };
+        let (few, many) = (|| Vec::with_capacity(32), (2 * points.len() + 8).min(1024));
+        let mut builder = Self {
+            points,
+            extent: high - low,
+            slots: Vec::with_capacity(many),
+            free: few(),
+            turns: VecDeque::with_capacity(many / 2),
+            cone_at: vec![0; points.len()],
+            visible: few(),
+            horizon: Vec::with_capacity(32),
+            cone: few(),
+            ..Self::default()
+        };
         let faces =
             [([a, b, c], [1, 2, 3]), ([b, a, d], [0, 3, 2]), ([c, b, d], [0, 1, 3]), ([a, c, d], [0, 2, 1])];
-        for (corners, across) in faces {
-            builder.allocate(Triangle { corners, across });
+        builder.slots.resize(4, Slot::default());
+        for ((corners, across), number) in faces.into_iter().zip(0..) {
+            builder.place(number, Triangle { corners, across });
+            builder.cone.push(number);
         }
         let mut rest = Vec::with_capacity(points.len());
         for point in (0..points.len() as u32).filter(|point| ![a, b, c, d].contains(point)) {
@@ -181,24 +198,24 @@ impl<'a> Builder<'a> {
     /// The triangles that `apex` sees make a disc, so a flood from one finds them all. This joins it to the disc's
     /// boundary, the horizon.
     fn add_cone(&mut self, apex: u32, seen: u32) {
-        let (points, mut done) = (self.points, 0);
-        self.slot(seen).visible = true;
-        self.visible.push(seen);
-        while let Some(&triangle) = self.visible.get(done) {
+        let (points, place, mut done) = (self.points, self.points[apex as usize], 0);
+        let Self { slots, visible, horizon, .. } = self;
+        slots[seen as usize].visible = true;
+        visible.push(seen);
+        horizon.clear();
+        // Whether a neighbour is seen is as good as random, so nothing branches on it.
+        while let Some(&triangle) = visible.get(done) {
             done += 1;
-            for side in 0..3 {
-                let next = self.slot(triangle).triangle.across[side];
-                let beyond = self.slot(next);
-                if beyond.visible {
-                    continue;
-                }
-                if beyond.height(points, points[apex as usize]).is_some() {
-                    beyond.visible = true;
-                    self.visible.push(next);
-                } else {
-                    self.add_on_horizon(apex, triangle, side);
-                }
+            for (next, side) in slots[triangle as usize].triangle.across.into_iter().zip(0..) {
+                let beyond = &mut slots[next as usize];
+                let is_seen = beyond.height(points, place).is_some();
+                push_if(visible, next, is_seen & !replace(&mut beyond.visible, is_seen));
+                push_if(horizon, (triangle, side), !is_seen);
             }
+        }
+        self.take_free_slots(self.horizon.len());
+        for at in 0..self.cone.len() {
+            self.add_on_horizon(apex, self.horizon[at], self.cone[at]);
         }
         for at in 0..self.cone.len() {
             let triangle = self.cone[at];
@@ -209,33 +226,37 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Moves so many slots to the cone.
+    fn take_free_slots(&mut self, count: usize) {
+        if self.free.len() < count {
+            let (first, end) = (self.slots.len(), self.slots.len() + count.max(32));
+            self.slots.resize_with(end, || Slot { visible: true, ..Slot::default() });
+            self.free.extend(first as u32..end as u32);
+        }
+        let kept = self.free.len() - count;
+        self.cone.extend_from_slice(&self.free[kept..]);
+        self.free.truncate(kept);
+    }
+
     /// Both triangles that met at this side now lead to a new one.
-    #[inline]
-    fn add_on_horizon(&mut self, apex: u32, visible: u32, side: usize) {
-        let Triangle { corners, across } = self.slot(visible).triangle;
-        let (from, to, kept) = (corners[side], corners[(side + 1) % 3], across[side]);
-        let new = self.allocate(Triangle { corners: [from, to, apex], across: [kept, NONE, NONE] });
+    #[inline(always)]
+    fn add_on_horizon(&mut self, apex: u32, (visible, side): (u32, u32), new: u32) {
+        let (Triangle { corners, across }, side) = (&mut self.slot(visible).triangle, side as usize);
+        let (from, to, kept) = (corners[side], corners[(side + 1) % 3], replace(&mut across[side], new));
+        self.place(new, Triangle { corners: [from, to, apex], across: [kept, NONE, NONE] });
         let kept = &mut self.slot(kept).triangle;
         kept.across[kept.side_from(to)] = new;
-        self.slot(visible).triangle.across[side] = new;
         self.cone_at[from as usize] = new;
     }
 
-    /// Adds a triangle to the cone.
-    #[inline]
-    fn allocate(&mut self, triangle: Triangle) -> u32 {
+    /// Puts a triangle in a slot where no point waits.
+    #[inline(always)]
+    fn place(&mut self, number: u32, triangle: Triangle) {
         let [a, b, c] = triangle.corners;
         let (a, b, c) = (self.points[a as usize], self.points[b as usize], self.points[c as usize]);
-        let (normal, doubt) = ((a - c).cross(b - c), volume_error(a - c, b - c, self.extent));
-        let slot =
-            |waiting| Slot { triangle, normal, doubt, visible: false, visit: 0, waiting, highest: f64::MIN };
-        let number = self.free.pop().unwrap_or(self.slots.len() as u32);
-        match self.slots.get_mut(number as usize) {
-            Some(old) => *old = slot(take(&mut old.waiting)),
-            None => self.slots.push(slot(Vec::new())),
-        }
-        self.cone.push(number);
-        number
+        let slot = &mut self.slots[number as usize];
+        (slot.normal, slot.doubt) = ((a - c).cross(b - c), volume_error(a - c, b - c, self.extent));
+        (slot.triangle, slot.base, slot.visible, slot.highest) = (triangle, c, false, f64::MIN);
     }
 
     /// Files each orphan that is still outside under the first triangle of the cone that it sees.
@@ -300,4 +321,11 @@ impl<'a> Builder<'a> {
             .extend(self.slots.iter().filter(|slot| !slot.visible).map(|slot| renumbered(slot.triangle)));
         triangles
     }
+}
+
+#[inline(always)]
+fn push_if<T: Copy>(list: &mut Vec<T>, item: T, is_kept: bool) {
+    let len = list.len() + usize::from(is_kept);
+    list.push(item);
+    list.truncate(len);
 }

@@ -5,22 +5,25 @@ use crate::math::{ABOVE_UNDERFLOW, Isometry, Vec3, max_norm, unit};
 
 #[inline(always)]
 pub(super) fn gap(convex: &Convex, pose: Isometry, point: Vec3, planar: bool) -> Gap {
-    let local = || pose.unapply(point);
-    match convex.core {
+    let local = pose.unapply(point);
+    let gap = match convex.core {
         Core::Point => {
             Gap { point_a: pose.translation, ..cuboid_to_point(Vec3::ZERO, point - pose.translation, planar) }
         }
-        Core::Cuboid(half) => cuboid_to_point(half, local(), planar).moved(&pose),
+        Core::Cuboid(half) => cuboid_to_point(half, local, planar).moved(&pose),
         Core::Cylinder { radius, half_height } => {
-            let section = Vec3::new(radius, half_height, 0.0);
-            in_meridian(local(), |point| cuboid_to_point(section, point, true)).moved(&pose)
+            let meridian = Meridian::of(local);
+            meridian
+                .in_space(cuboid_to_point(Vec3::new(radius, half_height, 0.0), meridian.point, true))
+                .moved(&pose)
         }
         Core::Cone { radius, half_height } => {
-            in_meridian(local(), |point| cone(radius, half_height, point)).moved(&pose)
+            let meridian = Meridian::of(local);
+            meridian.in_space(cone(radius, half_height, meridian.point)).moved(&pose)
         }
-        _ => by_support(convex, local(), planar).moved(&pose),
-    }
-    .shrunk(convex.radius, 0.0)
+        _ => by_support(convex, pose.unapply(point), planar).moved(&pose),
+    };
+    if convex.radius == 0.0 { gap } else { gap.shrunk(convex.radius, 0.0) }
 }
 
 /// From the core alone.
@@ -42,11 +45,24 @@ fn by_support(convex: &Convex, point: Vec3, planar: bool) -> Gap {
 
 /// The nearest point of a cylinder or a cone lies in the plane through the axis and the given point. There x is the
 /// distance from the axis, and y the height.
-#[inline(always)]
-fn in_meridian(point: Vec3, in_plane: impl Fn(Vec3) -> Gap) -> Gap {
-    let (outwards, length) = direction_and_length(point.with_z(0.0), Vec3::X);
-    let (gap, in_space) = (in_plane(Vec3::new(length, point.z, 0.0)), |v: Vec3| (outwards * v.x).with_z(v.y));
-    Gap { point_a: in_space(gap.point_a), normal: in_space(gap.normal), ..gap }
+struct Meridian {
+    outwards: Vec3,
+    point: Vec3,
+}
+
+impl Meridian {
+    #[inline(always)]
+    fn of(point: Vec3) -> Self {
+        let (outwards, length) = direction_and_length(point.with_z(0.0), Vec3::X);
+        Self { outwards, point: Vec3::new(length, point.z, 0.0) }
+    }
+
+    #[inline(always)]
+    fn in_space(&self, gap @ Gap { point_a, normal, .. }: Gap) -> Gap {
+        let (point_a, normal) =
+            ((self.outwards * point_a.x).with_z(point_a.y), (self.outwards * normal.x).with_z(normal.y));
+        Gap { point_a, normal, ..gap }
+    }
 }
 
 #[inline(always)]

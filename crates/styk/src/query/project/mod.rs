@@ -59,24 +59,22 @@ pub fn project<'a, const D: usize>(
     Ok(project_point(body.into(), check_point("point", point.into())?))
 }
 
-/// The pose goes on by value: a reference to it would force a copy of the body on the convex path too.
-#[inline]
+#[inline(always)]
 pub(crate) fn project_point<const D: usize>(
     Body(Placed { class, pose }): Body<'_, D>,
     point: Vec3,
 ) -> Projection<D> {
-    let (gap, part) = match class {
-        Class::Convex(convex) => (convex::gap(convex, pose, point, D == 2), None),
-        _ => to_other::<D>(class, pose, point),
-    };
-    Projection::new(gap, part)
+    match class {
+        Class::Convex(convex) => Projection::new(convex::gap(convex, pose, point, D == 2), None),
+        _ => to_other(&Placed { class, pose: pose.unpacked() }, point),
+    }
 }
 
 #[inline(never)]
-fn to_other<const D: usize>(class: Class, pose: Isometry, point: Vec3) -> (Gap, Option<u32>) {
-    let body = Placed { class, pose };
-    to_parts(&body, point, D == 2)
-        .map_or_else(|| by_distance::<D>(body, point), |(gap, part)| (gap, Some(part)))
+fn to_other<const D: usize>(body: &Placed, point: Vec3) -> Projection<D> {
+    let (gap, part) = to_parts(body, point, D == 2)
+        .map_or_else(|| by_distance::<D>(*body, point), |(gap, part)| (gap, Some(part)));
+    Projection::new(gap, part)
 }
 
 /// The gap from a solid, or from a surface or a compound that the point is clear of.

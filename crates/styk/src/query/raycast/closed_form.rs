@@ -2,7 +2,8 @@
 
 use std::hint::select_unpredictable;
 
-use super::line::{Entry, Line, MOST_STEPS};
+use super::line::{Entry, Line, MOST_STEPS, NEAR};
+use super::{Cast, Hit};
 use crate::convex::{Convex, Core};
 use crate::math::{ABOVE_UNDERFLOW, PARALLEL, Vec3, max, max_norm, min, unit};
 
@@ -12,9 +13,26 @@ const FLATTEST_ELLIPSOID: f64 = 1e-3;
 /// Raising a hull's faces moves a corner by at most the ratio of its outer radius to its inner one times as much.
 const THINNEST_HULL: f64 = 8.0;
 
+/// The plain hit of a ball: from outside and near, and well short of a tangent. It needs no turn
+/// into the ball's frame, and no care for rounding.
 #[inline(always)]
-pub(super) fn enter_ball(radius: f64, line: &Line) -> Option<Entry> {
-    Span::new(line).in_round(Vec3::ZERO, Vec3::ONE, radius)?.entry()
+pub(super) fn into_ball(cast: &Cast, center: Vec3, radius: f64) -> Option<Hit> {
+    let (offset, speed_squared, squared) =
+        (cast.origin - center, cast.direction.length_squared(), radius * radius);
+    let (approach, far) = (-offset.dot(cast.direction), offset.length_squared());
+    let room = squared * speed_squared - offset.cross(cast.direction).length_squared();
+    let is_plain = (approach > 0.0)
+        & (room > 1e-4 * squared + ABOVE_UNDERFLOW)
+        & (far > 1.001 * squared)
+        & (far < NEAR * NEAR * squared);
+    let time = (approach - room.sqrt()) / speed_squared;
+    let outwards = offset + cast.direction * time;
+    (is_plain && time <= cast.end).then_some(Hit {
+        time,
+        point: center + outwards,
+        normal: outwards / radius,
+        part: None,
+    })
 }
 
 /// `None` if the shape has no closed form. The entry may be before the line's start.
@@ -22,7 +40,7 @@ pub(super) fn enter_ball(radius: f64, line: &Line) -> Option<Entry> {
 pub(super) fn enter(convex: &Convex, line: &Line) -> Option<Option<Entry>> {
     let (all, margin) = (Span::new(line), convex.radius);
     Some(match convex.core {
-        Core::Point => enter_ball(margin, line),
+        Core::Point => all.in_round(Vec3::ZERO, Vec3::ONE, margin).and_then(Span::entry),
         Core::Cuboid(half) if margin == 0.0 => all.enter_cuboid(half),
         Core::Cuboid(half) if convex.is_segment => all.enter_capsule(half, margin),
         Core::Hull(ref hull)

@@ -70,7 +70,7 @@ impl Cast {
             let beside = |way: f64| -> Vec3 { hit.point + self.direction * (step * way) };
             let outside =
                 Cast { origin: beside(self.faces.sign().into()), end: 0.0, faces: Faces::Any, ..*self };
-            if outside.on(*body).is_none() {
+            if outside.on(*body, Some).is_none() {
                 return Some(Hit { time: passed + hit.time, ..hit });
             }
             passed += hit.time + step;

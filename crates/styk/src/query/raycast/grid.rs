@@ -92,7 +92,7 @@ impl Walker for FirstPart<'_> {
             end: track.end - start,
             ..*self.cast
         };
-        let Some(found) = self.grid.with_part(number, floor, |part: &Placed| local.on(*part)) else {
+        let Some(found) = self.grid.with_part(number, floor, |part: &Placed| local.on(*part, Some)) else {
             return ControlFlow::Continue(());
         };
         let at = start + found.time;

@@ -4,7 +4,7 @@ use super::Cast;
 use crate::math::{DoubleDouble, Isometry, Triple, Vec3, max_norm, min, rounding};
 
 /// An origin within so many reaches of a shape loses too few bits to be worth moving.
-const NEAR: f64 = 16.0;
+pub(super) const NEAR: f64 = 16.0;
 
 /// A tangent ray halves its way to the hit with each advance, so this is far more than doubles can use.
 pub(super) const MOST_STEPS: usize = 200;
@@ -38,19 +38,13 @@ impl Entry {
 impl Line {
     #[inline(always)]
     pub fn new(cast: &Cast, pose: &Isometry, reach: f64) -> Self {
-        let line = Self::about(cast, pose.translation, reach);
-        Self { anchor: pose.unrotate(line.anchor), direction: pose.unrotate(line.direction), ..line }
-    }
-
-    /// Along the world's axes.
-    #[inline(always)]
-    pub fn about(cast: &Cast, center: Vec3, reach: f64) -> Self {
+        let center = pose.translation;
         let offset = cast.origin - center;
         let distance = max_norm(offset);
         let (anchor, start) = if distance <= NEAR * reach { (offset, 0.0) } else { nearest_to(cast, center) };
         Self {
-            anchor,
-            direction: cast.direction,
+            anchor: pose.unrotate(anchor),
+            direction: pose.unrotate(cast.direction),
             start,
             end: start + cast.end + rounding(distance + reach),
             rounding: rounding(reach + min(distance, NEAR * reach) + f64::EPSILON * distance),

@@ -4,7 +4,9 @@ mod closed_form;
 mod faces;
 mod grid;
 mod line;
+mod packet;
 mod support;
+mod thick;
 mod tree;
 mod triangle;
 
@@ -12,9 +14,11 @@ use crate::convex::{Convex, Core};
 use crate::error::{self, Result, check_length};
 use crate::math::simd::vectorized;
 use crate::math::{Isometry, PARALLEL, Vec3, check_point, lower, max_norm, rounding};
-use crate::shape::{Body, Class, HalfSpace, Placed};
+use crate::mesh::Surface;
+use crate::shape::{Body, Class, Composite, HalfSpace, Placed};
 pub use faces::Faces;
 use line::{Entry, Line};
+pub(crate) use packet::{PACKET, Packet};
 
 /// The points `origin + time × direction`, from time 0 on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +60,23 @@ impl<const D: usize> Ray<D> {
     pub fn faces(self, faces: Faces) -> Self {
         Self { faces, ..self }
     }
+
+    /// The power of two that brings the direction's largest coordinate to between 1/2 and 2.
+    #[inline(always)]
+    fn exponent(&self) -> i32 {
+        match max_norm(self.direction) {
+            0.5..2.0 => 0,
+            largest @ f64::MIN_POSITIVE.. => (largest.to_bits() >> 52) as i32 - 1023,
+            largest => libm::ilogb(largest),
+        }
+    }
+
+    /// The hit of its [`Cast`], unless that is too late.
+    #[inline(always)]
+    fn hit(&self, Hit { time, point, normal, part }: Hit) -> Option<RayHit<D>> {
+        let time = scaled(time, -self.exponent());
+        (time <= self.max_time).then(|| RayHit { time, point: lower(point), normal: lower(normal), part })
+    }
 }
 
 /// The first point that a ray has in common with a body.
@@ -90,41 +111,24 @@ pub struct RayHit<const D: usize = 3> {
 #[doc(alias = "ray cast", alias = "cast_ray")]
 #[inline]
 pub fn raycast<'a, const D: usize>(body: impl Into<Body<'a, D>>, ray: &Ray<D>) -> Option<RayHit<D>> {
-    let exponent = exponent_of(max_norm(ray.direction));
-    let cast = Cast {
-        origin: ray.origin,
-        direction: ray.direction.map(|x| scaled(x, -exponent)),
-        // One step further, since a time that underflows is rounded.
-        end: scaled(ray.max_time.next_up(), exponent),
-        planar: D == 2,
-        faces: ray.faces,
-    };
-    let hit = cast.on(body.into().0)?;
-    let time = scaled(hit.time, -exponent);
-    (time <= ray.max_time).then(|| RayHit {
-        time,
-        point: lower(hit.point),
-        normal: lower(hit.normal),
-        part: hit.part,
-    })
-}
-
-/// As `ilogb`, for a positive number.
-#[inline(always)]
-fn exponent_of(x: f64) -> i32 {
-    if x >= f64::MIN_POSITIVE { (x.to_bits() >> 52) as i32 - 1023 } else { libm::ilogb(x) }
+    Cast::new(ray).on(
+        body.into().0,
+        #[inline(always)]
+        |hit| ray.hit(hit),
+    )
 }
 
 /// As `scalbn`, with no call where the power of two is a double.
 #[inline(always)]
 fn scaled(x: f64, exponent: i32) -> f64 {
     match exponent {
+        0 => x,
         -1022..=1023 => x * f64::from_bits(((exponent + 1023) as u64) << 52),
         _ => libm::scalbn(x, exponent),
     }
 }
 
-/// A ray in the world, its direction scaled by a power of two to a largest coordinate from 1 to 2.
+/// A ray in the world, its direction scaled by a power of two to a largest coordinate from 1/2 to 2.
 #[derive(Clone, Copy)]
 struct Cast {
     origin: Vec3,
@@ -143,24 +147,57 @@ struct Hit {
     part: Option<u32>,
 }
 
-#[inline(always)]
+#[inline(never)]
 fn enter(convex: &Convex, line: &Line, planar: bool) -> Option<Entry> {
     closed_form::enter(convex, line).unwrap_or_else(|| support::enter(convex, line, planar))
 }
 
 impl Cast {
-    /// The pose goes on by value: a reference to it would force a copy of the body before a miss is known.
     #[inline(always)]
-    fn on(&self, Placed { class, pose }: Placed) -> Option<Hit> {
+    fn new<const D: usize>(ray: &Ray<D>) -> Self {
+        let (direction, end) = match ray.exponent() {
+            0 => (ray.direction, ray.max_time),
+            // One step further, since a time that underflows is rounded.
+            exponent => {
+                (ray.direction.map(|x| scaled(x, -exponent)), scaled(ray.max_time.next_up(), exponent))
+            }
+        };
+        Self { origin: ray.origin, direction, end, planar: D == 2, faces: ray.faces }
+    }
+
+    /// A one-sided surface stops it only from the front.
+    #[inline(always)]
+    fn facing(self, class: Class) -> Self {
+        let is_one_sided = matches!(class, Class::Surface(surface) if surface.is_one_sided);
+        Self {
+            faces: if is_one_sided && self.faces == Faces::Any { Faces::Front } else { self.faces },
+            ..self
+        }
+    }
+
+    /// Each path ends in its own copy of `finish`, so that a simple shape's hit stays in registers.
+    #[inline(always)]
+    fn on<T>(&self, Placed { class, pose }: Placed, finish: impl Fn(Hit) -> Option<T>) -> Option<T> {
         match class {
             Class::Convex(convex) if self.faces == Faces::Any => {
                 self.passes_within(convex.reach, pose.translation).then_some(())?;
-                match convex.core {
-                    Core::Point => self.on_ball(convex, pose.translation),
-                    _ => self.on_convex(convex, pose),
+                if matches!(convex.core, Core::Point)
+                    && let Some(hit) = closed_form::into_ball(self, pose.translation, convex.radius)
+                {
+                    return finish(hit);
                 }
+                let line = Line::new(self, &pose, convex.reach);
+                let Entry { at, normal } = enter(convex, &line, self.planar)?;
+                if at <= line.start {
+                    return finish(self.at_origin());
+                }
+                let (time, point, normal) = (at - line.start, pose.apply(line.at(at)), pose.rotate(normal));
+                if time <= self.end { finish(Hit { time, point, normal, part: None }) } else { None }
             }
-            _ => self.on_other(class, pose),
+            Class::Surface(surface) if !self.planar && !surface.is_one_sided => {
+                finish(self.on_triangles(surface, &Placed { class, pose: pose.unpacked() })?)
+            }
+            _ => finish(self.on_other(&Placed { class, pose: pose.unpacked() })?),
         }
     }
 
@@ -172,43 +209,13 @@ impl Cast {
         offset.cross(self.direction).length_squared() <= reach * reach * self.direction.length_squared()
     }
 
-    /// A ball needs no turn into its frame.
-    #[inline(always)]
-    fn on_ball(&self, ball: &Convex, center: Vec3) -> Option<Hit> {
-        let line = Line::about(self, center, ball.reach);
-        let entry = closed_form::enter_ball(ball.radius, &line)?;
-        self.hit_at(&line, entry, |point, normal| (center + point, normal))
-    }
-
     #[inline(never)]
-    fn on_convex(&self, convex: &Convex, pose: Isometry) -> Option<Hit> {
-        let line = Line::new(self, &pose, convex.reach);
-        let entry = enter(convex, &line, self.planar)?;
-        self.hit_at(&line, entry, |point, normal| (pose.apply(point), pose.rotate(normal)))
-    }
-
-    #[inline(always)]
-    fn hit_at(
-        &self,
-        line: &Line,
-        entry: Entry,
-        in_world: impl Fn(Vec3, Vec3) -> (Vec3, Vec3),
-    ) -> Option<Hit> {
-        if entry.at <= line.start {
-            return Some(self.at_origin());
-        }
-        let ((point, normal), time) = (in_world(line.at(entry.at), entry.normal), entry.at - line.start);
-        (time <= self.end).then_some(Hit { time, point, normal, part: None })
-    }
-
-    #[inline(never)]
-    fn on_other(&self, class: Class, pose: Isometry) -> Option<Hit> {
-        let body = &Placed { class, pose };
+    fn on_other(&self, body: &Placed) -> Option<Hit> {
         let hit = match body.class {
             Class::Convex(convex) => self.crossing_convex(convex, &body.pose)?,
             Class::HalfSpace(plane) if self.faces != Faces::Any => self.crossing_plane(plane, &body.pose)?,
             Class::Surface(surface) if surface.is_one_sided && self.faces == Faces::Any => {
-                Self { faces: Faces::Front, ..*self }.on_parts(body)?
+                self.facing(body.class).on_parts(body)?
             }
             Class::Surface(_) if !self.planar => self.on_parts(body)?,
             Class::Grid(grid) if self.faces != Faces::Any => grid::first_crossing(self, grid, &body.pose)?,
@@ -226,8 +233,20 @@ impl Cast {
     }
 
     fn on_parts(&self, body: &Placed) -> Option<Hit> {
-        let composite = body.class.composite()?;
-        vectorized!(simd => tree::first_hit(simd, self, composite, body))
+        match body.class.composite()? {
+            Composite::Mesh(surface) => self.on_triangles(surface, body),
+            Composite::Compound(compound) => vectorized!(simd => tree::on_parts(simd, self, compound, body)),
+            Composite::Grid(_) => unreachable!("a grid has no tree"),
+        }
+    }
+
+    #[inline(never)]
+    fn on_triangles(&self, surface: &Surface, body: &Placed) -> Option<Hit> {
+        vectorized!(simd => {
+            let mut hits = [None];
+            tree::on_triangles(simd, (std::array::from_ref(self), false), (surface, body), &mut hits);
+            hits[0]
+        })
     }
 
     fn on_half_space(&self, half_space: &HalfSpace, pose: &Isometry) -> Option<Hit> {
@@ -248,6 +267,7 @@ impl Cast {
         })
     }
 
+    #[inline(always)]
     fn at_origin(&self) -> Hit {
         Hit { time: 0.0, point: self.origin, normal: -self.direction.normalize(), part: None }
     }

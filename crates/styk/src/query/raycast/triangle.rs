@@ -6,7 +6,7 @@
 use super::{Cast, Hit};
 use crate::math::determinant::Determinant;
 use crate::math::predicates::{orient3d, sign};
-use crate::math::{Vec3, max, max_norm, triangle_normal, unit};
+use crate::math::{ABOVE_UNDERFLOW, Vec3, max, max_norm, triangle_normal, unit};
 use crate::primitive::triangles_meet;
 
 /// The hit, with its point right to within `accuracy`.
@@ -17,9 +17,7 @@ pub(super) fn hit(cast: &Cast, corners: [Vec3; 3], accuracy: f64) -> Option<Hit>
         let heading = || Determinant { u: Vec3::Z, v: [Vec3::ZERO, cast.direction], w: [a, b] }.estimate().0;
         return (wanted == 0 || sign(heading()) == wanted).then(|| in_plane(cast, corners, accuracy))?;
     }
-    let volume = |w @ [from, _]: [Vec3; 2]| Determinant { u: cast.direction, v: [cast.origin, from], w };
-    let volumes = [volume([b, c]), volume([c, a]), volume([a, b])];
-    let (point, side) = match crossing(volumes, corners, accuracy) {
+    let (point, side) = match crossing(volumes(cast, corners), corners, accuracy) {
         Crossing::Along if wanted == 0 => return in_plane(cast, corners, accuracy),
         Crossing::At(point, side) if side != -wanted => (point, side),
         _ => return None,
@@ -29,6 +27,36 @@ pub(super) fn hit(cast: &Cast, corners: [Vec3; 3], accuracy: f64) -> Option<Hit>
         start if start == side => None,
         start => Some(hit_at(cast, point, triangle_normal(a, b, c).map(|normal| normal * f64::from(start)))),
     }
+}
+
+/// The same hit of a triangle that the ray is known to pass through. `None` if doubles may not give it the accuracy.
+#[inline(always)]
+pub(super) fn through(cast: &Cast, corners @ [a, b, c]: [Vec3; 3], accuracy: f64) -> Option<Hit> {
+    let [u, v, w] = volumes(cast, corners);
+    let (weights, size) = ([u.rough(), v.rough(), w.rough()], max(max_norm(b - a), max_norm(c - a)));
+    // The sum of the three bounds of `Determinant::estimate` is less.
+    let lever = cast.direction.abs().element_sum() * (max_norm(a - cast.origin) + size);
+    let (error, sum) =
+        (33.0 * f64::EPSILON * lever * size + 3.0 * ABOVE_UNDERFLOW, weights.iter().sum::<f64>());
+    if error * size > accuracy * sum.abs() {
+        return None;
+    }
+    Some(hit_at(cast, weighted(corners, weights), Some(triangle_normal(a, b, c)? * 1f64.copysign(-sum))))
+}
+
+#[inline(always)]
+fn volumes(cast: &Cast, [a, b, c]: [Vec3; 3]) -> [Determinant; 3] {
+    let volume = |from, to| Determinant { u: cast.direction, v: [cast.origin, from], w: [from, to] };
+    [volume(b, c), volume(c, a), volume(a, b)]
+}
+
+#[inline(always)]
+fn weighted<const N: usize>(corners: [Vec3; N], weights: [f64; N]) -> Vec3 {
+    let (sum, mut offset) = (weights.iter().sum::<f64>(), Vec3::splat(-0.0));
+    for corner in 1..N {
+        offset += (corners[corner] - corners[0]) * (weights[corner] / sum);
+    }
+    corners[0] + offset
 }
 
 /// How a line meets a segment or a triangle.
@@ -58,11 +86,7 @@ fn crossing<const N: usize>(volumes: [Determinant; N], corners: [Vec3; N], accur
     if error * size > accuracy * weights.iter().sum::<f64>().abs() {
         weights = volumes.map(|volume| volume.precise());
     }
-    let sum: f64 = weights.iter().sum();
-    Crossing::At(
-        corners[0] + (1..N).map(|corner| edges[corner] * (weights[corner] / sum)).sum::<Vec3>(),
-        side,
-    )
+    Crossing::At(weighted(corners, weights), side)
 }
 
 /// Each edge shares a plane with the ray, which starts in the triangle or enters through one of them.
@@ -100,6 +124,7 @@ fn on_edge(cast: &Cast, [a, b]: [Vec3; 2], accuracy: f64) -> Option<Hit> {
     is_after(a, origin).then(|| hit_at(cast, if is_after(a, b) { b } else { a }, None))
 }
 
+#[inline(always)]
 fn hit_at(cast: &Cast, point: Vec3, normal: Option<Vec3>) -> Hit {
     let time = (point - cast.origin).dot(cast.direction) / cast.direction.length_squared();
     match normal.unwrap_or_else(|| cast.at_origin().normal) {
