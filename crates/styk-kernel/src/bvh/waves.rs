@@ -5,10 +5,14 @@
 
 use super::volume::Block;
 use super::{Child, Counts, Tracer, Tree};
+use crate::math::prefetch;
 use crate::math::simd::*;
 
 /// The most nodes, and the most leaves, that the rays may meet in all.
 const ROOM: usize = 384;
+
+/// A node starts to load so many steps before its turn.
+const AHEAD: usize = 8;
 
 /// Subtrees, each with a ray that meets its volume.
 struct Queue {
@@ -45,6 +49,9 @@ pub fn trace_in_waves<S: Simd, V: Block, const N: usize>(
     }
     while done < nodes.len {
         let ((number, lanes), ray) = (tree.node(Child(nodes.children[done])), nodes.rays[done]);
+        if let Some(later) = tree.blocks.get(nodes.children[(done + AHEAD).min(ROOM)] as usize / LANES) {
+            prefetch(later);
+        }
         let (block, own) = (&tree.blocks[number], ray as usize % N);
         let (used, children) = (block.used(simd, lanes), u32x8::simd_from(simd, block.children));
         let (enter, exit) = tracer.spans(simd, own, &block.volumes);

@@ -1,6 +1,6 @@
 //! Points and sizes of the public interface, checked and lifted into space.
 
-use super::{Vec3, lift};
+use super::{MAX_COORDINATE, Vec3, lift};
 use crate::error::{Place, Result, check_length, check_number};
 
 #[inline]
@@ -21,5 +21,12 @@ pub fn check_lengths<const D: usize>(place: &'static str, lengths: [f64; D]) -> 
 pub fn check_points<const D: usize>(
     points: impl IntoIterator<Item = impl Into<[f64; D]>>,
 ) -> Result<Vec<Vec3>> {
-    points.into_iter().enumerate().map(|(index, point)| check_point(("point", index), point.into())).collect()
+    let points = Vec::from_iter(points.into_iter().map(|point| lift(point.into())));
+    if !points.iter().fold(true, |valid, point| valid & point.abs().cmple(Vec3::splat(MAX_COORDINATE)).all())
+    {
+        for (index, point) in points.iter().enumerate() {
+            check_point(("point", index), point.to_array())?;
+        }
+    }
+    Ok(points)
 }

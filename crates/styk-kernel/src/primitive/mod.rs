@@ -9,6 +9,7 @@ pub mod polygon;
 pub mod simplex;
 mod triangle;
 pub mod triangle_lanes;
+mod voronoi;
 
 pub use cell::{Clip, ConvexCell, ConvexRegion, Incidences};
 pub use closest::{Closest, Region, closest_on_segment, closest_on_tetrahedron, closest_on_triangle};

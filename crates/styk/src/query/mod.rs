@@ -1,5 +1,6 @@
 //! The public queries. `dispatch` picks the routine for the classes of two shapes.
 
+mod balls;
 pub mod batch;
 pub mod budget;
 mod contacts;
@@ -106,7 +107,7 @@ impl<const D: usize> Distance<D> {
 #[doc(alias = "collide", alias = "overlap", alias = "narrow phase", alias = "intersection test")]
 #[inline]
 pub fn intersects<'a, const D: usize>(a: impl Into<Body<'a, D>>, b: impl Into<Body<'a, D>>) -> bool {
-    intersect::is_within(&a.into().0, &b.into().0, QueryParams::touching::<D>(), None)
+    options::is_within(&a.into().0, &b.into().0, QueryParams::touching::<D>(), None)
 }
 
 /// Whether two bodies are at most `distance` apart. It stops as soon as it knows.

@@ -1,5 +1,6 @@
 //! Queries with options.
 
+use super::balls::Balls;
 use super::distance::in_fixed_order;
 use super::{
     ContactCache, Distance, LastingManifold, Manifold, QueryParams, contacts, in_order, intersect,
@@ -86,7 +87,12 @@ impl<'w> Query<'w> {
         let params = self.params("max_distance", self.max_distance.unwrap_or(f64::INFINITY))?;
         let (a, b) = (&a.into().0, &b.into().0);
         Ok(match self.is_signed {
-            true => penetration::signed(a, b, QueryParams::new::<D>(params), self.warm_start),
+            true => penetration::signed(
+                &a.unpacked(),
+                &b.unpacked(),
+                QueryParams::new::<D>(params),
+                self.warm_start,
+            ),
             false => distance(a, b, params, self.warm_start),
         })
     }
@@ -110,7 +116,7 @@ impl<'w> Query<'w> {
         distance: f64,
     ) -> Result<bool> {
         let params = QueryParams::new::<D>(self.params("distance", distance)?);
-        Ok(intersect::is_within(&a.into().0, &b.into().0, params, self.warm_start))
+        Ok(is_within(&a.into().0, &b.into().0, params, self.warm_start))
     }
 
     /// As [`contacts`](crate::contacts), with every point up to [`Self::max_distance`] apart, into a
@@ -182,10 +188,26 @@ pub(super) fn distance<const D: usize>(
     params: DistanceParams,
     warm: Option<&mut WarmStart>,
 ) -> Option<Distance<D>> {
+    if let Some(balls) = Balls::of(a, b)
+        && let Some(found) = balls.distance()
+    {
+        return (found.lower <= params.limit).then_some(found);
+    }
+    let (a, b) = (&a.unpacked(), &b.unpacked());
     let (first, second, swapped) = in_order(a, b);
     let Some(found) = in_fixed_order(first, second, QueryParams::new::<D>(params), warm) else {
         return (params.limit == f64::INFINITY).then(|| Distance::of_nothing(a, b));
     };
     debug_assert!(found.gap.lower <= found.gap.upper, "the bounds of a distance cross");
     Some(Distance::new(found, swapped))
+}
+
+#[inline(always)]
+pub(super) fn is_within(a: &Placed, b: &Placed, params: QueryParams, warm: Option<&mut WarmStart>) -> bool {
+    if let Some(balls) = Balls::of(a, b)
+        && let Some(verdict) = balls.are_within(params.limit)
+    {
+        return verdict;
+    }
+    intersect::is_within(&a.unpacked(), &b.unpacked(), params, warm)
 }

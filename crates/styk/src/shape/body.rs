@@ -18,6 +18,12 @@ pub(crate) struct Placed<'a> {
 }
 
 impl Placed<'_> {
+    /// As [`Isometry::unpacked`].
+    #[inline(always)]
+    pub fn unpacked(&self) -> Self {
+        Self { class: self.class, pose: self.pose.unpacked() }
+    }
+
     /// A solid or a field as its triangles alone, and any other body as it is.
     #[inline(always)]
     pub fn boundary(&self) -> Self {

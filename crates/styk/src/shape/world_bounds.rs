@@ -1,6 +1,7 @@
 //! The aligned box of a posed shape.
 
 use super::{Body, Class, Placed};
+use crate::convex::Core;
 use crate::math::{Aabb, Isometry, Mat3, Vec3, lower, max_norm, rounding};
 
 /// Up to so many parts of a compound are bounded one by one.
@@ -30,7 +31,16 @@ impl<const D: usize> Body<'_, D> {
 }
 
 fn aabb(class: Class, pose: &Isometry) -> Option<Aabb> {
-    if let Class::Convex(convex) = class {
+    if let Class::Convex(convex) = class
+        && !matches!(convex.core, Core::Point | Core::Cuboid(_))
+    {
+        if let Core::Hull(hull) = &convex.core {
+            let Aabb { low, high } = hull.turned_aabb(&pose.rotation);
+            return Some(Aabb {
+                low: low + pose.translation - convex.radius,
+                high: high + pose.translation + convex.radius,
+            });
+        }
         let extreme = |sign: f64| {
             let along = |axis| pose.apply(convex.core.farthest(pose.rotation.row(axis) * sign).0)[axis];
             Vec3::from_array([0, 1, 2].map(along)) + sign * convex.radius

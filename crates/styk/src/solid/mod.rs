@@ -28,6 +28,7 @@ mod shell_tree;
 mod shells;
 mod version_1;
 mod volume;
+mod within;
 
 use std::sync::{Arc, OnceLock};
 
@@ -36,6 +37,7 @@ pub(crate) use instance::{SharedMesh, mirrors};
 pub(crate) use nearest::{nearest, squared_gaps};
 pub use report::MeshReport;
 pub(crate) use volume::common_volume;
+pub(crate) use within::{each_within, sort_by_ball};
 
 use crate::math::{Vec3, max, rounding, triangle_normal};
 use crate::mesh::Surface;

@@ -82,3 +82,44 @@ fn other_bodies_name_their_part_and_their_side() {
     assert_eq!(answers(&both), [([2.0, 7.0], 1.0, false, Some(0)), ([2.0, -1.0], 0.0, true, Some(1))]);
     assert!(project(&floor, [f64::NAN, 0.0]).is_err());
 }
+
+/// Points are stepped off the surface by less and less, down to where rounding may decide.
+fn check_containment<const D: usize>(rng: &mut Rng) {
+    let setting = Setting::<D>::random(rng);
+    let convex = Convex::random(rng, &setting).placed();
+    let body = convex.shape.at(convex.place.pose());
+    let foot = project(body, plus(body.pose().position(), setting.point(rng))).unwrap();
+    for step in [1.0, 1e-3, 1e-9, 1e-13, 0.0, -1e-13, -1e-9, -1e-3] {
+        let point = plus(foot.point, times(foot.normal, step * setting.scale));
+        let (is_inside, dot) = (styk::contains(body, point).unwrap(), Shape::point());
+        assert_eq!(is_inside, styk::intersects(body, dot.at(Pose::at(point).unwrap())), "{body:?} {point:?}");
+        assert!(!is_inside || step * setting.scale <= setting.tolerance(), "{body:?} {point:?}");
+    }
+}
+
+#[test]
+fn a_shape_contains_the_points_that_it_intersects() {
+    for_seeds(1500, check_containment::<2>);
+    for_seeds(1500, check_containment::<3>);
+}
+
+#[test]
+fn a_ball_meets_the_triangles_that_are_within_its_radius() {
+    for_seeds(60, |rng| {
+        let (vertices, triangles) = styk_oracle::meshes::soup(rng, 400, 0.2);
+        let (mesh, pose) = (styk::Mesh::new(vertices, triangles).unwrap(), Setting::PLAIN.place(rng).pose());
+        let center = pose.transform(rng.point(1.0));
+        let distance = |corners: &[u32; 3]| {
+            let corners = corners.map(|vertex| pose.transform(mesh.vertices()[vertex as usize]));
+            styk::closest_on_triangle(center, corners).unwrap().distance
+        };
+        let distances = Vec::from_iter(mesh.triangles().iter().map(distance));
+        let radius = rng.pick(&distances) + rng.pick(&[1e-11, -1e-11]);
+        let (ball, place) = (Shape::ball(radius).unwrap(), Pose::at(center).unwrap());
+        let near = (0..400).filter(|&number| distances[number as usize] <= radius);
+        assert_eq!(
+            styk::crossing_pairs(ball.at(place), mesh.at(pose)),
+            Vec::from_iter(near.map(|it| [0, it]))
+        );
+    });
+}

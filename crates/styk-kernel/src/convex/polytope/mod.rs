@@ -5,6 +5,8 @@ mod normal;
 mod quickhull;
 mod span;
 
+use std::sync::OnceLock;
+
 use crate::math::Vec3;
 use crate::topology::Rows;
 use span::Span;
@@ -14,9 +16,15 @@ use span::Span;
 pub struct Polytope {
     dimension: usize,
     vertices: Vec<Vec3>,
-    neighbours: Rows,
     faces: Rows,
     normals: Vec<Vec3>,
+    /// Made on first need.
+    adjacency: OnceLock<Adjacency>,
+}
+
+#[derive(Clone, Debug)]
+struct Adjacency {
+    neighbours: Rows,
     faces_at: Rows,
     edges: Vec<Edge>,
 }
@@ -37,7 +45,7 @@ impl Polytope {
         let points = span::sorted_and_distinct(points);
         match Span::of(&points) {
             Span::Point => Self::with_faces(0, points, Rows::new()),
-            Span::Line => Self::segment(points[0], points[points.len() - 1]),
+            Span::Line => Self::with_faces(1, vec![points[0], points[points.len() - 1]], Rows::new()),
             Span::Plane { along } => Self::polygon(span::outline(points, along)),
             Span::Space { corners } => Self::solid(&points, corners),
         }
@@ -62,7 +70,7 @@ impl Polytope {
     /// The vertices that share an edge with `vertex`, in ascending order.
     #[inline]
     pub fn neighbours(&self, vertex: u32) -> &[u32] {
-        self.neighbours.row(vertex)
+        self.adjacency().neighbours.row(vertex)
     }
 
     /// A polygon has two opposite faces, the first in the order of its vertices. A segment has none.
@@ -85,17 +93,22 @@ impl Polytope {
     /// The faces that have `vertex` as a corner, in ascending order.
     #[inline]
     pub fn faces_at(&self, vertex: u32) -> &[u32] {
-        self.faces_at.row(vertex)
+        self.adjacency().faces_at.row(vertex)
     }
 
     /// Each edge between two faces, once. A segment has no faces, so it lists no edge.
+    #[inline]
     pub fn edges(&self) -> &[Edge] {
-        &self.edges
+        &self.adjacency().edges
     }
 
-    fn segment(from: Vec3, to: Vec3) -> Self {
-        let neighbours = Rows::grouped(2, [(0, 1), (1, 0)].into_iter());
-        Self { neighbours, ..Self::with_faces(1, vec![from, to], Rows::new()) }
+    #[inline]
+    fn adjacency(&self) -> &Adjacency {
+        self.adjacency.get_or_init(|| {
+            let (neighbours, faces_at, edges) = adjacency(self.vertices.len(), &self.faces);
+            let ends = || Rows::grouped(2, [(0, 1), (1, 0)].into_iter());
+            Adjacency { neighbours: if self.dimension == 1 { ends() } else { neighbours }, faces_at, edges }
+        })
     }
 
     fn polygon(vertices: Vec<Vec3>) -> Self {
@@ -108,9 +121,8 @@ impl Polytope {
     fn with_faces(dimension: usize, mut vertices: Vec<Vec3>, mut faces: Rows) -> Self {
         vertices.shrink_to_fit();
         faces.shrink_to_fit();
-        let (neighbours, faces_at, edges) = adjacency(vertices.len(), &faces);
         let normals = faces.iter().map(|face| normal::of_face(&vertices, face)).collect();
-        Self { dimension, neighbours, faces_at, normals, vertices, faces, edges }
+        Self { dimension, vertices, faces, normals, adjacency: OnceLock::new() }
     }
 }
 

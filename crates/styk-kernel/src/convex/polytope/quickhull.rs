@@ -14,6 +14,9 @@ use crate::topology::numbers_of_kept;
 
 const NONE: u32 = u32::MAX;
 
+/// So few points are sooner tried against every triangle, in their own order, than filed.
+const FEW_POINTS: usize = 24;
+
 /// A point is tried against each triangle of a cone of up to so many. In a larger one it searches from where it was.
 const SMALL_CONE: usize = 12;
 
@@ -42,6 +45,12 @@ impl Triangle {
 /// No triangle has zero area, but a corner may lie inside a face or an edge of the hull. Points may be repeated.
 pub(super) fn hull(points: &[Vec3], tetrahedron: [u32; 4]) -> Vec<Triangle> {
     let mut builder = Builder::new(points, tetrahedron);
+    let rest = (0..points.len() as u32).filter(|point| !tetrahedron.contains(point));
+    if points.len() <= FEW_POINTS {
+        rest.for_each(|point| builder.insert_if_outside(point));
+    } else {
+        builder.file_first(rest, tetrahedron[3]);
+    }
     while let Some((triangle, apex)) = builder.turns.pop_front() {
         // The slot may have gone to another triangle since.
         let slot = &builder.slots[triangle as usize];
@@ -122,7 +131,6 @@ impl<'a> Builder<'a> {
             extent: high - low,
             slots: Vec::with_capacity(many),
             free: few(),
-            turns: VecDeque::with_capacity(many / 2),
             cone_at: vec![0; points.len()],
             visible: few(),
             horizon: Vec::with_capacity(32),
@@ -134,21 +142,37 @@ impl<'a> Builder<'a> {
         builder.slots.resize(4, Slot::default());
         for ((corners, across), number) in faces.into_iter().zip(0..) {
             builder.place(number, Triangle { corners, across });
-            builder.cone.push(number);
         }
-        let mut rest = Vec::with_capacity(points.len());
-        for point in (0..points.len() as u32).filter(|point| ![a, b, c, d].contains(point)) {
-            match builder.slots[0].height(points, points[point as usize]) {
-                Some(height) => builder.slots[0].file(point, height),
-                None => rest.push(point),
+        builder
+    }
+
+    /// Files the points under the first four triangles. The last three have `apex` in common.
+    fn file_first(&mut self, points: impl Iterator<Item = u32>, apex: u32) {
+        self.orphans.reserve(self.points.len());
+        self.turns.reserve(self.slots.capacity() / 2);
+        for point in points {
+            match self.slots[0].height(self.points, self.points[point as usize]) {
+                Some(height) => self.slots[0].file(point, height),
+                None => self.orphans.push(point),
             }
         }
-        builder.cone.remove(0);
-        builder.orphans = rest;
-        builder.file_in_small_cone(d);
-        builder.cone.push(0);
-        builder.end_cone();
-        builder
+        self.cone.extend([1, 2, 3]);
+        self.file_in_small_cone(apex);
+        self.cone.push(0);
+        self.end_cone();
+    }
+
+    fn insert_if_outside(&mut self, point: u32) {
+        let sees = |slot: &Slot| slot.height(self.points, self.points[point as usize]).is_some();
+        let last_seen = |seen, (slot, number): (&Slot, u32)| {
+            select_unpredictable(!slot.visible && sees(slot), number, seen)
+        };
+        let seen = self.slots.iter().zip(0..).fold(NONE, last_seen);
+        if seen != NONE {
+            self.add_cone(point, seen);
+            self.free.append(&mut self.visible);
+            self.cone.clear();
+        }
     }
 
     fn slot(&mut self, triangle: u32) -> &mut Slot {
@@ -229,7 +253,8 @@ impl<'a> Builder<'a> {
     /// Moves so many slots to the cone.
     fn take_free_slots(&mut self, count: usize) {
         if self.free.len() < count {
-            let (first, end) = (self.slots.len(), self.slots.len() + count.max(32));
+            let first = self.slots.len();
+            let end = first + count.max(first / 2).min(count + 32);
             self.slots.resize_with(end, || Slot { visible: true, ..Slot::default() });
             self.free.extend(first as u32..end as u32);
         }

@@ -13,7 +13,6 @@ mod recover;
 mod revolved;
 mod stated;
 mod wedge;
-mod within;
 
 use std::sync::{Arc, OnceLock};
 
@@ -167,7 +166,7 @@ impl Design {
     pub fn short_error_near(&self, point: Vec3, limit: f64) -> f64 {
         let mut largest = 0.0_f32;
         if !self.facets.is_empty() {
-            within::each_within(self.mesh.surface(), point, limit, &mut |triangle| {
+            crate::solid::each_within(self.mesh.surface(), point, limit, &mut |triangle| {
                 let Bending { error, short_error, .. } = self.facets[triangle as usize].bending;
                 largest = largest.max(if short_error > error { short_error } else { 0.0 });
                 std::ops::ControlFlow::Continue(())
@@ -179,7 +178,7 @@ impl Design {
     /// Whether a facet that is read as a [flank](flanks) is within `limit` of a point.
     pub fn has_flank_near(&self, point: Vec3, limit: f64) -> bool {
         let mut is_found = false;
-        within::each_within(self.mesh.surface(), point, limit, &mut |triangle| {
+        crate::solid::each_within(self.mesh.surface(), point, limit, &mut |triangle| {
             let corners = self.mesh.surface().triangle(triangle);
             is_found |= self.facets.get(triangle as usize).is_some_and(|it| it.is_flank)
                 && ClosestPoint::on_triangle(point, corners).distance <= limit;

@@ -6,11 +6,11 @@ use std::ops::ControlFlow;
 use super::Design;
 use super::freeform::Bending;
 use super::revolved::Revolved;
-use super::within::each_within;
 use crate::math::simd::widen;
 use crate::math::{Isometry, Plane, Vec3, max, min, triangle_normal};
 use crate::primitive::ClosestPoint;
 use crate::solid::Solid;
+use crate::solid::each_within;
 
 #[derive(Clone, Copy)]
 pub(in crate::clash) struct Posed<'a> {

@@ -1,7 +1,7 @@
 //! The gap from a convex shape to a point, by a closed form where there is one.
 
 use crate::convex::{Convex, Core, DistanceParams, Gap, Pair, cuboid_to_point};
-use crate::math::{ABOVE_UNDERFLOW, Isometry, Vec3, max_norm, unit};
+use crate::math::{ABOVE_UNDERFLOW, Isometry, Vec3, max_norm, rounding, unit};
 
 #[inline(always)]
 pub(super) fn gap(convex: &Convex, pose: Isometry, point: Vec3, planar: bool) -> Gap {
@@ -24,6 +24,28 @@ pub(super) fn gap(convex: &Convex, pose: Isometry, point: Vec3, planar: bool) ->
         _ => by_support(convex, pose.unapply(point), planar).moved(&pose),
     };
     if convex.radius == 0.0 { gap } else { gap.shrunk(convex.radius, 0.0) }
+}
+
+/// Whether the shape holds a point, if a closed form tells that beyond rounding.
+#[inline(always)]
+pub(super) fn holds(convex: &Convex, pose: Isometry, point: Vec3) -> Option<bool> {
+    let (local, doubt) =
+        (pose.unapply(point), 2.0 * rounding(max_norm(point - pose.translation) + convex.reach));
+    let (beyond, reach) =
+        (((local - convex.center).abs() - convex.half).max(Vec3::ZERO), convex.radius + doubt);
+    let is_clear = beyond.length_squared() > reach * reach;
+    match &convex.core {
+        Core::Point | Core::Cuboid(_) => {
+            let is_inside = beyond.length_squared() <= convex.radius * convex.radius;
+            (is_inside | is_clear).then_some(is_inside)
+        }
+        _ if is_clear => Some(false),
+        Core::Hull(hull) => {
+            let height = hull.planes()?.highest(local).1;
+            ((height < -doubt) | (height > reach)).then_some(height < 0.0)
+        }
+        _ => None,
+    }
 }
 
 /// From the core alone.

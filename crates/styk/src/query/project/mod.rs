@@ -113,15 +113,26 @@ fn by_distance<const D: usize>(body: Placed, point: Vec3) -> (Gap, Option<u32>) 
 ///
 /// With a closed solid mesh that is exact, on the vertices as [`Pose::transform`](crate::Pose::transform)
 /// gives them. Otherwise it is as [`intersects`](crate::intersects).
+#[inline]
 pub fn contains<'a, const D: usize>(
     body: impl Into<Body<'a, D>>,
     point: impl Into<[f64; D]>,
 ) -> Result<bool> {
-    let (body, point) = (body.into(), check_point("point", point.into())?);
-    Ok(match body.0.class.solid() {
-        Some(solid) => solid.contains(&body.0.pose, point),
-        None => super::intersects(Body::<D>(body.0), Shape::point().at(Isometry::shift(point).to_pose())),
-    })
+    let (Body(Placed { class, pose }), point) = (body.into(), check_point("point", point.into())?);
+    if let Class::Convex(convex) = class
+        && let Some(is_inside) = convex::holds(convex, pose, point)
+    {
+        return Ok(is_inside);
+    }
+    Ok(holds::<D>(&Placed { class, pose: pose.unpacked() }, point))
+}
+
+#[inline(never)]
+fn holds<const D: usize>(body: &Placed, point: Vec3) -> bool {
+    match body.class.solid() {
+        Some(solid) => solid.contains(&body.pose, point),
+        None => super::intersects(Body::<D>(*body), Shape::point().at(Isometry::shift(point).to_pose())),
+    }
 }
 
 /// From a point in a polygon to its outline. `None` for a polyline, whose triangles repeat a vertex.

@@ -38,6 +38,9 @@ pub(super) fn on_triangles<S: Simd, const N: usize>(
         Some(tree) => triangles.search(simd, tree, limits, are_scattered),
         None => triangles.search(simd, surface.tree(), limits, are_scattered),
     };
+    if N > 1 {
+        triangles.certain.iter().flatten().for_each(|&(number, _)| prefetch_corners(surface, number));
+    }
     for at in 0..N {
         if let Some((number, _)) = triangles.certain[at] {
             let (cast, corners) = (&casts[at], posed(surface.triangle(number), body));
@@ -98,6 +101,13 @@ fn offer(first: &mut Option<FirstHit>, cast: &Cast, hit: Option<Hit>, number: u3
 #[inline(always)]
 fn lowered(limit: f32, ray: &ThickRay, first: &Option<FirstHit>) -> f32 {
     first.as_ref().map_or(limit, |first| limit.min(ray.limit(ray.depth_at(first.nearest.1))))
+}
+
+#[inline(always)]
+fn prefetch_corners(surface: &Surface, number: u32) {
+    surface.triangles[number as usize]
+        .iter()
+        .for_each(|&vertex| prefetch(&surface.vertices[vertex as usize]));
 }
 
 #[inline(always)]
@@ -179,8 +189,9 @@ impl<V: Pierced, const N: usize> Tracer<V> for Triangles<'_, N> {
         for lane in lanes.and(crossings.least.simd_le(limit)) {
             let mut doubtful = Some(numbers[lane]);
             if crossings.sure.contains(lane) && self.casts[ray].faces == Faces::Any {
-                for vertex in self.surface.triangles[numbers[lane] as usize] {
-                    prefetch(&self.surface.vertices[vertex as usize][1]);
+                match N {
+                    1 => prefetch_corners(self.surface, numbers[lane]),
+                    _ => prefetch(&self.surface.triangles[numbers[lane] as usize]),
                 }
                 let own = thick.limit(crossings.greatest[lane]);
                 limit = if own < limit { own } else { limit };
