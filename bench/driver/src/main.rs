@@ -100,6 +100,7 @@ fn run(options: &Options) -> Result<()> {
         let is_whole = options.names.is_empty() || options.names.iter().any(|name| name == workload.name);
         rows.extend(report::summarise(workload, &outcomes, is_whole));
     }
+    rows.extend(options.names.is_empty().then(|| report::overall(&rows)));
     report::print_summary(&rows);
     options.json.as_ref().map_or(Ok(()), |path| report::write_json(path, &rows))
 }

@@ -13,6 +13,8 @@ use crate::race::Entry;
 use crate::session::Outcome;
 use crate::workloads::Workload;
 
+const MEAN: &str = "geometric mean";
+
 /// Like `println!`, but the run goes on, and writes its JSON, if the reader has left.
 macro_rules! say {
     ($($text:tt)*) => {{
@@ -60,19 +62,19 @@ impl Row {
         }
     }
 
-    fn mean(parts: &[Row], workload: &Workload) -> Self {
+    fn mean(name: &str, parts: &[&Row]) -> Self {
         let mean =
             |values: Vec<f64>| (values.iter().map(|x| x.ln()).sum::<f64>() / values.len() as f64).exp();
         let peers: Option<BTreeSet<_>> = parts.iter().map(|part| part.peer.as_deref()).collect();
         Self {
-            name: workload.name.to_owned(),
+            name: name.to_owned(),
             peer: peers.map(|peers| Vec::from_iter(peers).join(", ")),
             peer_seconds: parts.iter().map(|part| part.peer_seconds).collect::<Option<_>>().map(mean),
             styk_seconds: mean(parts.iter().map(|part| part.styk_seconds).collect()),
             disagreements: parts.iter().map(|part| part.disagreements).sum(),
-            floor: workload.floor,
-            goal: workload.goal,
-            remarks: vec!["geometric mean".into()],
+            floor: None,
+            goal: None,
+            remarks: vec![MEAN.into()],
         }
     }
 
@@ -85,9 +87,20 @@ impl Row {
 pub fn summarise(workload: &Workload, outcomes: &[Outcome], is_whole: bool) -> Vec<Row> {
     let mut rows: Vec<_> = outcomes.iter().map(|outcome| Row::new(outcome, workload)).collect();
     if is_whole && rows.len() > 1 {
-        rows.push(Row::mean(&rows, workload));
+        let mean = Row::mean(workload.name, &Vec::from_iter(&rows));
+        rows.push(Row { floor: workload.floor, goal: workload.goal, ..mean });
     }
     rows
+}
+
+/// The geometric mean of every part whose peer is another library.
+pub fn overall(rows: &[Row]) -> Row {
+    let is_raced = |row: &&Row| {
+        row.peer.as_ref().is_some_and(|peer| !peer.contains("styk"))
+            && !row.remarks.iter().any(|it| it == MEAN)
+    };
+    let parts = Vec::from_iter(rows.iter().filter(is_raced));
+    Row { peer: Some(format!("{} parts", parts.len())), ..Row::mean("all", &parts) }
 }
 
 pub fn print_part(task: &str, outcome: &Outcome) {

@@ -1,8 +1,10 @@
-//! Box3D's manifolds of two like bodies, in f32. Each pair of hulls keeps its separating axis.
+//! Box3D's manifolds of two like bodies. Each pair of hulls keeps its separating axis.
 
 use boxddd_sys::ffi::*;
 use crowd::serve_pairs;
-use protocol::{Arrays, Request};
+use protocol::Arrays;
+
+use crate::{pose, relative, vector};
 
 /// As in Box3D's own narrow phase.
 const CAPACITY: usize = 32;
@@ -15,8 +17,8 @@ impl Default for Kept {
     }
 }
 
-fn main() {
-    let (job, room) = (&Request::from_arguments().job, CAPACITY as i32);
+pub fn serve_manifolds(job: &Arrays) {
+    let room = CAPACITY as i32;
     let hulls = |hull: *const b3HullData| {
         assert!(!hull.is_null(), "Box3D refuses the hull");
         // SAFETY: the hull outlives the call, and the manifold has room for so many points.
@@ -53,21 +55,14 @@ fn serve(job: &Arrays, collide: impl Fn(&mut b3LocalManifold, b3Transform, &mut 
     // SAFETY: both are numbers and a pointer, which may be zero.
     let (mut points, mut manifold): ([b3LocalManifoldPoint; CAPACITY], b3LocalManifold) =
         unsafe { std::mem::zeroed() };
-    let pose = |_, row: &[f64; 7]| {
-        let row = row.map(|x| x as f32);
-        (glam::Vec3A::from_slice(&row), glam::Quat::from_slice(&row[3..]))
-    };
-    serve_pairs(job, pose, |Kept(cache), a, b| {
-        // Box3D has this as an inline function, which the bindings leave out.
-        let (p, q) = (a.1.conjugate() * (b.0 - a.0), a.1.conjugate() * b.1);
-        let (p, v) = (b3Vec3 { x: p.x, y: p.y, z: p.z }, b3Vec3 { x: q.x, y: q.y, z: q.z });
-        (manifold.points, manifold.pointCount) = (points.as_mut_ptr(), 0);
-        collide(&mut manifold, b3Transform { p, q: b3Quat { v, s: q.w } }, cache);
-        let distances = points[..manifold.pointCount as usize].iter().map(|point| point.separation);
-        distances.fold(margin, |least, distance| if distance < least { distance } else { least }).into()
-    });
-}
-
-fn vector([x, y, z]: [f64; 3]) -> b3Vec3 {
-    b3Vec3 { x: x as f32, y: y as f32, z: z as f32 }
+    serve_pairs(
+        job,
+        |_, row| pose(row),
+        |Kept(cache), a, b| {
+            (manifold.points, manifold.pointCount) = (points.as_mut_ptr(), 0);
+            collide(&mut manifold, relative(a, b), cache);
+            let distances = points[..manifold.pointCount as usize].iter().map(|point| point.separation);
+            distances.fold(margin, |least, distance| if distance < least { distance } else { least }).into()
+        },
+    );
 }

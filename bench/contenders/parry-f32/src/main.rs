@@ -4,6 +4,7 @@
 //! every how many frames, and by what percentage of the typical edge its leaves are grown. With a margin,
 //! pairs of leaves that did not change are kept from the frame before, as Rapier keeps them.
 
+mod api;
 mod contacts;
 mod shapes;
 mod single;
@@ -98,6 +99,7 @@ fn main() {
     match request.task.as_str() {
         "contacts" => contacts::serve(&request.job),
         "frame" => contacts::serve_frames(&request.job),
+        task if task.starts_with("api-") => api::serve(&task["api-".len()..], &request.job),
         task if task.starts_with("single-") => single::serve(task, &request.job),
         _ => serve_frames(&request.job, |halves, centres| Parry::new(&request.variant, halves, centres)),
     }

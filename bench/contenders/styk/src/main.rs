@@ -1,5 +1,6 @@
 //! styk, through its public API. The variant `warm` carries a warm start from each pose to the next.
 
+mod api;
 mod broad_phase;
 mod budget;
 mod calls;
@@ -49,6 +50,8 @@ fn main() -> ExitCode {
         calls::serve(&request, &["a", "b"].map(|body| convex(job, body)), &build_mesh(mesh_input(job)));
     } else if request.task == "load" {
         load::serve(job);
+    } else if let Some(call) = request.task.strip_prefix("api-") {
+        api::serve(call, job);
     } else if request.task == "cast" {
         casts::serve(job);
     } else if request.task == "contacts" {

@@ -18,8 +18,7 @@ const GRID: f64 = 1.0 / 4096.0;
 /// The fastest upkeep found for parry, and Rapier's way.
 const PEERS: &[&str] = &["parry-f32:binned-8-0", "parry-f32:optimize-1-10"];
 
-pub const BROAD_PHASE: Workload =
-    Workload { part_floor: Some(1.5), ..Workload::new("broad-phase", PEERS, run).floor_and_goal(1.5, 4.0) };
+pub const BROAD_PHASE: Workload = Workload::new("broad-phase", PEERS, run).floor_and_goal(3.0, 6.0);
 
 fn run(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     let parts =

@@ -8,7 +8,7 @@ use glam::DVec3;
 use protocol::Arrays;
 
 use super::Workload;
-use super::convex::{Pair, wanted_pairs};
+use super::convex::{Pair, wanted_pairs, without_unable_peers};
 use crate::poses::{Approach, random_direction};
 use crate::session::{Outcome, Part, Session};
 use crate::solid::Solid;
@@ -18,14 +18,8 @@ const CASTS: usize = 4096;
 const SIDE: usize = 257;
 const FACETS: usize = 1000;
 
-pub const STRAIGHT: Workload = Workload {
-    part_floor: Some(1.0),
-    ..Workload::new("casts", &["parry"], straight).floor_and_goal(3.0, 6.0)
-};
-pub const TURNING: Workload = Workload {
-    part_floor: Some(1.0),
-    ..Workload::new("casts-turning", &["parry"], turning).floor_and_goal(10.0, 20.0)
-};
+pub const STRAIGHT: Workload = Workload::new("casts", &["parry", "box3d"], straight).floor_and_goal(3.0, 6.0);
+pub const TURNING: Workload = Workload::new("casts-turning", &["parry"], turning).floor_and_goal(10.0, 20.0);
 
 /// A part's name, its shapes, and for each cast the poses of a and b and then b's displacement and turn.
 type Casts = (String, Arrays, Vec<[f64; 20]>);
@@ -48,7 +42,8 @@ fn run(session: &Session, workload: &Workload, turn: f64, more: Option<Casts>) -
     let parts = pairs.chain(["mesh", "terrain"].map(|kind| ground(workload, kind, turn))).chain(more);
     let run = |(name, shapes, casts): Casts| {
         let (job, queries) = (shapes.with("casts", casts.as_flattened().iter().copied()), casts.len());
-        session.run(workload, &Part { name, task: "cast", job, queries, tolerance: 1e-3, referee: None })
+        let part = Part { name, task: "cast", job, queries, tolerance: 1e-3, referee: None };
+        session.run(&without_unable_peers(workload, &part), &part)
     };
     parts.filter(|(name, ..)| session.options.wants(name)).map(run).collect()
 }

@@ -10,10 +10,7 @@ use super::Workload;
 use crate::fits::threaded;
 use crate::session::{Outcome, Part, Session};
 
-pub const CLASH_FITS: Workload = Workload {
-    part_floor: Some(1.0),
-    ..Workload::new("clash-fits", &["trimesh"], run).floor_and_goal(2.0, 5.0)
-};
+pub const CLASH_FITS: Workload = Workload::new("clash-fits", &["trimesh"], run).floor_and_goal(2.0, 5.0);
 
 /// From the folder of `--data`.
 const FILES: [(&str, &str); 2] = [("fits", "../faults/files/fits.glb"), ("as1", "assemblies/as1-oc-214.glb")];

@@ -22,10 +22,7 @@ const CHECKS: &[(&str, &[&str], &[&str])] = &[
 
 const EXAMPLE: &[(&str, &[&str], &[&str])] = &[("plant-room", &["plant-room.ifc"], &[])];
 
-pub const CLASH_IFC: Workload = Workload {
-    part_floor: Some(1.0),
-    ..Workload::new("clash-ifc", &["ifcclash"], run).floor_and_goal(20.0, 50.0)
-};
+pub const CLASH_IFC: Workload = Workload::new("clash-ifc", &["ifcclash"], run).floor_and_goal(20.0, 50.0);
 
 fn run(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");

@@ -16,10 +16,9 @@ pub const POSES: usize = 4096;
 pub const BAND: f64 = 0.25;
 const ACCURACY: f64 = 1e-6;
 
-const PEERS: &[&str] = &["parry", "parry:gjk", "coal", "coal:centres", "fcl", "fcl:indep"];
+const PEERS: &[&str] = &["parry", "parry:gjk", "coal", "coal:centres", "fcl", "fcl:indep", "box3d"];
 
-pub const CONVEX: Workload =
-    Workload { part_floor: Some(1.5), ..Workload::new("convex", PEERS, run).floor_and_goal(3.0, 6.0) };
+pub const CONVEX: Workload = Workload::new("convex", PEERS, run).floor_and_goal(4.0, 8.0);
 
 /// Two solids, under the name that their parts start with.
 pub struct Pair {
@@ -90,6 +89,16 @@ impl Pair {
         };
         let (job, queries) = (self.scene.job(poses), poses.len());
         let part = Part { name, task, job, queries, tolerance: 2.0 * ACCURACY, referee: Some(&referee) };
-        session.run(workload, &part).map(Some)
+        session.run(&without_unable_peers(workload, &part), &part).map(Some)
     }
+}
+
+/// Box3D, which comes last, has no depth, cylinder or mesh, and takes at most 64 points.
+pub fn without_unable_peers(workload: &Workload, part: &Part) -> Workload {
+    let has = |name| part.job.get(name).is_some();
+    let is_large = part.job.rows::<3>("a.hull").is_some_and(|points| points.len() > 64);
+    let is_unable =
+        part.task == "depth" || is_large || has("a.cylinder") || has("vertices") || has("heights");
+    let able = workload.peers.strip_suffix(&["box3d"]).filter(|_| is_unable);
+    Workload { peers: able.unwrap_or(workload.peers), ..*workload }
 }

@@ -9,7 +9,7 @@ use crate::session::{Outcome, Session};
 use crate::solid::Solid;
 
 pub const CONVEX_2D: Workload =
-    Workload::new("convex-2d", &["box2d", "parry", "parry:gjk"], run).floor_and_goal(1.0, 2.0);
+    Workload::new("convex-2d", &["box2d", "parry", "parry:gjk"], run).floor_and_goal(1.7, 3.0);
 
 fn run(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     let mut random = Rng::with_seed(8);

@@ -10,10 +10,7 @@ use crate::race::Entry;
 use crate::report;
 use crate::session::{Outcome, Session};
 
-pub const DECOMPOSE: Workload = Workload {
-    part_floor: Some(1.0),
-    ..Workload::new("decompose", &["coacd"], run).floor_and_goal(5.0, 20.0)
-};
+pub const DECOMPOSE: Workload = Workload::new("decompose", &["coacd"], run).floor_and_goal(5.0, 20.0);
 
 const MORE_PIECES: f64 = 1.5;
 

@@ -20,12 +20,10 @@ const LAYERS: u32 = 4;
 const LAYER: f64 = SQUARES[0] as f64 / LAYERS as f64;
 
 pub const SELF_PAIRS: Workload =
-    Workload::new("self-pairs", &["ipctk", "ipctk:grid", "meshlib"], self_pairs).floor_and_goal(2.5, 8.0);
+    Workload::new("self-pairs", &["ipctk", "ipctk:grid", "meshlib"], self_pairs).floor_and_goal(8.0, 16.0);
 
-pub const CLOTH_STEP: Workload = Workload {
-    part_floor: Some(3.0),
-    ..Workload::new("cloth-step", &["ipctk"], cloth_step).floor_and_goal(3.0, 10.0)
-};
+pub const CLOTH_STEP: Workload =
+    Workload::new("cloth-step", &["ipctk"], cloth_step).floor_and_goal(25.0, 50.0);
 
 fn self_pairs(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     let (name, job) = (workload.name.into(), crate::mesh::scene(session)?.shapes);

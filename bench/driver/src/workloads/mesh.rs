@@ -16,18 +16,18 @@ pub const INTERSECT: Workload =
     Workload::new("mesh-intersect", &["fcl", "coal", "parry"], |session, workload| {
         run(session, workload, "intersect")
     })
-    .floor_and_goal(3.0, 10.0);
+    .floor_and_goal(8.0, 15.0);
 
 /// parry has no such query.
 pub const PAIRS: Workload =
     Workload::new("mesh-pairs", &["fcl", "coal"], |session, workload| run(session, workload, "pairs"))
-        .floor_and_goal(3.0, 10.0);
+        .floor_and_goal(11.0, 20.0);
 
 pub const DISTANCE: Workload =
     Workload::new("mesh-distance", &["fcl", "coal", "parry"], |session, workload| {
         run(session, workload, "distance")
     })
-    .floor_and_goal(4.0, 15.0);
+    .floor_and_goal(18.0, 35.0);
 
 /// No peer has a depth for meshes.
 pub const DEPTH: Workload =

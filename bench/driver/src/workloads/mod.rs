@@ -1,5 +1,6 @@
 //! The workloads. A new one is a file here and an entry in [`WORKLOADS`].
 
+mod api;
 mod broad_phase;
 mod budget;
 mod build;
@@ -56,6 +57,8 @@ pub const WORKLOADS: &[Workload] = &[
     single::CONSTRUCT,
     single::MASS,
     single::SCALE,
+    api::API,
+    api::ALONE,
     grids::RAYS_ON_GRIDS,
     grids::BUILD,
     grids::EDITS,
@@ -123,8 +126,10 @@ impl Workload {
         }
     }
 
+    /// No part may be slower than its peer, unless the whole may.
     const fn floor_and_goal(self, floor: f64, goal: f64) -> Self {
-        Self { floor: Some(floor), goal: Some(goal), ..self }
+        let part_floor = Some(if floor < 1.0 { floor } else { 1.0 });
+        Self { floor: Some(floor), goal: Some(goal), part_floor, ..self }
     }
 
     /// styk first.

@@ -13,7 +13,7 @@ const HEIGHT: f64 = 0.01;
 const LENGTH: f64 = 0.5;
 
 pub const REFIT: Workload =
-    Workload { most_bytes: Some(120.0), ..Workload::new("refit", &["embree"], run).floor_and_goal(1.0, 2.0) };
+    Workload { most_bytes: Some(120.0), ..Workload::new("refit", &["embree"], run).floor_and_goal(1.5, 3.0) };
 
 fn run(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     let scene = crate::mesh::scene(session)?;

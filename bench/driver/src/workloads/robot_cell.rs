@@ -25,13 +25,9 @@ const MOTIONS: usize = 100;
 const DIAMETER: f64 = 0.1;
 const GRASP: f64 = 0.17;
 
-pub const CLOUD: Workload = Workload {
-    part_floor: Some(1.0),
-    ..Workload::new("robot-cloud", PEERS, cloud).floor_and_goal(5.0, 20.0)
-};
+pub const CLOUD: Workload = Workload::new("robot-cloud", PEERS, cloud).floor_and_goal(5.0, 20.0);
 
-pub const EDIT: Workload =
-    Workload { part_floor: Some(1.0), ..Workload::new("robot-edit", PEERS, edit).floor_and_goal(1.0, 3.0) };
+pub const EDIT: Workload = Workload::new("robot-edit", PEERS, edit).floor_and_goal(1.0, 3.0);
 
 /// A part's name below the workload's, its task, its job and its number of queries.
 type Part = (String, &'static str, Arrays, usize);

@@ -21,10 +21,7 @@ const TOLERANCE: f64 = 1e-4;
 
 const PEERS: &[&str] = &["pinocchio", "pinocchio:spheres", "pinocchio:pairs"];
 
-pub const DISTANCES: Workload = Workload {
-    part_floor: Some(1.0),
-    ..Workload::new("robot-distances", PEERS, run).floor_and_goal(5.0, 15.0)
-};
+pub const DISTANCES: Workload = Workload::new("robot-distances", PEERS, run).floor_and_goal(5.0, 15.0);
 
 fn run(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     let mut cells = vec![(if session.options.data.is_some() { "panda" } else { "arm" }, scene(session)?)];

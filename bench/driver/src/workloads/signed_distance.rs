@@ -16,11 +16,11 @@ const BAND: f64 = 0.01;
 const ACCURACY: f64 = 1e-9;
 
 pub const SIGNED_DISTANCE: Workload =
-    Workload::new("signed-distance", &["parry"], run).floor_and_goal(2.0, 4.0);
+    Workload::new("signed-distance", &["parry"], run).floor_and_goal(3.0, 6.0);
 
 /// The same through a Voronoi field, which is built before the clock starts.
 pub const FIELD: Workload =
-    Workload { styk: "styk:field", ..Workload::new("field", &["parry"], run).floor_and_goal(8.0, 25.0) };
+    Workload { styk: "styk:field", ..Workload::new("field", &["parry"], run).floor_and_goal(10.0, 25.0) };
 
 /// The two again, with all points in one call on one thread. styk sorts them, on the clock.
 pub const SIGNED_BATCH: Workload = Workload { name: "batch-signed", styk: "styk:batch", ..SIGNED_DISTANCE };

@@ -15,27 +15,21 @@ const RADII: DVec3 = DVec3::new(0.5, 0.4, 0.3);
 
 const PARRY: &[&str] = &["parry-f32"];
 const SCIPY: &[&str] = &["scipy"];
+const ENGINES: &[&str] = &["parry-f32", "box3d"];
 const BOTH: &[&str] = &["parry-f32", "scipy"];
 
 const ON_MESHES: &[&str] = &["parry-f32", "trueform"];
 const ON_CLOUDS: &[&str] = &["scipy", "trueform"];
 
-const fn workload(
-    name: &'static str,
-    peers: &'static [&str],
-    run: super::Run,
-    [floor, goal]: [f64; 2],
-) -> Workload {
-    let part_floor = Some(if floor < 1.0 { floor } else { 1.0 });
-    Workload { part_floor, ..Workload::new(name, peers, run).floor_and_goal(floor, goal) }
-}
-
-pub const RAYS: Workload = workload("rays", PARRY, rays, [1.5, 3.0]);
-pub const RAYS_MESH: Workload = workload("rays-mesh", &["embree", "embree:packets"], mesh_rays, [0.8, 1.5]);
-pub const PROJECT: Workload = workload("project", BOTH, project, [1.5, 3.0]);
-pub const HULL: Workload = workload("hull", BOTH, hulls, [1.5, 3.0]);
+pub const RAYS: Workload = Workload::new("rays", ENGINES, rays).floor_and_goal(1.5, 3.0);
+pub const RAYS_MESH: Workload =
+    Workload::new("rays-mesh", &["embree", "embree:packets"], mesh_rays).floor_and_goal(0.8, 1.5);
+pub const PROJECT: Workload =
+    Workload::new("project", &["parry-f32", "scipy", "fcpw"], project).floor_and_goal(1.5, 3.0);
+pub const HULL: Workload =
+    Workload::new("hull", &["parry-f32", "scipy", "box3d"], hulls).floor_and_goal(1.5, 3.0);
 pub const CONSTRUCT: Workload =
-    workload("construct", &["parry-f32", "scipy", "trueform"], construct, [1.2, 2.5]);
+    Workload::new("construct", &["parry-f32", "scipy", "trueform"], construct).floor_and_goal(1.2, 2.5);
 pub const MASS: Workload = Workload::new("mass", PARRY, mass);
 pub const SCALE: Workload = Workload::new("scale", PARRY, scale);
 
@@ -59,27 +53,27 @@ fn shape(kind: &str, numbers: impl IntoIterator<Item = f64>) -> Arrays {
     Arrays::default().with(&format!("a.{kind}"), numbers)
 }
 
-fn in_ball(random: &mut Rng) -> DVec3 {
+pub fn in_ball(random: &mut Rng) -> DVec3 {
     random_direction(random) * random.f64().cbrt()
 }
 
-fn points(count: usize, mut point: impl FnMut(&mut Rng) -> DVec3) -> Vec<f64> {
+pub fn points(count: usize, mut point: impl FnMut(&mut Rng) -> DVec3) -> Vec<f64> {
     let mut random = Rng::with_seed(count as u64);
     (0..count).flat_map(|_| point(&mut random).to_array()).collect()
 }
 
-fn on_ellipsoid(count: usize) -> Vec<f64> {
+pub fn on_ellipsoid(count: usize) -> Vec<f64> {
     points(count, |random| random_direction(random) * RADII)
 }
 
 /// Half extents and centres of boxes that take up about a tenth of a ball.
-fn boxes(count: usize) -> Vec<f64> {
+pub fn boxes(count: usize) -> Vec<f64> {
     let (mut random, size) = (Rng::with_seed(5), 0.5 / (count as f64).cbrt());
     (0..count).flat_map(|_| [RADII * size, 0.5 * in_ball(&mut random)]).flat_map(|it| it.to_array()).collect()
 }
 
 /// The chosen mesh, within a ball of radius 0.5.
-fn mesh(session: &Session) -> Result<Arrays> {
+pub fn mesh(session: &Session) -> Result<Arrays> {
     let scene = crate::mesh::scene(session)?;
     let (vertices, corners) = (scene.shapes.get("vertices"), scene.shapes.get("triangles"));
     let vertices = vertices.unwrap_or_default().iter().map(|x| x / scene.reach);
@@ -129,8 +123,11 @@ fn with_random_rays(job: Arrays) -> Arrays {
 
 fn rays(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     let scene = ("scene".into(), shape("boxes", boxes(10_000)).with("is-scene", []), PARRY);
-    let rows =
-        bodies().into_iter().chain([scene]).map(|(name, job, peers)| (name, with_random_rays(job), peers));
+    let row = |(name, job, peers): Row| {
+        let peers = if ["ball", "box", "capsule", "hull-16"].contains(&&*name) { ENGINES } else { peers };
+        (name, with_random_rays(job), peers)
+    };
+    let rows = bodies().into_iter().chain([scene]).map(row);
     run(session, workload, "single-ray", rows.collect())
 }
 
@@ -154,7 +151,9 @@ fn mesh_rays(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
 fn project(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
     let mesh = mesh(session)?;
     let cloud = shape("cloud", mesh.get("a.vertices").unwrap_or_default().iter().copied());
-    let rows = bodies().into_iter().chain([("mesh".into(), mesh, PARRY), ("cloud".into(), cloud, SCIPY)]);
+    let rows = bodies()
+        .into_iter()
+        .chain([("mesh".into(), mesh, &["parry-f32", "fcpw"][..]), ("cloud".into(), cloud, SCIPY)]);
     let ask = |job: Arrays| job.with("points", points(QUERIES, in_ball)).with("queries", [QUERIES as f64]);
     run(session, workload, "single-project", rows.map(|(name, job, peers)| (name, ask(job), peers)).collect())
 }
@@ -172,7 +171,9 @@ fn hulls(session: &Session, workload: &Workload) -> Result<Vec<Outcome>> {
         sets.push((format!("ellipsoid-{name}"), on_ellipsoid(count)));
     }
     let row = |(name, all): (String, Vec<f64>)| {
-        (name, repeated(shape("hull", all.iter().copied()), all.len() / 3), BOTH)
+        // Box3D takes at most 128 edges.
+        let peers = if all.len() / 3 <= 16 { workload.peers } else { BOTH };
+        (name, repeated(shape("hull", all.iter().copied()), all.len() / 3), peers)
     };
     run(session, workload, "single-hull", sets.into_iter().map(row).collect())
 }
