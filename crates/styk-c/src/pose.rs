@@ -30,8 +30,13 @@ const IDENTITY: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.
 #[inline(always)]
 fn seal(axes: &[[f64; 3]; 3]) -> u64 {
     #[inline(always)]
+    fn mix(hash: u64, turn: u32, word: u64) -> u64 {
+        hash.rotate_left(turn).wrapping_add(word)
+    }
+    #[inline(always)]
     fn hash(axes: &[[f64; 3]; 3]) -> u64 {
-        axes.as_flattened().iter().fold(0, |hash, x| hash.rotate_left(23).wrapping_add(x.to_bits()))
+        let row = |[x, y, z]: [f64; 3]| mix(mix(x.to_bits(), 23, y.to_bits()), 23, z.to_bits());
+        mix(mix(row(axes[0]), 5, row(axes[1])), 5, row(axes[2]))
     }
     hash(axes) ^ hash(&IDENTITY)
 }
@@ -73,7 +78,9 @@ impl styk_pose {
     /// `spare` holds the corrected pose, if this one has no seal.
     #[inline(always)]
     pub(crate) fn checked<'a>(&'a self, name: &str, spare: &'a mut Option<Self>) -> Result<Checked<'a>> {
-        let is_in_range = self.position.iter().all(|x| x.abs() <= styk::MAX_COORDINATE);
+        // The sum is NaN if one is. A position that only the sum puts out of range takes the slow way.
+        let [x, y, z] = self.position;
+        let is_in_range = x.abs() + y.abs() + z.abs() <= styk::MAX_COORDINATE;
         if is_in_range && self.seal == seal(&self.axes) {
             Ok(Checked(self))
         } else {

@@ -78,17 +78,25 @@ pub unsafe extern "C" fn styk_contacts(
 ) -> styk_status {
     unsafe {
         list((contacts, capacity, count), &styk_contact::FAILED, |out| {
-            with_bodies(a, b, |a, b| {
-                // SAFETY: calls that read handles do not nest. A thread that is ending has no list any more.
-                let mut spare = Vec::new();
-                let manifolds = MANIFOLDS.try_with(UnsafeCell::get).map_or(&mut spare, |list| &mut *list);
-                query_of(options)?.contacts_into(a, b, manifolds)?;
-                manifolds.iter().enumerate().try_for_each(|(number, manifold)| {
-                    out.extend(
-                        manifold.contacts().iter().map(|it| styk_contact::of(number, manifold.normal, it)),
-                    )
-                })
-            })
+            with_bodies(
+                a,
+                b,
+                #[inline(always)]
+                |a, b| {
+                    // SAFETY: calls that read handles do not nest. A thread that is ending has no list any more.
+                    let mut spare = Vec::new();
+                    let manifolds = MANIFOLDS.try_with(UnsafeCell::get).map_or(&mut spare, |list| &mut *list);
+                    query_of(options)?.contacts_into(a, b, manifolds)?;
+                    manifolds.iter().enumerate().try_for_each(|(number, manifold)| {
+                        out.extend(
+                            manifold
+                                .contacts()
+                                .iter()
+                                .map(|it| styk_contact::of(number, manifold.normal, it)),
+                        )
+                    })
+                },
+            )
         })
     }
 }

@@ -14,7 +14,6 @@ pub fn serve(request: &Request, [cuboid, ball]: &[Shape; 2], mesh: &Mesh) {
     let field = Field::new(mesh, request.job.number("tolerance").expect("a tolerance")).expect("a field");
     let mut scene = Scene::new();
     let id = scene.insert(cuboid.clone(), Pose::IDENTITY).expect("room");
-    let towards = |p: Pose, q: Pose| [0, 1, 2].map(|axis| p.position()[axis] - q.position()[axis]);
     let calls = Calls { poses: &poses, has_rival: request.job.number("threads") > Some(1.0) };
     match request.task.as_str() {
         "call-yes-no" => calls.serve(|p, q| styk::intersects(cuboid.at(p), ball.at(q)).into()),
@@ -46,6 +45,12 @@ pub fn serve(request: &Request, [cuboid, ball]: &[Shape; 2], mesh: &Mesh) {
         }
         task => panic!("styk has no task {task}"),
     }
+}
+
+#[inline(always)]
+fn towards(p: Pose, q: Pose) -> [f64; 3] {
+    let (to, from) = (p.position(), q.position());
+    [to[0] - from[0], to[1] - from[1], to[2] - from[2]]
 }
 
 struct Calls<'a> {

@@ -59,6 +59,7 @@ pub(super) fn rotation(turn: Vec3) -> Isometry {
 
 impl<'a, const D: usize> Body<'a, D> {
     /// The motion to another pose: the origin goes straight, and the body turns the short way round.
+    #[inline(always)]
     pub fn moving_to(self, end: Pose<D>) -> Moving<'a, D> {
         let start = self.0.pose;
         let path = Path {
