@@ -61,7 +61,7 @@ pub(super) fn on_tetrahedron(point: Vec3, corners @ [a, b, c, d]: [Vec3; 4]) -> 
     let inside = [1.0 - (u + v + w), u, v, w];
     let mut before = (0..4).fold(0_u32, |before, corner| before | u32::from(inside[corner] <= 0.0) << corner);
     if before == 0 {
-        return Some(inside);
+        return inside.iter().all(|&weight| weight > 1e-12).then_some(inside);
     }
     while before != 0 {
         let opposite = before.trailing_zeros() as usize % 4;

@@ -143,3 +143,16 @@ fn rays_of_a_batch_hit_what_each_triangle_alone_gives_first() {
         }
     });
 }
+
+/// Each layer ties with the next but not with the one after, which has the lowest number of the three.
+#[test]
+fn a_chain_of_ties_gives_one_part_in_any_order() {
+    let layer =
+        |number: u32| [[-1.0, -1.0], [1.0, -1.0], [0.0, 1.0]].map(|[x, y]| [x, y, 4e-12 * f64::from(number)]);
+    let vertices = Vec::from_iter((0..20).flat_map(layer));
+    let triangles = Vec::from_iter((0..20).map(|number| [0, 1, 2].map(|corner| 3 * number + corner)));
+    for layout in Layout::all().take(24) {
+        let mesh = Mesh::with_layout(vertices.clone(), triangles.clone(), layout).unwrap();
+        assert_eq!(cast(&mesh, [0.0, 0.0, 1.0], [0.0, 0.0, -1.0]).unwrap().part, Some(18), "{layout}");
+    }
+}

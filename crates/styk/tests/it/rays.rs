@@ -213,3 +213,20 @@ fn a_ray_along_a_face_of_a_hull_hits_where_it_reaches_that_face() {
         }
     });
 }
+
+#[test]
+fn a_ray_from_the_surface_of_a_turned_round_shape_hits_at_once() {
+    for_seeds(500, |rng| {
+        let (pose, inwards) =
+            (Pose::from_rpy([0.0; 3], rng.point::<3>(3.0)).unwrap(), [-3.0, -4.0, rng.between(-1.0, 1.0)]);
+        let (ball, capsule) = (Shape::ball(5.0).unwrap(), Shape::capsule(5.0, 2.0).unwrap());
+        let cases = [
+            (&ball, [3.0, 4.0, 0.0], rng.pick(&[inwards, [-4.0, 3.0, 0.0]])),
+            (&capsule, pose.transform([3.0, 4.0, 0.0]), pose.transform(inwards)),
+        ];
+        for (shape, origin, direction) in cases {
+            let ray = Ray::new(origin, direction).unwrap().max_time(0.0).unwrap();
+            assert_eq!(raycast(shape.at(pose), &ray).map(|hit| hit.time), Some(0.0), "{shape:?} {ray:?}");
+        }
+    });
+}

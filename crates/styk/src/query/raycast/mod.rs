@@ -181,14 +181,18 @@ impl Cast {
         match class {
             Class::Convex(convex) if self.faces == Faces::Any => {
                 self.passes_within(convex.reach, pose.translation).then_some(())?;
-                if matches!(convex.core, Core::Point)
-                    && let Some(hit) = closed_form::into_ball(self, pose.translation, convex.radius)
-                {
-                    return finish(hit);
+                let mut pose = pose;
+                if matches!(convex.core, Core::Point) {
+                    if let Some(hit) = closed_form::into_ball(self, pose.translation, convex.radius) {
+                        return finish(hit);
+                    }
+                    // Its rotation would only add rounding.
+                    pose = Isometry::shift(pose.translation);
                 }
                 let line = Line::new(self, &pose, convex.reach);
                 let Entry { at, normal } = enter(convex, &line, self.planar)?;
-                if at <= line.start {
+                // An origin on the surface can have been rounded off it.
+                if at <= line.start + line.rounding / 4.0 {
                     return finish(self.at_origin());
                 }
                 let (time, point, normal) = (at - line.start, pose.apply(line.at(at)), pose.rotate(normal));

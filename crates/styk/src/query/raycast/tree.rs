@@ -1,5 +1,7 @@
 //! The first of the triangles of a mesh, or the parts of a compound, along a ray.
 
+use std::ops::ControlFlow;
+
 use super::line::Line;
 use super::thick::{Pierced, ThickRay};
 use super::{Cast, Faces, Hit, triangle};
@@ -10,6 +12,7 @@ use crate::math::simd::*;
 use crate::math::{Vec3, max_norm, prefetch};
 use crate::mesh::Surface;
 use crate::shape::{Compound, Placed};
+use crate::solid::each_within;
 
 /// The accuracy of a point on a triangle, as a fraction of the mesh's radius.
 const ACCURACY: f64 = 1e-12;
@@ -52,6 +55,9 @@ pub(super) fn on_triangles<S: Simd, const N: usize>(
             }
             try_triangle(cast, surface, body, number, &mut triangles.firsts[at]);
         }
+        if triangles.firsts[at].as_ref().is_some_and(|first| first.has_lost_ties) {
+            settle_ties(&casts[at], surface, body, &mut triangles.firsts[at]);
+        }
         if let Some(first) = &triangles.firsts[at] {
             hits[at] = Some(first.best);
         }
@@ -78,6 +84,8 @@ struct FirstHit {
     best: Hit,
     /// The point and the time of the nearest.
     nearest: (Vec3, f64),
+    /// A hit that was passed over may tie with a nearer one that came later.
+    has_lost_ties: bool,
 }
 
 /// Points are compared and not times, which lose their accuracy far from the origin.
@@ -85,17 +93,35 @@ struct FirstHit {
 fn offer(first: &mut Option<FirstHit>, cast: &Cast, hit: Option<Hit>, number: u32, radius: f64) {
     let Some(hit) = hit.filter(|hit| hit.time <= cast.end) else { return };
     let hit = Hit { part: Some(number), ..hit };
-    let Some(FirstHit { best, nearest }) = first else {
-        return *first = Some(FirstHit { best: hit, nearest: (hit.point, hit.time) });
+    let Some(FirstHit { best, nearest, has_lost_ties }) = first else {
+        return *first = Some(FirstHit { best: hit, nearest: (hit.point, hit.time), has_lost_ties: false });
     };
     let beyond = |point: Vec3, other: Vec3| (point - other).dot(cast.direction);
-    if beyond(hit.point, nearest.0) < 0.0 {
+    let former = nearest.0;
+    if beyond(hit.point, former) < 0.0 {
         *nearest = (hit.point, hit.time);
     }
-    let tie = 4.0 * (ACCURACY * radius + f64::EPSILON * max_norm(nearest.0)) * cast.direction.length();
-    if beyond(hit.point, nearest.0) <= tie && (beyond(best.point, nearest.0) > tie || hit.part < best.part) {
+    let ties = |point: Vec3| beyond(point, nearest.0) <= tie(radius, nearest.0) * cast.direction.length();
+    *has_lost_ties |= !ties(best.point) && ties(former);
+    if ties(hit.point) && (!ties(best.point) || hit.part < best.part) {
         *best = hit;
     }
+}
+
+/// Hits this close may be one hit, rounded in two ways.
+#[inline(always)]
+fn tie(radius: f64, point: Vec3) -> f64 {
+    4.0 * (ACCURACY * radius + f64::EPSILON * max_norm(point))
+}
+
+/// Tries the triangles about the nearest hit again, so that the order of the first search is of no account.
+#[cold]
+fn settle_ties(cast: &Cast, surface: &Surface, body: &Placed, first: &mut Option<FirstHit>) {
+    let Some(FirstHit { nearest: (point, _), .. }) = *first else { return };
+    each_within(surface, body.pose.unapply(point), 4.0 * tie(surface.extent.radius, point), &mut |number| {
+        try_triangle(cast, surface, body, number, first);
+        ControlFlow::Continue(())
+    });
 }
 
 #[inline(always)]
