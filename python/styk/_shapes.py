@@ -34,7 +34,7 @@ class _Primitive(Shape):
     _SIZES: tuple[str, ...] = ("radius", "half_height")
 
     def _state(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._SIZES}
+        return {name: getattr(self, name) for name in self._SIZES} | vars(self)
 
 
 class _InEither(Shape):

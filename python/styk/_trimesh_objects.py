@@ -20,6 +20,14 @@ from ._shapes import Hull, Triangle
 _RIGID_WITHIN = 1e-6
 
 
+def _is_nearly_convex(mesh: Any, surface: Mesh) -> bool:
+    """trimesh's `is_convex`, which allows for rounded vertices, without the scipy that it needs to count bodies."""
+    if not getattr(mesh, "is_watertight", False):
+        return False
+    rises = mesh.face_adjacency_projections[(mesh.area_faces > 1e-12)[mesh.face_adjacency].all(axis=1)]
+    return bool(len(rises) and rises.max() < 1e-5 * mesh.scale and surface.report().shells == 1)
+
+
 class Geometry:
     """A copy of a trimesh object, which its instances share."""
 
@@ -28,8 +36,7 @@ class Geometry:
             raise TypeError(f"mesh must be a trimesh.Trimesh, not {type(mesh).__name__}")
         self.vertices, self.faces = kept("mesh.vertices", mesh.vertices, None, 3), np.array(mesh.faces)
         surface = Mesh(self.vertices, self.faces)
-        # trimesh's own test needs scipy.
-        self.is_convex = mesh_is_convex(surface)
+        self.is_convex = mesh_is_convex(surface) or _is_nearly_convex(mesh, surface)
         self.unscaled: Shape = Hull(surface) if self.is_convex else surface
 
     def on(self, vertices: Floats) -> Shape:

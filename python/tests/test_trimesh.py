@@ -201,3 +201,20 @@ def test_meshes_as_shapes():
     nearest = trimesh.triangles.closest_point(ring.triangles, np.zeros((len(ring.faces), 3)))
     assert styk.distance(ours.mesh_to_BVH(ring), dot).distance == approx(min(map(np.linalg.norm, nearest)))
     assert styk.intersects(ours.mesh_to_convex(ring), dot)
+
+
+@pytest.mark.parametrize("place", [(0, 0, 0), (5, 3, 1), (100, 50, 0)])
+def test_a_convex_mesh_stays_solid_when_it_is_rounded(place, random):
+    pebble, judged = trimesh.creation.box([0.01] * 3), 0
+    for turn in random_poses(random, 6):
+        turn[:3, 3] = place
+        for mesh in (
+            trimesh.creation.box([1, 1, 1], turn),
+            trimesh.creation.cylinder(0.05, 0.2, transform=turn),
+        ):
+            for vertices in mesh.vertices.astype("f4"), mesh.vertices.round(6):
+                rounded, manager = trimesh.Trimesh(vertices, mesh.faces), ours.CollisionManager()
+                manager.add_object("a", rounded)
+                judged += rounded.is_convex
+                assert manager.in_collision_single(pebble, turn) or not rounded.is_convex
+    assert judged >= 12
