@@ -26,6 +26,8 @@ pub(super) fn integrals(convex: &Convex, planar: bool) -> Integrals {
         }
         Core::Point if !planar => ellipsoid(Vec3::splat(margin)),
         Core::Ellipsoid { proportions, largest } if margin == 0.0 => ellipsoid(proportions * largest),
+        Core::Cuboid(half) if convex.is_segment && !planar => capsule(half, margin),
+        Core::Cylinder { radius, half_height } if margin == 0.0 => cylinder(Vec3::Z * half_height, radius),
         Core::Cylinder { radius, half_height } => {
             revolved([Vec2::new(radius, -half_height), Vec2::new(radius, half_height)], margin)
         }
@@ -33,13 +35,19 @@ pub(super) fn integrals(convex: &Convex, planar: bool) -> Integrals {
             revolved([Vec2::new(radius, -half_height), Vec2::new(0.0, half_height)], margin)
         }
         _ => {
-            let hull =
-                corners(convex).map_or_else(|| sampled(convex, planar), |corners| Polytope::new(&corners));
+            let hull = match &convex.core {
+                Core::Hull(hull) => &hull.polytope,
+                _ => &corners(convex)
+                    .map_or_else(|| sampled(convex, planar), |corners| Polytope::new(&corners)),
+            };
             let mut sum = Integrals::about(convex.center);
             if planar {
                 add_polygon(&mut sum, hull.vertices(), margin)
             } else {
-                add_polytope(&mut sum, &hull, margin)
+                add_core(&mut sum, hull);
+                if margin > 0.0 {
+                    add_margin(&mut sum, hull, margin);
+                }
             }
             sum
         }
@@ -48,6 +56,20 @@ pub(super) fn integrals(convex: &Convex, planar: bool) -> Integrals {
 
 fn ellipsoid(radii: Vec3) -> Integrals {
     Integrals::aligned(4.0 / 3.0 * PI * radii.element_product(), radii * radii / 5.0)
+}
+
+/// `half` lies along an axis.
+fn cylinder(half: Vec3, radius: f64) -> Integrals {
+    let squares = Vec3::select(half.cmpgt(Vec3::ZERO), half * half / 3.0, Vec3::splat(radius * radius / 4.0));
+    Integrals::aligned(TAU * radius * radius * half.element_sum(), squares)
+}
+
+/// The centroid of each half of the ball is 3/8 of the radius from its flat side.
+fn capsule(half: Vec3, radius: f64) -> Integrals {
+    let (mut sum, ball) = (cylinder(half, radius), ellipsoid(Vec3::splat(radius)));
+    sum.add(&ball);
+    sum.second += Mat3::from_diagonal(half * (half + 0.75 * radius) * ball.volume);
+    sum
 }
 
 /// A solid about z whose side is the segment between two points (ρ, z), as a stack of discs.
@@ -91,7 +113,20 @@ fn add_polygon(sum: &mut Integrals, outline: &[Vec3], margin: f64) {
     }
 }
 
-fn add_polytope(sum: &mut Integrals, hull: &Polytope, margin: f64) {
+fn add_core(sum: &mut Integrals, hull: &Polytope) {
+    let apex = hull.vertices()[0];
+    let (mut core, offset) = (Integrals::about(apex), |number: u32| hull.vertices()[number as usize] - apex);
+    for face in (0..hull.face_count() as u32).filter(|_| hull.dimension() == 3).map(|face| hull.face(face)) {
+        for edge in face[1..].windows(2) {
+            let own = Integrals::tetrahedron([Vec3::ZERO, offset(face[0]), offset(edge[0]), offset(edge[1])]);
+            (core.volume, core.first, core.second) =
+                (core.volume + own.volume, core.first + own.first, core.second + own.second);
+        }
+    }
+    sum.add(&core);
+}
+
+fn add_margin(sum: &mut Integrals, hull: &Polytope, margin: f64) {
     let vertex = |number: u32| hull.vertices()[number as usize];
     // The solid angle of a vertex's normals is 2π less the angles of its faces.
     let mut solid_angles = vec![if hull.dimension() == 0 { 2.0 * TAU } else { TAU }; hull.vertices().len()];
@@ -100,11 +135,7 @@ fn add_polytope(sum: &mut Integrals, hull: &Polytope, margin: f64) {
             (hull.face(face), Integrals::segment([Vec3::ZERO, hull.face_normal(face) * margin]));
         let corner = |at: usize| vertex(numbers[at % numbers.len()]);
         for at in 1..numbers.len() - 1 {
-            let [a, b, c] = [0, at, at + 1].map(corner);
-            if hull.dimension() == 3 {
-                sum.add(&Integrals::tetrahedron([vertex(0), a, b, c]));
-            }
-            sum.add(&Integrals::triangle([a, b, c]).swept(&rise));
+            sum.add(&Integrals::triangle([0, at, at + 1].map(corner)).swept(&rise));
         }
         for at in 1..=numbers.len() {
             let angle = angle_between(corner(at - 1) - corner(at), corner(at + 1) - corner(at));

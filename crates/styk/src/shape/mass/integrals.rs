@@ -12,11 +12,13 @@ pub(super) struct Integrals {
 }
 
 /// a bᵀ
+#[inline]
 pub(super) fn outer(a: Vec3, b: Vec3) -> Mat3 {
     Mat3::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
 /// a bᵀ + b aᵀ
+#[inline]
 pub(super) fn both_ways(a: Vec3, b: Vec3) -> Mat3 {
     outer(a, b) + outer(b, a)
 }
@@ -41,11 +43,13 @@ impl Integrals {
     }
 
     /// Negative if the last three corners run counter-clockwise as seen from the first.
+    #[inline]
     pub fn tetrahedron(corners @ [a, b, c, d]: [Vec3; 4]) -> Self {
         Self::simplex(corners, (b - a).dot((c - b).cross(d - b)) / 6.0)
     }
 
     /// Over a simplex of N corners, the mean product of two barycentric coordinates is (1 + δ) / (N (N + 1)).
+    #[inline(always)]
     fn simplex<const N: usize>(corners: [Vec3; N], volume: f64) -> Self {
         let offsets = corners.map(|corner| corner - corners[0]);
         let sum: Vec3 = offsets.iter().sum();

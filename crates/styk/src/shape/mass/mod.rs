@@ -61,7 +61,11 @@ impl<const D: usize> Shape<D> {
     #[doc(alias("inertia", "center of mass", "volume"))]
     pub fn mass_properties(&self, density: f64) -> Result<MassProperties<D>> {
         let density = check_length("density", density)?;
-        let whole = Weigher { planar: D == 2, known: HashMap::new() }.of(&self.0)?.centered();
+        let whole = match &self.0 {
+            Geometry::Convex(convex) => convex::integrals(convex, D == 2),
+            other => Weigher { planar: D == 2, known: HashMap::new() }.of(other)?,
+        }
+        .centered();
         Ok(MassProperties {
             volume: whole.volume,
             mass: whole.volume * density,
