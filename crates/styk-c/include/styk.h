@@ -236,8 +236,10 @@ typedef struct styk_body_pair {
 // The options of a clash check, as `styk clash` has them. Each pointer is optional.
 typedef struct styk_clash_options {
     // Parts that are apart by less than this are a fault. The default is what a JSON scene asks for, or none.
+    // To ask for 0, set `has_clearance`.
     double clearance;
-    // An overlap or a gap of at most this is a touch. The default is what rounding can explain.
+    // An overlap or a gap of at most this is a touch. The default is what a JSON scene asks for, or what
+    // rounding can explain. To ask for 0, set `has_touch`.
     double touch;
     // The unit of those two, such as "mm". The default is that of the parts.
     const char *length_unit;
@@ -262,6 +264,10 @@ typedef struct styk_clash_options {
     bool facets;
     // Makes each body of a part a part of its own.
     bool split;
+    // Whether a `clearance` of 0 is meant, and not the default. Any other value needs no flag.
+    bool has_clearance;
+    // Likewise for `touch`.
+    bool has_touch;
     uint64_t reserved[8];
 } styk_clash_options;
 
@@ -578,6 +584,7 @@ enum styk_status styk_project_batch(const struct styk_body *body,
                                     struct styk_projection *projections);
 
 // The signed distance field of what a mesh encloses, built on all cores. It is a shape: free it as one.
+// It warns if the mesh has holes.
 enum styk_status styk_field_new(struct styk_shape mesh,
                                 double tolerance,
                                 const struct styk_field_options *options,
@@ -843,7 +850,8 @@ enum styk_status styk_checker_colliding_pairs(struct styk_checker checker,
                                               size_t capacity,
                                               size_t *count);
 
-// The nearest tested pair. The optional `gradient[width]` gets the derivative of its distance by each value.
+// The nearest tested pair. The optional `gradient[width]` gets the derivative of its distance by each value, or
+// NaN after an error.
 enum styk_status styk_checker_clearance(struct styk_checker checker,
                                         const double *configuration,
                                         size_t width,
@@ -851,7 +859,7 @@ enum styk_status styk_checker_clearance(struct styk_checker checker,
                                         struct styk_pair_distance *nearest);
 
 // Lists every tested pair of shapes whose signed distance is at most `margin`. The optional
-// `gradients[capacity * width]` gets a row for each.
+// `gradients[capacity * width]` gets a row for each. An error fills it with NaN.
 enum styk_status styk_checker_distances(struct styk_checker checker,
                                         const double *configuration,
                                         size_t width,

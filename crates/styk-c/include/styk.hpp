@@ -411,7 +411,7 @@ public:
     }
 };
 
-// The names in its answers last as long as it does.
+// The names in its answers last as long as it does, so a temporary checker gives none.
 class Checker : public detail::Owner<styk_checker, styk_checker_free> {
     using Name = const std::string&;
 
@@ -419,7 +419,7 @@ public:
     using Owner::Owner;
     explicit Checker(const Robot& robot) : Owner(detail::ask<styk_checker>(styk_checker_new, robot.handle())) {}
     Checker clone() const { return Checker(detail::ask<styk_checker>(styk_checker_clone, handle_)); }
-    std::vector<styk_variable> variables() const { return detail::ask_list<styk_variable>(styk_checker_variables, handle_); }
+    std::vector<styk_variable> variables() const& { return detail::ask_list<styk_variable>(styk_checker_variables, handle_); }
 
     void add_robot(Name prefix, const Robot& robot, const Pose& base) {
         check(styk_checker_add_robot(handle_, prefix.c_str(), robot.handle(), &base));
@@ -455,7 +455,7 @@ public:
     std::vector<bool> collides_batch(const Rows<>& all) const {
         return detail::ask_batch<bool>(all.count(), styk_checker_collides_batch, handle_, all.data(), all.count(), all.width());
     }
-    std::vector<styk_name_pair> colliding_pairs(const Values& at) const {
+    std::vector<styk_name_pair> colliding_pairs(const Values& at) const& {
         return detail::ask_list<styk_name_pair>(styk_checker_colliding_pairs, handle_, at.data(), at.size());
     }
     Pose link_pose(const Values& at, Name name) const {
@@ -463,15 +463,15 @@ public:
     }
 
     // `gradients`, if given, gets a row for each pair.
-    styk_pair_distance clearance(const Values& at, std::vector<double>* gradients = nullptr) const {
+    styk_pair_distance clearance(const Values& at, std::vector<double>* gradients = nullptr) const& {
         double* row = resized(gradients, at.size());
         return detail::ask<styk_pair_distance>(styk_checker_clearance, handle_, at.data(), at.size(), row);
     }
-    std::vector<styk_pair_distance> distances(const Values& at, double margin, std::vector<double>* gradients = nullptr) const {
+    std::vector<styk_pair_distance> distances(const Values& at, double margin, std::vector<double>* gradients = nullptr) const& {
         return list_distances(gradients, at.size(), styk_checker_distances, at.data(), at.size(), margin);
     }
     std::vector<styk_pair_distance> motion_distances(const Values& from, const Values& to, double margin, double accuracy,
-                                                     std::vector<double>* gradients = nullptr) const {
+                                                     std::vector<double>* gradients = nullptr) const& {
         size_t width = width_of(from, to);
         return list_distances(gradients, 2 * width, styk_checker_motion_distances, from.data(), to.data(), width, margin,
                               accuracy);
@@ -485,20 +485,29 @@ public:
         return detail::ask_batch<bool>(from.count(), styk_checker_is_motion_free_batch, handle_, from.data(), to.data(),
                                        from.count(), from.width());
     }
-    styk_outcome first_contact(const Values& from, const Values& to) const {
+    styk_outcome first_contact(const Values& from, const Values& to) const& {
         return detail::ask<styk_outcome>(styk_checker_first_contact, handle_, from.data(), to.data(), width_of(from, to));
     }
-    styk_outcome check_path(const Rows<>& path) const {
+    styk_outcome check_path(const Rows<>& path) const& {
         return detail::ask<styk_outcome>(styk_checker_check_path, handle_, path.data(), path.count(), path.width());
     }
     styk_outcome check_trajectory(const Values& times, const Rows<>& positions, const Rows<>& velocities = {},
-                                  const Rows<>& accelerations = {}) const {
+                                  const Rows<>& accelerations = {}) const& {
         auto fits = [&](const Rows<>& rows) { return rows.count() == 0 || rows.is_like(positions); };
         detail::require(times.size() == positions.count() && fits(velocities) && fits(accelerations),
                         "times, positions, velocities and accelerations differ in size");
         return detail::ask<styk_outcome>(styk_checker_check_trajectory, handle_, times.data(), positions.data(),
                                          velocities.data(), accelerations.data(), times.size(), positions.width());
     }
+
+    void variables() const&& = delete;
+    void colliding_pairs(const Values&) const&& = delete;
+    void clearance(const Values&, std::vector<double>* = nullptr) const&& = delete;
+    void distances(const Values&, double, std::vector<double>* = nullptr) const&& = delete;
+    void motion_distances(const Values&, const Values&, double, double, std::vector<double>* = nullptr) const&& = delete;
+    void first_contact(const Values&, const Values&) const&& = delete;
+    void check_path(const Rows<>&) const&& = delete;
+    void check_trajectory(const Values&, const Rows<>&, const Rows<>& = {}, const Rows<>& = {}) const&& = delete;
 
 private:
     static size_t width_of(const Values& from, const Values& to) {

@@ -154,16 +154,19 @@ public:
         auto from = space_.configuration(start), to = space_.configuration(end), last = from;
         auto outcome = detail::ask<styk_outcome>(styk_checker_first_contact, space_.checker_, from.data(), to.data(), from.size());
         if (outcome.is_free) return counted(true);
-        // Only the short way round is blocked, and a step of up to half a turn has no such way.
-        double limit = outcome.short_way ? std::min(1.0, half_turn_time(from, to)) : outcome.time;
-        last_valid.second = 0;
+        // A step of up to half a turn has no short way round that could be blocked.
+        double half_turn = half_turn_time(from, to), limit = outcome.short_way ? std::min(1.0, half_turn) : outcome.time;
         // The contact itself is within the tolerance, so it is no valid state.
-        for (double share : {0.999, 0.99, 0.9, 0.5}) {
+        std::vector<double> times{0.999 * limit, 0.99 * limit, 0.9 * limit, 0.5 * limit};
+        if (half_turn < limit) times.push_back(0.999 * half_turn);
+        std::sort(times.rbegin(), times.rend());
+        last_valid.second = 0;
+        for (double time : times) {
             auto tried = from;
-            for (size_t i = 0; i < from.size(); ++i) tried[i] += share * limit * (to[i] - from[i]);
+            for (size_t i = 0; i < from.size(); ++i) tried[i] += time * (to[i] - from[i]);
             if (is_free(from, tried)) {
                 last = tried;
-                last_valid.second = share * limit;
+                last_valid.second = time;
                 break;
             }
         }

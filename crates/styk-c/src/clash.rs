@@ -8,7 +8,7 @@ use styk_io::clash::{Baseline, Check, Parts, Report, Rules, Selector};
 use styk_io::{Inputs, Length, UnitRule};
 
 use crate::handles::{Handle, Kind, Object};
-use crate::input::{check_reserved, each, optional, parsed, path, text, unless_zero};
+use crate::input::{check_reserved, each, optional, parsed, path, text};
 use crate::output::{handle, list, one};
 use crate::shape::{all_owned, styk_body};
 use crate::status::{Error, Result, c_text, call, styk_status, warn};
@@ -24,8 +24,10 @@ pub struct styk_report {
 #[repr(C)]
 pub struct styk_clash_options {
     /// Parts that are apart by less than this are a fault. The default is what a JSON scene asks for, or none.
+    /// To ask for 0, set `has_clearance`.
     pub clearance: f64,
-    /// An overlap or a gap of at most this is a touch. The default is what rounding can explain.
+    /// An overlap or a gap of at most this is a touch. The default is what a JSON scene asks for, or what
+    /// rounding can explain. To ask for 0, set `has_touch`.
     pub touch: f64,
     /// The unit of those two, such as "mm". The default is that of the parts.
     pub length_unit: *const c_char,
@@ -50,6 +52,10 @@ pub struct styk_clash_options {
     pub facets: bool,
     /// Makes each body of a part a part of its own.
     pub split: bool,
+    /// Whether a `clearance` of 0 is meant, and not the default. Any other value needs no flag.
+    pub has_clearance: bool,
+    /// Likewise for `touch`.
+    pub has_touch: bool,
     pub reserved: [u64; 8],
 }
 
@@ -149,17 +155,18 @@ impl Options {
         check_reserved(&it.reserved)?;
         let unit = unsafe { optional("length_unit", it.length_unit, text) }?;
         let unit = unit.map(|unit| parsed("length_unit", unit)).transpose()?;
-        let length = |name, value: f64| -> Result<_> {
+        let length = |name, value: f64, is_given: bool| -> Result<_> {
             let mut length = Length::from(styk_kernel::error::check_length(name, value)?);
             length.unit = unit;
-            Ok(unless_zero(value).map(|_| length))
+            Ok((is_given || value != 0.0).then_some(length))
         };
         let pairs = |name, first, count: usize| -> Result<_> {
             let names = unsafe { each(name, first, count.saturating_mul(2), text) }?;
             Ok(names.as_chunks().0.iter().map(|pair: &[&str; 2]| pair.map(Selector::from)).collect())
         };
         let mut check = Check::default();
-        (check.clearance, check.touch) = (length("clearance", it.clearance)?, length("touch", it.touch)?);
+        check.clearance = length("clearance", it.clearance, it.has_clearance)?;
+        check.touch = length("touch", it.touch, it.has_touch)?;
         check.only = pairs("only", it.only, it.only_count)?;
         check.ignore = pairs("ignore", it.ignore, it.ignore_count)?;
         (check.allow_touch, check.facets, check.split) = (it.allow_touch, it.facets, it.split);

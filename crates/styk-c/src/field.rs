@@ -5,7 +5,7 @@ use styk::{Field, Lookup};
 use crate::input::{check_reserved, numbers, triples};
 use crate::output::{batch, handle, one};
 use crate::shape::{Stored, styk_shape};
-use crate::status::{Error, Result, styk_status};
+use crate::status::{Error, Result, styk_status, warn};
 
 /// The options of a field's build.
 #[repr(C)]
@@ -56,6 +56,7 @@ pub(crate) fn with_field<R>(field: styk_shape, work: impl FnOnce(&Field) -> Resu
 }
 
 /// The signed distance field of what a mesh encloses, built on all cores. It is a shape: free it as one.
+/// It warns if the mesh has holes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn styk_field_new(
     mesh: styk_shape,
@@ -74,7 +75,12 @@ pub unsafe extern "C" fn styk_field_new(
             }
             let shape = mesh.cloned("mesh")?;
             let mesh = shape.as_mesh().ok_or_else(|| Error::argument("mesh", "the shape is no mesh"))?;
-            Ok(stored(builder.build(mesh)?))
+            let built = builder.build(mesh)?;
+            #[cfg(feature = "io")]
+            warn(styk_io::scene::holes_warning(&built, "the mesh".as_ref()));
+            #[cfg(not(feature = "io"))]
+            warn(built.has_holes().then_some("the mesh has holes"));
+            Ok(stored(built))
         })
     }
 }

@@ -6,12 +6,14 @@
 //! handle. So one of the two sees the other, and readers write no memory that they share. The slab crates count
 //! references in the slot, which makes threads that share a shape contend.
 //!
+//! Threads that had to wait go before any later edit: readers all at once, and editors in the order that they came.
+//!
 //! Only the caller's thread uses handles. If rayon's did, they could all wait for an edit that waits for a reader
 //! that waits for them.
 
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicPtr, AtomicU64, fence};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, fence};
 use std::time::Duration;
 
 use crate::status::{Error, Result, styk_status};
@@ -57,6 +59,11 @@ struct Slot {
     /// The handle with its flags, or 0.
     state: AtomicU64,
     object: AtomicPtr<()>,
+    /// How many readers an edit has turned away that are not in yet.
+    waiting_readers: AtomicU32,
+    /// The queue of editors: how many have joined it, and how many have left it. Both wrap.
+    tickets: AtomicU32,
+    served: AtomicU32,
 }
 
 static CHUNKS: [AtomicPtr<Slot>; SLOTS / CHUNK] =
@@ -172,26 +179,41 @@ impl Slot {
     /// Shuts out all other threads, and gives the state before.
     #[inline(always)]
     fn seize(&self, id: u64, name: &str) -> Result<u64> {
-        match self.state.compare_exchange(id | UNREAD, id | EDITING, Acquire, Relaxed) {
-            Ok(state) => Ok(state),
-            Err(_) => self.seize_from_others(id, name),
+        let is_awaited = self.waiting_readers.load(Relaxed) != 0
+            || self.tickets.load(Relaxed) != self.served.load(Relaxed);
+        if !is_awaited && self.state.compare_exchange(id | UNREAD, id | EDITING, Acquire, Relaxed).is_ok() {
+            Ok(id | UNREAD)
+        } else {
+            self.seize_from_others(id, name)
         }
     }
 
     #[inline(never)]
     fn seize_from_others(&self, id: u64, name: &str) -> Result<u64> {
+        let ticket = self.tickets.fetch_add(1, Relaxed);
+        wait_while(|| self.served.load(Acquire) != ticket);
+        let state = self.start_edit(id);
+        self.served.store(ticket.wrapping_add(1), Release);
+        let state = state.ok_or_else(|| stale(name))?;
+        fence(SeqCst);
+        for hazard in Thread::all().flat_map(|thread| &thread.hazards) {
+            wait_while(|| hazard.load(Acquire) == id);
+        }
+        Ok(state)
+    }
+
+    /// Turns new readers away, once those that wait are in. It gives the state before, unless the handle is stale.
+    fn start_edit(&self, id: u64) -> Option<u64> {
         loop {
             let state = self.state.load(Relaxed);
             if state & !FLAGS != id {
-                return Err(stale(name));
+                return None;
             } else if state & EDITING != 0 {
                 self.wait_for_edit(id);
+            } else if self.waiting_readers.load(Acquire) != 0 {
+                wait_while(|| self.waiting_readers.load(Relaxed) != 0 && self.state.load(Relaxed) == state);
             } else if self.state.compare_exchange(state, id | EDITING, Acquire, Relaxed).is_ok() {
-                fence(SeqCst);
-                for hazard in Thread::all().flat_map(|thread| &thread.hazards) {
-                    wait_while(|| hazard.load(Acquire) == id);
-                }
-                return Ok(state);
+                return Some(state);
             }
         }
     }
@@ -224,6 +246,22 @@ impl Drop for Editing {
     }
 }
 
+/// Counts a reader as waiting, which holds back the slot's next edit.
+struct Waiting(&'static Slot);
+
+impl Waiting {
+    fn start(slot: &'static Slot) -> Self {
+        slot.waiting_readers.fetch_add(1, Relaxed);
+        Self(slot)
+    }
+}
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.0.waiting_readers.fetch_sub(1, Release);
+    }
+}
+
 struct Reading(&'static Thread);
 
 /// A slot, the handle that should be in it, and the argument's name.
@@ -242,13 +280,15 @@ impl Reading {
         Ok(reading)
     }
 
-    /// It holds no handle while it waits, so no two threads wait for each other.
+    /// While it waits it holds no handle and is counted in one slot only, so no two threads wait for each other.
     #[cold]
     fn wait_for_turn<const N: usize>(&self, wanted: [Wanted; N]) -> Result<()> {
+        let mut waiting = None;
         'again: loop {
             for (slot, id, name) in wanted {
                 if !slot.admits(id, name)? {
                     self.withdraw();
+                    drop(waiting.replace(Waiting::start(slot)));
                     slot.wait_for_edit(id);
                     self.publish(wanted.iter().map(|&(_, id, _)| id));
                     continue 'again;
@@ -314,4 +354,49 @@ fn stale(name: &str) -> Error {
 #[cold]
 fn broken(name: &str) -> Error {
     Error::new(styk_status::STYK_ERROR_INTERNAL, format_args!("{name}: a fault in an earlier edit broke it"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Counter(u32);
+
+    // SAFETY: no robot is made in this process.
+    unsafe impl Object for Counter {
+        const KIND: Kind = Kind::Robot;
+    }
+
+    /// Starts `other` during one edit, and makes a second edit at once. Gives what each of the last two found.
+    fn between_edits(other: fn(Handle<Counter>) -> Result<u32>) -> [Option<u32>; 2] {
+        let id = insert(Counter(0)).unwrap();
+        let (counter, slot) = (move || Handle::<Counter>::new("counter", id), slot(id).unwrap());
+        let first = counter().edit(|it| {
+            it.0 += 1;
+            let thread = std::thread::spawn(move || other(counter()).ok());
+            wait_while(|| {
+                slot.waiting_readers.load(Relaxed) == 0
+                    && slot.tickets.load(Relaxed) == slot.served.load(Relaxed)
+            });
+            Ok(thread)
+        });
+        let second = count(counter()).ok();
+        [first.unwrap().join().unwrap(), second]
+    }
+
+    fn count(counter: Handle<Counter>) -> Result<u32> {
+        counter.edit(|it| {
+            it.0 += 1;
+            Ok(it.0)
+        })
+    }
+
+    #[test]
+    fn a_call_that_waits_goes_before_the_next_edit() {
+        for _ in 0..10 {
+            assert_eq!(between_edits(|it| it.read(|it| Ok(it.0))), [Some(1), Some(2)]);
+            assert_eq!(between_edits(count), [Some(2), Some(3)]);
+            assert_eq!(between_edits(|it| it.free().map(|()| 0)), [Some(0), None]);
+        }
+    }
 }

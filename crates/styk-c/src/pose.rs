@@ -26,19 +26,36 @@ pub struct styk_pose {
 
 const IDENTITY: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
-/// A change of any one number changes it. That of the identity is 0, so that C can write it as a constant.
+/// The seal of axes other than the identity. It multiplies, since in a sum two round changes can cancel.
 #[inline(always)]
+fn hash(&[[a, b, c], [d, e, f], [g, h, i]]: &[[f64; 3]; 3]) -> u64 {
+    /// A folded product. As numbers the keys are far above 1, so no entry of a rotation makes a factor 0.
+    #[inline(always)]
+    fn mix(x: f64, y: f64, keys: [u64; 2]) -> u64 {
+        let product = u128::from(x.to_bits() ^ keys[0]) * u128::from(y.to_bits() ^ keys[1]);
+        product as u64 ^ (product >> 64) as u64
+    }
+    mix(a, b, [0x6a09_e667_f3bc_c909, 0xfb67_ae85_84ca_a73b])
+        ^ mix(c, d, [0x7c6e_f372_fe94_f82b, 0xe54f_f53a_5f1d_36f1])
+        ^ mix(e, f, [0x510e_527f_ade6_82d1, 0xdb05_688c_2b3e_6c1f])
+        ^ mix(g, h, [0x5f83_d9ab_fb41_bd6b, 0x5be0_cd19_137e_2179])
+        ^ mix(i, 0.0, [0xcbbb_9d5d_c105_9ed9, 0x629a_292a_367c_d507])
+}
+
+#[inline(always)]
+fn is_identity(axes: &[[f64; 3]; 3]) -> bool {
+    let entries = axes.as_flattened().iter().zip(IDENTITY.as_flattened());
+    entries.fold(0, |bits, (a, b)| bits | (a.to_bits() ^ b.to_bits())) == 0
+}
+
+/// The identity's is 0, so that C can write it as a constant.
 fn seal(axes: &[[f64; 3]; 3]) -> u64 {
-    #[inline(always)]
-    fn mix(hash: u64, turn: u32, word: u64) -> u64 {
-        hash.rotate_left(turn).wrapping_add(word)
-    }
-    #[inline(always)]
-    fn hash(axes: &[[f64; 3]; 3]) -> u64 {
-        let row = |[x, y, z]: [f64; 3]| mix(mix(x.to_bits(), 23, y.to_bits()), 23, z.to_bits());
-        mix(mix(row(axes[0]), 5, row(axes[1])), 5, row(axes[2]))
-    }
-    hash(axes) ^ hash(&IDENTITY)
+    if is_identity(axes) { 0 } else { hash(axes) }
+}
+
+#[inline(always)]
+fn is_sealed(axes: &[[f64; 3]; 3], seal: u64) -> bool {
+    if seal == 0 { is_identity(axes) } else { seal == hash(axes) }
 }
 
 /// A pose that has been checked. It is only a reference, so that a query copies the numbers once.
@@ -81,7 +98,7 @@ impl styk_pose {
         // The sum is NaN if one is. A position that only the sum puts out of range takes the slow way.
         let [x, y, z] = self.position;
         let is_in_range = x.abs() + y.abs() + z.abs() <= styk::MAX_COORDINATE;
-        if is_in_range && self.seal == seal(&self.axes) {
+        if is_in_range && is_sealed(&self.axes, self.seal) {
             Ok(Checked(self))
         } else {
             self.corrected(name, spare)
@@ -148,12 +165,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_other_matrix_of_round_numbers_has_the_seal_of_the_identity() {
-        const VALUES: [f64; 5] = [0.0, 1.0, -1.0, 2.0, f64::NAN];
-        let matrix = |number: usize| {
-            [0, 3, 6].map(|row| [0, 1, 2].map(|column| VALUES[number / 5usize.pow(row + column) % 5]))
-        };
-        let sealed = Vec::from_iter((0..5usize.pow(9)).map(matrix).filter(|rows| seal(rows) == 0));
-        assert_eq!(sealed, [IDENTITY]);
+    fn no_two_matrices_of_round_numbers_share_a_seal() {
+        for values in [[0.0, -0.0, 1.0, -1.0], [0.0, 0.5, 1.0, 2.0], [0.0, 1.0, -1.0, 1.0 / 256.0]] {
+            let matrix = |number: usize| {
+                [0, 3, 6].map(|row| [0, 1, 2].map(|column| values[(number >> (2 * (row + column))) % 4]))
+            };
+            let mut seals = Vec::from_iter((0..1 << 18).map(matrix).map(|axes| {
+                assert!(is_sealed(&axes, seal(&axes)));
+                assert_eq!(is_sealed(&axes, 0), seal(&axes) == 0);
+                seal(&axes)
+            }));
+            seals.sort_unstable();
+            assert!(seals.windows(2).all(|pair| pair[0] != pair[1]));
+        }
     }
 }

@@ -178,7 +178,16 @@ unsafe fn put_gradients(gradients: &[f64], out: *mut f64, capacity: usize) -> Re
     Ok(())
 }
 
-/// The nearest tested pair. The optional `gradient[width]` gets the derivative of its distance by each value.
+/// After an error, fills the optional array with NaN. It passes the status on.
+unsafe fn fail_gradients(status: styk_status, out: *mut f64, capacity: usize) -> styk_status {
+    if status != styk_status::STYK_OK && !out.is_null() && check_array("gradients", out, capacity).is_ok() {
+        (0..capacity).for_each(|at| unsafe { out.add(at).write(f64::NAN) });
+    }
+    status
+}
+
+/// The nearest tested pair. The optional `gradient[width]` gets the derivative of its distance by each value, or
+/// NaN after an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn styk_checker_clearance(
     checker: styk_checker,
@@ -188,7 +197,7 @@ pub unsafe extern "C" fn styk_checker_clearance(
     nearest: *mut styk_pair_distance,
 ) -> styk_status {
     unsafe {
-        one(nearest, &FAILED_DISTANCE, |out| {
+        let status = one(nearest, &FAILED_DISTANCE, |out| {
             checker.handle().read(|it| {
                 let found = it.checker.clearance(array("configuration", configuration, width)?)?;
                 let found = found.ok_or(styk_robot::Error::Untested)?;
@@ -205,7 +214,8 @@ pub unsafe extern "C" fn styk_checker_clearance(
                     ..FAILED_DISTANCE
                 })
             })
-        })
+        });
+        fail_gradients(status, gradient, width)
     }
 }
 
@@ -217,7 +227,7 @@ unsafe fn list_distances(
 ) -> styk_status {
     let room = out.1.saturating_mul(width);
     unsafe {
-        list(out, &FAILED_DISTANCE, |out| {
+        let status = list(out, &FAILED_DISTANCE, |out| {
             checker.handle().read(|it| {
                 let mut found = Scratch::borrow(&DISTANCES);
                 find(&it.checker, &mut found)?;
@@ -237,12 +247,13 @@ unsafe fn list_distances(
                     }
                 }))
             })
-        })
+        });
+        fail_gradients(status, gradients, room)
     }
 }
 
 /// Lists every tested pair of shapes whose signed distance is at most `margin`. The optional
-/// `gradients[capacity * width]` gets a row for each.
+/// `gradients[capacity * width]` gets a row for each. An error fills it with NaN.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn styk_checker_distances(
     checker: styk_checker,

@@ -52,12 +52,33 @@ static void bodies(const char* file) {
     FAILURES(0, .baseline = file);
     CHECK(remove(file) == 0);
 
+    // By default, rounding explains so small an overlap.
+    parts[3].pose = (styk_pose)STYK_AT(0, 0, 2 - 1e-8);
+    FAILURES(0, .only = (const char*[]){"plate", "lid"}, .only_count = 1);
+    FAILURES(1, .only = (const char*[]){"plate", "lid"}, .only_count = 1, .has_touch = true);
+
     FAILS(styk_clash_bodies(names, parts, 4, &(styk_clash_options){.clearance = NAN}, &report), ARGUMENT, "clearance");
     FAILS(styk_clash_bodies(names, parts, 4, &(styk_clash_options){.against_count = 5}, &report), ARGUMENT, "against");
     CHECK(styk_clash_bodies(names, parts, 4, &(styk_clash_options){.against_count = 4}, &report) != STYK_OK);
     CHECK(styk_clash_bodies((const char*[]){"twin", "twin"}, parts, 2, NULL, &report) != STYK_OK);
     FAILS(styk_clash_bodies((const char*[]){"a", NULL}, parts, 2, NULL, &report), ARGUMENT, "item 1");
     OK(styk_shape_free(cube));
+}
+
+static void scene_clearance(const char* file) {
+    FILE* scene = fopen(file, "w");
+    const char* text =
+        "{\"version\": 1, \"clearance\": 2, \"parts\": [{\"name\": \"a\", \"type\": \"sphere\", \"radius\": 1},"
+        "{\"name\": \"b\", \"type\": \"sphere\", \"radius\": 1, \"position\": [3, 0, 0]}]}";
+    CHECK(scene && fputs(text, scene) >= 0 && fclose(scene) == 0);
+    for (int is_given = 0; is_given < 2; ++is_given) {
+        styk_report report;
+        OK(styk_clash_files(&file, 1, &(styk_clash_options){.has_clearance = is_given}, &report));
+        read_report(report);
+        CHECK(summary.failures == (is_given ? 0 : 1));
+        OK(styk_report_free(report));
+    }
+    CHECK(remove(file) == 0);
 }
 
 static void files(void) {
@@ -80,5 +101,6 @@ int main(int argument_count, char** arguments) {
     char file[4096];
     CHECK(argument_count > 0 && snprintf(file, sizeof file, "%s.json", arguments[0]) < (int)sizeof file);
     bodies(file);
+    scene_clearance(file);
     files();
 }

@@ -91,6 +91,15 @@ static void numbers(void) {
         *(i < 9 ? &bad.pose.axes[i / 3][i % 3] : &bad.pose.position[i - 9]) = values[place / 12];
         refused_everywhere(&bad, STYK_ERROR_ARGUMENT, i < 9 ? "rotation" : "position");
     }
+    // Round changes that cancel in a sum of the numbers' bits.
+    const double skewed[][3][3] = {{{0.5, 0, 0}, {0, 1, 0}, {2, 0, 1}},
+                                   {{0.25, 0, 0}, {0, 1, 0}, {-0.0, 0, 1}},
+                                   {{-1, 0, 0}, {0, 1, 0}, {0, 0, 1.0 / 256}}};
+    for (size_t i = 0; i < LENGTH(skewed); ++i) {
+        bad.pose = good.pose;
+        memcpy(bad.pose.axes, skewed[i], sizeof bad.pose.axes);
+        refused_everywhere(&bad, STYK_ERROR_ARGUMENT, "not a rigid motion");
+    }
     bad.pose = turned;
     for (int k = 0; k < 3; ++k) bad.pose.axes[1][k] *= -1;
     refused_everywhere(&bad, STYK_ERROR_ARGUMENT, "mirrors");

@@ -158,6 +158,22 @@ static void contacts_and_sweeps(void) {
     CHECK(!impact.is_free && impact.is_undecided && impact.time < 1 && impact.distance < 0);
 }
 
+static void count_warning(const char* message, void* warnings) { *(int*)warnings += strstr(message, "has holes") != NULL; }
+
+static void fields_with_holes(void) {
+    int warnings = 0;
+    styk_set_warning_handler(count_warning, &warnings);
+    for (int missing = 0; missing < 2; ++missing) {
+        styk_shape mesh, field;
+        OK(styk_shape_mesh(CORNERS, 8, FACES, 12 - missing, STYK_MESH_SOLID, &mesh));
+        OK(styk_field_new(mesh, 0.5, NULL, &field));
+        CHECK(warnings == missing);
+        OK(styk_shape_free(mesh));
+        OK(styk_shape_free(field));
+    }
+    styk_set_warning_handler(NULL, NULL);
+}
+
 static void fields(const char* file) {
     styk_shape mesh, field, loaded;
     styk_lookup one, two[2];
@@ -246,6 +262,7 @@ int main(int count, char** arguments) {
     distances();
     contacts_and_sweeps();
     fields(file);
+    fields_with_holes();
     scenes();
     OK(styk_shape_free(ball));
     OK(styk_shape_free(cube));

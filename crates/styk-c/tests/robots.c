@@ -30,6 +30,8 @@ static void refused_everywhere(styk_checker it, const double* at, size_t width, 
 #define REFUSED(call) CHECK((call) != STYK_OK && strstr(styk_last_error(), text))
 #define UNDECIDED(call) outcome.is_free = true; REFUSED(call); CHECK(!outcome.is_free && outcome.is_undecided)
 #define OVERLAPPING(call) pairs[0].distance = 1; REFUSED(call); CHECK(pairs[0].distance < 0 && count == 1)
+#define NO_GRADIENTS(length) for (size_t i = 0; i < LENGTH(gradients); gradients[i++] = 0) CHECK(!isnan(gradients[i]) == (i >= length))
+    double gradients[48] = {0};
     bool hit[] = {false, false}, is_free[] = {true, true};
     styk_name_pair names;
     REFUSED(styk_checker_collides(it, at, width, &hit[0]));
@@ -38,9 +40,13 @@ static void refused_everywhere(styk_checker it, const double* at, size_t width, 
     REFUSED(styk_checker_is_motion_free_batch(it, at, at, 1, width, &is_free[1]));
     REFUSED(styk_checker_colliding_pairs(it, at, width, &names, 1, &count));
     CHECK(hit[0] && hit[1] && !is_free[0] && !is_free[1] && count == 1 && !*names.between[1]);
+    OVERLAPPING(styk_checker_clearance(it, at, width, gradients, pairs));
+    NO_GRADIENTS(width);
+    OVERLAPPING(styk_checker_distances(it, at, width, 0, gradients, pairs, 4, &count));
+    NO_GRADIENTS(4 * width);
+    OVERLAPPING(styk_checker_motion_distances(it, at, at, width, 0, 1e-4, gradients, pairs, 4, &count));
+    NO_GRADIENTS(8 * width);
     OVERLAPPING(styk_checker_clearance(it, at, width, NULL, pairs));
-    OVERLAPPING(styk_checker_distances(it, at, width, 0, NULL, pairs, 4, &count));
-    OVERLAPPING(styk_checker_motion_distances(it, at, at, width, 0, 1e-4, NULL, pairs, 4, &count));
     UNDECIDED(styk_checker_first_contact(it, at, at, width, &outcome));
     UNDECIDED(styk_checker_check_path(it, at, 1, width, &outcome));
     UNDECIDED(styk_checker_check_trajectory(it, Q(0), at, NULL, NULL, 1, width, &outcome));

@@ -47,6 +47,24 @@ static void shapes() {
     THROWS(scene.pairs_within(-1), "distance");
 }
 
+// An answer with names would outlive a temporary checker.
+#define NEEDS_A_LASTING_CHECKER(...) \
+    { \
+        auto ask = [](auto&& it) -> decltype(void(std::forward<decltype(it)>(it).__VA_ARGS__)) {}; \
+        static_assert(std::is_invocable_v<decltype(ask), styk::Checker&> && !std::is_invocable_v<decltype(ask), styk::Checker>); \
+    }
+
+static void temporaries() {
+    NEEDS_A_LASTING_CHECKER(variables())
+    NEEDS_A_LASTING_CHECKER(colliding_pairs({1, 2}))
+    NEEDS_A_LASTING_CHECKER(clearance({1, 2}))
+    NEEDS_A_LASTING_CHECKER(distances({1, 2}, 1))
+    NEEDS_A_LASTING_CHECKER(motion_distances({1, 2}, {3, 4}, 1, 1))
+    NEEDS_A_LASTING_CHECKER(first_contact({1, 2}, {3, 4}))
+    NEEDS_A_LASTING_CHECKER(check_path({{1, 2}, {3, 4}}))
+    NEEDS_A_LASTING_CHECKER(check_trajectory({0, 1}, {{1, 2}, {3, 4}}))
+}
+
 static void robots() {
     styk::Checker checker(styk::Robot::load("examples/arm/arm.urdf", "examples/arm/arm.srdf"));
     for (int i = 0; i < 10; ++i) checker.add_obstacle(std::to_string(i), Shape::ball(0.01).at(Pose::at({1, 0, 0.1 * i})));
@@ -65,5 +83,6 @@ static void robots() {
 int main() {
     ownership();
     shapes();
+    temporaries();
     robots();
 }

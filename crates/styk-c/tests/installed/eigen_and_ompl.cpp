@@ -81,9 +81,33 @@ static void planning(styk::Checker& checker) {
     THROWS(information->checkMotion(start.get(), goal.get()), "never wrap");
 }
 
+// A ball on a continuous joint goes from -3 to 3. One obstacle is at 2.5, and one on the short way round.
+static void long_turns() {
+    styk_robot_options options{};
+    options.is_text = true;
+    styk::Checker checker(styk::Robot::load(
+        "<robot name='r'><link name='base'/><link name='ball'><collision><origin xyz='1 0 0'/>"
+        "<geometry><sphere radius='0.05'/></geometry></collision></link>"
+        "<joint name='turn' type='continuous'><parent link='base'/><child link='ball'/><axis xyz='0 0 1'/></joint></robot>",
+        "", options));
+    checker.add_obstacle("ahead", Shape::ball(0).at(Pose::at({cos(2.5), sin(2.5), 0})));
+    checker.add_obstacle("behind", Shape::ball(0).at(Pose::at({-1, 0, 0})));
+    styk::ompl::Space space(checker);
+    auto information = space.simple_setup()->getSpaceInformation();
+    auto last_angle = [&] {
+        std::pair<ob::State*, double> last_valid{nullptr, 0};
+        CHECK(!information->checkMotion(space.state({-3.0}).get(), space.state({3.0}).get(), last_valid));
+        return 6 * last_valid.second - 3;
+    };
+    NEAR(last_angle(), acos(-1) - 3, 0.01);
+    checker.set_wrap(STYK_WRAP_NEVER);
+    NEAR(last_angle(), 2.45, 0.01);
+}
+
 int main() {
     styk::Checker checker(styk::Robot::load("examples/arm/arm.urdf", "examples/arm/arm.srdf"));
     checker.add_obstacle("shelf", Shape::cuboid({0.14, 0.28, 0.001}).at(Pose::at({0.64, 0, 0.45})));
     eigen(checker);
     planning(checker);
+    long_turns();
 }
