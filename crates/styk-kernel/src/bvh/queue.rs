@@ -9,6 +9,7 @@ use crate::math::simd::LANES;
 /// The tests that the searches of one question may make between them.
 pub struct Meter {
     spent: Cell<u64>,
+    overdrawn: Cell<u64>,
     allowed: u64,
     /// A step was refused. Cheaper ones are too from then on, so the order of steps is the same for any budget.
     is_stalled: Cell<bool>,
@@ -18,7 +19,13 @@ pub struct Meter {
 
 impl Meter {
     pub fn new(spent: u64, allowed: u64) -> Self {
-        Self { spent: spent.into(), allowed, is_stalled: false.into(), wants_sample: false }
+        Self {
+            spent: spent.into(),
+            overdrawn: 0.into(),
+            allowed,
+            is_stalled: false.into(),
+            wants_sample: false,
+        }
     }
 
     pub fn spent(&self) -> u64 {
@@ -29,7 +36,13 @@ impl Meter {
     pub fn overdraw<T>(&self, work: impl FnOnce() -> T) -> T {
         let (result, counts) = Counts::of(work);
         self.spent.set(self.spent() + counts.volume_tests + counts.primitive_tests);
+        self.overdrawn.set(self.overdrawn.get() + counts.primitive_tests);
         result
+    }
+
+    /// The primitive tests of such work.
+    pub fn overdrawn(&self) -> u64 {
+        self.overdrawn.get()
     }
 
     #[inline(always)]

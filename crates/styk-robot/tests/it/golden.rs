@@ -18,7 +18,7 @@ type Workload = fn(&mut Rng, &mut Digest) -> Done;
 const GOLDEN: [(&str, Workload, u64); 8] = [
     ("planar", planar, 0x46d4_ca94_d921_5cf7),
     ("pairs", pairs, 0x9d3a_2aed_0c74_096d),
-    ("large meshes", large_meshes, 0xda95_8652_4e26_a7ff),
+    ("large meshes", large_meshes, 0xcc72_deaf_b90e_a4fa),
     ("fields", fields, 0x7580_fe89_82ff_cb77),
     ("scene", scene, 0x93a3_45ce_ea6c_f376),
     ("cloth", cloth, 0x2af0_1793_8c0e_f6e4),

@@ -170,6 +170,11 @@ impl Surface {
         }
     }
 
+    /// Its tree then depends on where its vertices have been.
+    pub fn has_deformed(&self) -> bool {
+        self.upkeep.has_deformed()
+    }
+
     /// The surface under the default tree, unless it has deformed: it would be built for every frame.
     #[inline]
     pub fn standard(&self) -> &Self {

@@ -5,8 +5,10 @@ use super::grid::Grid;
 use super::listing::finest_side;
 use super::sampling::samples;
 use super::subdivide::Subdivision;
+use crate::bvh::Layout;
 use crate::choice;
 use crate::error::{self, Error, Result, check_length};
+use crate::mesh::Surface;
 use crate::solid::{Solid, SolidMesh};
 
 choice! {
@@ -46,6 +48,8 @@ pub(crate) struct Options<'a> {
 /// A build that has not begun.
 pub(super) struct Plan<'a> {
     solid: Solid<'a>,
+    /// The surface under a new default tree, if its own could change the cells.
+    rebuilt: Option<Surface>,
     pub domain: Domain,
     options: Options<'a>,
     limit: usize,
@@ -56,7 +60,16 @@ impl<'a> Plan<'a> {
         check_length("tolerance", options.tolerance)?;
         super::check_size(&mesh.surface, options.layout)?;
         let limit = (options.memory_limit as u64).clamp(MEMORY_LIMITS[0], MEMORY_LIMITS[1]) as usize;
-        Ok(Self { solid: mesh.prepared(), domain: Domain::around(&mesh.surface.extent), options, limit })
+        let has_own_tree = mesh.surface.has_deformed() || mesh.surface.layout != Layout::new();
+        let uses_boxes = matches!(options.layout, FieldLayout::Octree | FieldLayout::Bsp);
+        let rebuilt = (has_own_tree && uses_boxes).then(|| mesh.surface.rebuilt(Layout::new(), true));
+        Ok(Self {
+            solid: mesh.prepared(),
+            rebuilt,
+            domain: Domain::around(&mesh.surface.extent),
+            options,
+            limit,
+        })
     }
 
     /// The cells, unless they would not fit.
@@ -100,7 +113,8 @@ impl<'a> Plan<'a> {
     }
 
     fn subdivision(&self, tolerance: f64) -> Subdivision<'_> {
-        Subdivision::new(self.solid, &self.domain, self.options.layout, tolerance)
+        let solid = self.rebuilt.as_ref().map_or(self.solid, |surface| self.solid.on(surface));
+        Subdivision::new(solid, &self.domain, self.options.layout, tolerance)
     }
 
     fn bytes_at(&self, tolerance: f64) -> f64 {

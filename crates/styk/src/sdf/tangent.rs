@@ -49,6 +49,7 @@ pub(super) struct Wanted {
 }
 
 /// A lower bound on the distance less `slope`·(offset from the centre) in a cell, and the tangent that sets it.
+/// It depends a little on the boxes of the tree.
 pub(super) fn floor(
     surface: &Surface,
     domain: &Domain,
@@ -56,8 +57,6 @@ pub(super) fn floor(
     nearest: Tangent,
     wanted: Wanted,
 ) -> (f64, Tangent) {
-    // The floor depends a little on the boxes, and a layout must not change an answer.
-    let surface = surface.standard();
     let (tree, center) = (surface.tree(), domain.in_mesh(cell.center));
     let scale = tree.extent.radius + (center - tree.extent.center).length() + cell.radius * domain.scale;
     let level = wanted.slope / max(wanted.slope.length(), 1.0);

@@ -125,7 +125,12 @@ pub(crate) struct SignedDistance {
     pub triangle: u32,
 }
 
-impl Solid<'_> {
+impl<'a> Solid<'a> {
+    /// With the same triangles under another tree.
+    pub fn on(self, surface: &'a Surface) -> Self {
+        Self { surface, ..self }
+    }
+
     /// Whether the sign can change only at a triangle.
     pub fn is_closed(&self) -> bool {
         self.interior.report.closed

@@ -228,3 +228,18 @@ fn wrong_contents_under_a_right_checksum_cause_no_panic() {
     }
     assert!(refused > 200);
 }
+
+#[test]
+fn a_field_does_not_depend_on_where_the_vertices_have_been() {
+    let (vertices, triangles) = styk_oracle::meshes::bumpy_sphere(&mut styk_oracle::Rng::new(1), 8, 0.2);
+    let mut moved =
+        styk::Mesh::new(vertices.iter().map(|&[x, y, z]| [y, 1.2 * z, x]).collect(), triangles.clone())
+            .unwrap();
+    moved.set_vertices(&vertices).unwrap();
+    let fresh = styk::Mesh::new(vertices, triangles).unwrap();
+    for layout in [styk::FieldLayout::Octree, styk::FieldLayout::Bsp] {
+        let [a, b] =
+            [&moved, &fresh].map(|mesh| styk::Field::builder(0.1).layout(layout).build(mesh).unwrap());
+        assert!(a.to_bytes() == b.to_bytes(), "{layout:?}");
+    }
+}

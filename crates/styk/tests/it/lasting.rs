@@ -427,3 +427,78 @@ fn steady_steps_do_not_allocate() {
         assert_eq!(allocation_counter::measure(cycle).count_total, 0);
     });
 }
+
+/// The least and the greatest coordinate along an axis of the points that are at most `gap` apart.
+fn reach_of<'m>(manifolds: impl IntoIterator<Item = &'m Manifold>, axis: usize, gap: f64) -> [f64; 2] {
+    let points = manifolds.into_iter().flat_map(Manifold::contacts).filter(|contact| contact.distance <= gap);
+    points.map(|it| it.point_a[axis]).fold([f64::MAX, f64::MIN], |[low, high], x| [low.min(x), high.max(x)])
+}
+
+fn coarse(accuracy: f64, margin: f64, a: styk::Body, b: styk::Body) -> Vec<Manifold> {
+    let mut manifolds = Vec::new();
+    Query::new().accuracy(accuracy).max_distance(margin).contacts_into(a, b, &mut manifolds).unwrap();
+    manifolds
+}
+
+#[test]
+fn a_needle_touches_a_floor_only_under_its_tip() {
+    let floor = Shape::cuboid([5.0, 5.0, 0.5]).unwrap();
+    for width in (3..12).map(|digits| 0.1_f64.powi(digits)) {
+        let needle = Shape::cuboid([width, width, 0.5]).unwrap();
+        let found = coarse(1e-3, 0.0, (&floor).into(), needle.at(Pose::at([3.0, 3.0, 0.999]).unwrap()));
+        assert!(reach_of(&found, 0, 0.0).iter().all(|x| (x - 3.0).abs() < 2e-3), "{found:?}");
+    }
+}
+
+#[test]
+fn a_cube_that_exactly_touches_a_turned_floor_has_four_corners() {
+    let (floor, cube, rng) =
+        (Shape::cuboid([5.0, 5.0, 0.5]).unwrap(), Shape::cuboid([0.5; 3]).unwrap(), &mut Rng::new(1));
+    for _ in 0..300 {
+        let turn = Pose::from_rpy([0.0; 3], rng.point::<3>(3.0)).unwrap();
+        let found = coarse(
+            1e-3,
+            0.0,
+            floor.at(turn),
+            cube.at(turn.with_position(turn.transform([0.0, 0.0, 1.0])).unwrap()),
+        );
+        assert_eq!(found.iter().map(|it| it.contacts().len()).sum::<usize>(), 4, "{turn:?}");
+    }
+}
+
+#[test]
+fn edges_that_lie_side_by_side_keep_both_ends() {
+    let slab = Shape::cuboid([2.0, 1.0, 0.25]).unwrap();
+    let crossing = Pose::from_rpy([0.0, -0.0092, 0.5142], [0.015, 0.00011, -0.01]).unwrap();
+    let [low, high] = reach_of(&coarse(2e-4, 0.002, (&slab).into(), slab.at(crossing)), 0, 0.0);
+    assert!(low < -1.9 && high > 1.9, "{low} {high}");
+
+    let rounded = Shape::cuboid([0.5; 3]).unwrap().with_margin(0.1).unwrap();
+    for x in (0..12).map(|step| 0.998 + 0.001 * f64::from(step)) {
+        let found = coarse(1e-3, 0.0, (&rounded).into(), rounded.at(Pose::at([x, 0.0, 1.199]).unwrap()));
+        let [low, high] = reach_of(&found, 1, 0.0);
+        assert!(low < -0.49 && high > 0.49, "{x} {found:?}");
+    }
+}
+
+#[test]
+fn a_hull_that_rocks_over_a_shallow_ridge_lies_on_its_other_face() {
+    let floor = Shape::cuboid([5.0, 5.0, 0.5]).unwrap();
+    for rise in [0.002, 0.01, 0.018] {
+        let section = [[-1.0, rise], [0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [-1.0, 1.0]];
+        let hull = Shape::hull(section.iter().flat_map(|&[x, z]| [[x, -0.5, z], [x, 0.5, z]])).unwrap();
+        let mut cache = ContactCache::default();
+        for share in [1.0, 1.0, 0.6, 0.0] {
+            let body = hull.at(Pose::from_rpy([0.0, 0.0, 0.5], [0.0, -rise * share, 0.0]).unwrap());
+            let found = Query::new()
+                .accuracy(1e-3)
+                .max_distance(0.02)
+                .update_contacts(&floor, body, &mut cache)
+                .unwrap();
+            assert!(
+                share > 0.0 || reach_of(found.iter().map(|it| &**it), 0, 1e-3)[1] > 0.99,
+                "{rise} {found:?}"
+            );
+        }
+    }
+}

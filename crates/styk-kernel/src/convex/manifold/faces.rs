@@ -4,6 +4,7 @@
 //! bounds the signed distance from below. The corner bounds it from above, unless a shorter way leads out sideways.
 
 use super::overlap::{Corners, Overlap};
+use super::patch::Patch;
 use super::{ManifoldBuilder, NEARLY_PARALLEL, Tolerance};
 use crate::convex::difference::Difference;
 use crate::convex::{Convex, Core, Pair, WarmStart};
@@ -14,6 +15,9 @@ use crate::math::{Isometry, Vec2, Vec3, max, min};
 const SINE: f64 = 0.3;
 const COSINE: f64 = 0.95;
 
+/// Faces at a smaller angle than this are one face, rounded.
+const LEVEL: f64 = 1e-5;
+
 impl ManifoldBuilder {
     /// The selected faces, if they are nearly parallel and belong to polytopes.
     #[inline]
@@ -23,6 +27,21 @@ impl ManifoldBuilder {
         (is_parallel & !pair.a.is_curved() & !pair.b.is_curved()).then_some([own, other])
     }
 
+    /// The same, unless a hull could rock onto another face while these are still nearly parallel. The edge between
+    /// the two would stay the deepest, so the proof would not notice.
+    #[inline]
+    pub(super) fn lasting_faces(&self, pair: &Pair) -> Option<[u32; 2]> {
+        let has_rival = |convex: &Convex, patch: &Patch| {
+            let (Core::Hull(hull), Some((_, normal))) = (&convex.core, patch.face) else { return false };
+            let turns_by = |&face: &u32| hull.polytope.face_normal(face).distance_squared(normal);
+            let is_rival =
+                |face| (LEVEL * LEVEL..4.0 * NEARLY_PARALLEL * NEARLY_PARALLEL).contains(&turns_by(face));
+            patch.numbers.iter().any(|&vertex| hull.polytope.faces_at(vertex).iter().any(is_rival))
+        };
+        let [own, other] = &self.patches;
+        self.parallel_faces(pair).filter(|_| !has_rival(pair.a, own) && !has_rival(pair.b, other))
+    }
+
     /// A warm start from the pair's last normal, and the number of points that it had.
     pub fn warm_start_from(&mut self, pair: &Pair, normal: Vec3, points: usize) -> WarmStart {
         let is_hull = |convex: &Convex| matches!(convex.core, Core::Hull(_));
@@ -30,7 +49,7 @@ impl ManifoldBuilder {
         // Cuboids find their faces as soon without.
         if points > 2 && is_hull(pair.a) | is_hull(pair.b) {
             self.select(pair, normal);
-            faces = self.parallel_faces(pair);
+            faces = self.lasting_faces(pair);
         }
         let has_footprint = faces.is_some() && self.has_few_corners();
         WarmStart { direction: normal, faces, has_footprint, ..WarmStart::default() }

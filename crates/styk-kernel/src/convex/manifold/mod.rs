@@ -142,9 +142,9 @@ impl ManifoldBuilder {
             return Some(self.list_reduced(pair, normal, tolerance));
         }
         let gap = vectorized!(simd => pair.gap_with(simd, params, warm.as_deref_mut()))?;
-        let normal = self.overlap_around(pair, &gap, limit, error);
+        let normal = self.overlap_around(pair, &gap, [limit, error], true);
         if let Some(warm) = warm {
-            warm.faces = self.parallel_faces(pair);
+            warm.faces = self.lasting_faces(pair);
             warm.has_footprint = warm.faces.is_some() && self.may_have_footprint(pair, tolerance);
         }
         Some(self.list_reduced(pair, normal, tolerance))
@@ -152,7 +152,7 @@ impl ManifoldBuilder {
 
     /// Finds the contact points within `limit` around a known gap, at least one, and gives their normal.
     pub fn around(&mut self, pair: &Pair, gap: &Gap, limit: f64, tolerance: f64) -> Vec3 {
-        let normal = self.overlap_around(pair, gap, limit, tolerance);
+        let normal = self.overlap_around(pair, gap, [limit, tolerance], false);
         self.list(pair);
         normal
     }
@@ -166,12 +166,22 @@ impl ManifoldBuilder {
         is_found
     }
 
+    /// With `needs_overlap`, it takes a face's normal only if the patches overlap along it. Two rounded edges side by
+    /// side do so only along their own.
     #[inline]
-    fn overlap_around(&mut self, pair: &Pair, gap: &Gap, limit: f64, tolerance: f64) -> Vec3 {
+    fn overlap_around(
+        &mut self,
+        pair: &Pair,
+        gap: &Gap,
+        [limit, tolerance]: [f64; 2],
+        needs_overlap: bool,
+    ) -> Vec3 {
         self.select(pair, gap.normal);
         if let Some(normal) = self.face_normal(pair, gap, tolerance) {
             self.select(pair, normal);
-            if self.gather(pair, gap, normal, limit, tolerance) {
+            if self.gather(pair, gap, normal, limit, tolerance)
+                && !(needs_overlap && pair.radii() > 0.0 && self.are_extended() && self.overlap.count == 1)
+            {
                 return normal;
             }
             self.select(pair, gap.normal);
@@ -180,11 +190,15 @@ impl ManifoldBuilder {
         gap.normal
     }
 
+    #[inline]
+    fn are_extended(&self) -> bool {
+        self.patches.iter().all(|patch| patch.corners.len() > 1)
+    }
+
     /// Clips the selected patches, and adds the deepest point if they miss it.
     #[inline]
     fn gather(&mut self, pair: &Pair, gap: &Gap, normal: Vec3, limit: f64, tolerance: f64) -> bool {
-        let are_extended = self.patches.iter().all(|patch| patch.corners.len() > 1);
-        self.overlap.find(pair, &self.patches, normal, are_extended.then_some(limit));
+        self.overlap.find(pair, &self.patches, normal, self.are_extended().then_some(limit));
         if self.overlap.least > gap.distance + tolerance {
             let Some(gap) = pair.turned(gap, normal, tolerance) else { return false };
             self.add(pair, &gap);

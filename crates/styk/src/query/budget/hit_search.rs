@@ -134,8 +134,10 @@ impl<const D: usize> HitSearch<D> {
             return;
         }
         count.spend(budget, if is_watched { WATCHED_SLICE } else { SLICE }, |meter| {
+            // Tests of containment say nothing of whether the surfaces cross.
+            let before = meter.overdrawn();
             let (verdict, counts) = Counts::of(|| task.advance([&a, &b], params, (meter, *estimator)));
-            (*proven, *misses) = (verdict, *misses + counts.primitive_tests);
+            (*proven, *misses) = (verdict, *misses + counts.primitive_tests - (meter.overdrawn() - before));
             let mut stops = proven.is_some();
             if !stops && is_watched && meter.spent() >= look_at {
                 let probability = task.probability(*estimator, meter.spent(), *misses);

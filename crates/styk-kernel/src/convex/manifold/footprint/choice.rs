@@ -85,8 +85,13 @@ pub(super) fn choose<S: Simd>(
     let (arm_x, arm_y) = (third[0] - first[0], third[1] - first[1]);
     let (whole, before) = (line_x * arm_y - line_y * arm_x, x * arm_y - y * arm_x);
     let gain = beside.abs() + before.abs() + (whole - beside - before).abs() - whole.abs();
-    let least = least.max(near_squared * (arm_x * arm_x + arm_y * arm_y));
-    choice.take(is_other & has_area & (gain * gain).simd_gt(least * 4.0), gain);
+    let adds_area =
+        has_area & (gain * gain).simd_gt(least.max(near_squared * (arm_x * arm_x + arm_y * arm_y)) * 4.0);
+    // In a thin overlap the first can lie midway, and then a corner behind it adds length but no area.
+    let taken = has_area.select((line_x * arm_x + line_y * arm_y).min(0.0), f32x8::splat(simd, 0.0));
+    let behind = taken - (line_x * x + line_y * y);
+    let adds_length = (behind * behind.abs()).simd_gt(least);
+    choice.take(is_other & (adds_area | adds_length), has_area.select(gain, behind));
 
     let set = choice.chosen.to_bitmask() as u8;
     let list = u32x8::splat(simd, LISTS[usize::from(set)].into());

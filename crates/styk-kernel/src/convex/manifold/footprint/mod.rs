@@ -139,10 +139,11 @@ impl Pair<'_> {
         let x = joined(a.corners.dot(splat(simd, u)), b.corners.dot(splat(simd, own_u)) + u.dot(shift));
         let y = joined(a.corners.dot(splat(simd, v)), b.corners.dot(splat(simd, own_v)) + v.dot(shift));
         let (sides, slack) = (Sides::new(x, y), (SLACK * self.scale) as f32);
+        sides.are_resolved(slack).then_some(())?;
         let corners = sides.entries(slack);
         let lean = [f32x8::splat(simd, slope.x as f32), f32x8::splat(simd, slope.y as f32)];
         let gaps = corners.x * lean[0] + corners.y * lean[1] + level as f32;
-        let is_contact = corners.is_found & gaps.simd_le(limit as f32);
+        let is_contact = corners.is_found & gaps.simd_le((limit + self.rounding) as f32);
         if is_contact.all_false() {
             return None;
         }

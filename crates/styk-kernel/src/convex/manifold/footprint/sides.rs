@@ -122,6 +122,15 @@ impl<S: Simd> Sides<S> {
         least_of(self.lengths, 0)
     }
 
+    /// Whether each face has three sides or more, and none so short that rounding could turn it far.
+    #[inline(always)]
+    pub fn are_resolved(&self, slack: f32) -> bool {
+        let sides = self.has_length.to_bitmask();
+        ((sides & 15).count_ones() >= 3)
+            & ((sides >> 4).count_ones() >= 3)
+            & self.lengths.simd_gt(8.0 * slack).all_true()
+    }
+
     /// How far a point is inside both faces.
     #[inline(always)]
     pub fn room(&self, [x, y]: [f32x8<S>; 2]) -> f32 {
