@@ -21,7 +21,7 @@ _RIGID_WITHIN = 1e-6
 
 
 def _is_nearly_convex(mesh: Any, surface: Mesh) -> bool:
-    """trimesh's `is_convex`, which allows for rounded vertices, without the scipy that it needs to count bodies."""
+    """trimesh's `is_convex`, which allows for rounding. Its own count of bodies would need scipy."""
     if not getattr(mesh, "is_watertight", False):
         return False
     rises = mesh.face_adjacency_projections[(mesh.area_faces > 1e-12)[mesh.face_adjacency].all(axis=1)]
