@@ -9,7 +9,7 @@ from conftest import ROOT
 import styk
 
 ARM = ROOT / "examples/arm"
-BEYOND_LIMITS = "turn,shoulder,elbow,wrist,roll\n9,0.4,2,-1,0\n"
+BEYOND_LIMITS = "turn (rad),shoulder,elbow,wrist,roll\n9,0.4,2,-1,0\n"
 
 
 @pytest.mark.parametrize(

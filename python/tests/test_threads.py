@@ -37,7 +37,7 @@ def test_a_batch_lets_another_thread_run_and_stops_on_its_ctrl_c(knot, random):
     [
         "styk.tune(knot, knot, layouts=[styk.Layout(volume='hull')] * 1_000_000)",
         # Every pair of elements meets in the middle.
-        "styk.deform.Deformable(heap, numpy.arange(len(heap)).reshape(-1, 3)).safe_step(-heap)",
+        "styk.deform.Deformable(heap, numpy.arange(len(heap)).reshape(-1, 3)).impacts(-heap)",
     ],
 )
 def test_ctrl_c_ends_a_call_that_would_take_hours(call):
