@@ -502,3 +502,19 @@ fn a_hull_that_rocks_over_a_shallow_ridge_lies_on_its_other_face() {
         }
     }
 }
+
+#[test]
+fn a_coarse_accuracy_loses_no_end_of_a_tilted_edge_or_a_sliver() {
+    let (floor, cube, rng) =
+        (Shape::cuboid([5.0, 5.0, 0.5]).unwrap(), Shape::cuboid([0.5; 3]).unwrap(), &mut Rng::new(1));
+    for _ in 0..300 {
+        let roll = rng.between(0.001, 0.015);
+        let height = 0.5 + 0.5 * (roll.sin() + roll.cos()) - 1e-12;
+        let pose = Pose::from_rpy([1.0, 0.0, height], [roll, 0.0, rng.between(-0.3, 0.3)]).unwrap();
+        let [low, high] = reach_of(&coarse(1e-3, 0.0, (&floor).into(), cube.at(pose)), 0, 1e-6);
+        assert!(high - low > 0.9, "{pose:?}");
+    }
+    let beside = cube.at(Pose::from_rpy([1.001, 0.001, 1.004], [0.01, 0.002, 0.0]).unwrap());
+    let [low, high] = reach_of(&coarse(1e-3, 0.02, (&cube).into(), beside), 1, 0.02);
+    assert!(low < -0.49 && high > 0.49, "{low} {high}");
+}

@@ -15,7 +15,7 @@ use crate::math::{Isometry, Vec2, Vec3, max, min};
 const SINE: f64 = 0.3;
 const COSINE: f64 = 0.95;
 
-/// Faces at a smaller angle than this are one face, rounded.
+/// Merged faces at a smaller angle than this are parts of one.
 const LEVEL: f64 = 1e-5;
 
 impl ManifoldBuilder {
@@ -32,10 +32,13 @@ impl ManifoldBuilder {
     #[inline]
     pub(super) fn lasting_faces(&self, pair: &Pair) -> Option<[u32; 2]> {
         let has_rival = |convex: &Convex, patch: &Patch| {
-            let (Core::Hull(hull), Some((_, normal))) = (&convex.core, patch.face) else { return false };
-            let turns_by = |&face: &u32| hull.polytope.face_normal(face).distance_squared(normal);
-            let is_rival =
-                |face| (LEVEL * LEVEL..4.0 * NEARLY_PARALLEL * NEARLY_PARALLEL).contains(&turns_by(face));
+            let (Core::Hull(hull), Some((own, normal))) = (&convex.core, patch.face) else { return false };
+            let is_rival = |&face: &u32| {
+                let squared = hull.polytope.face_normal(face).distance_squared(normal);
+                let is_merged =
+                    || squared < LEVEL * LEVEL && hull.merged_faces().is_some_and(|it| it.has(face));
+                face != own && squared < 4.0 * NEARLY_PARALLEL * NEARLY_PARALLEL && !is_merged()
+            };
             patch.numbers.iter().any(|&vertex| hull.polytope.faces_at(vertex).iter().any(is_rival))
         };
         let [own, other] = &self.patches;

@@ -143,14 +143,21 @@ impl Pair<'_> {
         let corners = sides.entries(slack);
         let lean = [f32x8::splat(simd, slope.x as f32), f32x8::splat(simd, slope.y as f32)];
         let gaps = corners.x * lean[0] + corners.y * lean[1] + level as f32;
-        let is_contact = corners.is_found & gaps.simd_le((limit + self.rounding) as f32);
-        if is_contact.all_false() {
+        let limit = (limit + self.rounding) as f32;
+        let is_contact = corners.is_found & gaps.simd_le(limit);
+        // Single precision cannot tell on which side of the limit such a corner is.
+        let is_doubtful =
+            gaps.simd_le(limit + 2.0 * slack * (slope.x.abs() + slope.y.abs()) as f32) & !is_contact;
+        if is_contact.all_false() | (corners.is_found & is_doubtful).any_true() {
             return None;
         }
         let deepest = least_of(is_contact.select(gaps, f32x8::splat(simd, f32::MAX)), 7);
         let axis_slope = sides.slope_of_axis(&corners, lean, deepest.to_bits());
         let near = (sides.shortest() * FEATURE_REACH as f32).max(4.0 * slack);
         let middle = corners.middle();
+        // The corners of a sliver add no area, so the choice below could lose an end.
+        let room = sides.room(middle);
+        (room > near[0]).then_some(())?;
         let touching = choice::touching(tolerance, min(self.a.size(), self.b.size()));
         let levels = [deepest + 0.5 * error as f32, deepest.max(0.0) + touching];
         let is_within = [is_contact & gaps.simd_le(levels[0]), gaps.simd_le(levels[1])];
@@ -180,7 +187,7 @@ impl Pair<'_> {
             let place = Vec2::new(middle[0][0].into(), middle[1][0].into());
             let overlay = Overlay {
                 middle: place.extend(a.offset),
-                room: 2.0 * f64::from(sides.room(middle) - slack),
+                room: 2.0 * f64::from(room - slack),
                 tilt: slope.x.abs() + slope.y.abs(),
                 gap: (slope.dot(place) + level + self.radii()).abs(),
             };
