@@ -14,9 +14,6 @@ use crate::topology::numbers_of_kept;
 
 const NONE: u32 = u32::MAX;
 
-/// So few points are sooner tried against every triangle, in their own order, than filed.
-const FEW_POINTS: usize = 24;
-
 /// A point is tried against each triangle of a cone of up to so many. In a larger one it searches from where it was.
 const SMALL_CONE: usize = 12;
 
@@ -46,11 +43,7 @@ impl Triangle {
 pub(super) fn hull(points: &[Vec3], tetrahedron: [u32; 4]) -> Vec<Triangle> {
     let mut builder = Builder::new(points, tetrahedron);
     let rest = (0..points.len() as u32).filter(|point| !tetrahedron.contains(point));
-    if points.len() <= FEW_POINTS {
-        rest.for_each(|point| builder.insert_if_outside(point));
-    } else {
-        builder.file_first(rest, tetrahedron[3]);
-    }
+    builder.file_first(rest, tetrahedron[3]);
     while let Some((triangle, apex)) = builder.turns.pop_front() {
         // The slot may have gone to another triangle since.
         let slot = &builder.slots[triangle as usize];
@@ -160,19 +153,6 @@ impl<'a> Builder<'a> {
         self.file_in_small_cone(apex);
         self.cone.push(0);
         self.end_cone();
-    }
-
-    fn insert_if_outside(&mut self, point: u32) {
-        let sees = |slot: &Slot| slot.height(self.points, self.points[point as usize]).is_some();
-        let last_seen = |seen, (slot, number): (&Slot, u32)| {
-            select_unpredictable(!slot.visible && sees(slot), number, seen)
-        };
-        let seen = self.slots.iter().zip(0..).fold(NONE, last_seen);
-        if seen != NONE {
-            self.add_cone(point, seen);
-            self.free.append(&mut self.visible);
-            self.cone.clear();
-        }
     }
 
     fn slot(&mut self, triangle: u32) -> &mut Slot {
